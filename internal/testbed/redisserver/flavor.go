@@ -1,0 +1,51 @@
+//go:build unix
+
+package redisserver
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// Flavor names a server program.
+type Flavor string
+
+// The flavors that test.sh installs. Each but the default is named after its
+// conda-forge package and version.
+const (
+	// Default is the redis-server on PATH: Redis 7 on Debian 12.
+	Default Flavor = "redis-server"
+	Redis6  Flavor = "redis-server-6.2.6"
+	Redis8  Flavor = "redis-server-8.8.0"
+	Valkey  Flavor = "valkey-server-9.1.0"
+)
+
+// Flavors returns every flavor.
+func Flavors() []Flavor { return []Flavor{Redis6, Default, Redis8, Valkey} }
+
+func (f Flavor) binary() (string, error) {
+	if f == Default {
+		path, err := exec.LookPath(string(f))
+		if err != nil {
+			return "", fmt.Errorf("%w; install it with ./test.sh or: apt-get install redis-server", err)
+		}
+		return path, nil
+	}
+
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	prefix := filepath.Join(cache, "rdelay", "servers", string(f))
+	dash := strings.LastIndex(string(f), "-")
+	program, version := string(f[:dash]), string(f[dash+1:])
+	path, err := exec.LookPath(filepath.Join(prefix, "bin", program))
+	if err != nil {
+		return "", fmt.Errorf("%w; install it with ./test.sh or: micromamba create -y -p %s -c conda-forge %s=%s",
+			err, prefix, program, version)
+	}
+	return path, nil
+}

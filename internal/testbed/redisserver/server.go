@@ -1,0 +1,146 @@
+//go:build unix
+
+package redisserver
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const host = "127.0.0.1"
+
+// TB is the part of testing.TB that this package needs.
+type TB interface {
+	Helper()
+	Fatalf(format string, args ...any)
+	Cleanup(func())
+	TempDir() string
+}
+
+// Server is one server, which keeps its port and its data across restarts.
+type Server struct {
+	tb      TB
+	binary  string
+	dir     string
+	port    int
+	process *process
+}
+
+// Start starts a server and returns once it accepts connections.
+func Start(tb TB, options ...Option) *Server {
+	tb.Helper()
+	set := settings{flavor: Default}
+	for _, option := range options {
+		option(&set)
+	}
+	binary, err := set.flavor.binary()
+	if err != nil {
+		tb.Fatalf("redisserver: %v", err)
+	}
+	s := &Server{tb: tb, binary: binary, dir: tb.TempDir()}
+
+	// Only the server's own bind can tell that a port is free without a race.
+	for range 20 {
+		if err = s.launchOn(randomPort(), set); !errors.Is(err, errPortTaken) {
+			break
+		}
+	}
+	if err != nil {
+		tb.Fatalf("redisserver: %v", err)
+	}
+	tb.Cleanup(s.Kill)
+	return s
+}
+
+// randomPort stays below the ephemeral range, also with the 10000 that the
+// cluster bus adds, so that no outgoing connection takes a killed server's port.
+func randomPort() int { return 12000 + rand.IntN(10000) }
+
+func (s *Server) launchOn(port int, set settings) error {
+	s.port = port
+	lines := []string{
+		"bind " + host,
+		fmt.Sprint("port ", port),
+		`save ""`,
+	}
+	lines = append(lines, set.config...)
+	if err := os.WriteFile(s.configFile(), []byte(strings.Join(lines, "\n")+"\n"), 0o600); err != nil {
+		return err
+	}
+	return s.launch()
+}
+
+func (s *Server) configFile() string { return filepath.Join(s.dir, "redis.conf") }
+
+func (s *Server) launch() error {
+	p, err := startProcess(s.dir, s.binary, s.configFile())
+	if err != nil {
+		return err
+	}
+	s.process = p
+	return nil
+}
+
+// Addr returns the server's host and port.
+func (s *Server) Addr() string { return net.JoinHostPort(host, strconv.Itoa(s.port)) }
+
+// Options returns new options for a client of the server.
+func (s *Server) Options() *redis.Options {
+	return &redis.Options{Addr: s.Addr()}
+}
+
+// Client returns a new client of the server, which is closed on cleanup.
+func (s *Server) Client() *redis.Client {
+	return closeOnCleanup(s.tb, redis.NewClient(s.Options()))
+}
+
+func closeOnCleanup[C redis.UniversalClient](tb TB, client C) C {
+	tb.Cleanup(func() { client.Close() })
+	return client
+}
+
+// Log returns what the server has logged since it last started.
+func (s *Server) Log() string { return s.process.log.String() }
+
+// Kill ends the server as kill -9 does, and waits until it is gone. It does
+// nothing to a server that is not running.
+func (s *Server) Kill() { s.process.kill() }
+
+// Restart kills the server if it runs, and starts it again on the same port and
+// directory. Data survives only if it was persisted: see [WithConfig].
+func (s *Server) Restart() {
+	s.tb.Helper()
+	s.Kill()
+	if err := s.launch(); err != nil {
+		s.tb.Fatalf("redisserver: restart %s: %v", s.Addr(), err)
+	}
+}
+
+// Freeze suspends the server. Its connections stay open and the kernel accepts
+// new ones, but nothing is answered until [Server.Thaw].
+func (s *Server) Freeze() {
+	s.tb.Helper()
+	s.signal(syscall.SIGSTOP)
+}
+
+// Thaw lets a frozen server go on.
+func (s *Server) Thaw() {
+	s.tb.Helper()
+	s.signal(syscall.SIGCONT)
+}
+
+func (s *Server) signal(signal syscall.Signal) {
+	s.tb.Helper()
+	if err := s.process.cmd.Process.Signal(signal); err != nil {
+		s.tb.Fatalf("redisserver: signal %s: %v", s.Addr(), err)
+	}
+}
