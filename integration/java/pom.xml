@@ -1,0 +1,111 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!--
+  The jars of each Redisson release that the tests run, one profile a release.
+  Every version is the one that the release's own pom names. Maven only resolves
+  them; internal/testbed/javapeer compiles the sources.
+-->
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>rdelay</groupId>
+  <artifactId>java-peer</artifactId>
+  <version>0</version>
+  <packaging>pom</packaging>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>com.fasterxml.jackson</groupId>
+        <artifactId>jackson-bom</artifactId>
+        <version>${jackson.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.redisson</groupId>
+      <artifactId>redisson</artifactId>
+      <version>${redisson.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jsr310</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.msgpack</groupId>
+      <artifactId>jackson-dataformat-msgpack</artifactId>
+      <version>${msgpack.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>${slf4j.version}</version>
+    </dependency>
+  </dependencies>
+
+  <profiles>
+    <profile>
+      <id>3.17.7</id>
+      <properties>
+        <redisson.version>3.17.7</redisson.version>
+        <jackson.version>2.13.4</jackson.version>
+        <msgpack.version>0.9.1</msgpack.version>
+        <slf4j.version>1.7.36</slf4j.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.esotericsoftware</groupId>
+          <artifactId>kryo</artifactId>
+          <version>5.3.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>3.21.0</id>
+      <properties>
+        <redisson.version>3.21.0</redisson.version>
+        <jackson.version>2.14.2</jackson.version>
+        <msgpack.version>0.9.1</msgpack.version>
+        <slf4j.version>1.7.36</slf4j.version>
+      </properties>
+    </profile>
+    <profile>
+      <id>3.52.0</id>
+      <properties>
+        <redisson.version>3.52.0</redisson.version>
+        <jackson.version>2.20.0</jackson.version>
+        <msgpack.version>0.9.9</msgpack.version>
+        <slf4j.version>2.0.17</slf4j.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.jboss.marshalling</groupId>
+          <artifactId>jboss-marshalling-river</artifactId>
+          <version>2.0.11.Final</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>4.8.0</id>
+      <properties>
+        <redisson.version>4.8.0</redisson.version>
+        <jackson.version>2.22.1</jackson.version>
+        <msgpack.version>0.9.12</msgpack.version>
+        <slf4j.version>2.0.17</slf4j.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>tools.jackson.core</groupId>
+          <artifactId>jackson-databind</artifactId>
+          <version>3.2.1</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+</project>

@@ -1,0 +1,192 @@
+//go:build unix
+
+package javapeer
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+)
+
+// TB is the part of testing.TB that this package needs.
+type TB interface {
+	Helper()
+	Fatalf(format string, args ...any)
+	Cleanup(func())
+}
+
+// Release is a Redisson version with a profile in integration/java/pom.xml.
+type Release string
+
+// The releases under test.
+const (
+	Redisson3_17 Release = "3.17.7" // MarshallingCodec is the default.
+	Redisson3_21 Release = "3.21.0" // The last with the old entry layout.
+	Redisson3_52 Release = "3.52.0" // The last of version 3.
+	Redisson4_8  Release = "4.8.0"  // Has Jackson 3 codecs, and no MarshallingCodec.
+)
+
+// Releases returns every release, oldest first.
+func Releases() []Release {
+	return []Release{Redisson3_17, Redisson3_21, Redisson3_52, Redisson4_8}
+}
+
+// Program is a folder of Java sources, compiled against one release.
+type Program struct {
+	classpath string
+}
+
+// Compile compiles every .java file under dir against the release and its
+// codecs' libraries, unless the cache already holds the result.
+func Compile(tb TB, release Release, dir string) *Program {
+	tb.Helper()
+	program, err := compile(release, dir)
+	if err != nil {
+		tb.Fatalf("javapeer: compile %s against Redisson %s: %v", dir, release, err)
+	}
+	return program
+}
+
+func compile(release Release, dir string) (*Program, error) {
+	jars, err := FetchJars(release)
+	if err != nil {
+		return nil, err
+	}
+	sources, err := javaFiles(dir)
+	if err != nil {
+		return nil, err
+	}
+	libraries := filepath.Join(jars, "*")
+	classes, err := cached("classes", filepath.Base(jars), sources, func(out string) error {
+		return run("javac", slices.Concat([]string{
+			"--release", "17", "-encoding", "UTF-8", "-proc:none", "-cp", libraries, "-d", out,
+		}, sources)...)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Program{classpath: classes + string(os.PathListSeparator) + libraries}, nil
+}
+
+// FetchJars returns the directory that holds the jars of a release and of its
+// codecs, and gets them from Maven Central if the cache lacks them.
+func FetchJars(release Release) (string, error) {
+	dir, err := javaDir()
+	if err != nil {
+		return "", err
+	}
+	pom := filepath.Join(dir, "pom.xml")
+	return cached("jars", string(release), []string{pom}, func(out string) error {
+		return run("mvn", "--batch-mode", "--quiet", "--file", pom, "--activate-profiles", string(release),
+			"org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies", "-DoutputDirectory="+out)
+	})
+}
+
+// javaDir asks the go command, which knows the answer from a nested module too.
+var javaDir = sync.OnceValues(func() (string, error) {
+	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/rdelay/rdelay").Output()
+	if err != nil {
+		return "", fmt.Errorf("find the module's root with go list: %w", err)
+	}
+	return filepath.Join(strings.TrimSpace(string(root)), "integration", "java"), nil
+})
+
+func javaFiles(dir string) ([]string, error) {
+	var files []string
+	err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(path) == ".java" {
+			files = append(files, path)
+		}
+		return err
+	})
+	return files, err
+}
+
+// cached returns a directory named after the label and the contents of the
+// inputs, and has build fill it first if it is new. One build of a kind runs at
+// a time on the machine, which also keeps Maven alone in its local repository.
+func cached(kind, label string, inputs []string, build func(out string) error) (string, error) {
+	hash := sha256.New()
+	for _, input := range inputs {
+		content, err := os.ReadFile(input)
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintf(hash, "%d:%s", len(content), content)
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	parent := filepath.Join(cache, "rdelay", "java", kind)
+	dir := filepath.Join(parent, fmt.Sprintf("%s-%.8x", label, hash.Sum(nil)))
+	if exists(dir) {
+		return dir, nil
+	}
+
+	lock, err := lockDir(parent)
+	if err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	if exists(dir) {
+		return dir, nil
+	}
+	partial, err := os.MkdirTemp(parent, "partial")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(partial)
+	if err := build(partial); err != nil {
+		return "", err
+	}
+	return dir, os.Rename(partial, dir)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// lockDir creates dir and locks it until the returned file is closed.
+func lockDir(dir string) (*os.File, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
+	}
+	file, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+func run(tool string, args ...string) error {
+	cmd, err := command(tool, args...)
+	if err != nil {
+		return err
+	}
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", tool, err, output)
+	}
+	return nil
+}
+
+func command(tool string, args ...string) (*exec.Cmd, error) {
+	cmd := exec.Command(tool, args...)
+	if cmd.Err != nil {
+		return nil, fmt.Errorf("%w; install it with ./test.sh or: apt-get install default-jdk-headless maven", cmd.Err)
+	}
+	cmd.SysProcAttr = dieWithParent()
+	return cmd, nil
+}

@@ -1,0 +1,19 @@
+//go:build unix
+
+// Command fetchjars fills the cache with the jars of every Redisson release
+// under test, so that no download counts against a test's time limit.
+package main
+
+import (
+	"log"
+
+	"github.com/rdelay/rdelay/internal/testbed/javapeer"
+)
+
+func main() {
+	for _, release := range javapeer.Releases() {
+		if _, err := javapeer.FetchJars(release); err != nil {
+			log.Fatalf("cannot get Redisson %s from Maven Central: %v", release, err)
+		}
+	}
+}

@@ -1,0 +1,42 @@
+//go:build integration
+
+package javapeer_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/rdelay/rdelay/internal/testbed/javapeer"
+	"github.com/rdelay/rdelay/internal/testbed/redisserver"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func TestPeerTransfersOnlyWhenAsked(t *testing.T) {
+	for _, release := range javapeer.Releases() {
+		t.Run(string(release), func(t *testing.T) {
+			t.Parallel()
+			peer := javapeer.Start(t, release, javapeer.Single(redisserver.Start(t).Addr()))
+			values := []string{"", "a\tb\n", "订单🙂"}
+
+			still := peer.Open(t, "still", javapeer.WithoutTransfer())
+			still.OfferAll(values, 0)
+			moving := peer.Open(t, "moving", javapeer.WithCodec(javapeer.ByteArrayCodec))
+			moving.Offer("\xff\x00", 200*time.Millisecond)
+
+			if got := moving.Take(); got != "\xff\x00" {
+				t.Errorf("Take = %q", got)
+			}
+			if got := still.ReadAll(); !slices.Equal(got, values) {
+				t.Errorf("pending without transfer = %q, want %q", got, values)
+			}
+			moving.Destroy()
+			if err := peer.Exit(); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
