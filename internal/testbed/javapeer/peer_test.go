@@ -40,3 +40,23 @@ func TestPeerTransfersOnlyWhenAsked(t *testing.T) {
 		})
 	}
 }
+
+func TestPeerJoinsClusterAndSentinel(t *testing.T) {
+	for name, start := range map[string]func(*testing.T) javapeer.Topology{
+		"cluster": func(t *testing.T) javapeer.Topology {
+			return javapeer.Cluster(redisserver.StartCluster(t).Addrs()...)
+		},
+		"sentinel": func(t *testing.T) javapeer.Topology {
+			return javapeer.Sentinel(redisserver.MasterName, redisserver.StartSentinel(t).Addrs()...)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			queue := javapeer.Start(t, javapeer.Redisson4_8, start(t)).Open(t, "orders")
+			queue.Offer("order-42", time.Millisecond)
+			if got := queue.Take(); got != "order-42" {
+				t.Errorf("Take = %q", got)
+			}
+		})
+	}
+}

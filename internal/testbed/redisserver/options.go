@@ -2,12 +2,26 @@
 
 package redisserver
 
+import "slices"
+
 // Option changes how a server starts.
 type Option func(*settings)
 
 type settings struct {
 	flavor Flavor
+	tls    bool
 	config []string
+
+	// What makes a server a replica, a cluster node or a sentinel.
+	role     []string
+	sentinel bool
+}
+
+func (s settings) with(options ...Option) settings {
+	for _, option := range options {
+		option(&s)
+	}
+	return s
 }
 
 // WithFlavor chooses the server program.
@@ -18,5 +32,11 @@ func WithFlavor(flavor Flavor) Option {
 // WithConfig adds lines to the server's redis.conf, such as "appendonly yes".
 // They override this package's own, which turn persistence off.
 func WithConfig(lines ...string) Option {
-	return func(s *settings) { s.config = append(s.config, lines...) }
+	return func(s *settings) { s.config = slices.Concat(s.config, lines) }
+}
+
+// WithTLS makes the server speak only TLS, with a self-signed certificate that
+// this package's clients trust.
+func WithTLS() Option {
+	return func(s *settings) { s.tls = true }
 }

@@ -3,12 +3,14 @@
 package redisserver
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -28,29 +30,32 @@ type TB interface {
 
 // Server is one server, which keeps its port and its data across restarts.
 type Server struct {
-	tb      TB
-	binary  string
-	dir     string
-	port    int
-	process *process
+	tb       TB
+	settings settings
+	binary   string
+	dir      string
+	port     int
+	process  *process
+	frozen   bool
 }
 
 // Start starts a server and returns once it accepts connections.
 func Start(tb TB, options ...Option) *Server {
 	tb.Helper()
-	set := settings{flavor: Default}
-	for _, option := range options {
-		option(&set)
-	}
+	return start(tb, settings{flavor: Default}.with(options...))
+}
+
+func start(tb TB, set settings) *Server {
+	tb.Helper()
 	binary, err := set.flavor.binary()
 	if err != nil {
 		tb.Fatalf("redisserver: %v", err)
 	}
-	s := &Server{tb: tb, binary: binary, dir: tb.TempDir()}
+	s := &Server{tb: tb, settings: set, binary: binary, dir: tb.TempDir()}
 
 	// Only the server's own bind can tell that a port is free without a race.
 	for range 20 {
-		if err = s.launchOn(randomPort(), set); !errors.Is(err, errPortTaken) {
+		if err = s.launchOn(randomPort()); !errors.Is(err, errPortTaken) {
 			break
 		}
 	}
@@ -65,14 +70,22 @@ func Start(tb TB, options ...Option) *Server {
 // cluster bus adds, so that no outgoing connection takes a killed server's port.
 func randomPort() int { return 12000 + rand.IntN(10000) }
 
-func (s *Server) launchOn(port int, set settings) error {
+func (s *Server) launchOn(port int) error {
 	s.port = port
 	lines := []string{
 		"bind " + host,
 		fmt.Sprint("port ", port),
 		`save ""`,
+		"repl-diskless-sync-delay 0",
 	}
-	lines = append(lines, set.config...)
+	if s.settings.tls {
+		tlsLines, err := s.setUpTLS()
+		if err != nil {
+			return err
+		}
+		lines = append(lines, tlsLines...)
+	}
+	lines = slices.Concat(lines, s.settings.role, s.settings.config)
 	if err := os.WriteFile(s.configFile(), []byte(strings.Join(lines, "\n")+"\n"), 0o600); err != nil {
 		return err
 	}
@@ -82,11 +95,15 @@ func (s *Server) launchOn(port int, set settings) error {
 func (s *Server) configFile() string { return filepath.Join(s.dir, "redis.conf") }
 
 func (s *Server) launch() error {
-	p, err := startProcess(s.dir, s.binary, s.configFile())
+	args := []string{s.configFile()}
+	if s.settings.sentinel {
+		args = append(args, "--sentinel")
+	}
+	p, err := startProcess(s.dir, s.binary, args...)
 	if err != nil {
 		return err
 	}
-	s.process = p
+	s.process, s.frozen = p, false
 	return nil
 }
 
@@ -95,7 +112,7 @@ func (s *Server) Addr() string { return net.JoinHostPort(host, strconv.Itoa(s.po
 
 // Options returns new options for a client of the server.
 func (s *Server) Options() *redis.Options {
-	return &redis.Options{Addr: s.Addr()}
+	return &redis.Options{Addr: s.Addr(), TLSConfig: s.tlsConfig()}
 }
 
 // Client returns a new client of the server, which is closed on cleanup.
@@ -130,12 +147,14 @@ func (s *Server) Restart() {
 func (s *Server) Freeze() {
 	s.tb.Helper()
 	s.signal(syscall.SIGSTOP)
+	s.frozen = true
 }
 
 // Thaw lets a frozen server go on.
 func (s *Server) Thaw() {
 	s.tb.Helper()
 	s.signal(syscall.SIGCONT)
+	s.frozen = false
 }
 
 func (s *Server) signal(signal syscall.Signal) {
@@ -143,4 +162,33 @@ func (s *Server) signal(signal syscall.Signal) {
 	if err := s.process.cmd.Process.Signal(signal); err != nil {
 		s.tb.Fatalf("redisserver: signal %s: %v", s.Addr(), err)
 	}
+}
+
+// answers reports whether the server is neither killed nor frozen.
+func (s *Server) answers() bool {
+	select {
+	case <-s.process.exited:
+		return false
+	default:
+		return !s.frozen
+	}
+}
+
+// do sends a command on a connection of its own, so that a test that counts
+// connections sees none of this package's.
+func (s *Server) do(args ...any) *redis.Cmd {
+	options := s.Options()
+	options.Protocol = 2
+	client := redis.NewClient(options)
+	defer client.Close()
+	return client.Do(context.Background(), args...)
+}
+
+func (s *Server) mustDo(args ...any) *redis.Cmd {
+	s.tb.Helper()
+	cmd := s.do(args...)
+	if err := cmd.Err(); err != nil {
+		s.tb.Fatalf("redisserver: %v on %s: %v", args, s.Addr(), err)
+	}
+	return cmd
 }
