@@ -1,0 +1,76 @@
+#!/usr/bin/env bash
+# Installs what is missing and runs every test of every module with the race
+# detector, on real servers and real Redisson. Arguments go to `go test`.
+#
+# Redis, the JDK and Maven come from apt where it can be used, and otherwise
+# from conda-forge. Whatever is not from apt lives under rdelay in the user's
+# cache directory.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+# The same directory as Go's os.UserCacheDir, where the tests look.
+if [[ $(uname) == Darwin ]]; then
+  cache=$HOME/Library/Caches/rdelay
+else
+  cache=${XDG_CACHE_HOME:-$HOME/.cache}/rdelay
+fi
+
+say() { echo "test.sh: $*" >&2; }
+fail() { say "$@"; exit 1; }
+have() { command -v "$1" >/dev/null; }
+
+have_redis() { have redis-server; }
+have_java() { have mvn && [[ $(javac -version 2>&1) =~ javac\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 17)); }
+
+# from_apt PACKAGE... works for root, and where sudo needs no password.
+from_apt() {
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  have apt-get || return
+  if ((EUID != 0)); then
+    sudo -n true 2>/dev/null || return
+    apt=(sudo -n "${apt[@]}")
+  fi
+  say "installing $* with apt"
+  "${apt[@]}" update && "${apt[@]}" install -y --no-install-recommends "$@"
+}
+
+# from_conda DIRECTORY PACKAGE... does nothing if it has filled DIRECTORY before.
+from_conda() {
+  local prefix=$1
+  shift
+  [[ -e $prefix/.complete ]] && return
+  have micromamba || fail "need micromamba to install $* from conda-forge: put it on PATH and run this again." \
+    "Without it, 'go test ./...' runs the tests that need only Go."
+  say "installing $* from conda-forge into $prefix"
+  rm -rf "$prefix"
+  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" ||
+    fail "cannot install $* from conda-forge"
+  touch "$prefix/.complete"
+}
+
+have go || fail "need Go on PATH"
+[[ $(go env CGO_ENABLED) == 1 || $(uname) == Darwin ]] || fail "the race detector needs a C compiler and CGO_ENABLED=1"
+
+# One for each flavor in internal/testbed/redisserver/flavor.go.
+for server in redis-server=6.2.6 redis-server=8.8.0 valkey-server=9.1.0; do
+  from_conda "$cache/servers/${server/=/-}" "$server"
+done
+
+if ! have_redis && ! from_apt redis-server; then
+  from_conda "$cache/servers/redis-server-7" redis-server=7
+  PATH=$cache/servers/redis-server-7/bin:$PATH
+fi
+
+if ! have_java && ! { from_apt default-jdk-headless maven && have_java; }; then
+  from_conda "$cache/jdk" openjdk=17 maven
+  PATH=$cache/jdk/bin:$PATH
+  unset JAVA_HOME # Maven would prefer the JDK that it names.
+fi
+
+go run ./internal/testbed/javapeer/fetchjars
+
+status=0
+for module in $(find . -name go.mod -not -path '*/.*' | sort); do
+  go -C "$(dirname "$module")" test -race -tags integration -count=1 -timeout 15m "$@" ./... || status=1
+done
+exit $status
