@@ -1,0 +1,90 @@
+package databind
+
+import (
+	"math"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/rdelay/rdelay/compat/internal/schema"
+)
+
+// classLike tells a wrapper's class from the first of two ordinary strings.
+var classLike = regexp.MustCompile(`^(\[+[ZBCSIJFD]|(\[+L)?([\w$]+\.)+[A-Z][\w$]*;?)$`)
+
+// polymorphic decodes into an interface. An empty one takes anything: a class
+// that it has no type for is read by its shape.
+func (d *decoder) polymorphic(t *schema.Type, n Node, v reflect.Value) error {
+	class, body := d.classOf(t, n)
+	if !t.IsAny() && class == "" {
+		return d.typingError(t, n)
+	}
+	if !t.IsAny() || d.schema.Knows(class) {
+		bound, err := d.schema.Bind(t, class)
+		if err != nil {
+			return err
+		}
+		return d.fill(t, bound, body, v)
+	}
+	if body.Kind == Null {
+		return unexpected(t, body)
+	}
+	if err := d.fill(t, schema.Natural(classByShape(body)), body, v); err != nil {
+		return err
+	}
+	if properties, ok := v.Interface().(map[string]any); ok && class != "" {
+		properties[classProperty] = class
+	}
+	return nil
+}
+
+// classOf finds a class name in either style. It is empty if there is none.
+func (d *decoder) classOf(t *schema.Type, n Node) (class string, body Node) {
+	if d.Typing == Absent {
+		return "", n
+	}
+	class, body, wrapped := unwrap(n)
+	switch {
+	case t.IsAny() && wrapped && !d.schema.Knows(class) && !classLike.MatchString(class):
+		return "", n
+	case t.IsAny() && wrapped, wrapped && (d.Typing == WrapperArray || body.Kind != Object):
+		return class, body
+	case t.IsAny() || d.Typing != WrapperArray:
+		class, body, _ = cutClassProperty(n)
+		return class, body
+	}
+	return "", n
+}
+
+// classByShape returns the class that Jackson picks for a value that names none.
+func classByShape(n Node) string {
+	switch n.Kind {
+	case Bool:
+		return schema.Boolean.Class()
+	case String:
+		return schema.String.Class()
+	case Binary:
+		return schema.Bytes.Class()
+	case Array:
+		return "java.util.ArrayList"
+	case Object:
+		return "java.util.HashMap"
+	default:
+		return classOfNumber(n)
+	}
+}
+
+func classOfNumber(n Node) string {
+	text := n.text()
+	switch i, err := strconv.ParseInt(text, 10, 64); {
+	case n.Kind == Float || n.Kind == Double || strings.ContainsAny(text, ".eE"):
+		return schema.Double.Class()
+	case err != nil:
+		return schema.Decimal.Class()
+	case i < math.MinInt32 || i > math.MaxInt32:
+		return schema.Long.Class()
+	default:
+		return schema.Int.Class()
+	}
+}

@@ -1,0 +1,168 @@
+package databind
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+
+	"github.com/rdelay/rdelay/compat/internal/javatext"
+	"github.com/rdelay/rdelay/compat/internal/schema"
+)
+
+type encoder struct {
+	*Mapper
+	schema *schema.Schema
+	depth  int
+}
+
+// root differs from slot in that Jackson takes the outermost value's own class
+// for the declared one.
+func (e *encoder) root(v reflect.Value) (Node, error) {
+	t, v, err := e.schema.Resolve(e.schema.Root, v)
+	if err != nil || t == nil {
+		return Node{}, err
+	}
+	if err := e.checkOutermost(t); err != nil {
+		return Node{}, err
+	}
+	return e.value(t, false, v)
+}
+
+func (e *encoder) slot(t *schema.Type, v reflect.Value) (Node, error) {
+	t, v, err := e.schema.Resolve(t, v)
+	if err != nil || t == nil {
+		return Node{}, err
+	}
+	return e.value(t, t.Open, v)
+}
+
+func (e *encoder) value(t *schema.Type, open bool, v reflect.Value) (Node, error) {
+	n, err := e.body(t, v)
+	// A NaN is a string in JSON, so it needs its class where a Double does not.
+	named := e.namesClass(t, open) || open && !n.IsFinite() && e.Typing != Absent
+	switch {
+	case err != nil || !named:
+	case n.Kind == Object && e.Typing != WrapperArray:
+		n.Items = slices.Insert(n.Items, 0, StringNode(classProperty), StringNode(t.Class))
+	default:
+		n = Node{Kind: Array, Items: []Node{StringNode(t.Class), n}}
+	}
+	return n, err
+}
+
+// body converts a value that is not null, without its class.
+func (e *encoder) body(t *schema.Type, v reflect.Value) (Node, error) {
+	switch t.Kind {
+	case schema.Boolean:
+		return BoolNode(v.Bool()), nil
+	case schema.Byte, schema.Short, schema.Int, schema.Long:
+		return Node{Kind: Int, Int: v.Int()}, nil
+	case schema.Char:
+		if r := rune(v.Uint()); !utf16.IsSurrogate(r) {
+			return StringNode(string(r)), nil
+		}
+		return Node{}, fmt.Errorf("the char %#x is half of a surrogate pair", v.Uint())
+	case schema.Float:
+		return FloatNode(Float, v.Float()), nil
+	case schema.Double:
+		return FloatNode(Double, v.Float()), nil
+	case schema.String:
+		if !utf8.ValidString(v.String()) {
+			return Node{}, javatext.ErrNotUTF8
+		}
+		return StringNode(v.String()), nil
+	case schema.Bytes:
+		return Node{Kind: Binary, Text: string(v.Bytes())}, nil
+	case schema.Decimal:
+		return e.decimal(v.String())
+	case schema.UUID:
+		return StringNode(schema.Get[uuid.UUID](v).String()), nil
+	case schema.Date, schema.Instant, schema.LocalDate, schema.LocalDateTime:
+		return e.timeNode(t, v)
+	case schema.Enum:
+		ordinal, err := t.Ordinal(v)
+		return StringNode(t.Constants[ordinal].Name), err
+	default:
+		return e.nested(t, v)
+	}
+}
+
+func (e *encoder) decimal(text string) (Node, error) {
+	d, err := javatext.ParseDecimal(text)
+	if err != nil {
+		return Node{}, err
+	}
+	if e.Jackson3 {
+		text = d.String()
+	} else {
+		text = d.Plain()
+	}
+	if len(text) > javatext.MaxDigits { // also the longest number that Jackson reads
+		return Node{}, javatext.ErrDecimalSize
+	}
+	return Node{Kind: Number, Text: text}, nil
+}
+
+func (e *encoder) nested(t *schema.Type, v reflect.Value) (Node, error) {
+	if e.depth++; e.depth > schema.MaxDepth {
+		return Node{}, schema.ErrTooDeep
+	}
+	defer func() { e.depth-- }()
+	switch t.Kind {
+	case schema.Object:
+		return e.object(t.Struct, v)
+	case schema.Map:
+		return e.entries(t, v)
+	default:
+		return e.elements(t, t.Elements(v))
+	}
+}
+
+func (e *encoder) object(s *schema.Struct, v reflect.Value) (Node, error) {
+	fields := s.Fields
+	if s.Record && e.Jackson3 {
+		fields = s.Declared
+	}
+	items := make([]Node, 0, 2*len(fields)+2) // with room for the class
+	for _, f := range fields {
+		n, err := e.slot(f.Type, v.FieldByIndex(f.Index))
+		if err != nil {
+			return Node{}, schema.InField(f.Name, err)
+		}
+		if n.Kind != Null || e.writesNulls() {
+			items = append(items, StringNode(f.Name), n)
+		}
+	}
+	return Node{Kind: Object, Items: items}, nil
+}
+
+func (e *encoder) entries(t *schema.Type, v reflect.Value) (Node, error) {
+	items := make([]Node, 0, 2*v.Len()+2) // with room for the class
+	for _, key := range t.Key.SortedKeys(v) {
+		name, keyErr := e.body(t.Key, key)
+		n, err := e.slot(t.Elem, v.MapIndex(key))
+		if err := cmp.Or(keyErr, err); err != nil {
+			return Node{}, schema.InEntry(key, err)
+		}
+		if n.Kind != Null || e.writesNulls() {
+			items = append(items, StringNode(name.text()), n)
+		}
+	}
+	return Node{Kind: Object, Items: items}, nil
+}
+
+func (e *encoder) elements(t *schema.Type, elems reflect.Value) (Node, error) {
+	items := make([]Node, elems.Len())
+	for i := range items {
+		var err error
+		if items[i], err = e.slot(t.Elem, elems.Index(i)); err != nil {
+			return Node{}, schema.InElement(i, err)
+		}
+	}
+	return Node{Kind: Array, Items: items}, nil
+}

@@ -1,0 +1,171 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rdelay/rdelay/compat"
+)
+
+// Rules is what a codec and its options add to the mapping.
+type Rules struct {
+	// Properties selects Jackson's view of a class over Kryo's: json tags and
+	// getters count, and generic types survive in more places.
+	Properties bool
+	// Classes are what interfaces decode into.
+	Classes []compat.Class
+	// Tag holds the tag options of the outermost value.
+	Tag string
+	// Check refuses a type that the codec cannot carry.
+	Check func(*Type) error
+}
+
+// Schema is the mapping of one codec's type and of all that it can hold. It is
+// safe for concurrent use.
+type Schema struct {
+	Root       *Type
+	Registered []*Type // one for each of Rules.Classes
+
+	rules   Rules
+	byClass map[string]*Type // what an interface decodes into
+	dynamic sync.Map         // reflect.Type to *Type: what interfaces were seen to hold
+}
+
+// New maps a Go type.
+func New(goType reflect.Type, rules Rules) (*Schema, error) {
+	if slices.Contains(rules.Classes, nil) {
+		return nil, errors.New("WithClasses was given nil; pass a zero value of each type")
+	}
+	s := &Schema{rules: rules, byClass: make(map[string]*Type)}
+	b := newBuilder(&s.rules)
+	var err error
+	if s.Root, err = b.build(goType, splitOptions(rules.Tag), place{raw: true}); err != nil {
+		return nil, err
+	}
+	for _, class := range rules.Classes {
+		t, err := b.build(reflect.TypeOf(class), nil, place{open: true})
+		if err != nil {
+			return nil, fmt.Errorf("registered class %T: %w", class, err)
+		}
+		if t.Kind != Object && t.Kind != Enum {
+			return nil, fmt.Errorf("registered class %T is neither a struct nor an enum", class)
+		}
+		if other := s.byClass[t.Class]; other != nil && other.declared() != t.declared() {
+			return nil, fmt.Errorf("%v and %T are both registered as %s", other.declared(), class, t.Class)
+		}
+		s.Registered = append(s.Registered, t)
+		s.byClass[t.Class] = t
+		for _, constant := range t.Constants {
+			s.byClass[constant.Class] = t
+		}
+	}
+	return s, nil
+}
+
+// natural maps the JDK's classes to the Go types that an empty interface gets.
+var natural = sync.OnceValue(func() map[string]*Type {
+	b := newBuilder(&Rules{Check: func(*Type) error { return nil }})
+	types := make(map[string]*Type)
+	add := func(goType reflect.Type, tag ...string) *Type {
+		t, err := b.build(goType, tag, place{open: true})
+		if err != nil {
+			panic(err) // the tables in this package are wrong
+		}
+		types[t.Class] = t
+		return t
+	}
+	for _, scalar := range scalars[Boolean : Date+1] {
+		add(scalar.goType)
+	}
+	for _, option := range []string{"timestamp", "instant", "localdate", "localdatetime"} {
+		add(scalars[Date].goType, option)
+	}
+	types[sqlDate], types[sqlTime] = types[Date.Class()], types[Date.Class()]
+	for _, goType := range naturalArrays {
+		add(goType, "array")
+	}
+	generic := map[Kind]*Type{List: add(reflect.TypeFor[[]any]()), Map: add(reflect.TypeFor[map[string]any]())}
+	for class, collection := range Collections {
+		types[class] = generic[collection.Kind]
+	}
+	return types
+})
+
+// Natural returns the type that an empty interface gets for a class of the JDK,
+// or nil if there is none.
+func Natural(class string) *Type { return natural()[class] }
+
+// Knows reports whether an empty interface has a type for the class.
+func (s *Schema) Knows(class string) bool { return s.byClass[class] != nil || Natural(class) != nil }
+
+// Bind returns the type to decode into when the payload names a class where t
+// is expected. That is t itself unless t is an interface.
+func (s *Schema) Bind(t *Type, class string) (*Type, error) {
+	if t.Kind != Interface {
+		if !t.accepts(class) {
+			return nil, t.mismatch(class)
+		}
+		return t, nil
+	}
+	bound := s.byClass[class]
+	if bound == nil {
+		bound = Natural(class)
+	}
+	switch {
+	case bound == nil && strings.HasPrefix(class, "java."):
+		return nil, fmt.Errorf("the payload holds a %.200q, which is not supported", class)
+	case bound == nil:
+		return nil, fmt.Errorf("the payload holds a %.200q, which is not registered with WithClasses", class)
+	case !bound.Implements(t):
+		return nil, fmt.Errorf("the payload holds a %.200q, but %v does not implement %v", class, bound.declared(), t.Go)
+	}
+	return bound, nil
+}
+
+func (t *Type) accepts(class string) bool {
+	if class == t.Class {
+		return true
+	}
+	switch t.Kind {
+	case List, Map:
+		return Collections[class].Kind == t.Kind
+	case Date:
+		return class == Date.Class() || class == sqlTimestamp || class == sqlDate || class == sqlTime
+	case Enum:
+		return slices.ContainsFunc(t.Constants, func(c Constant) bool { return c.Class == class })
+	default:
+		return false
+	}
+}
+
+func (t *Type) mismatch(class string) error {
+	advice := ""
+	switch other := Natural(class); {
+	case t.Kind == List && strings.HasPrefix(class, "["):
+		advice = "; an array needs the tag option \"array\""
+	case t.IsTime() && other != nil && other.IsJavaTime():
+		advice = fmt.Sprintf("; it needs the tag option %q", strings.ToLower(strings.TrimPrefix(class, "java.time.")))
+	case (t.Kind == List || t.Kind == Map) && other == nil:
+		advice = "; if that is a collection, have Java copy it into an ArrayList or a HashMap"
+	case t.Kind == Object && other == nil:
+		advice = "; to take several classes, use an interface and WithClasses"
+	}
+	return fmt.Errorf("the payload holds a %.200q, but %v stands for %s%s", class, t.Go, t.Class, advice)
+}
+
+// typeOf maps the type of a value found in an interface.
+func (s *Schema) typeOf(goType reflect.Type) (*Type, error) {
+	if t, ok := s.dynamic.Load(goType); ok {
+		return t.(*Type), nil
+	}
+	t, err := newBuilder(&s.rules).build(goType, nil, place{open: true})
+	if err != nil {
+		return nil, err
+	}
+	s.dynamic.Store(goType, t)
+	return t, nil
+}

@@ -1,0 +1,103 @@
+package schema
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// options are the parts of a java tag after the name.
+type options struct {
+	object  bool // declared as Object
+	typeVar bool // declared as a type variable
+	getter  bool // a Jackson property with no field behind it
+	layout  string
+
+	className string // the option that picked class
+	class     classOption
+
+	key, elem []string // left for the keys and the elements to parse
+}
+
+func splitOptions(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(text, ",")
+}
+
+func parseOptions(words []string) (options, error) {
+	var o options
+	for _, word := range words {
+		if rest, ok := strings.CutPrefix(word, "elem."); ok {
+			o.elem = append(o.elem, rest)
+		} else if rest, ok := strings.CutPrefix(word, "key."); ok {
+			o.key = append(o.key, rest)
+		} else if rest, ok := strings.CutPrefix(word, "layout="); ok && rest != "" {
+			o.layout = rest
+		} else if err := o.set(word); err != nil {
+			return o, err
+		}
+	}
+	return o, nil
+}
+
+func (o *options) set(word string) error {
+	switch class, isClass := classOptions[word]; {
+	case word == "object":
+		o.object = true
+	case word == "typevar":
+		o.typeVar = true
+	case word == "getter":
+		o.getter = true
+	case isClass && o.className != "":
+		return fmt.Errorf("the tag options %q and %q exclude each other; an option for the elements starts with \"elem.\"", o.className, word)
+	case isClass:
+		o.className, o.class = word, class
+	default:
+		return fmt.Errorf("unknown tag option %q; the options are object, typevar, getter, layout=…, %s",
+			word, strings.Join(slices.Sorted(maps.Keys(classOptions)), ", "))
+	}
+	return nil
+}
+
+// checkFit refuses an option that would have no effect on t.
+func (o *options) checkFit(t *Type) error {
+	container := t.Elem != nil
+	switch {
+	case o.className != "" && o.class.kind != t.Kind && container:
+		return fmt.Errorf("the tag option %q does not suit %v; for its elements write \"elem.%[1]s\"", o.className, t.Go)
+	case o.className != "" && o.class.kind != t.Kind:
+		return fmt.Errorf("the tag option %q does not suit %v", o.className, t.Go)
+	case o.layout != "" && !t.IsTime():
+		return fmt.Errorf("the tag option layout suits time.Time, not %v", t.Go)
+	case o.key != nil && t.Kind != Map:
+		return fmt.Errorf("%v has no keys for the tag option \"key.%s\"", t.Go, o.key[0])
+	case o.elem != nil && !container && (t.Kind != Object || !o.passesTypeVar()):
+		return fmt.Errorf("%v has no elements for the tag option \"elem.%s\"", t.Go, o.elem[0])
+	}
+	return nil
+}
+
+// passesTypeVar reports whether a struct is declared like Box<P>.
+func (o *options) passesTypeVar() bool { return slices.Equal(o.elem, []string{"typevar"}) }
+
+// javaName turns a Go name into Java's style, where an initialism is a word
+// like any other: OrderID is orderId, HTTPServer is httpServer, and UserIDs is
+// userIds.
+func javaName(goName string) string {
+	in := []rune(goName)
+	lowerAt := func(i int) bool { return i < len(in) && unicode.IsLower(in[i]) }
+	out := make([]rune, len(in))
+	for i, r := range in {
+		plural := lowerAt(i+1) && in[i+1] == 's' && !lowerAt(i+2)
+		startsWord := i > 0 && (!unicode.IsUpper(in[i-1]) || lowerAt(i+1) && !plural)
+		if !startsWord {
+			r = unicode.ToLower(r)
+		}
+		out[i] = r
+	}
+	return string(out)
+}

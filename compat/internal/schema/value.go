@@ -1,0 +1,213 @@
+package schema
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/rdelay/rdelay/compat/internal/javatext"
+)
+
+// Resolve looks through an interface and a pointer, and returns the value to
+// write with its type. The type is nil for Java's null.
+func (s *Schema) Resolve(t *Type, v reflect.Value) (*Type, reflect.Value, error) {
+	if t.Kind == Interface {
+		if v.IsNil() {
+			return nil, v, nil
+		}
+		v = v.Elem()
+		var err error
+		if t, err = s.typeOf(v.Type()); err != nil {
+			return nil, v, err
+		}
+	}
+	if t.Pointer {
+		if v.IsNil() {
+			return nil, v, nil
+		}
+		v = v.Elem()
+	}
+	if t.isNull(v) {
+		return nil, v, nil
+	}
+	return t, v, nil
+}
+
+// isNull covers the zero values that no Java value decodes to, and the zero time.
+func (t *Type) isNull(v reflect.Value) bool {
+	switch t.Kind {
+	case Bytes, List, Array, Map:
+		return v.IsNil()
+	case Decimal, Enum:
+		return v.Kind() == reflect.String && v.Len() == 0
+	case Date, Instant, LocalDate, LocalDateTime:
+		return !t.Pointer && Get[time.Time](v).IsZero()
+	default:
+		return false
+	}
+}
+
+// Fill has decode write a value of type bound, and stores it in v, whose type is
+// t. It is the inverse of Resolve; the two types differ if t is an interface.
+func Fill(t, bound *Type, v reflect.Value, decode func(reflect.Value) error) error {
+	if !bound.Pointer && t.Kind != Interface {
+		return decode(v)
+	}
+	fresh := reflect.New(bound.Go)
+	if err := decode(fresh.Elem()); err != nil {
+		return err
+	}
+	if !bound.Pointer {
+		fresh = fresh.Elem()
+	}
+	v.Set(fresh)
+	return nil
+}
+
+// Get is v.Interface().(T) without the allocation.
+func Get[T any](v reflect.Value) T {
+	value, _ := reflect.TypeAssert[T](v)
+	return value
+}
+
+// Set stores value in v, which is an addressable T.
+func Set[T any](v reflect.Value, value T) { *Get[*T](v.Addr()) = value }
+
+// SetInt stores n in an integer if it fits.
+func SetInt(v reflect.Value, n int64) error {
+	switch {
+	case v.CanInt() && !v.OverflowInt(n):
+		v.SetInt(n)
+	case v.CanUint() && n >= 0 && !v.OverflowUint(uint64(n)):
+		v.SetUint(uint64(n))
+	default:
+		return fmt.Errorf("%d does not fit in %v", n, v.Type())
+	}
+	return nil
+}
+
+// Ordinal returns the position of an enum's value among its constants.
+func (t *Type) Ordinal(v reflect.Value) (int, error) {
+	switch count := len(t.Constants); {
+	case v.Kind() == reflect.String:
+		return t.OrdinalOf(v.String())
+	case v.CanInt() && v.Int() >= 0 && v.Int() < int64(count):
+		return int(v.Int()), nil
+	case v.CanUint() && v.Uint() < uint64(count):
+		return int(v.Uint()), nil
+	default:
+		return 0, fmt.Errorf("%d is not an ordinal of %s, which has %d constants", v.Interface(), t.Class, count)
+	}
+}
+
+// OrdinalOf returns the position of the constant with the given name.
+func (t *Type) OrdinalOf(name string) (int, error) {
+	ordinal, ok := t.ordinals[name]
+	if !ok {
+		return 0, fmt.Errorf("%.80q is not among the JavaConstants of %v", name, t.Go)
+	}
+	return ordinal, nil
+}
+
+// SetOrdinal stores one of an enum's constants in v.
+func (t *Type) SetOrdinal(v reflect.Value, ordinal int) error {
+	if ordinal < 0 || ordinal >= len(t.Constants) {
+		return fmt.Errorf("the ordinal %d is beyond the %d JavaConstants of %v", ordinal, len(t.Constants), t.Go)
+	}
+	if v.Kind() == reflect.String {
+		v.SetString(t.Constants[ordinal].Name)
+		return nil
+	}
+	return SetInt(v, int64(ordinal))
+}
+
+// Elements returns the elements of a List or an Array as a slice. Those of a Go
+// map are sorted.
+func (t *Type) Elements(v reflect.Value) reflect.Value {
+	if v.Kind() == reflect.Slice {
+		return v
+	}
+	return reflect.Append(reflect.Zero(reflect.SliceOf(t.Go.Key())), t.Elem.SortedKeys(v)...)
+}
+
+// FillElements makes v a List or an Array of n elements, and has decode write
+// each of them in order.
+func (t *Type) FillElements(v reflect.Value, n int, decode func(i int, elem reflect.Value) error) error {
+	if v.Kind() == reflect.Slice {
+		v.Set(reflect.MakeSlice(t.Go, 0, min(n, initialCapacity)))
+	} else {
+		v.Set(reflect.MakeMap(t.Go))
+	}
+	for i := range n {
+		var elem reflect.Value
+		if v.Kind() == reflect.Slice {
+			v.Grow(1)
+			v.SetLen(i + 1)
+			elem = v.Index(i)
+		} else {
+			elem = reflect.New(t.Go.Key()).Elem()
+		}
+		if err := decode(i, elem); err != nil {
+			return InElement(i, err)
+		}
+		if v.Kind() == reflect.Map {
+			v.SetMapIndex(elem, reflect.Zero(t.Go.Elem()))
+		}
+	}
+	return nil
+}
+
+// initialCapacity is how far a length is trusted before its elements are seen.
+const initialCapacity = 64
+
+// FillEntries makes v a Map of n entries, and has decode write each in order.
+func (t *Type) FillEntries(v reflect.Value, n int, decode func(i int, key, value reflect.Value) error) error {
+	v.Set(reflect.MakeMapWithSize(t.Go, min(n, initialCapacity)))
+	key, value := reflect.New(t.Go.Key()).Elem(), reflect.New(t.Go.Elem()).Elem()
+	for i := range n {
+		key.SetZero()
+		value.SetZero()
+		if err := decode(i, key, value); err != nil {
+			return err
+		}
+		v.SetMapIndex(key, value)
+	}
+	return nil
+}
+
+// SortedKeys returns the keys of m, which are of type t, in the order of Java's
+// TreeMap. Equal maps must give equal bytes, or Remove would not find them.
+func (t *Type) SortedKeys(m reflect.Value) []reflect.Value {
+	keys := m.MapKeys()
+	slices.SortFunc(keys, func(a, b reflect.Value) int {
+		switch t.Kind {
+		case String:
+			return javatext.Compare(a.String(), b.String())
+		case Enum: // an unknown constant fails when it is written
+			x, _ := t.Ordinal(a)
+			y, _ := t.Ordinal(b)
+			return cmp.Compare(x, y)
+		case UUID: // Java compares two signed longs
+			x, y := Get[uuid.UUID](a), Get[uuid.UUID](b)
+			x[0], x[8], y[0], y[8] = x[0]^0x80, x[8]^0x80, y[0]^0x80, y[8]^0x80
+			return bytes.Compare(x[:], y[:])
+		default:
+			return cmp.Compare(a.Int(), b.Int())
+		}
+	})
+	return keys
+}
+
+// CanonicalFloat gives every NaN the bits of Java's, which differ from Go's.
+func CanonicalFloat(f float64) float64 {
+	if math.IsNaN(f) {
+		return math.Float64frombits(0x7ff8 << 48)
+	}
+	return f
+}

@@ -1,0 +1,57 @@
+// Package jackson is the counterpart of Redisson's JSON codecs. With no options
+// it matches JsonJacksonCodec up to Redisson 4.1:
+//
+//	JsonJacksonCodec since 4.2      WithUUIDClass()
+//	JsonJackson3Codec               WithJackson3()
+//	TypedJsonJacksonCodec           WithTyping(ClassAbsent)
+//	TypedJsonJackson3Codec          WithJackson3(), WithTyping(ClassAbsent)
+//
+// [WithTyping], [WithDateFormat] and [WithJavaTimeModule] follow the usual
+// settings of an ObjectMapper that the Java program passes in.
+//
+// A struct names its class with a JavaClass method, and needs only the fields
+// that Go cares about. Java removes an item by comparing bytes, though, so for
+// that the struct must have them all.
+//
+// The types and tag options are listed in docs/codecs.md.
+package jackson
+
+import (
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/compat/internal/databind"
+	"github.com/rdelay/rdelay/compat/internal/sniff"
+)
+
+// Codec is a [compat.Codec] for JsonJacksonCodec and its kin. It is safe for
+// concurrent use.
+type Codec[T any] struct{ core databind.Codec[T] }
+
+var _ compat.Codec[string] = (*Codec[string])(nil)
+
+// New returns a codec for T. If T is not supported or an option is wrong, each
+// method says why.
+func New[T any](opts ...Option) *Codec[T] {
+	var s settings
+	for _, opt := range opts {
+		if opt.apply != nil {
+			opt.apply(&s)
+		}
+	}
+	return &Codec[T]{databind.New[T](s.Mapper, databind.Syntax{
+		Name:    "jackson",
+		Formats: []sniff.Format{sniff.Jackson, sniff.JSON},
+		Print:   printer{escapeSurrogates: !s.Jackson3}.print,
+		Parse:   parse,
+	}, s.err)}
+}
+
+// Validate reports whether the codec can carry T, and names the field if it
+// cannot. Opening a queue calls it.
+func (c *Codec[T]) Validate() error { return c.core.Validate() }
+
+// Encode returns the bytes that Java writes for the same value.
+func (c *Codec[T]) Encode(value T) ([]byte, error) { return c.core.Encode(value) }
+
+// Decode reads one whole payload. Java's null, and a property that is missing,
+// give the zero value.
+func (c *Codec[T]) Decode(payload []byte) (T, error) { return c.core.Decode(payload) }

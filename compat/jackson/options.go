@@ -1,0 +1,102 @@
+package jackson
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/compat/internal/databind"
+)
+
+// Option configures a [Codec].
+type Option struct{ apply func(*settings) }
+
+type settings struct {
+	databind.Mapper
+	err error
+}
+
+// Typing is where a mapper puts class names.
+type Typing int
+
+const (
+	// ClassAsProperty is {"@class":"com.shop.Order",…}, from a mapper with
+	// activateDefaultTyping(…, NON_FINAL, As.PROPERTY).
+	ClassAsProperty = Typing(databind.Property)
+	// ClassAsWrapperArray is ["com.shop.Order",{…}], from a mapper with
+	// activateDefaultTyping(…, NON_FINAL).
+	ClassAsWrapperArray = Typing(databind.WrapperArray)
+	// ClassAbsent is plain {…}, from a mapper with no default typing. Structs
+	// then need no JavaClass method.
+	ClassAbsent = Typing(databind.Absent)
+)
+
+// WithTyping matches TypedJsonJacksonCodec, which leaves class names to its
+// mapper; given none, it writes none. Do not use it for JsonJacksonCodec, which
+// imposes its own typing on any mapper: like [ClassAsProperty], but with each
+// Long wrapped in its class.
+func WithTyping(typing Typing) Option {
+	return Option{func(s *settings) {
+		if typing < ClassAsProperty || typing > ClassAbsent {
+			s.err = fmt.Errorf("WithTyping takes ClassAsProperty, ClassAsWrapperArray or ClassAbsent, not %d", typing)
+		}
+		s.Typing = databind.Typing(typing)
+	}}
+}
+
+// WithJackson3 matches JsonJackson3Codec, or TypedJsonJackson3Codec together
+// with [WithTyping]. Jackson 3 writes dates as ISO 8601, knows java.time, and
+// leaves out private fields that have no getter.
+func WithJackson3() Option {
+	return Option{func(s *settings) { s.Jackson3 = true }}
+}
+
+// WithUUIDClass writes a UUID as ["java.util.UUID","…"], as JsonJacksonCodec
+// does since Redisson 4.2. Earlier releases write the bare string, and neither
+// reads the other's form. Decode reads both.
+func WithUUIDClass() Option {
+	return Option{func(s *settings) { s.UUIDClass = true }}
+}
+
+// WithDateFormat matches a mapper that writes a Date as text, by a layout of
+// package time and in the given zone. Java's "yyyy-MM-dd HH:mm:ss" is
+// [time.DateTime]. A mapper that only disables WRITE_DATES_AS_TIMESTAMPS has the
+// layout "2006-01-02T15:04:05.000-07:00" in UTC.
+//
+// Such a mapper writes the classes of java.time as ISO 8601.
+func WithDateFormat(layout string, zone *time.Location) Option {
+	return Option{func(s *settings) {
+		switch {
+		case zone == nil:
+			s.err = errors.New("WithDateFormat needs a zone, such as time.UTC")
+		case time.Unix(0, 0).UTC().Format(layout) == layout:
+			s.err = fmt.Errorf("WithDateFormat needs a layout of package time, such as %q, not %q", time.DateTime, layout)
+		}
+		s.DateLayout, s.Zone = layout, zone
+	}}
+}
+
+// WithJavaTimeModule matches a Jackson 2 mapper that has JavaTimeModule, without
+// which it cannot write an Instant, a LocalDate or a LocalDateTime.
+func WithJavaTimeModule() Option {
+	return Option{func(s *settings) { s.JavaTime = true }}
+}
+
+// WithStrictFields makes Decode fail on a property that the struct lacks.
+func WithStrictFields() Option {
+	return Option{func(s *settings) { s.Strict = true }}
+}
+
+// WithClasses lists the structs and enums that an interface can decode into,
+// whether that is T or a field. Pass a zero value of each: Order{} decodes as
+// an Order and &Order{} as an *Order.
+func WithClasses(classes ...compat.Class) Option {
+	return Option{func(s *settings) { s.Classes = append(s.Classes, classes...) }}
+}
+
+// WithTag gives T itself the options that a field has in its java tag, such as
+// "set" for a slice.
+func WithTag(options string) Option {
+	return Option{func(s *settings) { s.Tag = options }}
+}

@@ -1,0 +1,71 @@
+// Package msgpack is the counterpart of Redisson's MsgPackJacksonCodec, which
+// writes what JsonJacksonCodec does, class names and all, as MessagePack.
+//
+// A struct names its class with a JavaClass method, and needs only the fields
+// that Go cares about. Java removes an item by comparing bytes, though, so for
+// that the struct must have them all.
+//
+// The types and tag options are listed in docs/codecs.md.
+package msgpack
+
+import (
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/compat/internal/databind"
+	"github.com/rdelay/rdelay/compat/internal/sniff"
+)
+
+// Option configures a [Codec].
+type Option struct{ apply func(*databind.Mapper) }
+
+// WithUUIDClass writes a UUID together with its class name, as Redisson does
+// since 4.2. Earlier releases write the bare string, and neither reads the
+// other's form. Decode reads both.
+func WithUUIDClass() Option {
+	return Option{func(m *databind.Mapper) { m.UUIDClass = true }}
+}
+
+// WithStrictFields makes Decode fail on a property that the struct lacks.
+func WithStrictFields() Option {
+	return Option{func(m *databind.Mapper) { m.Strict = true }}
+}
+
+// WithClasses lists the structs and enums that an interface can decode into,
+// whether that is T or a field. Pass a zero value of each: Order{} decodes as
+// an Order and &Order{} as an *Order.
+func WithClasses(classes ...compat.Class) Option {
+	return Option{func(m *databind.Mapper) { m.Classes = append(m.Classes, classes...) }}
+}
+
+// WithTag gives T itself the options that a field has in its java tag, such as
+// "set" for a slice.
+func WithTag(options string) Option {
+	return Option{func(m *databind.Mapper) { m.Tag = options }}
+}
+
+// Codec is a [compat.Codec] for MsgPackJacksonCodec. It is safe for concurrent use.
+type Codec[T any] struct{ core databind.Codec[T] }
+
+var _ compat.Codec[string] = (*Codec[string])(nil)
+
+// New returns a codec for T. If T is not supported, each method says why.
+func New[T any](opts ...Option) *Codec[T] {
+	var mapper databind.Mapper
+	for _, opt := range opts {
+		if opt.apply != nil {
+			opt.apply(&mapper)
+		}
+	}
+	syntax := databind.Syntax{Name: "msgpack", Formats: []sniff.Format{sniff.MsgPack}, Print: pack, Parse: unpack}
+	return &Codec[T]{databind.New[T](mapper, syntax, nil)}
+}
+
+// Validate reports whether the codec can carry T, and names the field if it
+// cannot. Opening a queue calls it.
+func (c *Codec[T]) Validate() error { return c.core.Validate() }
+
+// Encode returns the bytes that Java writes for the same value.
+func (c *Codec[T]) Encode(value T) ([]byte, error) { return c.core.Encode(value) }
+
+// Decode reads one whole payload. Java's null, and a property that is missing,
+// give the zero value.
+func (c *Codec[T]) Decode(payload []byte) (T, error) { return c.core.Decode(payload) }
