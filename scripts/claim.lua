@@ -1,0 +1,75 @@
+-- Leases items to a worker: retries that are due, then the ready list's head.
+--
+-- KEYS  1 ready list, 2 items, 3 leases, 4 retries
+-- ARGV  the caller's clock, the claim's token, the lease in milliseconds, the
+--       most items to claim
+-- Returns {claims, expired, wait, vanished}: {ID, attempt, payload, ...}; up to
+-- 100 expired leases as {lease, attempt, ...}; the milliseconds until there is
+-- more to do, or -1 if that depends on the ready list alone; and the number of
+-- retries whose payload was evicted.
+--#include clock
+--#include range
+--#include work
+
+local now = math.floor(microsNow() / 1000)
+local token, expiry, limit = ARGV[2], decimal(now + tonumber(ARGV[3])), tonumber(ARGV[4])
+local ready = redis.call('LLEN', KEYS[1])
+local dueRetries = redis.call('ZRANGEBYSCORE', KEYS[4], '-inf', decimal(now), 'LIMIT', 0, limit + 1)
+local expiredLeases = redis.call('ZRANGEBYSCORE', KEYS[3], '-inf', '(' .. decimal(now), 'LIMIT', 0, 100)
+beginWrites()
+
+local claims, leases, count = {}, {}, 0
+local function lease(id, attempt, payload)
+  count = count + 1
+  claims[3 * count - 2], claims[3 * count - 1], claims[3 * count] = id, attempt, payload
+  leases[2 * count - 1], leases[2 * count] = expiry, id .. ' ' .. token
+end
+
+local bytes, vanished = 0, 0
+for _, id in ipairs(dueRetries) do
+  if count == limit or bytes >= MIB then
+    break
+  end
+  local payload = redis.call('HGET', KEYS[2], id)
+  redis.call('ZREM', KEYS[4], id)
+  if payload then
+    lease(id, failuresOf(id) + 1, payload)
+    bytes = bytes + #payload
+  else
+    vanished = vanished + 1
+  end
+end
+
+local fresh = readRange(function(from, to)
+  return redis.call('LRANGE', KEYS[1], from, to)
+end, 0, math.min(ready, limit - count))
+if #fresh > 0 then
+  local fields = {}
+  for i, payload in ipairs(fresh) do
+    local id = token .. '.' .. string.format('%d', i)
+    fields[2 * i - 1], fields[2 * i] = id, payload
+    lease(id, 1, payload)
+  end
+  redis.call('HSET', KEYS[2], unpack(fields))
+  redis.call('LTRIM', KEYS[1], #fresh, -1)
+end
+if count > 0 then
+  redis.call('ZADD', KEYS[3], unpack(leases))
+end
+
+local expired = {}
+for i, member in ipairs(expiredLeases) do
+  expired[2 * i - 1], expired[2 * i] = member, failuresOf(idOf(member)) + 1
+end
+
+local wait = 0
+if ready == #fresh then
+  local nextRetry = redis.call('ZRANGE', KEYS[4], 0, 0, 'WITHSCORES')[2]
+  local nextExpiry = redis.call('ZRANGE', KEYS[3], 0, 0, 'WITHSCORES')[2]
+  local soonest = nextExpiry and tonumber(nextExpiry) + 1
+  if nextRetry and (not soonest or tonumber(nextRetry) < soonest) then
+    soonest = tonumber(nextRetry)
+  end
+  wait = soonest and math.max(soonest - now, 0) or -1
+end
+return { claims, expired, wait, vanished }

@@ -1,0 +1,14 @@
+-- Redis's clock in microseconds. Where an ACL denies TIME, the caller's clock,
+-- which is ARGV[1] of every script that includes this, stands in.
+local function microsNow()
+  local time = redis.pcall('TIME')
+  if time.err then
+    return tonumber(ARGV[1])
+  end
+  return tonumber(time[1]) * 1000000 + tonumber(time[2])
+end
+
+-- Lua's own conversion keeps only 14 digits.
+local function decimal(number)
+  return string.format('%.0f', number)
+end

@@ -1,0 +1,136 @@
+-- Takes due entries off the order list at KEYS[2] without one LREM for each:
+-- it finds their positions first, then removes them all in one pass.
+--#include range
+
+local HEAD_WINDOW, TAIL_WINDOW = 500, 100000
+local MAX_COMPARISONS = 150000
+-- Reading an entry into Lua costs as much as this many comparisons by LPOS, so
+-- a sweep pays only when at least as many entries are sought.
+local SWEEP_COST = 16
+local MAX_SWEEP, SWEEP_MARGIN = 12000, 64
+
+local function listed(from, to)
+  return redis.call('LRANGE', KEYS[2], from, to)
+end
+
+-- Searches both ends of the list. Returns the position, if found, and the cost.
+local function searchEnds(entry, headWindow, length)
+  local index = redis.call('LPOS', KEYS[2], entry, 'MAXLEN', headWindow)
+  if index or length <= headWindow then
+    return index, index or length
+  end
+  index = redis.call('LPOS', KEYS[2], entry, 'RANK', -1, 'MAXLEN', TAIL_WINDOW)
+  return index, headWindow + (index and length - index or math.min(length, TAIL_WINDOW))
+end
+
+-- Locates as many of the due entries, from the first on, as the budget allows.
+--   count     how many may move; the list may lack some of them
+--   inOrder   how many of those are the list's head, in the same order
+--   at        the positions of the others
+--   far       an entry that only a scan of the whole list can find
+--   stop      'missed' at such an entry without mayScan, 'spent' if out of budget
+--   cost      the work done, in comparisons
+--   depth     the dearest single search
+local function locate(due, length, mayScan)
+  local found = { count = #due, inOrder = 0, at = {}, stop = '', cost = 0, depth = 0 }
+  local head, inOrder, at = readRange(listed, 0, #due), 0, found.at
+  while inOrder < #due and head[inOrder + 1] == due[inOrder + 1] do
+    inOrder = inOrder + 1
+  end
+  found.inOrder = inOrder
+
+  local sought, missing = {}, #due - inOrder
+  for i = inOrder + 1, #due do
+    sought[due[i]] = i
+  end
+  local function recognize(chunk, start)
+    for j = 1, #chunk do
+      local i = sought[chunk[j]]
+      if i and not at[i] then
+        at[i], missing = start + j - 1, missing - 1
+      end
+    end
+  end
+  if missing > 0 then
+    recognize(head, 0)
+  end
+
+  -- Items that fall due together were mostly offered close together, so from
+  -- one of them a sweep towards the tail meets many.
+  local budget, swept, sweptFrom = { bytes = 2 * MIB }, 0, length
+  local function sweep(from)
+    for chunk, start in chunks(listed, from, math.min(sweptFrom, from + MAX_SWEEP - swept), budget) do
+      recognize(chunk, start)
+      swept = swept + #chunk
+      if missing == 0 then
+        break
+      end
+    end
+    sweptFrom = math.min(sweptFrom, from)
+  end
+
+  for i = inOrder + 1, #due do
+    if not at[i] then
+      if found.cost >= MAX_COMPARISONS then
+        found.count, found.stop = i - 1, 'spent'
+        break
+      end
+      local index, cost = searchEnds(due[i], #due + HEAD_WINDOW, length)
+      found.cost, found.depth = found.cost + cost, math.max(found.depth, cost)
+      missing = missing - 1
+      if index then
+        at[i] = index
+        if missing >= SWEEP_COST then
+          sweep(math.max(index - SWEEP_MARGIN, 0))
+        end
+      elseif length > TAIL_WINDOW then
+        if mayScan then
+          found.count, found.far = i, due[i]
+        else
+          found.count, found.stop = i - 1, 'missed'
+        end
+        break
+      end
+    end
+  end
+  found.cost = found.cost + swept * SWEEP_COST
+  return found
+end
+
+-- Removes what locate found, and keeps the order of the rest.
+local function unlist(found, length)
+  local doomed, trimmed = {}, found.inOrder
+  for i = found.inOrder + 1, found.count do
+    if found.at[i] then
+      doomed[found.at[i]] = true
+    end
+  end
+  while doomed[trimmed] do
+    doomed[trimmed], trimmed = nil, trimmed + 1
+  end
+
+  -- Redis cannot remove by position, but it can blank positions and then
+  -- remove all the blanks at once.
+  local nearHead, nearTail = 0, 0
+  for index in pairs(doomed) do
+    if index < length / 2 then
+      nearHead = nearHead + 1
+      redis.call('LSET', KEYS[2], index, '')
+    else
+      nearTail = nearTail + 1
+      redis.call('LSET', KEYS[2], index - length, '')
+    end
+  end
+  if trimmed > 0 then
+    redis.call('LTRIM', KEYS[2], trimmed, -1)
+  end
+  if nearHead > 0 then
+    redis.call('LREM', KEYS[2], nearHead, '')
+  end
+  if nearTail > 0 then
+    redis.call('LREM', KEYS[2], -nearTail, '')
+  end
+  if found.far then
+    redis.call('LREM', KEYS[2], 1, found.far)
+  end
+end

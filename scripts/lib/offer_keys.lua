@@ -1,0 +1,73 @@
+-- The index of offer keys. KEYS[1] is the timeout set; KEYS[3] is a hash from
+-- 'k'..key to tag and from 't'..tag to key; KEYS[4] scores those tags by due
+-- time. Java knows nothing of it, so a key counts only while its entry exists.
+--#include entry
+--#include rank
+
+local function checkIndexTypes()
+  redis.call('HLEN', KEYS[3])
+  redis.call('ZCARD', KEYS[4])
+end
+
+local function keyOf(tag)
+  return redis.call('HGET', KEYS[3], 't' .. tag)
+end
+
+local function bindKey(key, tag, due)
+  redis.call('HSET', KEYS[3], 'k' .. key, tag, 't' .. tag, key)
+  redis.call('ZADD', KEYS[4], due, tag)
+end
+
+local function unbindTag(tag)
+  local key = keyOf(tag)
+  redis.call('ZREM', KEYS[4], tag)
+  if key then
+    redis.call('HDEL', KEYS[3], 't' .. tag)
+    -- The key may have passed to a newer item.
+    if redis.call('HGET', KEYS[3], 'k' .. key) == tag then
+      redis.call('HDEL', KEYS[3], 'k' .. key)
+    end
+  end
+end
+
+local function findByID(due, tag)
+  local rank, tied = rankAfter(due, tag)
+  local entry = tied and ranked(rank, rank)[1]
+  if entry and tagOf(entry) == tag then
+    return { entry = entry, rank = rank, due = due, tag = tag }
+  end
+  return nil
+end
+
+local function findByKey(key)
+  local tag = redis.call('HGET', KEYS[3], 'k' .. key)
+  local due = tag and redis.call('ZSCORE', KEYS[4], tag)
+  return due and findByID(due, tag) or nil
+end
+
+-- A target is two arguments: a due time and a tag, or '' and an offer key.
+local function findTarget(due, name)
+  if due == '' then
+    return findByKey(name)
+  end
+  return findByID(due, name)
+end
+
+-- Drops up to limit keys whose items have left: all that were due before the
+-- head, and among a few picked at random, any with no entry at its due time.
+local function tidyKeys(limit)
+  if redis.call('ZCARD', KEYS[4]) == 0 then
+    return
+  end
+  local head = headScore()
+  local bound = head and '(' .. head or '+inf'
+  for _, tag in ipairs(redis.call('ZRANGEBYSCORE', KEYS[4], '-inf', bound, 'LIMIT', 0, limit)) do
+    unbindTag(tag)
+  end
+  local sample = redis.call('ZRANDMEMBER', KEYS[4], 4, 'WITHSCORES') or {}
+  for i = 1, #sample, 2 do
+    if redis.call('ZCOUNT', KEYS[1], sample[i + 1], sample[i + 1]) == 0 then
+      unbindTag(sample[i])
+    end
+  end
+end

@@ -1,0 +1,49 @@
+-- Finds places in the sorted set at KEYS[1].
+
+local function ranked(from, to)
+  return redis.call('ZRANGE', KEYS[1], from, to)
+end
+
+-- The lowest score as Redis prints it, or nil if the set is empty.
+local function headScore()
+  return redis.call('ZRANGE', KEYS[1], 0, 0, 'WITHSCORES')[2]
+end
+
+-- Redis orders ties by bytes, whereas Lua's < follows the server's locale.
+local function sortsAfter(a, b)
+  if a == b then
+    return false
+  end
+  for i = 1, math.min(#a, #b) do
+    local x, y = string.byte(a, i), string.byte(b, i)
+    if x ~= y then
+      return x > y
+    end
+  end
+  return #a > #b
+end
+
+-- The first rank that follows (score, member), which need not be in the set,
+-- and whether the element at that rank has the same score.
+local function rankAfter(score, member)
+  local low = redis.call('ZCOUNT', KEYS[1], '-inf', '(' .. score)
+  local beyond = redis.call('ZCOUNT', KEYS[1], '-inf', score)
+  local high = beyond
+  while low < high do
+    local middle = math.floor((low + high) / 2)
+    if sortsAfter(ranked(middle, middle)[1], member) then
+      high = middle
+    else
+      low = middle + 1
+    end
+  end
+  return low, low < beyond
+end
+
+-- The rank at which a scan resumes. A cursor with no score is the start.
+local function resumeRank(score, member)
+  if score == '' then
+    return 0
+  end
+  return (rankAfter(score, member))
+end

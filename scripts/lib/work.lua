@@ -1,0 +1,34 @@
+-- Items that workers have taken from the ready list at KEYS[1]. The hash at
+-- KEYS[2] holds three fields for each: ID is its payload, and once it has
+-- failed, ID:failures counts how often and ID:error says why.
+
+-- A lease is the item's ID, a space and the claim's token.
+local function idOf(member)
+  return string.match(member, '^[^ ]*')
+end
+
+local function failuresOf(id)
+  return tonumber(redis.call('HGET', KEYS[2], id .. ':failures') or '0')
+end
+
+local function forget(id)
+  redis.call('HDEL', KEYS[2], id, id .. ':failures', id .. ':error')
+end
+
+-- Returns the item to the ready list, and its size, or nil if it was evicted.
+local function requeue(id, atHead)
+  local payload = redis.call('HGET', KEYS[2], id)
+  if payload and atHead then
+    redis.call('LPUSH', KEYS[1], payload)
+  elseif payload then
+    redis.call('RPUSH', KEYS[1], payload)
+  end
+  forget(id)
+  return payload and #payload or nil
+end
+
+-- Checks the hash's type. As a removal, it also lets a script go on when Redis
+-- is full, which workers must: they are what frees memory.
+local function beginWrites()
+  redis.call('HDEL', KEYS[2], '')
+end

@@ -1,0 +1,59 @@
+// Package scripts holds the Lua that rdelay runs on Redis, for review, for
+// allow-lists and for loading ahead of time. The set of scripts and their
+// arguments are not an interface: they change between releases.
+//
+// Each script is one file, headed by its keys, arguments and results. A line
+// "--#include name" stands for lib/name.lua, which appears at most once.
+//
+// Every script follows four rules:
+//
+//   - It names each command literally and each key as KEYS[n], which some
+//     managed proxies demand. Files in lib therefore fix key positions.
+//   - It reads a key before its first write could meet the wrong type there,
+//     because Redis does not roll a failed script back.
+//   - Its work is bounded, in items and in bytes.
+//   - It uses only the Lua that miniredis has too: no struct, bit or cjson.
+package scripts
+
+import (
+	"embed"
+	"io/fs"
+	"strings"
+)
+
+//go:embed *.lua lib/*.lua
+var files embed.FS
+
+// Sources returns every script by name, exactly as it is sent to Redis.
+func Sources() map[string]string {
+	paths := must(fs.Glob(files, "*.lua"))
+	sources := make(map[string]string, len(paths))
+	for _, path := range paths {
+		var source strings.Builder
+		expand(&source, path, map[string]bool{})
+		sources[strings.TrimSuffix(path, ".lua")] = source.String()
+	}
+	return sources
+}
+
+func expand(source *strings.Builder, path string, included map[string]bool) {
+	if included[path] {
+		return
+	}
+	included[path] = true
+	for line := range strings.Lines(string(must(files.ReadFile(path)))) {
+		if name, ok := strings.CutPrefix(line, "--#include "); ok {
+			expand(source, "lib/"+strings.TrimSpace(name)+".lua", included)
+		} else {
+			source.WriteString(line)
+		}
+	}
+}
+
+// must panics on what only a mistake in the embedded files can cause.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

@@ -1,0 +1,49 @@
+-- Ends leases, in order. It may stop early, after requeueing large payloads.
+--
+-- KEYS  1 ready list, 2 items, 3 leases, 4 retries, 5 dead letters
+-- ARGV  the caller's clock, then five for each lease: the lease; the verdict
+--       ('ack', 'retry', 'bury', 'head' or 'tail'); a retry's delay in
+--       microseconds; the error; '1' to act only if the lease has expired
+-- Returns, for each lease handled, 1 if it was ended here and 0 if not.
+--#include clock
+--#include range
+--#include work
+
+local micros = microsNow()
+local now = math.floor(micros / 1000)
+beginWrites()
+
+local function recordFailure(id, cause)
+  redis.call('HINCRBY', KEYS[2], id .. ':failures', 1)
+  redis.call('HSET', KEYS[2], id .. ':error', cause)
+end
+
+-- The lease goes last, so that a key of the wrong type loses nothing.
+local function settle(lease, verdict, delay, cause)
+  local id, bytes = idOf(lease), 0
+  if verdict == 'ack' then
+    forget(id)
+  elseif verdict == 'retry' then
+    redis.call('ZADD', KEYS[4], decimal(math.ceil((micros + tonumber(delay)) / 1000)), id)
+    recordFailure(id, cause)
+  elseif verdict == 'bury' then
+    redis.call('ZADD', KEYS[5], decimal(now), id)
+    recordFailure(id, cause)
+  else
+    bytes = requeue(id, verdict == 'head') or 0
+  end
+  redis.call('ZREM', KEYS[3], lease)
+  return bytes
+end
+
+local results, bytes = {}, 0
+for i = 2, #ARGV, 5 do
+  local expiry = redis.call('ZSCORE', KEYS[3], ARGV[i])
+  local ends = expiry and (ARGV[i + 4] ~= '1' or tonumber(expiry) < now)
+  results[#results + 1] = ends and 1 or 0
+  bytes = bytes + (ends and settle(ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3]) or 0)
+  if bytes >= MIB then
+    break
+  end
+end
+return results

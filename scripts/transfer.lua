@@ -1,0 +1,79 @@
+-- Moves up to 1,000 due items to the ready list, in due order, and sets
+-- malformed entries aside.
+--
+-- KEYS  1 timeout set, 2 order list, 3 and 4 the index of offer keys,
+--       5 ready list, 6 set-aside entries
+-- ARGV  the caller's clock; '1' to allow one scan of the whole order list
+-- Returns {now in microseconds, head's due time before or '', and after or '',
+-- moved, set aside, pending, listed, ready, stop, cost, depth, 1 if a key that
+-- transfer can do without has the wrong type}. See lib/locate.lua for stop, cost
+-- and depth.
+--#include clock
+--#include offer_keys
+--#include locate
+
+local BATCH = 1000
+
+local micros = microsNow()
+local ready = redis.call('LLEN', KEYS[5])
+local length = redis.pcall('LLEN', KEYS[2])
+local listUsable = type(length) == 'number'
+
+local dueCount = redis.call('ZCOUNT', KEYS[1], '-inf', decimal(math.floor(micros / 1000)))
+local oldest = headScore()
+local payloads, malformed = {}, {}
+local found = { stop = '', cost = 0, depth = 0 }
+
+if dueCount > 0 then
+  local due = readRange(ranked, 0, math.min(dueCount, BATCH))
+  found.count = #due
+  if listUsable then
+    found = locate(due, length, ARGV[2] == '1')
+  end
+
+  local moved = 0
+  for i = 1, found.count do
+    local entry = due[i]
+    local size = tagSize(entry)
+    if size then
+      moved = moved + 1
+      payloads[moved] = sub(entry, size + 9)
+    else
+      malformed[#malformed + 1] = entry
+    end
+  end
+
+  -- A full Redis lets a script go on if its first write is a removal, even one
+  -- that removes nothing. Transfer must go on: consuming is what frees memory.
+  redis.call('ZREMRANGEBYRANK', KEYS[1], 1, 0)
+  for _, entry in ipairs(malformed) do
+    redis.call('ZADD', KEYS[6], redis.call('ZSCORE', KEYS[1], entry), entry)
+  end
+  if moved > 0 then
+    ready = redis.call('RPUSH', KEYS[5], unpack(payloads))
+  end
+  if found.count > 0 then
+    redis.call('ZREMRANGEBYRANK', KEYS[1], 0, found.count - 1)
+    if listUsable then
+      unlist(found, length)
+      length = redis.call('LLEN', KEYS[2])
+    end
+  end
+end
+
+local indexUsable = pcall(tidyKeys, BATCH)
+
+return {
+  micros,
+  oldest or '',
+  (dueCount == 0 and oldest or headScore()) or '',
+  #payloads,
+  #malformed,
+  redis.call('ZCARD', KEYS[1]),
+  listUsable and length or 0,
+  ready,
+  found.stop,
+  found.cost,
+  found.depth,
+  (listUsable and indexUsable) and 0 or 1,
+}
