@@ -1,0 +1,87 @@
+package rdelay
+
+import (
+	"cmp"
+	"log/slog"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/sealed"
+	"github.com/rdelay/rdelay/internal/session"
+)
+
+const (
+	defaultMaxPayload = 16 << 20
+	largestMaxPayload = 500 << 20 // Redis takes strings of up to 512 MiB
+)
+
+// Client is what queues share: connections, the logger and the observer. One
+// serves a whole program, and is safe for concurrent use.
+type Client sealed.Box[*clientState]
+
+type clientState struct {
+	Session    *session.Session // nil if Err is set
+	Err        error
+	Observer   Observer
+	MaxPayload int
+
+	logger *slog.Logger
+}
+
+// NewClient returns a client on a single server, Sentinel or Cluster. It does not
+// connect yet. A client that it cannot use, such as a [redis.Ring], or a bad
+// option, makes opening a queue fail with [ErrInvalid].
+//
+// rdb is borrowed and never closed. Short calls such as offers go through it.
+// Blocking pops, transfers and workers use private connections, copied from its
+// options, so they cannot exhaust its pool and its hooks do not see them. That
+// needs a *redis.Client or a *redis.ClusterClient; any other implementation lends
+// its own connections for everything.
+func NewClient(rdb redis.UniversalClient, options ...Option) *Client {
+	state := &clientState{MaxPayload: defaultMaxPayload}
+	for _, option := range options {
+		option.apply(state)
+	}
+	if state.MaxPayload < 1 || state.MaxPayload > largestMaxPayload {
+		state.Err = fault.Invalid("WithMaxPayload needs 1 to %d bytes, not %d", largestMaxPayload, state.MaxPayload)
+	} else {
+		state.Session, state.Err = session.New(rdb, cmp.Or(state.logger, slog.Default()))
+	}
+	return sealed.New[Client](state)
+}
+
+// Close closes the client's queues and waits for every goroutine that they
+// started. Blocked takes return [ErrClosed], and workers drain first. It is safe
+// to call more than once, and always returns nil.
+func (c *Client) Close() error {
+	if state := sealed.Open(c); state != nil && state.Session != nil {
+		state.Session.Close()
+	}
+	return nil
+}
+
+// Option configures a [Client].
+type Option interface{ apply(*clientState) }
+
+type option func(*clientState)
+
+func (o option) apply(state *clientState) { o(state) }
+
+// WithLogger sets where faults in the background are reported; the default is
+// [slog.Default]. Each message is logged at most once a minute for each queue,
+// with a count of the repeats.
+func WithLogger(logger *slog.Logger) Option {
+	return option(func(state *clientState) { state.logger = logger })
+}
+
+// WithObserver sets who is told of offers, transfers and handled items.
+func WithObserver(observer Observer) Option {
+	return option(func(state *clientState) { state.Observer = observer })
+}
+
+// WithMaxPayload sets the largest encoded value, in bytes, that the client stores.
+// The default is 16 MiB, and the most is 500 MiB. It never limits reading.
+func WithMaxPayload(bytes int) Option {
+	return option(func(state *clientState) { state.MaxPayload = bytes })
+}

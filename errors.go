@@ -1,0 +1,74 @@
+package rdelay
+
+import (
+	"fmt"
+
+	"github.com/rdelay/rdelay/internal/fault"
+)
+
+// The causes that a caller may want to tell apart, with [errors.Is]. A context's
+// error and an error from go-redis are found in the same way.
+var (
+	// ErrInvalid means that an argument or an option breaks the rule that the
+	// message names. Nothing was changed.
+	ErrInvalid = fault.ErrInvalid
+
+	// ErrTooLarge means that an encoded value is above the client's limit; see
+	// [WithMaxPayload]. Nothing was changed.
+	ErrTooLarge = fault.ErrTooLarge
+
+	// ErrClosed means that the queue or its client has been closed.
+	ErrClosed = fault.ErrClosed
+
+	// ErrWrongType means that one of the queue's keys holds another kind of Redis
+	// value. The message names the key. Nothing was lost.
+	ErrWrongType = fault.ErrWrongType
+
+	// ErrOutOfMemory means that Redis has reached maxmemory and refused to store
+	// more. Transfer and consumption go on.
+	ErrOutOfMemory = fault.ErrOutOfMemory
+
+	// ErrOutcomeUnknown means that a write was sent but no reply came, so it ran
+	// once or not at all. rdelay never sends it again. A caller can, safely, if it
+	// is a cancel or an offer with a key.
+	ErrOutcomeUnknown = fault.ErrOutcomeUnknown
+
+	// ErrNotDurable means that the master stored an offer, but the replicas or
+	// the disk did not confirm it in time. The item will be delivered unless the
+	// master fails first.
+	ErrNotDurable = fault.ErrNotDurable
+
+	// ErrDuplicate means that a keyed offer was not stored, because an item with
+	// that key is pending.
+	ErrDuplicate = fault.ErrDuplicate
+
+	// ErrLeaseLost is the [context.Cause] of a handler's context once its item may
+	// have passed to another worker.
+	ErrLeaseLost = fault.ErrLeaseLost
+)
+
+// Error is the type of every error from an operation on a queue.
+type Error struct {
+	Op    string // what was attempted, such as "offer"
+	Queue string // the queue's name
+	Err   error  // the cause
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("rdelay: queue %.100q: %s: %v", e.Queue, e.Op, e.Err)
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// DecodeError is the cause of an [Error] when the codec cannot read a payload. If
+// the operation removed the item, Payload is the only copy left.
+type DecodeError struct {
+	Payload []byte
+	Err     error // from the codec
+}
+
+func (e *DecodeError) Error() string {
+	return fmt.Sprintf("cannot decode a payload of %d bytes: %v", len(e.Payload), e.Err)
+}
+
+func (e *DecodeError) Unwrap() error { return e.Err }

@@ -1,0 +1,26 @@
+// Package fault declares the sentinel errors, so that the packages beneath
+// rdelay can return them. Package rdelay exports and documents them.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The sentinel errors.
+var (
+	ErrInvalid        = errors.New("invalid argument")
+	ErrTooLarge       = errors.New("payload too large")
+	ErrClosed         = errors.New("closed")
+	ErrWrongType      = errors.New("wrong key type")
+	ErrOutOfMemory    = errors.New("no memory left on Redis")
+	ErrOutcomeUnknown = errors.New("outcome unknown")
+	ErrNotDurable     = errors.New("stored but not confirmed")
+	ErrDuplicate      = errors.New("an item with this key is already pending")
+	ErrLeaseLost      = errors.New("lease lost")
+)
+
+// Invalid returns an ErrInvalid that names the broken rule.
+func Invalid(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
+}

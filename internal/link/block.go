@@ -1,0 +1,45 @@
+package link
+
+import (
+	"context"
+	"errors"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// BlockingPop waits up to BlockTime for an element of the first non-empty list,
+// and returns an empty key if none came. Nothing interrupts it, because that
+// could lose the element.
+func (p *Pool) BlockingPop(keys ...string) (key, element string, err error) {
+	var cmd *redis.StringSliceCmd
+	err = p.block(context.Background(), Consuming, func(ctx context.Context, build redis.Cmdable) redis.Cmder {
+		cmd = build.BLPop(ctx, BlockTime, keys...)
+		return cmd
+	})
+	if popped := cmd.Val(); err == nil && len(popped) == 2 {
+		return popped[0], popped[1], nil
+	}
+	return "", "", err
+}
+
+// AwaitElement waits up to BlockTime for a list to be non-empty, and leaves it
+// as it is.
+func (p *Pool) AwaitElement(ctx context.Context, key string) error {
+	return p.block(ctx, Repeatable, func(ctx context.Context, build redis.Cmdable) redis.Cmder {
+		return build.BLMove(ctx, key, key, "LEFT", "LEFT", BlockTime)
+	})
+}
+
+// block makes one attempt. Only go-redis's helpers can exempt a command from a
+// lent client's read timeout, so one builds it, on a pipeline that never runs.
+func (p *Pool) block(ctx context.Context, safety Safety, command func(context.Context, redis.Cmdable) redis.Cmder) error {
+	ctx, cancel := context.WithTimeout(ctx, ReplyTimeout)
+	defer cancel()
+	_, err := p.try(ctx, safety, func(ctx context.Context, rdb redis.UniversalClient) error {
+		if err := rdb.Process(ctx, sendOnce{command(ctx, rdb.Pipeline())}); !errors.Is(err, redis.Nil) {
+			return err
+		}
+		return nil
+	})
+	return err
+}

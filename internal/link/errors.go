@@ -1,0 +1,84 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rdelay/rdelay/internal/fault"
+)
+
+// passingRefusals begin the errors by which a server declines to run a command
+// that it, or its successor, may soon accept.
+var passingRefusals = []string{
+	"LOADING", "BUSY ", "READONLY", "MASTERDOWN", "NOREPLICAS", "UNBLOCKED",
+	"TRYAGAIN", "CLUSTERDOWN", "MOVED", "ASK", "max number of clients",
+}
+
+// unsentError marks a failure that came before the command was written.
+type unsentError struct{ error }
+
+func (e unsentError) Unwrap() error { return e.error }
+
+// answered reports whether err is the server's reply, so that the outcome is known.
+func answered(err error) bool {
+	_, ok := errors.AsType[redis.Error](err)
+	return ok
+}
+
+// notRun reports whether the command certainly did not run, for a cause that may pass.
+func notRun(err error) bool {
+	if answered(err) {
+		return redis.IsReadOnlyError(err) ||
+			slices.ContainsFunc(passingRefusals, func(prefix string) bool { return redis.HasErrorPrefix(err, prefix) })
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
+		return true
+	}
+	_, unsent := errors.AsType[unsentError](err)
+	return unsent || errors.Is(err, redis.ErrPoolTimeout) || errors.Is(err, redis.ErrPoolExhausted) ||
+		errors.Is(err, redis.ErrClusterTopologyUnhealthy)
+}
+
+func isTimeout(err error) bool {
+	timeout, ok := errors.AsType[net.Error](err)
+	return ok && timeout.Timeout() || errors.Is(err, context.DeadlineExceeded)
+}
+
+// Permanent reports whether err will last until someone changes the data, the
+// credentials or the program, so that waiting is pointless.
+func Permanent(err error) bool {
+	return errors.Is(err, fault.ErrWrongType) || errors.Is(err, redis.ErrClosed) ||
+		redis.IsAuthError(err) || redis.IsPermissionError(err) || errors.Is(err, fault.ErrInvalid)
+}
+
+// RefusedKeys reports whether the server declined a command for its combination
+// of keys, so that one key at a time may work.
+func RefusedKeys(err error) bool {
+	_, asked := redis.IsAskError(err)
+	return asked || redis.IsTryAgainError(err) || redis.IsPermissionError(err) || redis.HasErrorPrefix(err, "CROSSSLOT")
+}
+
+// withSentinel gives a server's error its place in the catalogue.
+func withSentinel(err error) error {
+	switch {
+	case mentions(err, "WRONGTYPE"):
+		return fmt.Errorf("%w: %w", fault.ErrWrongType, err)
+	case mentions(err, "OOM command not allowed"):
+		return fmt.Errorf("%w: %w", fault.ErrOutOfMemory, err)
+	case redis.HasErrorPrefix(err, "CROSSSLOT"):
+		return fmt.Errorf("%w: on Cluster these queues need the same hash tag, as in {shop}:a and {shop}:b: %w", fault.ErrInvalid, err)
+	}
+	return err
+}
+
+// mentions looks past the start, because each server has its own prefix for an
+// error raised inside a script.
+func mentions(err error, text string) bool {
+	return strings.Contains(err.Error(), text)
+}

@@ -1,0 +1,50 @@
+package link
+
+import (
+	"context"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rdelay/rdelay/scripts"
+)
+
+var sources = scripts.Sources()
+
+// Script is a Lua script and the rule for sending it again.
+type Script struct {
+	source, hash string
+	safety       Safety
+}
+
+// NewScript returns the named script of package scripts.
+func NewScript(name string, safety Safety) *Script {
+	source, ok := sources[name]
+	if !ok {
+		panic("rdelay: no script named " + name)
+	}
+	return &Script{source: source, hash: redis.NewScript(source).Hash(), safety: safety}
+}
+
+// Run runs a script, and loads it if the server does not have it.
+func (p *Pool) Run(ctx context.Context, script *Script, keys []string, args ...any) (reply Reply, err error) {
+	err = p.retry(ctx, script.safety, func(ctx context.Context, rdb redis.UniversalClient) (err error) {
+		reply, err = script.eval(ctx, rdb, keys, args)
+		return err
+	})
+	return reply, err
+}
+
+func (s *Script) eval(ctx context.Context, rdb processor, keys []string, args []any) (Reply, error) {
+	command := func(verb, body string) []any {
+		words := append(make([]any, 0, 3+len(keys)+len(args)), verb, body, len(keys))
+		for _, key := range keys {
+			words = append(words, key)
+		}
+		return append(words, args...)
+	}
+	reply, err := process(ctx, rdb, command("evalsha", s.hash))
+	if redis.HasErrorPrefix(err, "NOSCRIPT") {
+		return process(ctx, rdb, command("eval", s.source))
+	}
+	return reply, err
+}

@@ -1,0 +1,115 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/link"
+)
+
+var offerScript = link.NewScript("offer", link.Once)
+
+// Limits on one script call. A larger payload goes alone.
+const (
+	maxBatchItems = 500
+	maxBatchBytes = 1 << 20
+)
+
+// When is a due time in the form that scripts take.
+type When string
+
+// At returns a fixed due time.
+func At(due Score) When { return When(due.String()) }
+
+// After returns a due time that counts from Redis's clock.
+func After(delay time.Duration) When {
+	return When("+" + strconv.FormatInt(ceilMicros(delay), 10))
+}
+
+func ceilMicros(d time.Duration) int64 {
+	if d%time.Microsecond > 0 {
+		return d.Microseconds() + 1
+	}
+	return d.Microseconds()
+}
+
+// Offer is an item to store.
+type Offer struct {
+	Payload []byte
+	When    When
+	Key     string
+	Replace bool
+}
+
+// Offered is what became of an Offer. With ErrDuplicate, the ID is that of the
+// key's holder. With ErrNotDurable, the item is stored.
+type Offered struct {
+	ID  ID
+	Err error
+}
+
+// FitOffers returns how many of the leading offers one call can carry.
+func FitOffers(offers []Offer) int {
+	bytes := 0
+	for i, offer := range offers {
+		if bytes += len(offer.Payload); i == maxBatchItems || i > 0 && bytes > maxBatchBytes {
+			return i
+		}
+	}
+	return len(offers)
+}
+
+func (k *Keys) editKeys() []string {
+	return []string{k.Timeout, k.Order, k.KeyIndex, k.KeyDue, k.Sorting}
+}
+
+// Offer stores offers that fit one call. It answers at least the first.
+func (q *Queue) Offer(ctx context.Context, offers []Offer, durability link.Durability) ([]Offered, error) {
+	results := make([]Offered, len(offers))
+	args := append(make([]any, 0, 2+4*len(offers)), callerClock(), q.Keys.Channel)
+	for i, offer := range offers {
+		entry := compat.Entry{Tag: q.tags.Next(), Payload: offer.Payload}
+		results[i].ID.Tag = entry.Tag
+		args = append(args, entry.Bytes(), string(offer.When), offer.Key, flag(offer.Replace))
+	}
+
+	var reply link.Reply
+	var err error
+	keys := q.Keys.editKeys()
+	if durability == (link.Durability{}) {
+		reply, err = q.link.Borrowed.Run(ctx, offerScript, keys, args...)
+	} else {
+		reply, err = q.link.Blocking.RunDurably(ctx, durability, offerScript, keys, args...)
+	}
+	if err != nil && !errors.Is(err, fault.ErrNotDurable) {
+		return nil, q.explain(ctx, err, keys...)
+	}
+
+	results = results[:reply.Len()]
+	for i := range results {
+		if result := reply.At(i); result.Len() > 0 {
+			results[i] = Offered{ID: idOf(result), Err: fault.ErrDuplicate}
+		} else {
+			results[i].ID.Due, results[i].Err = Score(result.Int64()), err
+		}
+	}
+	return results, nil
+}
+
+// CheckDurability fails if Redis cannot confirm offers in the way asked for.
+func (q *Queue) CheckDurability(ctx context.Context, durability link.Durability) error {
+	return q.link.Blocking.CheckDurability(ctx, durability, q.Keys.Timeout)
+}
+
+func scoreOf(reply link.Reply) Score {
+	score, _ := reply.Score()
+	return Score(score)
+}
+
+func idOf(pair link.Reply) ID {
+	return ID{Due: scoreOf(pair.At(0)), Tag: pair.At(1).Text()}
+}

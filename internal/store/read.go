@@ -1,0 +1,163 @@
+package store
+
+import (
+	"context"
+	"iter"
+
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/internal/link"
+)
+
+var (
+	lookupScript       = link.NewScript("lookup", link.Repeatable)
+	firstOfferedScript = link.NewScript("first_offered", link.Repeatable)
+	searchScript       = link.NewScript("search", link.Repeatable)
+	pageScript         = link.NewScript("page", link.Repeatable)
+)
+
+// Pending is an item that has not been transferred.
+type Pending struct {
+	ID      ID
+	Payload []byte
+	Key     string
+}
+
+// Member is an element of a sorted set.
+type Member struct {
+	Value string
+	Score Score
+}
+
+func (m Member) pending() (Pending, bool) {
+	entry, err := compat.ParseEntry([]byte(m.Value))
+	return Pending{ID: ID{Due: m.Score, Tag: entry.Tag}, Payload: entry.Payload}, err == nil
+}
+
+func (k *Keys) indexedKeys() []string {
+	return []string{k.Timeout, k.Order, k.KeyIndex, k.KeyDue}
+}
+
+// Len returns the number of pending items.
+func (q *Queue) Len(ctx context.Context) (int, error) {
+	reply, err := q.do(ctx, link.Repeatable, "zcard", q.Keys.Timeout)
+	return reply.Int(), err
+}
+
+// Lookup reads one pending item.
+func (q *Queue) Lookup(ctx context.Context, target Target) (Pending, bool, error) {
+	reply, err := q.run(ctx, q.link.Borrowed, lookupScript, q.Keys.indexedKeys(), target.appendTo(nil)...)
+	item, ok := Member{Score: scoreOf(reply.At(0)), Value: reply.At(1).Text()}.pending()
+	item.Key = reply.At(2).Text()
+	return item, ok, err
+}
+
+// First returns the pending item that was offered first or, if the order list
+// does not say, the one that is due first.
+func (q *Queue) First(ctx context.Context) (Pending, bool, error) {
+	for {
+		id, listed, err := q.firstOffered(ctx)
+		if err != nil {
+			return Pending{}, false, err
+		}
+		if !listed {
+			break
+		}
+		if item, ok, err := q.Lookup(ctx, Target{ID: id}); ok || err != nil {
+			return item, ok, err
+		}
+	}
+	for page, err := range q.PendingPages(ctx) {
+		if err != nil {
+			return Pending{}, false, err
+		}
+		if len(page) > 0 {
+			return page[0], true, nil
+		}
+	}
+	return Pending{}, false, nil
+}
+
+// Find returns a pending item that holds payload: the first offered if it is near
+// the order list's head, and otherwise the first due.
+func (q *Queue) Find(ctx context.Context, payload []byte) (ID, bool, error) {
+	if id, ok, err := q.firstOffered(ctx, payload); ok || err != nil {
+		return id, ok, err
+	}
+	score, entry := "", ""
+	for {
+		reply, err := q.run(ctx, q.link.Borrowed, searchScript, []string{q.Keys.Timeout}, score, entry, payload)
+		if reply.Len() == 0 {
+			return ID{}, false, err
+		}
+		score, entry = reply.At(1).Text(), reply.At(2).Text()
+		if reply.At(0).Bool() {
+			item, ok := Member{Value: entry, Score: scoreOf(reply.At(1))}.pending()
+			return item.ID, ok, nil
+		}
+	}
+}
+
+func (q *Queue) firstOffered(ctx context.Context, args ...any) (ID, bool, error) {
+	reply, err := q.run(ctx, q.link.Borrowed, firstOfferedScript, []string{q.Keys.Timeout, q.Keys.Order}, args...)
+	return idOf(reply), reply.Len() > 0, err
+}
+
+// Pages reads one of the queue's sorted sets in order. It yields every member
+// that stays in the set meanwhile, once. An error ends it.
+func (q *Queue) Pages(ctx context.Context, key string) iter.Seq2[[]Member, error] {
+	return func(yield func([]Member, error) bool) {
+		score, member := "", ""
+		for {
+			reply, err := q.run(ctx, q.link.Borrowed, pageScript, []string{key}, score, member)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			var page []Member
+			for row := range reply.Rows(2) {
+				member, score = row.At(0).Text(), row.At(1).Text()
+				page = append(page, Member{Value: member, Score: scoreOf(row.At(1))})
+			}
+			if len(page) == 0 || !yield(page, nil) {
+				return
+			}
+		}
+	}
+}
+
+// PendingPages reads the pending items in due order, without malformed entries.
+func (q *Queue) PendingPages(ctx context.Context) iter.Seq2[[]Pending, error] {
+	return func(yield func([]Pending, error) bool) {
+		for members, err := range q.Pages(ctx, q.Keys.Timeout) {
+			var items []Pending
+			for _, member := range members {
+				if item, ok := member.pending(); ok {
+					items = append(items, item)
+				}
+			}
+			if len(items) > 0 {
+				err = q.ReadOfferKeys(ctx, items)
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if !yield(items, nil) {
+				return
+			}
+		}
+	}
+}
+
+// ReadOfferKeys fills in the Key of each item that has one.
+func (q *Queue) ReadOfferKeys(ctx context.Context, items []Pending) error {
+	fields := make([]any, len(items))
+	for i, item := range items {
+		fields[i] = "t" + item.ID.Tag
+	}
+	reply, err := q.do(ctx, link.Repeatable, "hmget", q.Keys.KeyIndex, fields...)
+	for i := range items {
+		items[i].Key = reply.At(i).Text()
+	}
+	return err
+}

@@ -1,0 +1,61 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/rdelay/rdelay/internal/link"
+)
+
+var statsScript = link.NewScript("stats", link.Repeatable)
+
+// Head is the front of the timeout set at one instant of Redis's clock.
+type Head struct {
+	Now     time.Time
+	NextDue time.Time // zero if nothing is pending
+}
+
+// Overdue returns how long the next item has been due.
+func (h Head) Overdue() time.Duration {
+	if h.NextDue.IsZero() {
+		return 0
+	}
+	return max(h.Now.Sub(h.NextDue), 0)
+}
+
+func headOf(now, score link.Reply) Head {
+	head := Head{Now: time.UnixMicro(now.Int64())}
+	if due, ok := score.Score(); ok {
+		head.NextDue = Score(due).Time()
+	}
+	return head
+}
+
+// Stats counts a queue's items in every state.
+type Stats struct {
+	Head
+
+	Pending, Listed, Ready, SetAside   int
+	Leased, Retrying, RetriesDue, Dead int
+}
+
+// Stats reads all counts at one instant.
+func (q *Queue) Stats(ctx context.Context) (Stats, error) {
+	k := &q.Keys
+	keys := []string{k.Timeout, k.Order, k.Ready, k.SetAside, k.Leases, k.Retries, k.Dead}
+	reply, err := q.run(ctx, q.link.Borrowed, statsScript, keys, callerClock())
+	if err != nil {
+		return Stats{}, err
+	}
+	return Stats{
+		Head:       headOf(reply.At(0), reply.At(1)),
+		Pending:    reply.At(2).Int(),
+		Listed:     reply.At(3).Int(),
+		Ready:      reply.At(4).Int(),
+		SetAside:   reply.At(5).Int(),
+		Leased:     reply.At(6).Int(),
+		Retrying:   reply.At(7).Int(),
+		RetriesDue: reply.At(8).Int(),
+		Dead:       reply.At(9).Int(),
+	}, nil
+}

@@ -1,0 +1,131 @@
+// Package store is one queue's keys on Redis, as bytes. It has a typed caller
+// for each script, declared beside the rule for sending that script again.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/link"
+)
+
+// MaxNameSize is the limit, in bytes, on a queue's name and on an offer key.
+const MaxNameSize = 1024
+
+// Keys names everything that a queue may keep on Redis.
+type Keys struct {
+	compat.Keys
+
+	KeyIndex, KeyDue             string // offer keys
+	Sorting, SortMarker          string // a sort under way
+	SetAside                     string // malformed entries
+	Items, Leases, Retries, Dead string // what workers hold
+}
+
+// Queue reads and writes one queue.
+type Queue struct {
+	Keys Keys
+
+	link *link.Link
+	tags *Tags
+}
+
+// New checks a name, and returns its queue without asking Redis.
+func New(l *link.Link, tags *Tags, name string) (*Queue, error) {
+	switch {
+	case name == "":
+		return nil, fault.Invalid("the queue's name is empty")
+	case len(name) > MaxNameSize:
+		return nil, fault.Invalid("the queue's name has %d bytes, and the limit is %d", len(name), MaxNameSize)
+	case l.Clustered() && !compat.FitsOneSlot(name):
+		return nil, fault.Invalid("on Cluster, braces in a name must form a non-empty hash tag, or the queue's keys fall in different slots")
+	}
+	return &Queue{link: l, tags: tags, Keys: Keys{
+		Keys:       compat.KeysOf(name),
+		KeyIndex:   sideKey("keys", name),
+		KeyDue:     sideKey("keys-due", name),
+		Sorting:    sideKey("sorting", name),
+		SortMarker: sideKey("sort-marker", name),
+		SetAside:   sideKey("set-aside", name),
+		Items:      sideKey("items", name),
+		Leases:     sideKey("leases", name),
+		Retries:    sideKey("retries", name),
+		Dead:       sideKey("dead", name),
+	}}, nil
+}
+
+func sideKey(purpose, name string) string {
+	return compat.PrefixName("rdelay:"+purpose, name)
+}
+
+func (k *Keys) typeOf(key string) string {
+	switch key {
+	case k.Ready, k.Order, k.Sorting:
+		return "list"
+	case k.Timeout, k.KeyDue, k.SetAside, k.Leases, k.Retries, k.Dead:
+		return "zset"
+	case k.KeyIndex, k.Items:
+		return "hash"
+	case k.SortMarker:
+		return "string"
+	}
+	return ""
+}
+
+// CheckTypes returns an ErrWrongType that names the first of the keys that holds
+// something else than it should.
+func (q *Queue) CheckTypes(ctx context.Context, keys ...string) error {
+	for _, key := range keys {
+		reply, err := q.link.Borrowed.Do(ctx, link.Repeatable, "type", key)
+		if err != nil {
+			return err
+		}
+		if got, want := reply.Text(), q.Keys.typeOf(key); want != "" && got != want && got != "none" {
+			return fmt.Errorf("%w: %q is a %s, not a %s", fault.ErrWrongType, key, got, want)
+		}
+	}
+	return nil
+}
+
+// explain names the key behind an ErrWrongType, which Redis does not.
+func (q *Queue) explain(ctx context.Context, err error, keys ...string) error {
+	if errors.Is(err, fault.ErrWrongType) {
+		if named := q.CheckTypes(ctx, keys...); errors.Is(named, fault.ErrWrongType) {
+			return named
+		}
+	}
+	return err
+}
+
+func (q *Queue) run(ctx context.Context, pool *link.Pool, script *link.Script, keys []string, args ...any) (link.Reply, error) {
+	reply, err := pool.Run(ctx, script, keys, args...)
+	return reply, q.explain(ctx, err, keys...)
+}
+
+// do sends a command on one key, over the user's client.
+func (q *Queue) do(ctx context.Context, safety link.Safety, command, key string, args ...any) (link.Reply, error) {
+	reply, err := q.link.Borrowed.Do(ctx, safety, slices.Concat([]any{command, key}, args)...)
+	return reply, q.explain(ctx, err, key)
+}
+
+// callerClock is what scripts use where an ACL denies TIME.
+func callerClock() int64 { return time.Now().UnixMicro() }
+
+func flag(set bool) string {
+	if set {
+		return "1"
+	}
+	return ""
+}
+
+func appendStrings(args []any, values []string) []any {
+	for _, value := range values {
+		args = append(args, value)
+	}
+	return args
+}

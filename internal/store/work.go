@@ -1,0 +1,106 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"time"
+
+	"github.com/rdelay/rdelay/internal/link"
+)
+
+var (
+	claimScript       = link.NewScript("claim", link.Consuming)
+	renewScript       = link.NewScript("renew", link.Repeatable)
+	countReturnScript = link.NewScript("count_return", link.Once)
+	// A second run is harmless, but would report the leases as lost.
+	settleScript = link.NewScript("settle", link.Once)
+)
+
+// MaxLeases is the most leases that one call claims, renews or settles.
+const MaxLeases = 500
+
+// Claim is an item under lease.
+type Claim struct {
+	ID      string
+	Lease   string
+	Attempt int
+	Payload []byte
+}
+
+// Claimed is the result of one claim call.
+type Claimed struct {
+	Claims   []Claim
+	Expired  []Claim       // any worker's, with Lease and Attempt only
+	Wait     time.Duration // until there is more to do; negative if only the ready list can tell
+	Vanished int           // retries whose payload was evicted
+}
+
+// Claim leases up to limit items under a token that is used only once.
+func (q *Queue) Claim(ctx context.Context, token string, lease time.Duration, limit int) (Claimed, error) {
+	k := &q.Keys
+	reply, err := q.run(ctx, q.link.Background, claimScript, []string{k.Ready, k.Items, k.Leases, k.Retries},
+		callerClock(), token, lease.Milliseconds(), min(limit, MaxLeases))
+	result := Claimed{
+		Wait:     time.Duration(min(reply.At(2).Int64(), time.Hour.Milliseconds())) * time.Millisecond,
+		Vanished: reply.At(3).Int(),
+	}
+	for row := range reply.At(0).Rows(3) {
+		id := row.At(0).Text()
+		result.Claims = append(result.Claims, Claim{ID: id, Lease: id + " " + token, Attempt: row.At(1).Int(), Payload: row.At(2).Bytes()})
+	}
+	for row := range reply.At(1).Rows(2) {
+		result.Expired = append(result.Expired, Claim{Lease: row.At(0).Text(), Attempt: row.At(1).Int()})
+	}
+	return result, err
+}
+
+// Renew extends up to MaxLeases leases, and reports which were still held.
+func (q *Queue) Renew(ctx context.Context, leases []string, lease time.Duration) ([]bool, error) {
+	k := &q.Keys
+	args := appendStrings([]any{callerClock(), lease.Milliseconds()}, leases)
+	reply, err := q.run(ctx, q.link.Background, renewScript, []string{k.Ready, k.Items, k.Leases}, args...)
+	return link.Map(reply, link.Reply.Bool), err
+}
+
+// Verdict is where an item goes when its lease ends.
+type Verdict string
+
+// The verdicts.
+const (
+	Ack    Verdict = "ack"
+	Retry  Verdict = "retry"
+	Bury   Verdict = "bury"
+	ToHead Verdict = "head"
+	ToTail Verdict = "tail"
+)
+
+// Settlement ends a lease.
+type Settlement struct {
+	Lease     string
+	Verdict   Verdict
+	Delay     time.Duration // before a retry
+	Cause     string        // of a retry or a burial
+	IfExpired bool          // do nothing if the holder has renewed it
+}
+
+// Settle ends up to MaxLeases leases, and reports for at least the first whether
+// it was there to end.
+func (q *Queue) Settle(ctx context.Context, settlements []Settlement) ([]bool, error) {
+	args := append(make([]any, 0, 1+5*len(settlements)), callerClock())
+	for _, s := range settlements {
+		args = append(args, s.Lease, string(s.Verdict), ceilMicros(s.Delay), s.Cause, flag(s.IfExpired))
+	}
+	k := &q.Keys
+	reply, err := q.run(ctx, q.link.Background, settleScript, []string{k.Ready, k.Items, k.Leases, k.Retries, k.Dead}, args...)
+	return link.Map(reply, link.Reply.Bool), err
+}
+
+// CountReturn counts a payload's trips back to the ready list, until memory
+// passes without one.
+func (q *Queue) CountReturn(ctx context.Context, payload []byte, memory time.Duration) (int, error) {
+	digest := sha256.Sum256(payload)
+	counter := sideKey("returns-"+hex.EncodeToString(digest[:16]), q.Keys.Ready)
+	reply, err := q.run(ctx, q.link.Background, countReturnScript, []string{q.Keys.Ready, q.Keys.Items, counter}, memory.Milliseconds())
+	return reply.Int(), err
+}
