@@ -1,0 +1,91 @@
+package delayed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/store"
+)
+
+// Request is one offer of a batch. It falls due at At or, if that is zero, after Delay.
+type Request[T any] struct {
+	Value   T
+	Delay   time.Duration
+	At      time.Time
+	Options []OfferOption
+}
+
+// Result is what [Queue.Offer] would have returned for one request.
+type Result struct {
+	ID  ID
+	Err error
+}
+
+// OfferBatch stores any number of values, in order, and always returns one result
+// for each request.
+//
+// All requests are checked and encoded first, so one bad request stores nothing.
+// They then go to Redis up to 500 at a time. If a call fails, OfferBatch stops and
+// returns that error. The results then tell three groups apart: those before it
+// are stored; its own have its error, which may be [rdelay.ErrOutcomeUnknown] or
+// [rdelay.ErrNotDurable]; and the rest have an error that is neither, and are
+// certainly not stored.
+//
+// A duplicate key is no failure of the batch. It shows only in its own result.
+func (q *Queue[T]) OfferBatch(ctx context.Context, requests []Request[T]) ([]Result, error) {
+	results := make([]Result, 0, len(requests))
+	err := q.h.Do("offer", func() error {
+		offers, err := q.prepareAll(requests)
+		for err == nil && len(results) < len(offers) {
+			results, err = q.sendNext(ctx, offers[len(results):], results)
+		}
+		return err
+	})
+	if err != nil {
+		cause := errors.Unwrap(err)
+		if errors.Is(cause, fault.ErrOutcomeUnknown) || errors.Is(cause, fault.ErrNotDurable) {
+			cause = errors.New(cause.Error()) // those two would suggest that the rest may be stored
+		}
+		notSent := q.h.Fail("offer", fmt.Errorf("not sent, as the batch failed: %w", cause))
+		for len(results) < len(requests) {
+			results = append(results, Result{Err: notSent})
+		}
+	}
+	return results, err
+}
+
+func (q *Queue[T]) prepareAll(requests []Request[T]) ([]store.Offer, error) {
+	offers := make([]store.Offer, len(requests))
+	for i, request := range requests {
+		var err error
+		if offers[i], err = q.prepare(request); err != nil {
+			return nil, fmt.Errorf("request %d: %w", i, err)
+		}
+	}
+	return offers, nil
+}
+
+// sendNext makes one call, and appends a result for each offer that it settled.
+func (q *Queue[T]) sendNext(ctx context.Context, offers []store.Offer, results []Result) ([]Result, error) {
+	if err := q.h.Scope.Err(); err != nil {
+		return results, err
+	}
+	offers = offers[:store.FitOffers(offers)]
+	answers, err := q.producer.send(ctx, offers)
+	if err != nil {
+		failed := Result{Err: q.h.Fail("offer", err)}
+		for range offers {
+			results = append(results, failed)
+		}
+	}
+	for _, answer := range answers {
+		results = append(results, Result{ID: newID(answer.ID), Err: q.h.Fail("offer", answer.Err)})
+		if errors.Is(answer.Err, fault.ErrNotDurable) {
+			err = answer.Err
+		}
+	}
+	return results, err
+}

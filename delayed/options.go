@@ -1,0 +1,96 @@
+package delayed
+
+import (
+	"time"
+
+	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/link"
+)
+
+const (
+	defaultPollInterval = time.Second
+	minPollInterval     = 10 * time.Millisecond
+)
+
+// Option configures a queue in [Open].
+type Option interface{ apply(*config) error }
+
+type option func(*config) error
+
+func (o option) apply(c *config) error { return o(c) }
+
+type config struct {
+	noTransfer   bool
+	keepOrder    bool
+	pollInterval time.Duration
+	durability   link.Durability
+}
+
+func newConfig(options []Option) (config, error) {
+	c := config{pollInterval: defaultPollInterval}
+	for _, option := range options {
+		if err := option.apply(&c); err != nil {
+			return c, err
+		}
+	}
+	return c, nil
+}
+
+// WithoutTransfer leaves the moving of due items to other processes. If none
+// does it, nothing becomes ready.
+func WithoutTransfer() Option {
+	return option(func(c *config) error {
+		c.noTransfer = true
+		return nil
+	})
+}
+
+// WithPollInterval sets how often transfer runs when nothing wakes it, which is
+// the most that a lost message can delay an item. The default is one second, and
+// the least is 10 ms.
+func WithPollInterval(interval time.Duration) Option {
+	return option(func(c *config) error {
+		if interval < minPollInterval {
+			return fault.Invalid("WithPollInterval needs at least %v, not %v", minPollInterval, interval)
+		}
+		c.pollInterval = interval
+		return nil
+	})
+}
+
+// WithOfferOrder forbids this process to sort the order list, which it otherwise
+// does when over 10,000 items are pending out of due order. Java's peek, poll and
+// readAll then always see offer order, if every Go process that transfers has this
+// option. The price is a scan of the list for each item that is far from its ends.
+func WithOfferOrder() Option {
+	return option(func(c *config) error {
+		c.keepOrder = true
+		return nil
+	})
+}
+
+// WithReplicaAck makes each offer wait until that many replicas have it (WAIT). If
+// they do not within the timeout, the error is [rdelay.ErrNotDurable].
+func WithReplicaAck(replicas int, timeout time.Duration) Option {
+	return option(func(c *config) error {
+		if replicas < 1 || timeout <= 0 {
+			return fault.Invalid("WithReplicaAck needs at least one replica and a positive timeout, not %d and %v", replicas, timeout)
+		}
+		c.durability.Replicas, c.durability.Timeout = replicas, max(c.durability.Timeout, timeout)
+		return nil
+	})
+}
+
+// WithDiskAck makes each offer wait until the master has synced it to its
+// append-only file (WAITAOF, from Redis 7.2). If it does not within the timeout,
+// the error is [rdelay.ErrNotDurable]. Together with [WithReplicaAck], those
+// replicas must sync it too, and the longer timeout applies.
+func WithDiskAck(timeout time.Duration) Option {
+	return option(func(c *config) error {
+		if timeout <= 0 {
+			return fault.Invalid("WithDiskAck needs a positive timeout, not %v", timeout)
+		}
+		c.durability.Disk, c.durability.Timeout = true, max(c.durability.Timeout, timeout)
+		return nil
+	})
+}

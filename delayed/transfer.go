@@ -1,0 +1,133 @@
+package delayed
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/internal/backoff"
+	"github.com/rdelay/rdelay/internal/handle"
+	"github.com/rdelay/rdelay/internal/store"
+)
+
+// costlyCall is the number of comparisons, about a third of a millisecond's work,
+// from which a transfer that has caught up rests before the next.
+const costlyCall = 10_000
+
+// transfer is the loop that moves a queue's due items to its ready list. It runs
+// at the head's due time, on a hint of an earlier one, and in any case once in
+// each poll interval.
+type transfer struct {
+	core         *handle.Core
+	alarm        *alarm
+	pollInterval time.Duration
+
+	mu     sync.Mutex // one step at a time
+	sorter sorter
+}
+
+// pause is what a step asks of the loop. The zero value is to go on at once.
+type pause struct {
+	caughtUp bool
+	clock    redisClock
+	rest     time.Duration // to wait even if something falls due
+}
+
+func startTransfer(core *handle.Core, c config, alarm *alarm) error {
+	t := &transfer{core: core, alarm: alarm, pollInterval: c.pollInterval, sorter: sorter{core: core, forbidden: c.keepOrder}}
+	stopListening := core.Session.Listen(core.Store.Keys.Channel, alarm.hear)
+	stopFollowing := core.Session.OnClockJump(t.catchUp)
+	stop := func() {
+		stopFollowing()
+		stopListening()
+	}
+	err := core.Scope.Go(func(ctx context.Context) {
+		defer stop()
+		t.run(ctx)
+	})
+	if err != nil {
+		stop()
+	}
+	return err
+}
+
+func (t *transfer) run(ctx context.Context) {
+	for failures := 0; ctx.Err() == nil; {
+		next, err := t.step(ctx)
+		if err != nil && ctx.Err() == nil {
+			t.core.Log.Error("transfer failed; trying again", "error", err)
+			t.core.Observe(rdelay.TransferEvent{Queue: t.core.Name, Err: t.core.Fail("transfer", err)})
+			failures++
+			backoff.Sleep(ctx, min(backoff.Reconnect.Delay(failures), t.pollInterval))
+			continue
+		}
+		failures = 0
+		if next.rest > 0 {
+			backoff.Sleep(ctx, next.rest)
+		}
+		if next.caughtUp {
+			t.alarm.wait(ctx, next.clock, t.pollInterval-next.rest)
+		}
+	}
+}
+
+// catchUp returns once nothing is due.
+func (t *transfer) catchUp(ctx context.Context) error {
+	for {
+		if next, err := t.step(ctx); err != nil || next.caughtUp {
+			return t.core.Fail("transfer", err)
+		}
+	}
+}
+
+func (t *transfer) step(ctx context.Context) (pause, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.sorter.step(ctx) {
+		return pause{}, nil
+	}
+
+	t.alarm.reset()
+	sent := time.Now()
+	result, err := t.core.Store.Transfer(ctx, t.sorter.mayScan())
+	if err != nil {
+		return pause{}, err
+	}
+	next := pause{clock: redisClock{reading: result.Now, arrived: time.Now()}}
+	t.report(result)
+	t.sorter.weigh(result)
+
+	if !result.NextDue.IsZero() {
+		t.alarm.expect(store.Score(result.NextDue.UnixMilli()))
+	}
+	next.caughtUp = !t.sorter.busy() && (result.NextDue.IsZero() || result.NextDue.After(result.Now))
+	if next.caughtUp && result.Cost >= costlyCall {
+		// One search serves many items, so letting a few gather spares Redis.
+		next.rest = min(next.clock.arrived.Sub(sent), maxRest)
+	}
+	return next, nil
+}
+
+const maxRest = 5 * time.Millisecond
+
+func (t *transfer) report(result store.Transferred) {
+	log := t.core.Log
+	if result.SetAside > 0 {
+		log.Warn("malformed entries were set aside", "count", result.SetAside, "key", t.core.Store.Keys.SetAside)
+	}
+	if result.Damage != nil {
+		log.Error("transfer is working around a damaged key", "error", result.Damage)
+	} else if result.Listed != result.Pending {
+		log.Warn("the order list disagrees with the timeout set, as after an eviction; rdelay doctor can repair it",
+			"listed", result.Listed, "pending", result.Pending)
+	}
+	event := rdelay.TransferEvent{
+		Queue: t.core.Name, Moved: result.Moved, SetAside: result.SetAside,
+		Pending: result.Pending, Ready: result.Ready, Overdue: result.Overdue(),
+	}
+	if result.Moved > 0 {
+		event.Lateness = result.Lateness
+	}
+	t.core.Observe(event)
+}
