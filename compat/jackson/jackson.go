@@ -24,7 +24,7 @@ import (
 
 // Codec is a [compat.Codec] for JsonJacksonCodec and its kin. It is safe for
 // concurrent use.
-type Codec[T any] struct{ core databind.Codec[T] }
+type Codec[T any] struct{ made *databind.Codec[T] }
 
 var _ compat.Codec[string] = (*Codec[string])(nil)
 
@@ -47,11 +47,18 @@ func New[T any](opts ...Option) *Codec[T] {
 
 // Validate reports whether the codec can carry T, and names the field if it
 // cannot. Opening a queue calls it.
-func (c *Codec[T]) Validate() error { return c.core.Validate() }
+func (c *Codec[T]) Validate() error { return c.core().Validate() }
 
 // Encode returns the bytes that Java writes for the same value.
-func (c *Codec[T]) Encode(value T) ([]byte, error) { return c.core.Encode(value) }
+func (c *Codec[T]) Encode(value T) ([]byte, error) { return c.core().Encode(value) }
 
 // Decode reads one whole payload. Java's null, and a property that is missing,
 // give the zero value.
-func (c *Codec[T]) Decode(payload []byte) (T, error) { return c.core.Decode(payload) }
+func (c *Codec[T]) Decode(payload []byte) (T, error) { return c.core().Decode(payload) }
+
+func (c *Codec[T]) core() *databind.Codec[T] {
+	if c == nil || c.made == nil {
+		return new(databind.Codec[T]) // says so in each call
+	}
+	return c.made
+}

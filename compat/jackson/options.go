@@ -7,6 +7,7 @@ import (
 
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/internal/databind"
+	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
 // Option configures a [Codec].
@@ -67,11 +68,10 @@ func WithUUIDClass() Option {
 // Such a mapper writes the classes of java.time as ISO 8601.
 func WithDateFormat(layout string, zone *time.Location) Option {
 	return Option{func(s *settings) {
-		switch {
-		case zone == nil:
+		if err := schema.CheckLayout(layout); err != nil {
+			s.err = fmt.Errorf("WithDateFormat: %w", err)
+		} else if zone == nil {
 			s.err = errors.New("WithDateFormat needs a zone, such as time.UTC")
-		case time.Unix(0, 0).UTC().Format(layout) == layout:
-			s.err = fmt.Errorf("WithDateFormat needs a layout of package time, such as %q, not %q", time.DateTime, layout)
 		}
 		s.DateLayout, s.Zone = layout, zone
 	}}

@@ -33,7 +33,8 @@ func (d *decoder) polymorphic(t *schema.Type, n Node, v reflect.Value) error {
 	if err := d.fill(t, schema.Natural(classByShape(body)), body, v); err != nil {
 		return err
 	}
-	if properties, ok := v.Interface().(map[string]any); ok && class != "" {
+	// The map keeps the name of an object's class, but not that of a Map's.
+	if properties, ok := reflect.TypeAssert[map[string]any](v); ok && class != "" && !strings.HasPrefix(class, "java.util.") {
 		properties[classProperty] = class
 	}
 	return nil

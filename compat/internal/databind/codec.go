@@ -25,12 +25,12 @@ type Codec[T any] struct {
 }
 
 // New maps T. If optionErr is not nil, it is what Validate reports.
-func New[T any](mapper Mapper, syntax Syntax, optionErr error) Codec[T] {
-	c := Codec[T]{mapper: mapper, syntax: syntax, err: optionErr}
+func New[T any](mapper Mapper, syntax Syntax, optionErr error) *Codec[T] {
+	c := &Codec[T]{mapper: mapper, syntax: syntax, err: optionErr}
 	if c.err != nil {
 		return c
 	}
-	rules := schema.Rules{Properties: true, Classes: mapper.Classes, Tag: mapper.Tag, Check: mapper.check}
+	rules := schema.Rules{Properties: true, Classes: mapper.Classes, Tag: mapper.Tag, Check: c.mapper.check}
 	if c.schema, c.err = schema.New(reflect.TypeFor[T](), rules); c.err == nil {
 		c.err = mapper.checkRoot(c.schema)
 	}

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/google/uuid"
@@ -83,6 +84,8 @@ func (d *decoder) stripClass(t *schema.Type, open bool, n Node) (Node, error) {
 		named = named && body.Kind == Array
 	}
 	switch {
+	case named && (t.Kind == schema.List || t.Kind == schema.Map) && !d.schema.Knows(class) && !strings.HasPrefix(class, "["):
+		return body, nil // every collection class is written alike
 	case named:
 		_, err := d.schema.Bind(t, class)
 		return body, err
@@ -99,19 +102,18 @@ func (d *decoder) typingError(t *schema.Type, n Node) error {
 	_, body, wrapped := unwrap(n)
 	_, _, hasProperty := cutClassProperty(n)
 	isObject := t.Kind != schema.List && t.Kind != schema.Array
+	orTyped := d.jsonAdvice(", and TypedJsonJacksonCodec needs WithTyping(ClassAbsent)")
 	switch {
 	case isObject && wrapped && body.Kind == Object && d.Typing != WrapperArray:
-		return errors.New("the class is in a wrapper array, which needs jackson.WithTyping(jackson.ClassAsWrapperArray)")
+		return errors.New("the class is in a wrapper array" + d.jsonAdvice(", which needs WithTyping(ClassAsWrapperArray)"))
 	case isObject && wrapped && body.Kind == Object:
 		return fmt.Errorf("the payload names a class, so %v is not final", t.Go)
 	case isObject && hasProperty:
-		return errors.New("the class is in a property, not in a wrapper array")
+		return errors.New("the class is in a property, which does not suit WithTyping(ClassAsWrapperArray)")
 	case isObject && n.Kind == Object:
-		return fmt.Errorf("the payload names no class for %v: a final class needs the method JavaFinal or JavaRecord, "+
-			"and TypedJsonJacksonCodec needs jackson.WithTyping(jackson.ClassAbsent)", t.Go)
+		return fmt.Errorf("the payload names no class for %v: a final class needs the method JavaFinal or JavaRecord%s", t.Go, orTyped)
 	case !isObject && n.Kind == Array:
-		return fmt.Errorf("the payload names no class for %v: an array needs the tag option \"array\", "+
-			"and TypedJsonJacksonCodec needs jackson.WithTyping(jackson.ClassAbsent)", t.Go)
+		return fmt.Errorf("the payload names no class for %v: an array needs the tag option \"array\"%s", t.Go, orTyped)
 	default:
 		return unexpected(t, n)
 	}

@@ -30,7 +30,11 @@ func (e *encoder) root(v reflect.Value) (Node, error) {
 	if err := e.checkOutermost(t); err != nil {
 		return Node{}, err
 	}
-	return e.value(t, false, v)
+	n, err := e.value(t, false, v)
+	if !n.IsFinite() && e.Typing == Stock && !e.MessagePack {
+		return Node{}, fmt.Errorf("an outermost %s comes back as a String in Java", n.text())
+	}
+	return n, err
 }
 
 func (e *encoder) slot(t *schema.Type, v reflect.Value) (Node, error) {

@@ -1,6 +1,7 @@
 package databind
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -25,12 +26,13 @@ const classProperty = "@class"
 // Mapper holds the settings of an ObjectMapper that change its output, and what
 // the user adds to the mapping of types.
 type Mapper struct {
-	Typing     Typing
-	Jackson3   bool
-	UUIDClass  bool
-	JavaTime   bool
-	DateLayout string // empty for the mapper's default
-	Zone       *time.Location
+	MessagePack bool // has binary values, and Redisson lets nobody replace its mapper
+	Typing      Typing
+	Jackson3    bool
+	UUIDClass   bool
+	JavaTime    bool
+	DateLayout  string // empty for the mapper's default
+	Zone        *time.Location
 
 	Strict  bool
 	Classes []compat.Class
@@ -63,15 +65,23 @@ func isNatural(t *schema.Type) bool {
 // mapper's own default in place.
 func (m *Mapper) writesNulls() bool { return m.Jackson3 && m.Typing != Stock }
 
+// jsonAdvice returns advice about an option that only package jackson has.
+func (m *Mapper) jsonAdvice(advice string) string {
+	if m.MessagePack {
+		return ""
+	}
+	return advice
+}
+
 // check refuses what Java cannot read back as it was.
 func (m *Mapper) check(t *schema.Type) error {
 	switch {
 	case t.IsJavaTime() && !m.JavaTime && !m.Jackson3:
-		return fmt.Errorf("Jackson 2 cannot write a %s unless its mapper has JavaTimeModule; for such a mapper use jackson.WithJavaTimeModule", t.Class) //nolint:staticcheck // a proper name
+		return fmt.Errorf("the stock Java codec cannot write a %s%s", t.Class, m.jsonAdvice("; if its mapper has JavaTimeModule, use WithJavaTimeModule"))
 	case t.Kind == schema.Interface && !t.IsAny() && m.Typing == Absent:
 		return fmt.Errorf("with no class names in the payload, nothing says which %v it holds", t.Go)
 	case t.Kind == schema.Map && t.Key.Open && t.Key.Kind != schema.String && m.Typing == Stock:
-		return fmt.Errorf("Java reads the keys of %v back as Strings, unless a field declares their class", t.Go) //nolint:staticcheck // a proper name
+		return fmt.Errorf("the keys of %v come back as Strings in Java, unless a field declares their class", t.Go)
 	case m.namesClass(t, t.Open):
 		return schema.RequireClass(t)
 	}
@@ -81,14 +91,14 @@ func (m *Mapper) check(t *schema.Type) error {
 // checkOutermost refuses what the stock codecs write without a class, and so
 // cannot read back.
 func (m *Mapper) checkOutermost(t *schema.Type) error {
-	if m.Typing != Stock || isNatural(t) || m.namesClass(t, false) {
+	if m.Typing != Stock || isNatural(t) || m.namesClass(t, false) || m.MessagePack && t.Kind == schema.Bytes {
 		return nil
 	}
 	advice := "put it in a field of a class that is not final"
 	if t.Kind == schema.UUID {
 		advice = "use a string, or WithUUIDClass for Redisson 4.2 and later"
 	}
-	return fmt.Errorf("Java cannot read back an outermost %s, which this codec writes without its class; %s", t.Class, advice) //nolint:staticcheck // a proper name
+	return fmt.Errorf("an outermost %s is written without its class, so Java cannot read it back; %s", cmp.Or(t.Class, t.Go.String()), advice)
 }
 
 func (m *Mapper) checkRoot(s *schema.Schema) error {

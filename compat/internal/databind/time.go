@@ -57,9 +57,9 @@ func (m *Mapper) timeText(t *schema.Type, at time.Time) (Node, error) {
 	layout := t.Layout
 	switch t.Kind {
 	case schema.Date:
-		at, layout = at.Truncate(time.Millisecond).In(m.zone()), cmp.Or(layout, m.DateLayout, isoDate)
+		at, layout = at.Truncate(time.Millisecond).In(m.zone(t)), cmp.Or(layout, m.DateLayout, isoDate)
 	case schema.Instant:
-		if at = at.In(m.zone()); layout == "" {
+		if at = at.In(m.zone(t)); layout == "" {
 			at, layout = at.UTC(), instantLayout(at)
 		}
 	case schema.LocalDate:
@@ -92,7 +92,7 @@ func checkTextYear(t *schema.Type, at time.Time) error {
 	return nil
 }
 
-func (m *Mapper) zone() *time.Location { return cmp.Or(m.Zone, time.UTC) }
+func (m *Mapper) zone(t *schema.Type) *time.Location { return cmp.Or(t.Zone, m.Zone, time.UTC) }
 
 // parseTime reads each form that timeNode writes, whatever the mapper's own is.
 func (m *Mapper) parseTime(t *schema.Type, n Node) (time.Time, error) {
@@ -133,7 +133,7 @@ func parseInstant(text string) (time.Time, error) {
 }
 
 func (m *Mapper) parseTimeText(t *schema.Type, text string) (time.Time, error) {
-	zone, layouts := m.zone(), []string{t.Layout, time.RFC3339}
+	zone, layouts := m.zone(t), []string{t.Layout, time.RFC3339}
 	switch t.Kind {
 	case schema.Date:
 		layouts = []string{cmp.Or(t.Layout, m.DateLayout), time.RFC3339, "2006-01-02T15:04:05Z0700"}
@@ -148,6 +148,6 @@ func (m *Mapper) parseTimeText(t *schema.Type, text string) (time.Time, error) {
 			return at.UTC(), checkTextYear(t, at)
 		}
 	}
-	return time.Time{}, fmt.Errorf("%.60q is not a %s in the layout %q; see jackson.WithDateFormat and the tag option layout",
-		text, t.Class, cmp.Or(layouts[0], layouts[1]))
+	return time.Time{}, fmt.Errorf("%.60q is not a %s in the layout %q; see the tag option layout%s",
+		text, t.Class, cmp.Or(layouts[0], layouts[1]), m.jsonAdvice(" and WithDateFormat"))
 }

@@ -46,7 +46,7 @@ func (b *builder) build(goType reflect.Type, tag []string, at place) (*Type, err
 	if err != nil {
 		return nil, err
 	}
-	t := &Type{Go: goType, Layout: o.layout}
+	t := &Type{Go: goType, Layout: o.layout, Zone: o.zone}
 	if goType.Kind() == reflect.Pointer {
 		t.Go, t.Pointer = goType.Elem(), true
 	}
@@ -76,7 +76,7 @@ func (b *builder) classify(t *Type, o options, at place) error {
 	case reflect.Interface:
 		return b.polymorphic(t)
 	case reflect.Int, reflect.Uint, reflect.Uint8, reflect.Uint32, reflect.Uint64:
-		if enum, ok := reflect.New(t.Go).Interface().(compat.Enum); ok {
+		if enum, ok := reflect.TypeAssert[compat.Enum](reflect.New(t.Go)); ok {
 			return enumType(t, enum)
 		}
 		return fmt.Errorf("no one Java type matches %v: use int32 for an int, int64 for a long or int8 for a byte", t.Go)

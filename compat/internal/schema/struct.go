@@ -15,7 +15,7 @@ import (
 // classOf returns the name that a type's JavaClass method gives, or "" if it
 // has none.
 func classOf(goType reflect.Type) (name string, err error) {
-	class, ok := reflect.New(goType).Interface().(compat.Class)
+	class, ok := reflect.TypeAssert[compat.Class](reflect.New(goType))
 	if !ok {
 		return "", nil
 	}

@@ -1,10 +1,12 @@
 package schema
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -14,6 +16,7 @@ type options struct {
 	typeVar bool // declared as a type variable
 	getter  bool // a Jackson property with no field behind it
 	layout  string
+	zone    *time.Location
 
 	className string // the option that picked class
 	class     classOption
@@ -31,21 +34,24 @@ func splitOptions(text string) []string {
 func parseOptions(words []string) (options, error) {
 	var o options
 	for _, word := range words {
-		if rest, ok := strings.CutPrefix(word, "elem."); ok {
-			o.elem = append(o.elem, rest)
-		} else if rest, ok := strings.CutPrefix(word, "key."); ok {
-			o.key = append(o.key, rest)
-		} else if rest, ok := strings.CutPrefix(word, "layout="); ok && rest != "" {
-			o.layout = rest
-		} else if err := o.set(word); err != nil {
+		if err := o.set(word); err != nil {
 			return o, err
 		}
 	}
 	return o, nil
 }
 
-func (o *options) set(word string) error {
+func (o *options) set(word string) (err error) {
+	name, value, _ := strings.Cut(word, "=")
 	switch class, isClass := classOptions[word]; {
+	case strings.HasPrefix(word, "elem."):
+		o.elem = append(o.elem, strings.TrimPrefix(word, "elem."))
+	case strings.HasPrefix(word, "key."):
+		o.key = append(o.key, strings.TrimPrefix(word, "key."))
+	case name == "layout":
+		o.layout, err = value, CheckLayout(value)
+	case name == "zone":
+		o.zone, err = parseZone(value)
 	case word == "object":
 		o.object = true
 	case word == "typevar":
@@ -57,10 +63,38 @@ func (o *options) set(word string) error {
 	case isClass:
 		o.className, o.class = word, class
 	default:
-		return fmt.Errorf("unknown tag option %q; the options are object, typevar, getter, layout=…, %s",
+		return fmt.Errorf("unknown tag option %q; the options are object, typevar, getter, layout=…, zone=…, %s",
 			word, strings.Join(slices.Sorted(maps.Keys(classOptions)), ", "))
 	}
+	return err
+}
+
+// CheckLayout refuses a layout with nothing that package time would replace,
+// such as Java's "yyyy-MM-dd".
+func CheckLayout(layout string) error {
+	if time.Unix(0, 0).UTC().Format(layout) == layout {
+		return fmt.Errorf("%q is not a layout of package time, such as %q", layout, time.DateTime)
+	}
 	return nil
+}
+
+// parseZone reads a zone as @JsonFormat has it: GMT+8, GMT+05:30 or Asia/Shanghai.
+func parseZone(name string) (*time.Location, error) {
+	if offset, ok := strings.CutPrefix(name, "GMT"); ok && len(offset) > 1 {
+		if !strings.Contains(offset, ":") {
+			offset += ":00"
+		}
+		if len(offset) == len("+8:00") {
+			offset = offset[:1] + "0" + offset[1:]
+		}
+		at, err := time.Parse("-07:00", offset)
+		if err != nil {
+			return nil, fmt.Errorf("%q is not a zone like GMT+8 or GMT+05:30", name)
+		}
+		_, seconds := at.Zone()
+		return time.FixedZone(name, seconds), nil
+	}
+	return time.LoadLocation(name)
 }
 
 // checkFit refuses an option that would have no effect on t.
@@ -73,6 +107,8 @@ func (o *options) checkFit(t *Type) error {
 		return fmt.Errorf("the tag option %q does not suit %v", o.className, t.Go)
 	case o.layout != "" && !t.IsTime():
 		return fmt.Errorf("the tag option layout suits time.Time, not %v", t.Go)
+	case o.zone != nil && o.layout == "":
+		return errors.New("the tag option zone needs the option layout")
 	case o.key != nil && t.Kind != Map:
 		return fmt.Errorf("%v has no keys for the tag option \"key.%s\"", t.Go, o.key[0])
 	case o.elem != nil && !container && (t.Kind != Object || !o.passesTypeVar()):

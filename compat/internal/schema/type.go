@@ -3,7 +3,10 @@
 // result is spelled.
 package schema
 
-import "reflect"
+import (
+	"reflect"
+	"time"
+)
 
 // Kind is the sort of Java type that a Go type stands for.
 type Kind uint8
@@ -50,9 +53,10 @@ type Type struct {
 	Key, Elem *Type // of a Map; Elem also of a List or an Array
 	Raw       *Type // of a List or a Map: the same, with open keys and elements
 
-	Struct    *Struct    // of an Object
-	Constants []Constant // of an Enum, by ordinal
-	Layout    string     // of a time: the tag's layout, for text formats
+	Struct    *Struct        // of an Object
+	Constants []Constant     // of an Enum, by ordinal
+	Layout    string         // of a time: the tag's layout, for text formats
+	Zone      *time.Location // of a time: the tag's zone, if any
 
 	ordinals map[string]int
 }

@@ -148,18 +148,23 @@ func isMsgPack(p []byte) bool {
 		return len(body) > 2 && (body[0]&0xe0 == 0xa0 || body[0] == 0xd9)
 	case code&0xe0 == 0xa0:
 		return len(body) == int(code&0x1f)
-	case code == 0xd9:
-		return len(body) > 1 && len(body)-1 == int(body[0])
-	case code == 0xda:
-		return len(body) > 2 && len(body)-2 == int(binary.BigEndian.Uint16(body))
-	case code == 0xdb:
-		return len(body) > 4 && uint64(len(body)-4) == uint64(binary.BigEndian.Uint32(body))
+	case code >= 0xc4 && code <= 0xc6: // binary data
+		return hasLength(body, 1<<(code-0xc4))
+	case code >= 0xd9 && code <= 0xdb: // strings
+		return hasLength(body, 1<<(code-0xd9))
 	case code == 0xc2 || code == 0xc3: // booleans
 		return len(body) == 0
 	case code >= 0xca && code <= 0xd3: // numbers of 1, 2, 4 or 8 bytes
 		return len(body) == 1<<(code&3)
 	}
 	return false
+}
+
+// hasLength reports whether p starts with the big-endian length of its rest.
+func hasLength(p []byte, size int) bool {
+	var length [8]byte
+	copy(length[8-size:], p)
+	return len(p) >= size && binary.BigEndian.Uint64(length[:]) == uint64(len(p)-size)
 }
 
 // RefuseKryo is for JSON decoders. Kryo's id for Long is a tab, so its Long 25
