@@ -3,6 +3,7 @@ package jackson
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -23,12 +24,15 @@ func parse(payload []byte) (databind.Node, error) {
 	if err := sniff.RefuseKryo(payload); err != nil {
 		return databind.Node{}, err
 	}
-	s := splitter{rest: string(payload)}
+	s := splitter{rest: string(payload), open: make([]databind.Node, 0, 32)}
 	return s.node(1)
 }
 
 // splitter walks JSON that is known to be valid.
-type splitter struct{ rest string }
+type splitter struct {
+	rest string
+	open []databind.Node // the items so far of each array and object that has not ended
+}
 
 // peek moves to the next value or closing bracket.
 func (s *splitter) peek() byte {
@@ -70,15 +74,19 @@ func (s *splitter) items(kind databind.Kind, closer byte, depth int) (databind.N
 	if depth > databind.MaxNodeDepth {
 		return databind.Node{}, schema.ErrTooDeep
 	}
-	n := databind.Node{Kind: kind}
+	first := len(s.open)
 	for s.take(1); s.peek() != closer; {
 		item, err := s.node(depth + 1)
 		if err != nil {
 			return databind.Node{}, err
 		}
-		n.Items = append(n.Items, item)
+		s.open = append(s.open, item)
 	}
 	s.take(1)
+	n := databind.Node{Kind: kind, Items: s.open[first:]}
+	if depth > 1 {
+		n.Items, s.open = slices.Clone(n.Items), s.open[:first]
+	}
 	return n, nil
 }
 

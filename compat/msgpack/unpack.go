@@ -1,11 +1,11 @@
 package msgpack
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/vmihailenco/msgpack/v5"
@@ -19,12 +19,14 @@ import (
 // the library would trust each length and recurse without limit.
 type unpacker struct {
 	*msgpack.Decoder
-	rest *bytes.Reader // unbuffered, so it tells how much remains
+	payload string
+	rest    *strings.Reader // unbuffered, so it tells how much remains
 }
 
 func unpack(payload []byte) (databind.Node, error) {
-	rest := bytes.NewReader(payload)
-	n, err := unpacker{msgpack.NewDecoder(rest), rest}.node(1)
+	text := string(payload) // one copy, which all the strings share
+	rest := strings.NewReader(text)
+	n, err := unpacker{msgpack.NewDecoder(rest), text, rest}.node(1)
 	switch {
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		return n, errors.New("the payload ends too soon")
@@ -81,11 +83,12 @@ func (u unpacker) text(kind databind.Kind) (databind.Node, error) {
 	if err != nil {
 		return databind.Node{}, err
 	}
-	data := make([]byte, n)
-	if err = u.ReadFull(data); err == nil && kind == databind.String && !utf8.Valid(data) {
-		err = errors.New("a string is not valid UTF-8")
+	text := u.payload[len(u.payload)-u.rest.Len():][:n]
+	if kind == databind.String && !utf8.ValidString(text) {
+		return databind.Node{}, errors.New("a string is not valid UTF-8")
 	}
-	return databind.Node{Kind: kind, Text: string(data)}, err
+	_, err = u.rest.Seek(int64(n), io.SeekCurrent)
+	return databind.Node{Kind: kind, Text: text}, err
 }
 
 func (u unpacker) items(kind databind.Kind, readLength func() (int, error), depth int) (databind.Node, error) {
