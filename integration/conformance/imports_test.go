@@ -1,0 +1,93 @@
+package conformance_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const (
+	module  = "github.com/rdelay/rdelay"
+	goRedis = "github.com/redis/go-redis"
+)
+
+// A room is a package with what lies below it. It may import the rooms listed
+// before it, except for those that it shuns.
+type room struct {
+	path  string
+	shuns []string
+}
+
+var rooms = []room{
+	{module + "/compat", []string{goRedis}},
+	{module + "/scripts", []string{goRedis}},
+	{module + "/internal", []string{module + "/compat/"}},
+	{module, nil},
+	{module + "/internal/handle", []string{module + "/compat/"}}, // It makes the root's errors and events.
+	{module + "/blocking", nil},
+	{module + "/blocking/worker", nil},
+	{module + "/delayed", []string{module + "/blocking/worker"}},
+	{module + "/delayed/delayedtest", nil},
+	{module + "/admin", []string{module + "/compat/"}},
+	{module + "/prom", []string{goRedis}},
+	{module + "/cmd", []string{module + "/internal", module + "/scripts"}},
+
+	// Test support comes last, so that no product code can import it.
+	{module + "/internal/testbed", nil},
+	{module + "/integration/codecs/corpus", nil},
+	{module + "/compat/internal/codectest", nil},
+	{module + "/integration", nil},
+}
+
+// roomOf returns the index of the innermost room that holds the package, or -1.
+func roomOf(pkg string) int {
+	found := -1
+	for i, r := range rooms {
+		holds := pkg == r.path || r.path != module && strings.HasPrefix(pkg, r.path+"/")
+		if holds && (found < 0 || len(r.path) > len(rooms[found].path)) {
+			found = i
+		}
+	}
+	return found
+}
+
+func TestRoomsImportOnlyEarlierRooms(t *testing.T) {
+	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"/...") {
+		fields := strings.Fields(line)
+		pkg, own := fields[0], roomOf(fields[0])
+		if own < 0 {
+			t.Errorf("%s belongs to no room", pkg)
+			continue
+		}
+		for _, imported := range fields[1:] {
+			shunned := slices.ContainsFunc(rooms[own].shuns, func(prefix string) bool {
+				return strings.HasPrefix(imported, prefix)
+			})
+			if shunned || roomOf(imported) > own {
+				t.Errorf("%s must not import %s", pkg, imported)
+			}
+		}
+	}
+}
+
+func TestDelayedLinksNoOptionalLibrary(t *testing.T) {
+	for _, pkg := range goList(t, "-deps", module+"/delayed") {
+		for _, library := range []string{"miniredis", "msgpack", "cobra", "prometheus"} {
+			if strings.Contains(pkg, library) {
+				t.Errorf("importing delayed links %s", pkg)
+			}
+		}
+	}
+}
+
+func goList(t *testing.T, args ...string) []string {
+	t.Helper()
+	cmd := exec.Command("go", append([]string{"list"}, args...)...)
+	cmd.Stderr = t.Output()
+	output, err := cmd.Output()
+	if err != nil || len(output) == 0 {
+		t.Fatalf("go list %v found nothing: %v", args, err)
+	}
+	return strings.Split(strings.TrimSpace(string(output)), "\n")
+}
