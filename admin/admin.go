@@ -1,0 +1,76 @@
+// Package admin works on whole queues as bytes, whatever their codec and whoever
+// wrote them: it finds them, counts and lists their items, checks and repairs them,
+// and exports, imports and migrates them. The rdelay command is built on it.
+//
+// Nothing here transfers, so looking at a queue never changes it. Long work goes in
+// bounded steps, and is safe on a queue that is in use.
+package admin
+
+import (
+	"context"
+	"time"
+
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/internal/handle"
+	"github.com/rdelay/rdelay/internal/store"
+)
+
+// Queue is a delayed queue with its ready list and all that workers hold of it. It
+// is safe for concurrent use, lives as long as its client, and needs no closing.
+type Queue struct {
+	core  *handle.Core
+	store *store.Queue
+}
+
+// Open returns the named queue, which need not exist. It does not ask Redis, so it
+// also opens a queue that is damaged.
+func Open(client *rdelay.Client, name string) (*Queue, error) {
+	core, err := handle.Attach(client, name)
+	if err != nil {
+		return nil, err
+	}
+	return &Queue{core: core, store: core.Store}, nil
+}
+
+// Name returns the queue's name.
+func (q *Queue) Name() string { return q.core.Name }
+
+// Stats is a queue at one instant.
+type Stats struct {
+	// The number of items in each [State].
+	Pending, Ready, InFlight, Retrying, Dead, SetAside int
+
+	// Listed is the order list's length, which Java reports as the queue's size. It
+	// equals Pending unless the queue needs [Queue.Repair].
+	Listed int
+
+	Now     time.Time     // by Redis's clock
+	NextDue time.Time     // zero if nothing is pending
+	Overdue time.Duration // how long the oldest pending item has been due
+}
+
+// Stats returns the queue's counts.
+func (q *Queue) Stats(ctx context.Context) (Stats, error) {
+	return handle.Call(q.core, "stats", func() (Stats, error) {
+		s, err := q.store.Stats(ctx)
+		return Stats{
+			Pending: s.Pending, Ready: s.Ready, InFlight: s.Leased, Retrying: s.Retrying, Dead: s.Dead, SetAside: s.SetAside,
+			Listed: s.Listed, Now: s.Now, NextDue: s.NextDue, Overdue: s.Overdue(),
+		}, err
+	})
+}
+
+// CountDue returns the number of pending items that are due at or before a time.
+func (q *Queue) CountDue(ctx context.Context, by time.Time) (int, error) {
+	return handle.Call(q.core, "count", func() (int, error) { return q.store.CountDue(ctx, store.Score(by.UnixMilli())) })
+}
+
+// Progress is told, after each step of long work, how many items are done and how
+// many there are in all. On a queue in use, done may end above or below total.
+type Progress func(done, total int)
+
+func (p Progress) report(done, total int) {
+	if p != nil {
+		p(done, total)
+	}
+}

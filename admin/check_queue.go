@@ -1,0 +1,141 @@
+package admin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/store"
+)
+
+// maxOverdue allows for a few missed polls.
+const maxOverdue = 5 * time.Second
+
+func (c *checkup) queue(ctx context.Context, q *store.Queue) error {
+	usable, err := c.permissions(ctx, q)
+	if usable && err == nil {
+		usable, err = c.keyTypes(ctx, q)
+	}
+	if usable && err == nil {
+		err = c.contents(ctx, q)
+	}
+	if deniedByACL(err) {
+		c.add(SeverityError, TopicPermissions, "the queue cannot be read: "+err.Error(), "Grant that to the user's ACL, and check again.")
+		return nil
+	}
+	return err
+}
+
+// deniedByACL also knows the wording of a denial inside a script.
+func deniedByACL(err error) bool {
+	return refused(err) && (redis.IsPermissionError(err) || strings.Contains(err.Error(), "The user executing the script") ||
+		strings.Contains(err.Error(), "ACL failure in script"))
+}
+
+func (c *checkup) permissions(ctx context.Context, q *store.Queue) (usable bool, err error) {
+	denied, err := q.Denials(ctx)
+	if err != nil {
+		return false, err
+	}
+	if !denied.Known {
+		c.add(SeverityNote, TopicPermissions, "only reading was checked: this server cannot be asked what its ACL allows",
+			"If the user is restricted, compare its ACL with the documented one.")
+	}
+	if denied.Commands != nil {
+		c.add(SeverityError, TopicPermissions, "the ACL denies the commands "+strings.Join(denied.Commands, ", "),
+			"Add +"+strings.ToLower(strings.Join(denied.Commands, " +"))+" to the user's ACL.")
+	}
+	if denied.Keys != nil {
+		c.add(SeverityError, TopicPermissions, fmt.Sprintf("the ACL denies the keys %q", denied.Keys), "Add patterns for them to the user's ACL.")
+	}
+	if denied.Channel {
+		c.add(SeverityWarning, TopicPermissions, fmt.Sprintf("the ACL denies the channel %q, so Go finds offers only by polling and Java misses Go's", q.Keys.Channel),
+			"Add +publish, +subscribe and an & pattern for the channel to the user's ACL.")
+	}
+	return denied.Keys == nil, nil
+}
+
+func (c *checkup) keyTypes(ctx context.Context, q *store.Queue) (usable bool, err error) {
+	usable = true
+	for _, key := range q.Keys.Lasting() {
+		if err := q.CheckTypes(ctx, key); errors.Is(err, fault.ErrWrongType) {
+			usable = false
+			c.add(SeverityError, TopicKeyType, err.Error(), "Find out what wrote that key, rename or delete it, and check again.")
+		} else if err != nil {
+			return false, err
+		}
+	}
+	return usable, nil
+}
+
+func (c *checkup) contents(ctx context.Context, q *store.Queue) error {
+	stats, err := q.Stats(ctx)
+	if err != nil {
+		return err
+	}
+	if overdue := stats.Overdue(); overdue > maxOverdue {
+		c.add(SeverityError, TopicOverdue, fmt.Sprintf("the oldest pending item has been due for %v", overdue.Round(time.Second)),
+			"Nothing is transferring, or not fast enough. Run rdelay transfer for this queue.")
+	}
+	if stats.SetAside > 0 {
+		c.add(SeverityWarning, TopicSetAside, fmt.Sprintf("entries set aside: %d", stats.SetAside),
+			"See them with rdelay dead ls --set-aside, then send them back or purge them.")
+	}
+	if stats.Dead > 0 {
+		c.add(SeverityWarning, TopicDead, fmt.Sprintf("dead letters: %d", stats.Dead),
+			"See them with rdelay dead ls, then send them back or purge them.")
+	}
+	if err := c.orderList(ctx, q, stats); err != nil || stats.Pending == 0 {
+		return err
+	}
+	return c.subscribers(ctx, q)
+}
+
+func (c *checkup) orderList(ctx context.Context, q *store.Queue, stats store.Stats) error {
+	const advice = "Run rdelay doctor --repair --yes. It drops nothing, and the queue may stay in use."
+	if stats.Listed != stats.Pending {
+		c.add(SeverityError, TopicOrderList, fmt.Sprintf("the order list's length is %d and the timeout set's is %d, as after an eviction", stats.Listed, stats.Pending), advice)
+		return nil
+	}
+	for page, err := range q.Audit(ctx, false) {
+		if err != nil {
+			return err
+		}
+		if page.Orphans > 0 {
+			c.add(SeverityError, TopicOrderList, "the order list holds other entries than the timeout set", advice)
+			break
+		}
+	}
+	return nil
+}
+
+// subscribers asks every node, as each knows only its own. One is enough, so a node
+// that is down matters only if no other has any.
+func (c *checkup) subscribers(ctx context.Context, q *store.Queue) error {
+	nodes, err := nodesOf(ctx, c.rdb, (*redis.ClusterClient).ForEachShard)
+	if err != nil {
+		return err
+	}
+	var unanswered error
+	for _, node := range nodes {
+		counts, err := node.PubSubNumSub(ctx, q.Keys.Channel).Result()
+		if counts[q.Keys.Channel] > 0 {
+			return nil
+		}
+		if err != nil {
+			unanswered = err
+		}
+	}
+	if unanswered != nil {
+		c.add(SeverityNote, TopicSubscriber, "not checked: "+unanswered.Error(), "Make sure that some process has the queue open.")
+		return ctx.Err()
+	}
+	c.add(SeverityWarning, TopicSubscriber, "items are pending, and no process is subscribed to the queue's channel",
+		"Unless a Go process polls it, nothing will transfer them. Open the queue in a consumer, or run rdelay transfer.")
+	return nil
+}

@@ -1,0 +1,91 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/internal/handle"
+	"github.com/rdelay/rdelay/internal/store"
+)
+
+const scanCount = 1000
+
+// Discovered is a queue that has keys on Redis.
+type Discovered struct {
+	Name string
+
+	// Alias is the other name that the keys fit, if there is one. "orders" and
+	// "{orders}" differ only in their ready lists, and Redis does not record which
+	// is meant. Name is the one without the braces.
+	Alias string
+}
+
+// Discover scans every master for delayed queues, and returns them sorted by name.
+// It finds a queue that has items in any state but ready: a ready list alone looks
+// like any other list.
+func Discover(ctx context.Context, client *rdelay.Client) ([]Discovered, error) {
+	found, err := discover(ctx, client)
+	if err != nil {
+		return nil, fmt.Errorf("rdelay: discover queues: %w", err)
+	}
+	return slices.SortedFunc(maps.Keys(found), func(a, b Discovered) int { return cmp.Compare(a.Name, b.Name) }), nil
+}
+
+func discover(ctx context.Context, client *rdelay.Client) (map[Discovered]bool, error) {
+	session, err := handle.SessionOf(client)
+	if err != nil {
+		return nil, err
+	}
+	masters, err := nodesOf(ctx, session.Link.Client(), (*redis.ClusterClient).ForEachMaster)
+	if err != nil {
+		return nil, err
+	}
+	found := map[Discovered]bool{}
+	for _, master := range masters {
+		keys := master.Scan(ctx, 0, store.KeyPattern, scanCount).Iterator()
+		for keys.Next(ctx) {
+			if names := store.NamesOf(keys.Val()); names != nil {
+				names = append(names, "")
+				found[Discovered{Name: names[0], Alias: names[1]}] = true
+			}
+		}
+		if err := keys.Err(); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// node is one server, for the commands that have no key to route them.
+type node struct {
+	redis.UniversalClient
+
+	addr string // empty unless on Cluster
+}
+
+type nodeVisitor func(*redis.ClusterClient, context.Context, func(context.Context, *redis.Client) error) error
+
+// nodesOf returns the nodes of a cluster that visit picks, or the only server.
+func nodesOf(ctx context.Context, rdb redis.UniversalClient, visit nodeVisitor) ([]node, error) {
+	cluster, ok := rdb.(*redis.ClusterClient)
+	if !ok {
+		return []node{{UniversalClient: rdb}}, nil
+	}
+	var mu sync.Mutex
+	var nodes []node
+	err := visit(cluster, ctx, func(_ context.Context, client *redis.Client) error {
+		mu.Lock()
+		defer mu.Unlock()
+		nodes = append(nodes, node{client, client.Options().Addr})
+		return nil
+	})
+	slices.SortFunc(nodes, func(a, b node) int { return cmp.Compare(a.addr, b.addr) })
+	return nodes, err
+}

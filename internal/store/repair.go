@@ -1,0 +1,60 @@
+package store
+
+import (
+	"context"
+	"iter"
+
+	"github.com/rdelay/rdelay/internal/link"
+)
+
+var (
+	// Both check each entry before they act, so a second run harms nothing.
+	auditScript    = link.NewScript("audit", link.Repeatable)
+	unrepeatScript = link.NewScript("unrepeat", link.Repeatable)
+
+	relistScript       = link.NewScript("relist", link.Once)
+	dismissAsideScript = link.NewScript("dismiss_aside", link.Once)
+)
+
+// Audited is a page of the order list.
+type Audited struct {
+	Pending []string // the entries that the timeout set has too
+	Orphans int      // the number of those that it lacks
+}
+
+// Audit reads the order list from its tail to its head, and with mend sets orphans
+// aside. It yields every entry that stays listed meanwhile, and some twice if others
+// leave. An error ends it.
+func (q *Queue) Audit(ctx context.Context, mend bool) iter.Seq2[Audited, error] {
+	return func(yield func(Audited, error) bool) {
+		keys := []string{q.Keys.Timeout, q.Keys.Order, q.Keys.SetAside}
+		for position := -1; position != 0; {
+			reply, err := q.run(ctx, q.link.Borrowed, auditScript, keys, callerClock(), position, flag(mend))
+			position = reply.At(0).Int()
+			if !yield(Audited{Orphans: reply.At(1).Int(), Pending: link.Map(reply.At(2), link.Reply.Text)}, err) {
+				return
+			}
+		}
+	}
+}
+
+// Relist appends up to a page of entries to an order list that is too short, and
+// returns how many it appended.
+func (q *Queue) Relist(ctx context.Context, entries []string) (int, error) {
+	reply, err := q.run(ctx, q.link.Borrowed, relistScript, []string{q.Keys.Timeout, q.Keys.Order}, appendStrings(nil, entries)...)
+	return reply.Int(), err
+}
+
+// Unrepeat scans the order list for a second copy of an entry, and removes it.
+func (q *Queue) Unrepeat(ctx context.Context, entry string) (bool, error) {
+	reply, err := q.run(ctx, q.link.Borrowed, unrepeatScript, []string{q.Keys.Order}, entry)
+	return reply.Bool(), err
+}
+
+// DismissAside takes up to a page of entries out of the set-aside ones, and returns
+// how many left. A malformed one cannot be requeued, and stays.
+func (q *Queue) DismissAside(ctx context.Context, fate Fate, entries []string) (int, error) {
+	args := appendStrings([]any{flag(fate == Requeue)}, entries)
+	reply, err := q.run(ctx, q.link.Borrowed, dismissAsideScript, []string{q.Keys.Ready, q.Keys.SetAside}, args...)
+	return reply.Int(), err
+}

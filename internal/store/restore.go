@@ -1,0 +1,117 @@
+package store
+
+import (
+	"context"
+	"hash/fnv"
+	"strings"
+
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/internal/link"
+)
+
+// Each checks that its work is still to be done. A second run's counts are short,
+// but its effect is right.
+var (
+	restoreScript = link.NewScript("restore", link.Repeatable)
+	adoptScript   = link.NewScript("adopt", link.Repeatable)
+	disownScript  = link.NewScript("disown", link.Repeatable)
+)
+
+// BatchFull reports whether a call with so many items and bytes should take no more.
+func BatchFull(items, bytes int) bool { return items >= maxBatchItems || bytes >= maxBatchBytes }
+
+// Restored is an item to put back in any state.
+type Restored struct {
+	State    string // "pending", "ready", "set-aside", "retrying" or "dead"
+	Body     []byte // the entry if pending or set aside, and otherwise the payload
+	Time     Score
+	Name     string // the offer key if pending, and otherwise the ID
+	Failures int
+	Error    string
+}
+
+// Restoration is the result of one restore call.
+type Restoration struct {
+	Done            int // of the whole file, by anyone
+	Stored, Existed int // of this call
+}
+
+func (k *Keys) imports() string { return sideKey("imports", k.Ready) }
+
+// Restore stores a batch of a file's items, if exactly offset items of that file
+// have been done.
+func (q *Queue) Restore(ctx context.Context, digest string, offset int, items []Restored) (Restoration, error) {
+	args := append(make([]any, 0, 3+6*len(items)), q.Keys.Channel, digest, offset)
+	for _, item := range items {
+		args = append(args, item.State, item.Body, item.Time.String(), item.Name, item.Failures, item.Error)
+	}
+	k := &q.Keys
+	keys := append(k.editKeys(), k.Ready, k.SetAside, k.Items, k.Retries, k.Dead, k.imports())
+	reply, err := q.run(ctx, q.link.Borrowed, restoreScript, keys, args...)
+	return Restoration{Done: reply.At(0).Int(), Stored: reply.At(1).Int(), Existed: reply.At(2).Int()}, err
+}
+
+// RestoredSoFar returns how many items of a file have been done.
+func (q *Queue) RestoredSoFar(ctx context.Context, digest string) (int, error) {
+	reply, err := q.do(ctx, link.Repeatable, "hget", q.Keys.imports(), digest)
+	done, _ := reply.Score()
+	return int(done), err
+}
+
+// ForgetRestored lets a file be restored again.
+func (q *Queue) ForgetRestored(ctx context.Context, digest string) error {
+	_, err := q.do(ctx, link.Once, "hdel", q.Keys.imports(), digest)
+	return err
+}
+
+// Adoptee is a member of a plain sorted set, and the item that it is to become.
+type Adoptee struct {
+	Member
+
+	Payload []byte
+	Due     Score
+}
+
+// CountPlain returns the size of a plain sorted set.
+func (q *Queue) CountPlain(ctx context.Context, set string) (int, error) {
+	reply, err := q.do(ctx, link.Repeatable, "zcard", set)
+	return reply.Int(), err
+}
+
+// Adopt moves up to a page of members from a plain sorted set into the queue, and
+// returns how many left the set.
+//
+// From another Cluster slot that takes two steps. Tags then derive from the
+// members, so a copy that is made twice is stored once while it is pending.
+func (q *Queue) Adopt(ctx context.Context, set string, adoptees []Adoptee) (int, error) {
+	atomic := !q.link.Clustered() || hashTag(set) == hashTag(q.Keys.Timeout)
+	args, members := []any{q.Keys.Channel}, []any(nil)
+	for _, a := range adoptees {
+		entry := compat.Entry{Tag: q.tags.Next(), Payload: a.Payload}
+		if !atomic {
+			serial := fnv.New64a()
+			serial.Write([]byte(a.Score.String() + " " + set + " " + a.Value))
+			entry.Tag = compat.NewTag(serial.Sum64())
+			members = append(members, a.Value, a.Score.String())
+		}
+		args = append(args, a.Value, a.Score.String(), entry.Bytes(), a.Due.String())
+	}
+	keys := q.Keys.editKeys()
+	if atomic {
+		keys = append(keys, set)
+	}
+	reply, err := q.run(ctx, q.link.Borrowed, adoptScript, keys, args...)
+	if err == nil && !atomic {
+		reply, err = q.run(context.WithoutCancel(ctx), q.link.Borrowed, disownScript, []string{set}, members...)
+	}
+	return reply.Int(), err
+}
+
+// hashTag returns the part of a key that decides its Cluster slot.
+func hashTag(key string) string {
+	_, rest, _ := strings.Cut(key, "{")
+	if tag, _, closed := strings.Cut(rest, "}"); closed && tag != "" {
+		return tag
+	}
+	return key
+}

@@ -1,0 +1,114 @@
+package store
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/internal/link"
+)
+
+var (
+	readyPageScript = link.NewScript("ready_page", link.Repeatable)
+	heldPageScript  = link.NewScript("held_page", link.Repeatable)
+)
+
+// KeyPattern is a SCAN pattern that matches every key that [NamesOf] knows, and
+// some that it does not.
+const KeyPattern = "r[ed][de][il][sa][sy][o:]*"
+
+// NamesOf returns the names of the queues that keep items under a key, if any do.
+func NamesOf(key string) []string {
+	const name = "{}" // it has a brace, so its keys are a bare prefix and itself
+	own := compat.KeysOf(name)
+	for _, holder := range []string{own.Timeout, own.Order, sideKey("set-aside", name), sideKey("items", name)} {
+		if suffix, ok := strings.CutPrefix(key, strings.TrimSuffix(holder, name)); ok {
+			return compat.NamesOf(strings.TrimSuffix(own.Timeout, name) + suffix)
+		}
+	}
+	return nil
+}
+
+// Lasting returns every key that can outlast a pause in the queue's use.
+func (k *Keys) Lasting() []string {
+	return []string{k.Ready, k.Timeout, k.Order, k.KeyIndex, k.KeyDue, k.SetAside, k.Items, k.Leases, k.Retries, k.Dead}
+}
+
+// CountDue returns the number of pending items that are due at or before a time.
+func (q *Queue) CountDue(ctx context.Context, by Score) (int, error) {
+	reply, err := q.do(ctx, link.Repeatable, "zcount", q.Keys.Timeout, "-inf", by.String())
+	return reply.Int(), err
+}
+
+// ReadyPayloads reads the ready list from its head. An error ends it.
+func (q *Queue) ReadyPayloads(ctx context.Context) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		position, last := 0, ""
+		for {
+			reply, err := q.run(ctx, q.link.Borrowed, readyPageScript, []string{q.Keys.Ready}, position, last)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			page := reply.At(1)
+			if page.Len() == 0 {
+				return
+			}
+			for i := range page.Len() {
+				if !yield(page.At(i).Bytes(), nil) {
+					return
+				}
+			}
+			position, last = reply.At(0).Int(), page.At(page.Len()-1).Text()
+		}
+	}
+}
+
+// Placed is a held item and the key of its set. A leased one has no Time.
+type Placed struct {
+	Held
+
+	Set string
+}
+
+// AllHeld reads, in no order, every item that stays with the workers meanwhile,
+// however it moves among leases, retries and dead letters. It may yield one twice.
+// An error ends it.
+func (q *Queue) AllHeld(ctx context.Context) iter.Seq2[Placed, error] {
+	return func(yield func(Placed, error) bool) {
+		k := &q.Keys
+		for cursor := "0"; ; {
+			reply, err := q.run(ctx, q.link.Borrowed, heldPageScript, []string{k.Ready, k.Items, k.Retries, k.Dead}, cursor)
+			if err != nil {
+				yield(Placed{}, err)
+				return
+			}
+			for row := range reply.At(1).Rows(6) {
+				item := Placed{Set: k.Leases, Held: Held{
+					ID: row.At(0).Text(), Payload: row.At(1).Bytes(), Failures: row.At(2).Int(), LastError: row.At(3).Text(),
+				}}
+				if due, ok := row.At(4).Score(); ok {
+					item.Set, item.Time = k.Retries, Score(due)
+				} else if died, ok := row.At(5).Score(); ok {
+					item.Set, item.Time = k.Dead, Score(died)
+				}
+				if !yield(item, nil) {
+					return
+				}
+			}
+			if cursor = reply.At(0).Text(); cursor == "0" {
+				return
+			}
+		}
+	}
+}
+
+// Owns reports whether a key is this queue's ready list, or is Redisson's or
+// rdelay's for any queue.
+func (k *Keys) Owns(key string) bool {
+	return slices.Contains(k.Lasting(), key) || NamesOf(key) != nil || strings.HasPrefix(key, sidePrefix)
+}
+
+const sidePrefix = "rdelay:"
