@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const page = 5000
+
+// next returns a new item.
+func (t *trial) next(due time.Time) item {
+	t.issued++
+	return item{t.issued - 1, due}
+}
+
+// preload stores n pending items as Java would have, one after the other.
+func (t *trial) preload(ctx context.Context, n int, due func(i int) time.Time) error {
+	items := make([]item, n)
+	for i := range items {
+		items[i] = t.next(due(i))
+	}
+	if err := t.list(ctx, items); err != nil {
+		return err
+	}
+	return t.schedule(ctx, items)
+}
+
+// list appends items to the order list, which the plain way does not have.
+func (t *trial) list(ctx context.Context, items []item) error {
+	if t.who == plain {
+		return nil
+	}
+	return t.store(ctx, "rpush", keys.Order, items, func(args []any, it item) []any {
+		return append(args, it.entry())
+	})
+}
+
+// schedule adds items to the sorted set.
+func (t *trial) schedule(ctx context.Context, items []item) error {
+	return t.store(ctx, "zadd", keys.Timeout, items, func(args []any, it item) []any {
+		if t.who == plain {
+			return append(args, it.score(), it.payload())
+		}
+		return append(args, it.score(), it.entry())
+	})
+}
+
+// push appends items to the ready list.
+func (t *trial) push(ctx context.Context, items ...item) error {
+	return t.store(ctx, "rpush", keys.Ready, items, func(args []any, it item) []any {
+		return append(args, it.payload())
+	})
+}
+
+func pills(n int) []item { return slices.Repeat([]item{pill}, n) }
+
+func (t *trial) store(ctx context.Context, command, key string, items []item, appendArgs func([]any, item) []any) error {
+	for chunk := range slices.Chunk(items, page) {
+		args := []any{command, key}
+		for _, it := range chunk {
+			args = appendArgs(args, it)
+		}
+		if err := t.rdb.Do(ctx, args...).Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// scan visits a range of a list or a sorted set, from its start.
+func scan(read func(from, to int64) *redis.StringSliceCmd, visit func(item) (more bool)) error {
+	for from := int64(0); ; from += page {
+		members, err := read(from, from+page-1).Result()
+		if len(members) == 0 {
+			return err
+		}
+		for _, member := range members {
+			if !visit(parseItem([]byte(member))) {
+				return nil
+			}
+		}
+	}
+}
+
+func (t *trial) scanReady(ctx context.Context, visit func(item) bool) error {
+	return scan(func(from, to int64) *redis.StringSliceCmd { return t.rdb.LRange(ctx, keys.Ready, from, to) }, visit)
+}
+
+func (t *trial) scanPending(ctx context.Context, visit func(item) bool) error {
+	return scan(func(from, to int64) *redis.StringSliceCmd { return t.rdb.ZRange(ctx, keys.Timeout, from, to) }, visit)
+}
+
+// audit checks, once the contender has stopped, that each item is in one place:
+// consumed, cancelled, ready or pending.
+func (t *trial) audit(ctx context.Context) error {
+	seen := make(map[int]int, t.issued)
+	for _, serial := range t.gone {
+		seen[serial]++
+	}
+	count := func(it item) bool {
+		seen[it.serial]++
+		return true
+	}
+	// A script that the contender left running ends before this is answered.
+	if err := t.rdb.Ping(ctx).Err(); err != nil {
+		return err
+	}
+	if err := t.scanReady(ctx, count); err != nil {
+		return err
+	}
+	if err := t.scanPending(ctx, count); err != nil {
+		return err
+	}
+	for serial := range t.issued {
+		if seen[serial] != 1 {
+			return fmt.Errorf("item %d of %d was found %d times", serial, t.issued, seen[serial])
+		}
+	}
+	if len(seen) != t.issued {
+		return fmt.Errorf("found %d items, but only %d were offered", len(seen), t.issued)
+	}
+
+	pipe := t.rdb.Pipeline()
+	listed, pending := pipe.LLen(ctx, keys.Order), pipe.ZCard(ctx, keys.Timeout)
+	if _, err := pipe.Exec(ctx); err != nil || t.who == plain || listed.Val() == pending.Val() {
+		return err
+	}
+	return fmt.Errorf("the order list holds %d entries, and the sorted set %d", listed.Val(), pending.Val())
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+)
+
+// dueOrder is how a backlog's due times stand to its offer order.
+type dueOrder int
+
+const (
+	inOfferOrder dueOrder = iota
+	shuffled
+	tied // the random ids then decide
+)
+
+// redissonLimit ends Redisson's drain of a list out of order, which can take hours.
+const redissonLimit = 5 * time.Second
+
+// draining times the move of a backlog to the ready list, from opening the queue.
+func draining(backlog int, order dueOrder) work {
+	return func(ctx context.Context, t *trial) error {
+		backlog := t.shrink.count(backlog)
+		past := time.Now().Add(-distant)
+		err := t.preload(ctx, backlog, func(i int) time.Time {
+			switch order {
+			case inOfferOrder:
+				return past.Add(time.Duration(i) * time.Millisecond)
+			case shuffled:
+				return past.Add(t.between(0, distant/2))
+			default:
+				return past
+			}
+		})
+		if err != nil {
+			return err
+		}
+		bounded := t.who == redisson && order != inOfferOrder
+		return t.watch(ctx, func(ctx context.Context, opened time.Time) error {
+			for last := int64(0); ; time.Sleep(time.Millisecond) {
+				moved, err := t.rdb.LLen(ctx, keys.Ready).Result()
+				rate := perSecond(int(moved), time.Since(opened))
+				switch {
+				case err != nil:
+					return err
+				case int(moved) >= backlog:
+					t.readings[drainRate] = rate
+					return nil
+				case bounded && moved > last && time.Since(opened) > t.shrink.time(redissonLimit):
+					t.readings[drainRate] = reading{rate.value, partial}
+					return nil
+				}
+				last = moved
+			}
+		})
+	}
+}
+
+// offering has each producer offer distant items one after the other.
+func offering(producers int, duration time.Duration) work {
+	return func(ctx context.Context, t *trial) error {
+		return t.watch(ctx, func(ctx context.Context, _ time.Time) error {
+			result, err := t.run(ctx, job{
+				producers: producers, offers: math.MaxInt32, offerFor: t.shrink.time(duration), delays: []time.Duration{distant},
+			})
+			t.readings[callRate] = perSecond(result.offered, result.elapsed)
+			return err
+		})
+	}
+}
+
+// consuming empties a ready list with 64 consumers.
+func consuming(acknowledge bool) work {
+	return func(ctx context.Context, t *trial) error {
+		const consumers = 64
+		items := make([]item, t.shrink.count(100_000))
+		for i := range items {
+			items[i] = t.next(time.Now())
+		}
+		if err := errors.Join(t.push(ctx, items...), t.push(ctx, pills(consumers)...)); err != nil {
+			return err
+		}
+		return t.watch(ctx, func(ctx context.Context, _ time.Time) error {
+			result, err := t.run(ctx, job{consumers: consumers, acknowledge: acknowledge})
+			t.readings[callRate] = perSecond(len(result.arrivals), result.elapsed)
+			if err == nil && len(result.arrivals) != len(items) {
+				return fmt.Errorf("%d of %d items arrived", len(result.arrivals), len(items))
+			}
+			return err
+		})
+	}
+}
+
+// idling counts commands, those within scripts too, with no bystander to add its own.
+func idling(ctx context.Context, t *trial) error {
+	if err := errors.Join(t.preloadDistant(ctx, 10_000), t.session.open(ctx)); err != nil {
+		return err
+	}
+	_, err := t.whileWaiting(ctx, job{consumers: 1}, func() error {
+		before, errBefore := t.usage(ctx)
+		time.Sleep(t.shrink.time(4 * time.Second))
+		after, errAfter := t.usage(ctx)
+		const own = 1 // the first INFO
+		t.readings[idleRate] = perSecond(int(after.commands-before.commands)-own, after.at.Sub(before.at))
+		t.readings[redisCPU] = after.cpuSince(before)
+		return errors.Join(errBefore, errAfter)
+	})
+	return err
+}

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/blocking/worker"
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/delayed"
+)
+
+// rdelaySession is the library with every option at its default.
+type rdelaySession struct {
+	client *rdelay.Client
+	queue  *delayed.Queue[[]byte]
+}
+
+func (s *rdelaySession) open(ctx context.Context) (err error) {
+	s.queue, err = delayed.Open(ctx, s.client, queueName, compat.Bytes())
+	return err
+}
+
+func (s *rdelaySession) run(ctx context.Context, j job) (trace, error) {
+	if j.acknowledge {
+		return j.run(ctx, s.offer, s.work)
+	}
+	return j.run(ctx, s.offer, taking(s.queue.Take))
+}
+
+func (s *rdelaySession) offer(ctx context.Context, it item, delay time.Duration) error {
+	_, err := s.queue.Offer(ctx, it.payload(), delay)
+	return err
+}
+
+// work returns once the last acknowledgement is in Redis.
+func (s *rdelaySession) work(ctx context.Context, handlers int, record func(item)) error {
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	var pills atomic.Int64
+	err := worker.Run(running, s.queue.Ready(), func(_ context.Context, m worker.Message[[]byte]) error {
+		if it := parseItem(m.Value); !it.isPill() {
+			record(it)
+		} else if int(pills.Add(1)) == handlers {
+			stop()
+		}
+		return nil
+	}, worker.WithConcurrency(handlers))
+	if err != nil {
+		return err
+	}
+	left, err := worker.ReadStats(ctx, s.queue.Ready())
+	if err == nil && left.InFlight+left.Retrying+left.Dead > 0 {
+		return fmt.Errorf("the worker left items unacknowledged: %+v", left)
+	}
+	return err
+}
+
+func (s *rdelaySession) cancel(ctx context.Context, it item) (bool, error) {
+	id, err := delayed.ParseID(fmt.Sprintf("%d-%x", it.score(), it.tag()))
+	if err != nil {
+		return false, err
+	}
+	return s.queue.Cancel(ctx, id)
+}
+
+func (s *rdelaySession) close() error { return s.client.Close() }

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// metric is a column's heading.
+type metric string
+
+const (
+	drainRate   metric = "Moved/s"
+	callRate    metric = "Items/s"
+	p50         metric = "p50 ms"
+	p99         metric = "p99 ms"
+	worst       metric = "Max ms"
+	early       metric = "Early"
+	overdue     metric = "Overdue"
+	caughtUp    metric = "Caught up s"
+	idleRate    metric = "Commands/s"
+	longestCall metric = "Longest call ms"
+	pingP99     metric = "PING p99 ms"
+	redisCPU    metric = "Redis CPU %"
+	redisMemory metric = "Redis MB"
+	goMemory    metric = "Go MB"
+)
+
+var columns = []metric{
+	drainRate, callRate, p50, p99, worst, early, overdue, caughtUp, idleRate,
+	longestCall, pingP99, redisCPU, redisMemory, goMemory,
+}
+
+// kind says how a reading's value stands to the truth.
+type kind int
+
+const (
+	exact   kind = iota
+	below        // the truth is less
+	atLeast      // the trial ended before the truth was known
+	partial      // a rate over the work's beginning
+)
+
+type reading struct {
+	value float64
+	kind  kind
+}
+
+func millis(d time.Duration) reading { return reading{value: d.Seconds() * 1000} }
+
+func perSecond(n int, d time.Duration) reading { return reading{value: float64(n) / d.Seconds()} }
+
+func (r reading) String() string {
+	return map[kind]string{below: "<", atLeast: "≥"}[r.kind] + figure(r.value) + map[kind]string{partial: "†"}[r.kind]
+}
+
+// figure has three significant digits, but keeps whole numbers whole.
+func figure(value float64) string {
+	if math.Abs(value) < 100 {
+		return strconv.FormatFloat(math.Round(value*1000)/1000, 'g', 3, 64)
+	}
+	digits := strconv.FormatFloat(value, 'f', 0, 64)
+	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// percentile is by nearest rank.
+func percentile(samples []time.Duration, p int) time.Duration {
+	slices.Sort(samples)
+	return samples[(len(samples)*p+99)/100-1]
+}
+
+// readings are one trial's.
+type readings map[metric]reading
+
+func (r readings) setPercentiles(samples []time.Duration, k kind) {
+	for m, p := range map[metric]int{p50: 50, p99: 99, worst: 100} {
+		r[m] = reading{millis(percentile(samples, p)).value, k}
+	}
+}
+
+type row struct {
+	scenario string
+	who      contender
+}
+
+// results has the readings of each repeat.
+type results map[row][]readings
+
+// get returns the median, except that one early item is too many to leave out.
+func (r results) get(scenario string, who contender, m metric) (reading, bool) {
+	var all []reading
+	for _, repeat := range r[row{scenario, who}] {
+		if got, ok := repeat[m]; ok {
+			all = append(all, got)
+		}
+	}
+	if len(all) == 0 {
+		return reading{}, false
+	}
+	slices.SortFunc(all, func(a, b reading) int { return cmp.Compare(a.value, b.value) })
+	if m == early {
+		return all[len(all)-1], true
+	}
+	return all[len(all)/2], true
+}
