@@ -11,14 +11,14 @@ type Format int
 
 // The formats that [Detect] reports.
 const (
-	FormatUnknown       = Format(sniff.Unknown)       // binary data of no known codec
-	FormatText          = Format(sniff.Text)          // StringCodec, or a codec for numbers
-	FormatJSON          = Format(sniff.JSON)          // a JSON object, array or string that starts with no class name
-	FormatJackson       = Format(sniff.Jackson)       // JSON that starts with a Java class name
-	FormatKryo          = Format(sniff.Kryo)          // Kryo5Codec
-	FormatMsgPack       = Format(sniff.MsgPack)       // MsgPackJacksonCodec
-	FormatMarshalling   = Format(sniff.Marshalling)   // MarshallingCodec
-	FormatSerialization = Format(sniff.Serialization) // SerializationCodec, which only Java reads
+	FormatUnknown       Format = Format(sniff.Unknown)       // binary data of no known codec
+	FormatText          Format = Format(sniff.Text)          // StringCodec, or a codec for numbers
+	FormatJSON          Format = Format(sniff.JSON)          // a JSON object, array or string that starts with no class name
+	FormatJackson       Format = Format(sniff.Jackson)       // JSON that starts with a Java class name
+	FormatKryo          Format = Format(sniff.Kryo)          // Kryo5Codec
+	FormatMsgPack       Format = Format(sniff.MsgPack)       // MsgPackJacksonCodec
+	FormatMarshalling   Format = Format(sniff.Marshalling)   // MarshallingCodec
+	FormatSerialization Format = Format(sniff.Serialization) // SerializationCodec, which only Java reads
 )
 
 var formatNames = map[Format]string{

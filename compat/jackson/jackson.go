@@ -20,45 +20,39 @@ import (
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/internal/databind"
 	"github.com/rdelay/rdelay/compat/internal/sniff"
+	"github.com/rdelay/rdelay/compat/internal/typed"
 )
 
 // Codec is a [compat.Codec] for JsonJacksonCodec and its kin. It is safe for
 // concurrent use.
-type Codec[T any] struct{ made *databind.Codec[T] }
+type Codec[T any] typed.Codec[T]
 
 var _ compat.Codec[string] = (*Codec[string])(nil)
 
 // New returns a codec for T. If T is not supported or an option is wrong, each
 // method says why.
 func New[T any](opts ...Option) *Codec[T] {
-	var s settings
+	var mapper databind.Mapper
 	for _, opt := range opts {
 		if opt.apply != nil {
-			opt.apply(&s)
+			opt.apply(&mapper)
 		}
 	}
-	return &Codec[T]{databind.New[T](s.Mapper, databind.Syntax{
-		Name:    "jackson",
-		Formats: []sniff.Format{sniff.Jackson, sniff.JSON},
-		Print:   printer{escapeSurrogates: !s.Jackson3}.print,
-		Parse:   parse,
-	}, s.err)}
+	return (*Codec[T])(typed.New[T](mapper.Format(databind.Syntax{
+		Name:  "jackson",
+		Own:   []sniff.Format{sniff.Jackson, sniff.JSON},
+		Print: printer{escapeSurrogates: !mapper.Jackson3}.print,
+		Parse: parse,
+	})))
 }
 
-// Validate reports whether the codec can carry T, and names the field if it
-// cannot. Opening a queue calls it.
-func (c *Codec[T]) Validate() error { return c.core().Validate() }
+// Validate reports whether the codec can carry T, and if not, why. Opening a
+// queue calls it.
+func (c *Codec[T]) Validate() error { return (*typed.Codec[T])(c).Validate() }
 
 // Encode returns the bytes that Java writes for the same value.
-func (c *Codec[T]) Encode(value T) ([]byte, error) { return c.core().Encode(value) }
+func (c *Codec[T]) Encode(value T) ([]byte, error) { return (*typed.Codec[T])(c).Encode(value) }
 
 // Decode reads one whole payload. Java's null, and a property that is missing,
 // give the zero value.
-func (c *Codec[T]) Decode(payload []byte) (T, error) { return c.core().Decode(payload) }
-
-func (c *Codec[T]) core() *databind.Codec[T] {
-	if c == nil || c.made == nil {
-		return new(databind.Codec[T]) // says so in each call
-	}
-	return c.made
-}
+func (c *Codec[T]) Decode(payload []byte) (T, error) { return (*typed.Codec[T])(c).Decode(payload) }

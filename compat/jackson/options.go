@@ -11,12 +11,7 @@ import (
 )
 
 // Option configures a [Codec].
-type Option struct{ apply func(*settings) }
-
-type settings struct {
-	databind.Mapper
-	err error
-}
+type Option struct{ apply func(*databind.Mapper) }
 
 // Typing is where a mapper puts class names.
 type Typing int
@@ -24,13 +19,13 @@ type Typing int
 const (
 	// ClassAsProperty is {"@class":"com.shop.Order",…}, from a mapper with
 	// activateDefaultTyping(…, NON_FINAL, As.PROPERTY).
-	ClassAsProperty = Typing(databind.Property)
+	ClassAsProperty Typing = Typing(databind.Property)
 	// ClassAsWrapperArray is ["com.shop.Order",{…}], from a mapper with
 	// activateDefaultTyping(…, NON_FINAL).
-	ClassAsWrapperArray = Typing(databind.WrapperArray)
+	ClassAsWrapperArray Typing = Typing(databind.WrapperArray)
 	// ClassAbsent is plain {…}, from a mapper with no default typing. Structs
 	// then need no JavaClass method.
-	ClassAbsent = Typing(databind.Absent)
+	ClassAbsent Typing = Typing(databind.Absent)
 )
 
 // WithTyping matches TypedJsonJacksonCodec, which leaves class names to its
@@ -38,11 +33,11 @@ const (
 // imposes its own typing on any mapper: like [ClassAsProperty], but with each
 // Long wrapped in its class.
 func WithTyping(typing Typing) Option {
-	return Option{func(s *settings) {
+	return Option{func(m *databind.Mapper) {
 		if typing < ClassAsProperty || typing > ClassAbsent {
-			s.err = fmt.Errorf("WithTyping takes ClassAsProperty, ClassAsWrapperArray or ClassAbsent, not %d", typing)
+			m.Err = fmt.Errorf("WithTyping takes ClassAsProperty, ClassAsWrapperArray or ClassAbsent, not %d", typing)
 		}
-		s.Typing = databind.Typing(typing)
+		m.Typing = databind.Typing(typing)
 	}}
 }
 
@@ -50,14 +45,14 @@ func WithTyping(typing Typing) Option {
 // with [WithTyping]. Jackson 3 writes dates as ISO 8601, knows java.time, and
 // leaves out private fields that have no getter.
 func WithJackson3() Option {
-	return Option{func(s *settings) { s.Jackson3 = true }}
+	return Option{func(m *databind.Mapper) { m.Jackson3 = true }}
 }
 
 // WithUUIDClass writes a UUID as ["java.util.UUID","…"], as JsonJacksonCodec
 // does since Redisson 4.2. Earlier releases write the bare string, and neither
 // reads the other's form. Decode reads both.
 func WithUUIDClass() Option {
-	return Option{func(s *settings) { s.UUIDClass = true }}
+	return Option{func(m *databind.Mapper) { m.UUIDClass = true }}
 }
 
 // WithDateFormat matches a mapper that writes a Date as text, by a layout of
@@ -67,36 +62,36 @@ func WithUUIDClass() Option {
 //
 // Such a mapper writes the classes of java.time as ISO 8601.
 func WithDateFormat(layout string, zone *time.Location) Option {
-	return Option{func(s *settings) {
+	return Option{func(m *databind.Mapper) {
 		if err := schema.CheckLayout(layout); err != nil {
-			s.err = fmt.Errorf("WithDateFormat: %w", err)
+			m.Err = fmt.Errorf("WithDateFormat: %w", err)
 		} else if zone == nil {
-			s.err = errors.New("WithDateFormat needs a zone, such as time.UTC")
+			m.Err = errors.New("WithDateFormat needs a zone, such as time.UTC")
 		}
-		s.DateLayout, s.Zone = layout, zone
+		m.DateLayout, m.Zone = layout, zone
 	}}
 }
 
 // WithJavaTimeModule matches a Jackson 2 mapper that has JavaTimeModule, without
 // which it cannot write an Instant, a LocalDate or a LocalDateTime.
 func WithJavaTimeModule() Option {
-	return Option{func(s *settings) { s.JavaTime = true }}
+	return Option{func(m *databind.Mapper) { m.JavaTime = true }}
 }
 
 // WithStrictFields makes Decode fail on a property that the struct lacks.
 func WithStrictFields() Option {
-	return Option{func(s *settings) { s.Strict = true }}
+	return Option{func(m *databind.Mapper) { m.Strict = true }}
 }
 
 // WithClasses lists the structs and enums that an interface can decode into,
 // whether that is T or a field. Pass a zero value of each: Order{} decodes as
 // an Order and &Order{} as an *Order.
 func WithClasses(classes ...compat.Class) Option {
-	return Option{func(s *settings) { s.Classes = append(s.Classes, classes...) }}
+	return Option{func(m *databind.Mapper) { m.Classes = append(m.Classes, classes...) }}
 }
 
 // WithTag gives T itself the options that a field has in its java tag, such as
 // "set" for a slice.
 func WithTag(options string) Option {
-	return Option{func(s *settings) { s.Tag = options }}
+	return Option{func(m *databind.Mapper) { m.Tag = options }}
 }

@@ -21,12 +21,12 @@
 package kryo
 
 import (
-	"fmt"
 	"reflect"
 
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 	"github.com/rdelay/rdelay/compat/internal/sniff"
+	"github.com/rdelay/rdelay/compat/internal/typed"
 )
 
 // Option configures a [Codec].
@@ -46,10 +46,7 @@ func WithTag(options string) Option {
 }
 
 // Codec is a [compat.Codec] for Kryo5Codec. It is safe for concurrent use.
-type Codec[T any] struct {
-	schema *schema.Schema
-	err    error
-}
+type Codec[T any] typed.Codec[T]
 
 var _ compat.Codec[string] = (*Codec[string])(nil)
 
@@ -61,43 +58,17 @@ func New[T any](opts ...Option) *Codec[T] {
 			opt.apply(&rules)
 		}
 	}
-	s, err := schema.New(reflect.TypeFor[T](), rules)
-	return &Codec[T]{schema: s, err: err}
+	mapType := func(goType reflect.Type) (*schema.Schema, error) { return schema.New(goType, rules) }
+	format := typed.Format{Name: "kryo", Own: []sniff.Format{sniff.Kryo}, Map: mapType, Encode: encode, Decode: decode}
+	return (*Codec[T])(typed.New[T](format))
 }
 
-// Validate reports whether the codec can carry T, and names the field if it
-// cannot. Opening a queue calls it.
-func (c *Codec[T]) Validate() error {
-	switch {
-	case c != nil && c.err != nil:
-		return fmt.Errorf("kryo: cannot carry %v: %w", reflect.TypeFor[T](), c.err)
-	case c == nil || c.schema == nil:
-		return fmt.Errorf("kryo: %w", schema.ErrZeroCodec)
-	}
-	return nil
-}
+// Validate reports whether the codec can carry T, and if not, why. Opening a
+// queue calls it.
+func (c *Codec[T]) Validate() error { return (*typed.Codec[T])(c).Validate() }
 
 // Encode returns the bytes that Java writes for the same value.
-func (c *Codec[T]) Encode(value T) ([]byte, error) {
-	if err := c.Validate(); err != nil {
-		return nil, err
-	}
-	payload, err := encode(c.schema, reflect.ValueOf(&value).Elem())
-	if err != nil {
-		return nil, fmt.Errorf("kryo: encode %v: %w", reflect.TypeFor[T](), err)
-	}
-	return payload, nil
-}
+func (c *Codec[T]) Encode(value T) ([]byte, error) { return (*typed.Codec[T])(c).Encode(value) }
 
 // Decode reads one whole payload. Java's null gives the zero value.
-func (c *Codec[T]) Decode(payload []byte) (T, error) {
-	var value, zero T
-	if err := c.Validate(); err != nil {
-		return zero, err
-	}
-	if err := decode(c.schema, payload, reflect.ValueOf(&value).Elem()); err != nil {
-		err = fmt.Errorf("kryo: decode %v: %w", reflect.TypeFor[T](), err)
-		return zero, sniff.Hint(err, payload, sniff.Kryo)
-	}
-	return value, nil
-}
+func (c *Codec[T]) Decode(payload []byte) (T, error) { return (*typed.Codec[T])(c).Decode(payload) }

@@ -29,6 +29,11 @@ type color string
 func (color) JavaClass() string       { return "a.Color" }
 func (color) JavaConstants() []string { return []string{"RED", "GREEN"} }
 
+type level uint8
+
+func (level) JavaClass() string       { return "a.Level" }
+func (level) JavaConstants() []string { return []string{"LOW"} }
+
 // named is the first mention of a class.
 func named(index byte, class string) string {
 	name := []byte(class)
@@ -91,6 +96,11 @@ func TestNullIsTheZeroValue(t *testing.T) {
 	codectest.Encodes(t, kryo.New[*link](), nil, "\x00")
 }
 
+func TestUnsignedEnum(t *testing.T) {
+	codectest.Encodes(t, kryo.New[holder[level]](), holder[level]{0}, held+"\x01")
+	codectest.Decodes(t, kryo.New[holder[*level]](), held+"\x01", holder[*level]{new(level(0))})
+}
+
 func TestDecodeReplacesHalfASurrogatePair(t *testing.T) {
 	codectest.Decodes(t, kryo.New[string](), "\x03\x83a\xed\xa0\xbd", "a\ufffd")
 }
@@ -102,6 +112,7 @@ func TestEncodeRefusesBadValues(t *testing.T) {
 	codectest.RefusesValue(t, kryo.New[[]string](), []string{"a", "\xff"}, "[1]", "UTF-8")
 	codectest.RefusesValue(t, kryo.New[holder[[]color]](), holder[[]color]{[]color{"BLUE"}}, "value[0]", `"BLUE"`)
 	codectest.RefusesValue(t, kryo.New[map[string]any](), map[string]any{"n": 1}, `["n"]`, "int32")
+	codectest.RefusesValue(t, kryo.New[level](), 1, "1 is not an ordinal of a.Level")
 	codectest.RefusesValue(t, kryo.New[json.Number](), "1,5", `"1,5"`)
 	codectest.RefusesValue(t, kryo.New[time.Time](), time.Date(300_000_000, 1, 1, 0, 0, 0, 0, time.UTC), "beyond the range")
 	codectest.RefusesValue(t, kryo.New[[]any](), make([]any, 2000), "more elements")

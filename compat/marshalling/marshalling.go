@@ -16,32 +16,43 @@ package marshalling
 
 import (
 	"errors"
-	"fmt"
 	"reflect"
 
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 	"github.com/rdelay/rdelay/compat/internal/sniff"
+	"github.com/rdelay/rdelay/compat/internal/typed"
 )
 
 var errUnsupported = errors.New("only String, Long, Integer and byte[] are supported; " +
 	"have Java offer JSON text and read it with compat.InString, or give the Java queue another codec, such as Kryo5Codec")
 
 // Codec is a [compat.Codec] for MarshallingCodec. It is safe for concurrent use.
-type Codec[T any] struct {
-	schema *schema.Schema
-	err    error
-}
+type Codec[T any] typed.Codec[T]
 
 var _ compat.Codec[string] = (*Codec[string])(nil)
 
 // New returns a codec for T. If T is not supported, each method says why.
 func New[T any]() *Codec[T] {
-	goType := reflect.TypeFor[T]()
+	format := typed.Format{Name: "marshalling", Own: []sniff.Format{sniff.Marshalling}, Map: mapType, Encode: encode, Decode: decode}
+	return (*Codec[T])(typed.New[T](format))
+}
+
+// Validate reports whether the codec can carry T, and if not, why. Opening a
+// queue calls it.
+func (c *Codec[T]) Validate() error { return (*typed.Codec[T])(c).Validate() }
+
+// Encode returns the bytes that Java writes for the same value.
+func (c *Codec[T]) Encode(value T) ([]byte, error) { return (*typed.Codec[T])(c).Encode(value) }
+
+// Decode reads one whole payload. Java's null gives the zero value.
+func (c *Codec[T]) Decode(payload []byte) (T, error) { return (*typed.Codec[T])(c).Decode(payload) }
+
+func mapType(goType reflect.Type) (*schema.Schema, error) {
 	if goType.Kind() == reflect.Struct || goType.Kind() == reflect.Pointer && goType.Elem().Kind() == reflect.Struct {
-		return &Codec[T]{err: errUnsupported} // whatever else is wrong with its fields
+		return nil, errUnsupported // whatever else is wrong with its fields
 	}
-	s, err := schema.New(goType, schema.Rules{Check: func(t *schema.Type) error {
+	return schema.New(goType, schema.Rules{Check: func(t *schema.Type) error {
 		switch t.Kind {
 		case schema.String, schema.Long, schema.Int, schema.Bytes, schema.Interface:
 			return nil
@@ -49,41 +60,4 @@ func New[T any]() *Codec[T] {
 			return errUnsupported
 		}
 	}})
-	return &Codec[T]{schema: s, err: err}
-}
-
-// Validate reports whether the codec can carry T. Opening a queue calls it.
-func (c *Codec[T]) Validate() error {
-	switch {
-	case c != nil && c.err != nil:
-		return fmt.Errorf("marshalling: cannot carry %v: %w", reflect.TypeFor[T](), c.err)
-	case c == nil || c.schema == nil:
-		return fmt.Errorf("marshalling: %w", schema.ErrZeroCodec)
-	}
-	return nil
-}
-
-// Encode returns the bytes that Java writes for the same value.
-func (c *Codec[T]) Encode(value T) ([]byte, error) {
-	if err := c.Validate(); err != nil {
-		return nil, err
-	}
-	payload, err := encode(c.schema, reflect.ValueOf(&value).Elem())
-	if err != nil {
-		return nil, fmt.Errorf("marshalling: encode %v: %w", reflect.TypeFor[T](), err)
-	}
-	return payload, nil
-}
-
-// Decode reads one whole payload. Java's null gives the zero value.
-func (c *Codec[T]) Decode(payload []byte) (T, error) {
-	var value, zero T
-	if err := c.Validate(); err != nil {
-		return zero, err
-	}
-	if err := decode(c.schema, payload, reflect.ValueOf(&value).Elem()); err != nil {
-		err = fmt.Errorf("marshalling: decode %v: %w", reflect.TypeFor[T](), err)
-		return zero, sniff.Hint(err, payload, sniff.Marshalling)
-	}
-	return value, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/internal/databind"
 	"github.com/rdelay/rdelay/compat/internal/sniff"
+	"github.com/rdelay/rdelay/compat/internal/typed"
 )
 
 // Option configures a [Codec].
@@ -43,7 +44,7 @@ func WithTag(options string) Option {
 }
 
 // Codec is a [compat.Codec] for MsgPackJacksonCodec. It is safe for concurrent use.
-type Codec[T any] struct{ made *databind.Codec[T] }
+type Codec[T any] typed.Codec[T]
 
 var _ compat.Codec[string] = (*Codec[string])(nil)
 
@@ -55,24 +56,17 @@ func New[T any](opts ...Option) *Codec[T] {
 			opt.apply(&mapper)
 		}
 	}
-	syntax := databind.Syntax{Name: "msgpack", Formats: []sniff.Format{sniff.MsgPack}, Print: pack, Parse: unpack}
-	return &Codec[T]{databind.New[T](mapper, syntax, nil)}
+	syntax := databind.Syntax{Name: "msgpack", Own: []sniff.Format{sniff.MsgPack}, Print: pack, Parse: unpack}
+	return (*Codec[T])(typed.New[T](mapper.Format(syntax)))
 }
 
-// Validate reports whether the codec can carry T, and names the field if it
-// cannot. Opening a queue calls it.
-func (c *Codec[T]) Validate() error { return c.core().Validate() }
+// Validate reports whether the codec can carry T, and if not, why. Opening a
+// queue calls it.
+func (c *Codec[T]) Validate() error { return (*typed.Codec[T])(c).Validate() }
 
 // Encode returns the bytes that Java writes for the same value.
-func (c *Codec[T]) Encode(value T) ([]byte, error) { return c.core().Encode(value) }
+func (c *Codec[T]) Encode(value T) ([]byte, error) { return (*typed.Codec[T])(c).Encode(value) }
 
 // Decode reads one whole payload. Java's null, and a property that is missing,
 // give the zero value.
-func (c *Codec[T]) Decode(payload []byte) (T, error) { return c.core().Decode(payload) }
-
-func (c *Codec[T]) core() *databind.Codec[T] {
-	if c == nil || c.made == nil {
-		return new(databind.Codec[T]) // says so in each call
-	}
-	return c.made
-}
+func (c *Codec[T]) Decode(payload []byte) (T, error) { return (*typed.Codec[T])(c).Decode(payload) }

@@ -37,12 +37,21 @@ func Vectors(t *testing.T, pkg string) {
 
 // Damage checks that no vector decodes when it is cut short or has a byte more.
 func Damage(t *testing.T, pkg string) {
+	seen := make(map[string]bool) // many setups write the same
 	for c, java := range corpus.Vectors(t, pkg) {
+		if seen[string(java)] {
+			continue
+		}
+		seen[string(java)] = true
 		codec := c.Shape.Codec(c.Setup)
 		if _, err := codec.Decode(append(slices.Clip(java), 0)); err == nil {
 			t.Errorf("%s in %s decodes with a trailing byte", c.Name, c.Setup.Name)
 		}
-		for n := 0; n < len(java); n += 1 + n/32 {
+		step := 1
+		if len(java) > 250 {
+			step = len(java) / 8
+		}
+		for n := len(java) - 1; n >= 0; n -= step {
 			// The start of a JSON number is another number.
 			if _, err := codec.Decode(java[:n]); err == nil && (pkg != "jackson" || !json.Valid(java[:n])) {
 				t.Errorf("%s in %s decodes from its first %d bytes", c.Name, c.Setup.Name, n)

@@ -37,6 +37,7 @@ type Mapper struct {
 	Strict  bool
 	Classes []compat.Class
 	Tag     string
+	Err     error // of an option
 }
 
 // namesClass reports whether a value of type t is written with its class. In an

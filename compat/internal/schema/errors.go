@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -14,9 +13,6 @@ const MaxDepth = 100
 
 // ErrTooDeep reports nesting beyond MaxDepth.
 var ErrTooDeep = fmt.Errorf("nested more than %d levels deep, or holds itself", MaxDepth)
-
-// ErrZeroCodec reports a codec that was declared rather than made.
-var ErrZeroCodec = errors.New("the codec was not made by New")
 
 // RequireClass refuses a struct that names no Java class.
 func RequireClass(t *Type) error {

@@ -1,0 +1,53 @@
+package databind
+
+import (
+	"reflect"
+
+	"github.com/rdelay/rdelay/compat/internal/schema"
+	"github.com/rdelay/rdelay/compat/internal/sniff"
+	"github.com/rdelay/rdelay/compat/internal/typed"
+)
+
+// Syntax is a spelling of the tree.
+type Syntax struct {
+	Name  string
+	Own   []sniff.Format
+	Print func(Node) ([]byte, error)
+	Parse func([]byte) (Node, error)
+}
+
+// Format joins the mapper to a syntax.
+func (m *Mapper) Format(syntax Syntax) typed.Format {
+	return typed.Format{
+		Name: syntax.Name,
+		Own:  syntax.Own,
+		Map:  m.mapType,
+		Encode: func(s *schema.Schema, v reflect.Value) ([]byte, error) {
+			e := encoder{Mapper: m, schema: s}
+			tree, err := e.root(v)
+			if err != nil {
+				return nil, err
+			}
+			return syntax.Print(tree)
+		},
+		Decode: func(s *schema.Schema, payload []byte, v reflect.Value) error {
+			tree, err := syntax.Parse(payload)
+			if err != nil {
+				return err
+			}
+			d := decoder{Mapper: m, schema: s}
+			return d.value(s.Root, false, tree, v)
+		},
+	}
+}
+
+func (m *Mapper) mapType(goType reflect.Type) (*schema.Schema, error) {
+	if m.Err != nil {
+		return nil, m.Err
+	}
+	s, err := schema.New(goType, schema.Rules{Properties: true, Classes: m.Classes, Tag: m.Tag, Check: m.check})
+	if err != nil {
+		return nil, err
+	}
+	return s, m.checkRoot(s)
+}

@@ -1,0 +1,71 @@
+// Package typed is the generic layer that the codecs for Java objects share. It
+// turns a T into a reflect.Value, and gives errors their context.
+package typed
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/rdelay/rdelay/compat/internal/schema"
+	"github.com/rdelay/rdelay/compat/internal/sniff"
+)
+
+// Format is the part of a codec that does not depend on its type.
+type Format struct {
+	Name   string         // starts each error
+	Own    []sniff.Format // the payloads that need no hint about another codec
+	Map    func(reflect.Type) (*schema.Schema, error)
+	Encode func(*schema.Schema, reflect.Value) ([]byte, error)
+	Decode func(*schema.Schema, []byte, reflect.Value) error
+}
+
+// Codec carries a T in a Format. Each public codec is defined as one, and a nil
+// or zero one fails rather than panics.
+type Codec[T any] struct {
+	format Format
+	schema *schema.Schema
+	err    error
+}
+
+// New maps T. If that fails, each method says why.
+func New[T any](format Format) *Codec[T] {
+	s, err := format.Map(reflect.TypeFor[T]())
+	if err != nil {
+		return &Codec[T]{err: fmt.Errorf("%s: cannot carry %v: %w", format.Name, reflect.TypeFor[T](), err)}
+	}
+	return &Codec[T]{format: format, schema: s}
+}
+
+// Validate reports whether the codec can carry T.
+func (c *Codec[T]) Validate() error {
+	if c == nil || c.schema == nil && c.err == nil {
+		return errors.New("compat: the codec was not made by New")
+	}
+	return c.err
+}
+
+// Encode returns the payload for a value.
+func (c *Codec[T]) Encode(value T) ([]byte, error) {
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	payload, err := c.format.Encode(c.schema, reflect.ValueOf(&value).Elem())
+	if err != nil {
+		return nil, fmt.Errorf("%s: encode %v: %w", c.format.Name, reflect.TypeFor[T](), err)
+	}
+	return payload, nil
+}
+
+// Decode returns the value in a payload, and never a part of one.
+func (c *Codec[T]) Decode(payload []byte) (T, error) {
+	var value, zero T
+	if err := c.Validate(); err != nil {
+		return zero, err
+	}
+	if err := c.format.Decode(c.schema, payload, reflect.ValueOf(&value).Elem()); err != nil {
+		err = fmt.Errorf("%s: decode %v: %w", c.format.Name, reflect.TypeFor[T](), err)
+		return zero, sniff.Hint(err, payload, c.format.Own...)
+	}
+	return value, nil
+}
