@@ -51,12 +51,14 @@ func TestDueTimes(t *testing.T) {
 		"rounds up":         {time.UnixMilli(5000).Add(1), 5001},
 		"before 1970":       {time.UnixMilli(-5000), 0},
 		"zero time":         {time.Time{}, 0},
+		"printed as 4e+12":  {time.UnixMilli(4e12), 4e12},
 		"sixteen digits":    {time.UnixMilli(1<<53 - 1), 1<<53 - 1},
 		"latest":            {time.UnixMilli(1 << 53), 1 << 53},
 	} {
 		id := te.Must(q.OfferAt(e.Ctx, what, c.at))
 		te.Equal(t, what, id.Due().UnixMilli(), c.want)
 		te.Equal(t, what, te.Found(q.Lookup(e.Ctx, te.Must(delayed.ParseID(id.String())))).Value, what)
+		te.Equal(t, what, te.Must(q.Cancel(e.Ctx, id)), true)
 	}
 	id := te.Must(q.Offer(e.Ctx, "longest delay", math.MaxInt64))
 	te.Equal(t, "cancelled", te.Must(q.Cancel(e.Ctx, id)), true)

@@ -66,9 +66,9 @@ local wait = 0
 if ready == #fresh then
   local nextRetry = redis.call('ZRANGE', KEYS[4], 0, 0, 'WITHSCORES')[2]
   local nextExpiry = redis.call('ZRANGE', KEYS[3], 0, 0, 'WITHSCORES')[2]
-  local soonest = nextExpiry and tonumber(nextExpiry) + 1
-  if nextRetry and (not soonest or tonumber(nextRetry) < soonest) then
-    soonest = tonumber(nextRetry)
+  local soonest = nextExpiry and scoreValue(nextExpiry) + 1
+  if nextRetry and (not soonest or scoreValue(nextRetry) < soonest) then
+    soonest = scoreValue(nextRetry)
   end
   wait = soonest and math.max(soonest - now, 0) or -1
 end

@@ -39,7 +39,7 @@ end
 local results, bytes = {}, 0
 for i = 2, #ARGV, 5 do
   local expiry = redis.call('ZSCORE', KEYS[3], ARGV[i])
-  local ends = expiry and (ARGV[i + 4] ~= '1' or tonumber(expiry) < now)
+  local ends = expiry and (ARGV[i + 4] ~= '1' or scoreValue(expiry) < now)
   results[#results + 1] = ends and 1 or 0
   bytes = bytes + (ends and settle(ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3]) or 0)
   if bytes >= MIB then

@@ -12,3 +12,8 @@ end
 local function decimal(number)
   return string.format('%.0f', number)
 end
+
+-- A score as a number. The tonumber of miniredis cannot read one printed as 4e+12.
+local function scoreValue(score)
+  return score + 0
+end

@@ -59,6 +59,6 @@ end
 -- user without channels is no error: the entries are stored, and polling works.
 local function announce(channel, earliestAdded)
   if redis.call('ZCOUNT', KEYS[1], '-inf', '(' .. earliestAdded) == 0 then
-    redis.pcall('PUBLISH', channel, decimal(tonumber(headScore())))
+    redis.pcall('PUBLISH', channel, decimal(scoreValue(headScore())))
   end
 end
