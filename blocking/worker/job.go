@@ -67,6 +67,9 @@ func (w *worker) handle(ctx context.Context, j *job) {
 		w.finish(j, err, time.Since(started))
 	}()
 	err = w.handler(ctx, Message[[]byte]{ID: j.ID, Value: j.Payload, Attempt: j.Attempt})
+	// A nil pointer returned as an error panics when it is unwrapped. Let that
+	// happen here, where it fails the attempt and not the process.
+	_ = errors.Is(err, errExited)
 }
 
 // finish settles a job by its result. Only the first call for a job counts.

@@ -1,0 +1,220 @@
+package worker_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/blocking"
+	"github.com/rdelay/rdelay/blocking/worker"
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
+	te "github.com/rdelay/rdelay/internal/testbed/testenv"
+)
+
+func TestEqualPayloadsStaySeparateAndLeaveNothingBehind(t *testing.T) {
+	e := te.New(t)
+	q := open(e, slices.Repeat([]string{"same"}, 1000)...)
+	var ids sync.Map
+	for range 3 {
+		start(t, e, q, func(_ context.Context, m message) error {
+			if _, seen := ids.LoadOrStore(m.ID, true); seen || m.Attempt != 1 || m.Value != "same" {
+				t.Errorf("unexpected message %+v", m)
+			}
+			return nil
+		}, worker.WithConcurrency(16))
+	}
+	te.Equal(t, "outcomes", awaitOutcomes(e, 1000), slices.Repeat([]rdelay.Outcome{rdelay.OutcomeAcknowledged}, 1000))
+	te.Equal(t, "keys left", allKeys(e), nil)
+}
+
+func TestClaimsOnlyForFreeHandlers(t *testing.T) {
+	e := te.New(t)
+	q := open(e, "a", "b", "c", "d")
+	handler, calls := byHand(e)
+	start(t, e, q, handler, worker.WithConcurrency(2))
+	first := te.Receive(e.Ctx, t, calls)
+	te.Receive(e.Ctx, t, calls)
+	te.Equal(t, "stats", te.Must(worker.ReadStats(e.Ctx, q)), worker.Stats{Ready: 2, InFlight: 2})
+
+	first.result <- nil
+	te.Equal(t, "next", te.Receive(e.Ctx, t, calls).Value, "c")
+	te.Equal(t, "stats", te.Must(worker.ReadStats(e.Ctx, q)), worker.Stats{Ready: 1, InFlight: 2})
+}
+
+func TestAnIdleWorkerBlocksInsteadOfPolling(t *testing.T) {
+	e := te.NewProxied(t)
+	q := open(e)
+	commands := make(chan string, 100)
+	e.Proxy.DropReply(func(c faultproxy.Command) bool {
+		if c.Is("eval", "evalsha", "blmove") {
+			commands <- strings.TrimSuffix(c[0], "sha")
+		}
+		return false
+	})
+	handler, calls := byHand(e)
+	start(t, e, q, handler)
+	for _, want := range []string{"eval", "blmove", "eval"} {
+		te.Equal(t, "command", te.Receive(e.Ctx, t, commands), want)
+	}
+	te.OK(t, q.Put(e.Ctx, "a"))
+	te.Equal(t, "handled", te.Receive(e.Ctx, t, calls).Value, "a")
+}
+
+func TestEveryKindOfFailureRetriesAndEndsAsADeadLetter(t *testing.T) {
+	for phrase, fail := range map[string]func() error{
+		"plain":            func() error { return errors.New("plain") },
+		"panicked: boom":   func() error { panic("boom") },
+		"runtime.Goexit":   func() error { runtime.Goexit(); return nil },
+		"nil pointer":      func() error { return (*fs.PathError)(nil) },
+		"context canceled": func() error { return context.Canceled },
+		"cannot decode":    func() error { return &rdelay.DecodeError{} },
+		"no reason":        func() error { return worker.RetryAfter(-1, nil) },
+		"长长\uFFFD":         func() error { return errors.New(strings.Repeat("长", 5000)) },
+	} {
+		e := te.New(t)
+		q := open(e, "v")
+		seen := make(chan message, 3)
+		before := e.Now().Truncate(time.Millisecond)
+		start(t, e, q, func(_ context.Context, m message) error {
+			seen <- m
+			return fail()
+		}, quickRetries, worker.WithMaxAttempts(3))
+
+		te.Equal(t, phrase, awaitOutcomes(e, 3), []rdelay.Outcome{rdelay.OutcomeRetried, rdelay.OutcomeRetried, rdelay.OutcomeDead})
+		letter := deadLetters(e, q)[0]
+		for attempt := 1; attempt <= 3; attempt++ {
+			te.Equal(t, phrase, <-seen, message{ID: letter.ID, Value: "v", Attempt: attempt})
+		}
+		if !strings.Contains(letter.Error, phrase) || len(letter.Error) > 4100 || string(letter.Payload) != "v" ||
+			letter.Attempts != 3 || letter.Time.Before(before) || letter.Time.After(e.Now()) {
+			t.Errorf("%s: the dead letter is %+v", phrase, letter)
+		}
+		te.Equal(t, "stats", te.Must(worker.ReadStats(e.Ctx, q)), worker.Stats{Dead: 1})
+	}
+}
+
+func TestAHandlerChoosesItsRetry(t *testing.T) {
+	e := te.New(t)
+	q := open(e, "v")
+	handler, calls := byHand(e)
+	start(t, e, q, handler, slowRetries)
+	cause := errors.New("not yet")
+
+	first, asked := te.Receive(e.Ctx, t, calls), e.Now()
+	first.result <- fmt.Errorf("wrapped: %w", worker.RetryAfter(50*time.Millisecond, cause))
+	second := te.Receive(e.Ctx, t, calls)
+	te.Equal(t, "retried early", e.Now().Sub(asked) < 50*time.Millisecond, false)
+	second.result <- worker.NoRetry(cause)
+
+	te.Equal(t, "outcomes", awaitOutcomes(e, 2), []rdelay.Outcome{rdelay.OutcomeRetried, rdelay.OutcomeDead})
+	te.Fails(t, te.Events[rdelay.HandleEvent](e)[1].Err, cause)
+	te.Equal(t, "error kept", deadLetters(e, q)[0].Error, "not yet")
+}
+
+func TestUndecodablePayloads(t *testing.T) {
+	const retried, returned, buried = rdelay.OutcomeRetried, rdelay.OutcomeReturned, rdelay.OutcomeDead
+	for returns, want := range map[int][]rdelay.Outcome{
+		0: {buried},
+		1: {returned, buried},
+		3: {returned, retried, returned, retried, returned, buried},
+	} {
+		e := te.New(t)
+		open(e, "not a number")
+		q := te.Must(blocking.Open(e.Ctx, e.Client, name, compat.Long()))
+		start(t, e, q, func(context.Context, worker.Message[int64]) error {
+			t.Error("the handler ran")
+			return nil
+		}, quickRetries, worker.WithUndecodableReturns(returns))
+
+		te.Equal(t, "outcomes", awaitOutcomes(e, len(want)), want)
+		letter := deadLetters(e, q)[0]
+		te.Equal(t, "payload", string(letter.Payload), "not a number")
+		te.Equal(t, "error names the cause", strings.Contains(letter.Error, "cannot decode"), true)
+	}
+}
+
+func TestDrainingLetsHandlersFinish(t *testing.T) {
+	e := te.New(t)
+	q := open(e, "a", "b")
+	type key struct{}
+	ctx, cancel := context.WithCancel(context.WithValue(e.Ctx, key{}, "carried"))
+	defer cancel()
+	te.OK(t, worker.Run(ctx, q, func(ctx context.Context, _ message) error {
+		cancel()
+		if ctx.Err() != nil || ctx.Value(key{}) != "carried" {
+			t.Errorf("the handler's context has the error %v and the value %v", ctx.Err(), ctx.Value(key{}))
+		}
+		return nil
+	}))
+	te.Equal(t, "keys left", allKeys(e), []string{name})
+	te.Equal(t, "ready", readyValues(e), []string{"b"})
+}
+
+func TestDrainingReturnsUnfinishedItemsToTheHead(t *testing.T) {
+	e := te.New(t)
+	q := open(e, "stuck", "polite", "finishes late", "unclaimed")
+	started := make(chan struct{})
+	stop := start(t, e, q, func(ctx context.Context, m message) error {
+		started <- struct{}{}
+		<-ctx.Done()
+		switch m.Value {
+		case "stuck":
+			<-e.Ctx.Done()
+		case "polite":
+			return ctx.Err()
+		}
+		return nil
+	}, worker.WithConcurrency(3), worker.WithGracePeriod(0), worker.WithMaxAttempts(1))
+	for range 3 {
+		te.Receive(e.Ctx, t, started)
+	}
+	te.OK(t, stop())
+	te.Equal(t, "ready", readyValues(e), []string{"stuck", "polite", "unclaimed"})
+	te.Equal(t, "keys left", allKeys(e), []string{name})
+}
+
+func TestClosingTheClientDrains(t *testing.T) {
+	e := te.New(t)
+	q := open(e, "a")
+	started, ended := make(chan struct{}), make(chan error)
+	go func() {
+		ended <- worker.Run(e.Ctx, q, func(ctx context.Context, _ message) error {
+			close(started)
+			<-ctx.Done()
+			return ctx.Err()
+		}, worker.WithGracePeriod(0))
+	}()
+	te.Receive(e.Ctx, t, started)
+	te.OK(t, e.Client.Close())
+	te.Equal(t, "ready", readyValues(e), []string{"a"})
+	te.Fails(t, <-ended, rdelay.ErrClosed)
+}
+
+func TestBadArgumentsClaimNothing(t *testing.T) {
+	e := te.New(t)
+	q := open(e, "a")
+	handler, _ := byHand(e)
+	for phrase, option := range map[string]worker.Option{
+		"WithConcurrency needs at least 1": worker.WithConcurrency(0),
+		"WithLease needs at least 100ms":   worker.WithLease(time.Millisecond),
+		"WithMaxAttempts":                  worker.WithMaxAttempts(0),
+		"not 2s and 1s":                    worker.WithBackoff(2*time.Second, time.Second),
+		"not 0s and 1s":                    worker.WithBackoff(0, time.Second),
+		"WithGracePeriod":                  worker.WithGracePeriod(-1),
+		"WithUndecodableReturns":           worker.WithUndecodableReturns(-1),
+	} {
+		te.Fails(t, worker.Run(e.Ctx, q, handler, option), rdelay.ErrInvalid, phrase)
+	}
+	te.Fails(t, worker.Run(e.Ctx, q, nil), rdelay.ErrInvalid, "handler is nil")
+	te.Fails(t, worker.Run(e.Ctx, nil, handler), rdelay.ErrInvalid, "queue is nil")
+	te.Equal(t, "ready", readyValues(e), []string{"a"})
+}
