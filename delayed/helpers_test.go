@@ -64,7 +64,9 @@ func plant(e *te.Env, score float64, entry []byte) {
 	}))
 }
 
-func entry(tag, payload string) []byte { return compat.Entry{Tag: tag, Payload: []byte(payload)}.Bytes() }
+func entry(tag, payload string) []byte {
+	return compat.Entry{Tag: tag, Payload: []byte(payload)}.Bytes()
+}
 
 func allKeys(e *te.Env) []string {
 	return slices.Sorted(slices.Values(te.Must(e.Redis.Keys(e.Ctx, "*").Result())))

@@ -1,0 +1,129 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"testing"
+	"testing/synctest"
+
+	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/scope"
+)
+
+type answer struct {
+	out int
+	err error
+}
+
+// rig is a Batcher whose calls the test answers by hand. An answer is ten times
+// its request.
+type rig struct {
+	t       *testing.T
+	scope   *scope.Scope
+	batcher *Batcher[int, int]
+	sent    chan []int
+	reply   chan answer // how many requests to answer, or an error
+}
+
+func withRig(t *testing.T, test func(*rig)) {
+	synctest.Test(t, func(t *testing.T) {
+		r := &rig{t: t, scope: scope.New(), sent: make(chan []int), reply: make(chan answer)}
+		defer r.scope.Close()
+		fit := func(ins []int) int { return min(len(ins), 3) }
+		r.batcher = New(r.scope, fit, func(ctx context.Context, ins []int) (outs []int, err error) {
+			r.sent <- ins
+			reply := <-r.reply
+			for _, in := range ins[:reply.out] {
+				outs = append(outs, 10*in)
+			}
+			return outs, errors.Join(reply.err, ctx.Err())
+		})
+		test(r)
+	})
+}
+
+func (r *rig) do(ctx context.Context, in int) <-chan answer {
+	done := make(chan answer, 1)
+	go func() {
+		out, err := r.batcher.Do(ctx, in)
+		done <- answer{out, err}
+	}()
+	synctest.Wait()
+	return done
+}
+
+func (r *rig) expectCall(want ...int) {
+	r.t.Helper()
+	if got := <-r.sent; !slices.Equal(got, want) {
+		r.t.Errorf("a call carried %v, want %v", got, want)
+	}
+}
+
+func (r *rig) expect(done <-chan answer, out int, err error) answer {
+	r.t.Helper()
+	got := <-done
+	if got.out != out || !errors.Is(got.err, err) {
+		r.t.Errorf("got %d, %v; want %d, %v", got.out, got.err, out, err)
+	}
+	return got
+}
+
+func TestCallersShareTheNextCall(t *testing.T) {
+	withRig(t, func(r *rig) {
+		var callers []<-chan answer
+		for in := range 5 {
+			callers = append(callers, r.do(r.t.Context(), in))
+		}
+		failure := errors.New("failure")
+		r.expectCall(0)
+		r.reply <- answer{err: failure}
+		r.expectCall(1, 2, 3)
+		r.reply <- answer{out: 2}
+		r.expectCall(3, 4)
+		r.reply <- answer{out: 2}
+
+		r.expect(callers[0], 0, failure)
+		for in := 1; in < 5; in++ {
+			r.expect(callers[in], 10*in, nil)
+		}
+	})
+}
+
+func TestEachCallerCancelsAlone(t *testing.T) {
+	withRig(t, func(r *rig) {
+		ctx, cancel := context.WithCancel(r.t.Context())
+		r.do(r.t.Context(), 0)
+		inFlight, sharing := r.do(ctx, 1), r.do(r.t.Context(), 2)
+		r.expectCall(0)
+		r.reply <- answer{out: 1}
+		r.expectCall(1, 2)
+		queued, behind := r.do(ctx, 3), r.do(r.t.Context(), 4)
+
+		cancel()
+		if err := r.expect(inFlight, 0, fault.ErrOutcomeUnknown).err; !errors.Is(err, context.Canceled) {
+			t.Errorf("%v does not say why", err)
+		}
+		if err := r.expect(queued, 0, context.Canceled).err; errors.Is(err, fault.ErrOutcomeUnknown) {
+			t.Errorf("a request that was never sent has the error %v", err)
+		}
+		r.reply <- answer{out: 2}
+		r.expectCall(4)
+		r.reply <- answer{out: 1}
+		r.expect(sharing, 20, nil)
+		r.expect(behind, 40, nil)
+	})
+}
+
+func TestCloseFinishesTheCallInFlightAndRefusesTheRest(t *testing.T) {
+	withRig(t, func(r *rig) {
+		inFlight, queued := r.do(r.t.Context(), 1), r.do(r.t.Context(), 2)
+		r.expectCall(1)
+		go r.scope.Close()
+		synctest.Wait()
+		r.reply <- answer{out: 1}
+		r.expect(inFlight, 10, nil)
+		r.expect(queued, 0, fault.ErrClosed)
+		r.expect(r.do(r.t.Context(), 3), 0, fault.ErrClosed)
+	})
+}
