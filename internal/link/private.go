@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/maintnotifications"
 )
 
 type purpose int
@@ -112,6 +113,13 @@ func (p *privateClients) close() {
 	}
 }
 
+// noMaintenance replaces the user's settings, which their client rewrites as it
+// connects. Maintenance notices would also stretch ReplyTimeout, and cost a
+// megabyte for each Cluster node with a pool this large.
+func noMaintenance() *maintnotifications.Config {
+	return &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+}
+
 func singleOpener(user redis.Options) func(purpose) redis.UniversalClient {
 	return func(use purpose) redis.UniversalClient {
 		o := user
@@ -122,6 +130,7 @@ func singleOpener(user redis.Options) func(purpose) redis.UniversalClient {
 		o.MaxRetries, o.DialerRetries = -1, 1
 		o.PushNotificationProcessor, o.Limiter = nil, nil
 		o.ClientSideCache, o.ClientSideCacheConfig = nil, nil
+		o.MaintNotificationsConfig = noMaintenance()
 		if o.Addr == "FailoverClient" {
 			o.ConnMaxLifetime, o.ConnMaxLifetimeJitter = sentinelConnLifetime, 0
 		}
@@ -153,6 +162,7 @@ func clusterOpener(user redis.ClusterOptions) func(purpose) redis.UniversalClien
 		o.MaxRetries, o.DialerRetries = -1, 1
 		o.MaxRedirects = max(o.MaxRedirects, 3)
 		o.PushNotificationProcessor, o.ClientSideCacheConfig = nil, nil
+		o.MaintNotificationsConfig = noMaintenance()
 		o.ReadOnly, o.RouteByLatency, o.RouteRandomly = false, false, false
 		client := redis.NewClusterClient(&o)
 		client.OnNewNode(func(node *redis.Client) { learn(node.Options().Addr) })
