@@ -2,15 +2,19 @@
 
 package redisserver
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // Option changes how a server starts.
 type Option func(*settings)
 
 type settings struct {
-	flavor Flavor
-	tls    bool
-	config []string
+	flavor      Flavor
+	tls         bool
+	config      []string
+	clockOffset time.Duration
 
 	// What makes a server a replica, a cluster node or a sentinel.
 	role     []string

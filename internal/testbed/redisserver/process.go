@@ -26,13 +26,14 @@ type process struct {
 
 // startProcess learns from the log that the server is up. A PING could reach a
 // stranger who holds the port, or be refused by the configuration under test.
-func startProcess(dir, binary string, args ...string) (*process, error) {
+func startProcess(dir string, env []string, binary string, args ...string) (*process, error) {
 	p := &process{
 		cmd:    exec.Command(binary, args...),
 		log:    &serverLog{ready: make(chan struct{})},
 		exited: make(chan struct{}),
 	}
 	p.cmd.Dir = dir
+	p.cmd.Env = append(p.cmd.Environ(), env...)
 	p.cmd.Stdout, p.cmd.Stderr = p.log, p.log
 	p.cmd.SysProcAttr = dieWithParent()
 	p.cmd.WaitDelay = patience // A forked snapshot writer can outlive the server.

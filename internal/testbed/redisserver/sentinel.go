@@ -102,6 +102,21 @@ func (g *Sentinel) Failover() *Server {
 	return replica
 }
 
+// Rejoin makes a former master the replica, without the ten seconds or so that
+// the sentinels would wait, and returns once the group can fail over again.
+func (g *Sentinel) Rejoin() {
+	g.tb.Helper()
+	master, replica := g.Master(), g.Replica()
+	replica.mustDo("REPLICAOF", host, master.port)
+	await(g.tb, "the former master to rejoin", func() error {
+		err := replica.follows(master)
+		for _, sentinel := range g.sentinels {
+			err = errors.Join(err, sentinel.says("master-link-status ok", "SENTINEL", "REPLICAS", MasterName))
+		}
+		return err
+	})
+}
+
 func (g *Sentinel) agreeOn(master *Server) error {
 	err := master.says("role:master", "INFO", "replication")
 	for _, sentinel := range g.sentinels {

@@ -99,7 +99,11 @@ func (s *Server) launch() error {
 	if s.settings.sentinel {
 		args = append(args, "--sentinel")
 	}
-	p, err := startProcess(s.dir, s.binary, args...)
+	env, err := s.clockEnv()
+	if err != nil {
+		return err
+	}
+	p, err := startProcess(s.dir, env, s.binary, args...)
 	if err != nil {
 		return err
 	}
