@@ -98,6 +98,18 @@ func visitAll[T any](values iter.Seq2[T, error], convert func(T) Item, visit fun
 	return nil
 }
 
+func each[T any](values iter.Seq2[T, error], use func(T) error) error {
+	for value, err := range values {
+		if err == nil {
+			err = use(value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func flatten[T any](pages iter.Seq2[[]T, error]) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		for page, err := range pages {

@@ -11,6 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/delayed"
 )
 
 // app is one run of the program.
@@ -52,8 +55,19 @@ func (a *app) root() *cobra.Command {
 	})
 	flags.IntVar(&a.maxPayload, "max-payload", 16, "the largest payload to store, in `MiB`")
 
-	root.AddCommand(a.demoCommand())
+	group(root, "Look:", a.queuesCommand(), a.statCommand(), a.lsCommand(), a.doctorCommand())
+	group(root, "Change:", a.offerCommand(), a.takeCommand(), a.cancelCommand(), a.rescheduleCommand(), a.deadCommand())
+	group(root, "Copy and move:", a.exportCommand(), a.importCommand(), a.migrateCommand())
+	group(root, "Run:", a.transferCommand(), a.demoCommand())
 	return root
+}
+
+func group(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
 }
 
 func version() string {
@@ -83,6 +97,54 @@ func (a *app) connected(run action, options ...rdelay.Option) func(*cobra.Comman
 		defer client.Close()
 		return run(cmd.Context(), client, args)
 	}
+}
+
+// queueAction is an action on the queue that the first argument names.
+type queueAction func(ctx context.Context, q target, rest []string) error
+
+// target is the queue that a command works on.
+type target struct {
+	*admin.Queue
+
+	client *rdelay.Client
+}
+
+// onQueue makes cmd run an action on a queue.
+func (a *app) onQueue(cmd *cobra.Command, run queueAction) *cobra.Command {
+	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		return a.completeQueues(cmd, args, typed)
+	}
+	cmd.RunE = a.connected(func(ctx context.Context, client *rdelay.Client, args []string) error {
+		q, err := admin.Open(client, args[0])
+		if err != nil {
+			return err
+		}
+		return run(ctx, target{q, client}, args[1:])
+	})
+	return cmd
+}
+
+// open returns the queue as bytes, for the library's own operations.
+func (q target) open(ctx context.Context, options ...delayed.Option) (*delayed.Queue[[]byte], error) {
+	return delayed.Open(ctx, q.client, q.Name(), compat.Bytes(), options...)
+}
+
+// takes checks the number of arguments against the usage line, which an error quotes.
+// A most of -1 is no limit.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || most >= 0 && len(args) > most {
+			return fmt.Errorf("got %s; usage: %s", count(len(args), "argument"), cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+func addYes(cmd *cobra.Command, yes *bool) {
+	cmd.Flags().BoolVarP(yes, "yes", "y", false, "confirm the change")
 }
 
 func (a *app) logger() *slog.Logger { return slog.New(slog.NewTextHandler(a.stderr, nil)) }

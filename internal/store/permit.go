@@ -15,7 +15,7 @@ var permittedScript = link.NewScript("permitted", link.Repeatable)
 var queueCommands = []string{
 	"eval x 0", "evalsha x 0", "type KEY", "unlink KEY", "rename KEY KEY", "get KEY", "set KEY x", "incr KEY",
 	"pttl KEY", "pexpire KEY 1", "pexpireat KEY 1", "persist KEY",
-	"blpop KEY 1", "blmove KEY KEY LEFT LEFT 1", "lmove KEY KEY LEFT LEFT", "lindex KEY 0", "llen KEY", "lpop KEY", "lpos KEY x",
+	"blpop KEY 1", "blmove KEY KEY LEFT LEFT 1", "lindex KEY 0", "llen KEY", "lpop KEY", "lpos KEY x",
 	"lpush KEY x", "lrange KEY 0 0", "lrem KEY 0 x", "lset KEY 0 x", "ltrim KEY 0 0", "rpush KEY x",
 	"hdel KEY x", "hget KEY x", "hincrby KEY x 1", "hlen KEY", "hmget KEY x", "hset KEY x x",
 	"zadd KEY 0 x", "zcard KEY", "zcount KEY 0 0", "zrandmember KEY", "zrange KEY 0 0", "zrangebyscore KEY 0 0",

@@ -17,7 +17,7 @@ var (
 
 // KeyPattern is a SCAN pattern that matches every key that [NamesOf] knows, and
 // some that it does not.
-const KeyPattern = "r[ed][de][il][sa][sy][o:]*"
+const KeyPattern = "r*delay*"
 
 // NamesOf returns the names of the queues that keep items under a key, if any do.
 func NamesOf(key string) []string {

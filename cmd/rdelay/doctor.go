@@ -1,0 +1,98 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/admin"
+)
+
+// findingJSON is a finding for programs.
+type findingJSON struct {
+	Severity admin.Severity `json:"severity"`
+	Topic    admin.Topic    `json:"topic"`
+	Queue    string         `json:"queue,omitempty"`
+	Server   string         `json:"server,omitempty"`
+	Problem  string         `json:"problem"`
+	Advice   string         `json:"advice"`
+}
+
+func (a *app) doctorCommand() *cobra.Command {
+	var repair, yes bool
+	cmd := &cobra.Command{
+		Use:   "doctor [QUEUE...]",
+		Short: "Check the server and the queues, and say what to do",
+		Long: `Check each named queue or, with no name, every queue that is found, and the servers.
+It changes nothing without --repair. The exit code is 3 if it finds an error or a warning.`,
+		Example:           "  rdelay doctor\n  rdelay doctor orders --repair --yes",
+		ValidArgsFunction: a.completeQueues,
+	}
+	cmd.Flags().BoolVar(&repair, "repair", false, "mend each order list that disagrees with its timeout set")
+	addYes(cmd, &yes)
+	cmd.RunE = a.connected(func(ctx context.Context, client *rdelay.Client, names []string) error {
+		if repair && !yes {
+			return badInput("--repair changes the queues; confirm it with --yes")
+		}
+		names, err := namedOrAll(ctx, client, names)
+		if err != nil {
+			return fmt.Errorf("%w; name the queues to check", err)
+		}
+		findings, err := admin.Check(ctx, client, names...)
+		if err == nil && repair {
+			if err = a.repair(ctx, client, findings); err == nil {
+				findings, err = admin.Check(ctx, client, names...)
+			}
+		}
+		if err := errors.Join(err, a.printFindings(findings)); err != nil {
+			return err
+		}
+		problems := slices.DeleteFunc(findings, func(f admin.Finding) bool { return f.Severity == admin.SeverityNote })
+		if len(problems) > 0 {
+			return answerNo("found %s", count(len(problems), "problem"))
+		}
+		if !a.json {
+			_, err = fmt.Fprintf(a.stdout, "Checked %s, and found no problem.\n", count(len(names), "queue"))
+		}
+		return err
+	})
+	return cmd
+}
+
+func (a *app) repair(ctx context.Context, client *rdelay.Client, findings []admin.Finding) error {
+	for _, finding := range findings {
+		if finding.Topic != admin.TopicOrderList {
+			continue
+		}
+		q, err := admin.Open(client, finding.Queue)
+		if err != nil {
+			return err
+		}
+		done, err := q.Repair(ctx)
+		fmt.Fprintf(a.stderr, "Repair of %s: %d listed again, %d set aside, %s removed.\n",
+			printable(q.Name()), done.Relisted, done.SetAside, count(done.Repeats, "repeat"))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *app) printFindings(findings []admin.Finding) error {
+	for _, f := range findings {
+		subject := "queue " + printable(f.Queue)
+		if f.Queue == "" {
+			subject = printable(cmp.Or(f.Server, "server"))
+		}
+		text := fmt.Sprintf("%-7s  %s: %s\n%-7s  %s", f.Severity, subject, escape(f.Problem), "", escape(f.Advice))
+		if err := report(a, findingJSON(f), text); err != nil {
+			return err
+		}
+	}
+	return nil
+}

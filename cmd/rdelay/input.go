@@ -1,0 +1,76 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/rdelay/rdelay/admin"
+)
+
+// interruptible lets Ctrl-C end a read that waits.
+func interruptible(ctx context.Context, stream io.Reader) io.Reader {
+	reader, writer := io.Pipe()
+	context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
+	go func() {
+		_, err := io.Copy(writer, stream)
+		writer.CloseWithError(err)
+	}()
+	return reader
+}
+
+// eachArgument gives use each argument or, if there is none, each line of standard
+// input that is not blank, as it arrives.
+func (a *app) eachArgument(ctx context.Context, args []string, use func(string) error) error {
+	for _, arg := range args {
+		if err := use(arg); err != nil {
+			return err
+		}
+	}
+	if len(args) > 0 {
+		return nil
+	}
+	lines := bufio.NewScanner(transform.NewReader(interruptible(ctx, a.stdin), unicode.BOMOverride(transform.Nop)))
+	lines.Buffer(nil, a.maxPayload<<20+len("\r\n"))
+	number := 1
+	for ; lines.Scan() && lines.Err() == nil; number++ { // after a failed read, the line is cut short
+		if strings.TrimSpace(lines.Text()) == "" {
+			continue
+		}
+		if err := use(lines.Text()); err != nil {
+			return fmt.Errorf("line %d: %w", number, err)
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return badInput("line %d has over %d MiB; see --max-payload", number, a.maxPayload)
+	}
+	return lines.Err()
+}
+
+// dueFlags is --in or --at.
+type dueFlags struct{ in, at string }
+
+func (f *dueFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.in, "in", "", "due after this `delay`, such as 45s, 30m or 2d")
+	cmd.Flags().StringVar(&f.at, "at", "", "due at this `time`, such as '2027-01-05 09:00:00' or one in RFC 3339")
+	cmd.MarkFlagsOneRequired("in", "at")
+	cmd.MarkFlagsMutuallyExclusive("in", "at")
+}
+
+// parse returns a time if --at was given, and otherwise a delay.
+func (f *dueFlags) parse(zone *time.Location) (at *time.Time, delay time.Duration, err error) {
+	if f.at == "" {
+		delay, err = admin.ParseDelay(f.in)
+		return nil, delay, err
+	}
+	due, err := admin.ParseTime(f.at, zone)
+	return &due, 0, err
+}

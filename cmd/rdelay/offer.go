@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/delayed"
+)
+
+// placedJSON is where an offer or a reschedule put an item.
+type placedJSON struct {
+	ID     string `json:"id"`
+	TimeMS int64  `json:"time_ms"`
+}
+
+func (a *app) reportPlaced(id delayed.ID) error {
+	return report(a, placedJSON{id.String(), id.Due().UnixMilli()}, id.String())
+}
+
+type offerFlags struct {
+	due          dueFlags
+	codec        codecFlag
+	options      []delayed.OfferOption
+	replace, raw bool
+}
+
+func (a *app) offerCommand() *cobra.Command {
+	var f offerFlags
+	cmd := a.onQueue(&cobra.Command{
+		Use:   "offer QUEUE [PAYLOAD...] (--in DELAY | --at TIME)",
+		Short: "Store items that fall due later, and print their IDs",
+		Long:  "Offer each payload or, with none, each line of standard input that is not blank.",
+		Example: `  rdelay offer orders order-42 --in 30m --codec kryo
+  rdelay offer reminders call-ann --at '2027-01-05 09:00:00' --tz Europe/Paris --key ann
+  seq 3 | rdelay offer numbers --in 2d`,
+		Args: takes(1, -1),
+	}, func(ctx context.Context, q target, payloads []string) error { return a.offer(ctx, q, payloads, &f) })
+	f.due.addTo(cmd)
+	f.codec.addTo(cmd)
+	cmd.Flags().Func("key", "name the item by a `key`, which no other pending item may have", func(key string) error {
+		f.options = []delayed.OfferOption{delayed.WithKey(key)}
+		return nil
+	})
+	cmd.Flags().BoolVar(&f.replace, "replace", false, "take the place of the pending item with that key")
+	cmd.Flags().BoolVar(&f.raw, "raw", false, "offer all of standard input as one payload, byte for byte")
+	cmd.MarkFlagsMutuallyExclusive("raw", "codec")
+	return cmd
+}
+
+func (a *app) offer(ctx context.Context, q target, payloads []string, f *offerFlags) error {
+	switch {
+	case f.raw && len(payloads) > 0:
+		return badInput("--raw reads standard input, and takes no payload")
+	case f.replace && f.options == nil:
+		return badInput("--replace needs --key")
+	case f.replace:
+		f.options = append(f.options, delayed.WithReplace())
+	}
+	at, delay, err := f.due.parse(a.zone)
+	if err != nil {
+		return err
+	}
+	queue, err := q.open(ctx, delayed.WithoutTransfer())
+	if err != nil {
+		return err
+	}
+	store := func(payload []byte) (err error) {
+		// Ctrl-C must not leave it unknown whether an item was stored.
+		call, id := context.WithoutCancel(ctx), delayed.ID{}
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case at != nil:
+			id, err = queue.OfferAt(call, payload, *at, f.options...)
+		default:
+			id, err = queue.Offer(call, payload, delay, f.options...)
+		}
+		if errors.Is(err, rdelay.ErrDuplicate) {
+			return answerNo("%w, as %v; --replace would take its place", err, id)
+		}
+		if err != nil {
+			return err
+		}
+		return a.reportPlaced(id)
+	}
+
+	if f.raw {
+		payload, err := io.ReadAll(io.LimitReader(interruptible(ctx, a.stdin), int64(a.maxPayload)<<20+1))
+		if err != nil {
+			return err
+		}
+		if len(payload) > a.maxPayload<<20 {
+			return badInput("standard input has over %d MiB; see --max-payload", a.maxPayload)
+		}
+		return store(payload)
+	}
+	codec, err := f.codec.codecFor(ctx, q)
+	if err != nil {
+		return err
+	}
+	return a.eachArgument(ctx, payloads, func(text string) error {
+		payload, err := codec.Encode(text)
+		if err != nil {
+			return badInput("%w", err)
+		}
+		return store(payload)
+	})
+}

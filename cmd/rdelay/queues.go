@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/admin"
+)
+
+// statsJSON is a queue's counts for programs.
+type statsJSON struct {
+	Queue     string `json:"queue"`
+	Alias     string `json:"alias,omitempty"`
+	Pending   int    `json:"pending"`
+	Ready     int    `json:"ready"`
+	InFlight  int    `json:"in_flight"`
+	Retrying  int    `json:"retrying"`
+	Dead      int    `json:"dead"`
+	SetAside  int    `json:"set_aside"`
+	NextDueMS *int64 `json:"next_due_ms,omitempty"`
+	OverdueMS int64  `json:"overdue_ms"`
+
+	Due []bucket `json:"due,omitempty"`
+}
+
+func describeStats(name string, s admin.Stats) statsJSON {
+	return statsJSON{
+		Queue: name, Pending: s.Pending, Ready: s.Ready, InFlight: s.InFlight, Retrying: s.Retrying, Dead: s.Dead, SetAside: s.SetAside,
+		NextDueMS: millis(s.NextDue), OverdueMS: s.Overdue.Milliseconds(),
+	}
+}
+
+// millis returns nil for the zero time. RFC 3339 could not hold every score.
+func millis(t time.Time) *int64 {
+	if t.IsZero() {
+		return nil
+	}
+	return new(t.UnixMilli())
+}
+
+func (a *app) queuesCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "queues",
+		Short: "Find the delayed queues, with their counts",
+		Long: `Scan the server, or every master of a cluster, for delayed queues.
+
+The keys of "orders" also fit the name "{orders}", which differs only in its ready
+list. Both are shown, and the second gets a row of its own if it has ready items.
+A queue with nothing but ready items is a plain list, and is not found.`,
+		Example: "  rdelay queues\n  rdelay queues --json",
+		Args:    takes(0, 0),
+		RunE:    a.connected(a.queues),
+	}
+}
+
+func (a *app) queues(ctx context.Context, client *rdelay.Client, _ []string) error {
+	found, err := admin.Discover(ctx, client)
+	if err != nil {
+		return err
+	}
+	var rows []statsJSON
+	var unreadable error
+	for _, queue := range found {
+		own, err := rowsOf(ctx, client, queue)
+		if err != nil && !errors.Is(err, rdelay.ErrWrongType) && !errors.Is(err, rdelay.ErrInvalid) {
+			return err
+		}
+		rows, unreadable = append(rows, own...), errors.Join(unreadable, err)
+	}
+	return errors.Join(a.printQueues(rows), unreadable)
+}
+
+func rowsOf(ctx context.Context, client *rdelay.Client, queue admin.Discovered) ([]statsJSON, error) {
+	read := func(name, alias string) (statsJSON, error) {
+		q, err := admin.Open(client, name)
+		if err != nil {
+			return statsJSON{}, err
+		}
+		stats, err := q.Stats(ctx)
+		row := describeStats(name, stats)
+		row.Alias = alias
+		return row, err
+	}
+	var rows []statsJSON
+	row, err := read(queue.Name, queue.Alias)
+	if err == nil {
+		rows = append(rows, row)
+	}
+	if queue.Alias != "" {
+		if other, otherErr := read(queue.Alias, queue.Name); otherErr == nil && (other.Ready > 0 || err != nil) {
+			return append(rows, other), nil
+		}
+	}
+	return rows, err
+}
+
+func (a *app) printQueues(rows []statsJSON) error {
+	if a.json {
+		for _, row := range rows {
+			if err := printJSON(a.stdout, row); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	table := newTable(a.stdout)
+	fmt.Fprintln(table, "QUEUE\tOR\tPENDING\tREADY\tIN FLIGHT\tRETRYING\tDEAD\tSET ASIDE\tOVERDUE")
+	for _, r := range rows {
+		fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%s\n", printable(r.Queue), cell(r.Alias),
+			r.Pending, r.Ready, r.InFlight, r.Retrying, r.Dead, r.SetAside, overdueCell(r.OverdueMS))
+	}
+	return table.Flush()
+}
+
+// cell is printable for a text that may be absent.
+func cell(text string) string {
+	if text == "" {
+		return "-"
+	}
+	return printable(text)
+}
+
+func overdueCell(ms int64) string {
+	if ms == 0 {
+		return "-"
+	}
+	return span(time.Duration(ms) * time.Millisecond)
+}

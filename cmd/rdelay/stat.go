@@ -1,0 +1,158 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/admin"
+)
+
+const (
+	watchInterval = time.Second
+	barWidth      = 40
+	clearScreen   = "\x1b[H\x1b[2J"
+)
+
+// horizons are the bars of the chart, but for the last, which has all later items.
+var horizons = []struct {
+	label  string
+	within time.Duration
+}{
+	{"now", 0}, {"1m", time.Minute}, {"10m", 10 * time.Minute}, {"1h", time.Hour}, {"6h", 6 * time.Hour},
+	{"1d", 24 * time.Hour}, {"7d", 7 * 24 * time.Hour}, {"30d", 30 * 24 * time.Hour},
+}
+
+// bucket counts the items that are due within a horizon, and after the one before.
+type bucket struct {
+	Within string `json:"within"`
+	Items  int    `json:"items"`
+}
+
+func (a *app) statCommand() *cobra.Command {
+	var watch bool
+	cmd := &cobra.Command{
+		Use:               "stat [QUEUE...]",
+		Short:             "Show counts, overdue age, and a chart of when items fall due",
+		Long:              "Show each named queue or, with no name, every queue that is found.",
+		Example:           "  rdelay stat orders\n  rdelay stat orders --watch",
+		ValidArgsFunction: a.completeQueues,
+	}
+	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "show it again every second, until Ctrl-C")
+	cmd.RunE = a.connected(func(ctx context.Context, client *rdelay.Client, names []string) error {
+		names, err := namedOrAll(ctx, client, names)
+		if err != nil {
+			return err
+		}
+		if len(names) == 0 {
+			return answerNo("found no delayed queue")
+		}
+		for tick := time.Tick(watchInterval); ; {
+			if err := a.statFrame(ctx, client, names, watch); err != nil || !watch {
+				return unlessStopped(ctx, watch, err)
+			}
+			select {
+			case <-tick:
+			case <-ctx.Done():
+				return nil
+			}
+		}
+	})
+	return cmd
+}
+
+// unlessStopped drops the error of a command that only Ctrl-C ends, once that has come.
+func unlessStopped(ctx context.Context, endless bool, err error) error {
+	if endless && ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+func namedOrAll(ctx context.Context, client *rdelay.Client, names []string) ([]string, error) {
+	if len(names) > 0 {
+		return names, nil
+	}
+	found, err := admin.Discover(ctx, client)
+	for _, queue := range found {
+		names = append(names, queue.Name)
+	}
+	return names, err
+}
+
+// statFrame writes once, so that a watched screen does not flicker.
+func (a *app) statFrame(ctx context.Context, client *rdelay.Client, names []string, watch bool) error {
+	var frame bytes.Buffer
+	if watch && !a.json && isTerminal(a.stdout) {
+		frame.WriteString(clearScreen)
+	}
+	for i, name := range names {
+		q, err := admin.Open(client, name)
+		if err != nil {
+			return err
+		}
+		stats, err := q.Stats(ctx)
+		if err != nil {
+			return err
+		}
+		row := describeStats(name, stats)
+		if row.Due, err = chart(ctx, q, stats); err != nil {
+			return err
+		}
+		if !a.json {
+			a.drawStat(&frame, row, stats, i > 0)
+		} else if err := printJSON(&frame, row); err != nil {
+			return err
+		}
+	}
+	_, err := frame.WriteTo(a.stdout)
+	return err
+}
+
+func chart(ctx context.Context, q *admin.Queue, stats admin.Stats) ([]bucket, error) {
+	var buckets []bucket
+	earlier := 0
+	for _, horizon := range horizons {
+		due, err := q.CountDue(ctx, stats.Now.Add(horizon.within))
+		if err != nil {
+			return nil, err
+		}
+		due = min(max(due, earlier), stats.Pending) // the queue may change between the counts
+		buckets, earlier = append(buckets, bucket{horizon.label, due - earlier}), due
+	}
+	return append(buckets, bucket{"later", stats.Pending - earlier}), nil
+}
+
+func (a *app) drawStat(frame *bytes.Buffer, row statsJSON, stats admin.Stats, gap bool) {
+	if gap {
+		frame.WriteByte('\n')
+	}
+	fmt.Fprintf(frame, "%s at %s\n", printable(row.Queue), stats.Now.In(a.zone).Format(time.DateTime+" MST"))
+	fmt.Fprintf(frame, "%d pending, %d ready, %d in flight, %d retrying, %d dead, %d set aside\n",
+		row.Pending, row.Ready, row.InFlight, row.Retrying, row.Dead, row.SetAside)
+	switch {
+	case stats.Pending == 0:
+		return
+	case stats.Overdue > 0:
+		fmt.Fprintf(frame, "Overdue by %s, since %s\n\n", span(stats.Overdue), a.clock(stats.NextDue))
+	default:
+		fmt.Fprintf(frame, "Next due in %s, at %s\n\n", span(stats.NextDue.Sub(stats.Now)), a.clock(stats.NextDue))
+	}
+	most := 1
+	for _, b := range row.Due {
+		most = max(most, b.Items)
+	}
+	for i, b := range row.Due {
+		label := "within " + b.Within
+		if i == 0 || i == len(horizons) {
+			label = b.Within
+		}
+		bar := strings.Repeat("█", (b.Items*barWidth+most-1)/most)
+		fmt.Fprintln(frame, strings.TrimRight(fmt.Sprintf("%10s  %*d  %s", label, len(fmt.Sprint(most)), b.Items, bar), " "))
+	}
+}

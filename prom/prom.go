@@ -1,0 +1,133 @@
+// Package prom turns what an rdelay client does into Prometheus metrics.
+//
+//	metrics := prom.New()
+//	prometheus.MustRegister(metrics)
+//	client := rdelay.NewClient(rdb, rdelay.WithObserver(metrics))
+//
+// docs/monitoring.md lists the metrics, and gives the alert for a stalled queue.
+package prom
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/rdelay/rdelay"
+)
+
+// Observer is an [rdelay.Observer] and a [prometheus.Collector]. It never asks Redis,
+// so a scrape costs Redis nothing. Several clients may share one.
+//
+// Each metric has the label "queue". A name that is not UTF-8, or that starts with a
+// double quote, appears there as a Go string literal.
+type Observer struct {
+	all []prometheus.Collector
+
+	offers, transferred, setAside, transferErrors, handled *prometheus.CounterVec
+	pending, ready, overdue, lastTransfer                  *prometheus.GaugeVec
+	lateness, handlerDuration                              *prometheus.HistogramVec
+}
+
+var (
+	_ rdelay.Observer      = (*Observer)(nil)
+	_ prometheus.Collector = (*Observer)(nil)
+)
+
+// New returns an observer that is not yet registered.
+func New() *Observer {
+	o := &Observer{}
+	o.offers = o.counter("offers_total", "Offers, by result: stored, duplicate or failed.", "result")
+	o.transferred = o.counter("transferred_total", "Items that this process moved to the ready list.")
+	o.setAside = o.counter("set_aside_total", "Malformed entries that this process set aside.")
+	o.transferErrors = o.counter("transfer_errors_total", "Runs of the transfer that failed.")
+	o.handled = o.counter("handled_total", "Attempts by workers, by outcome.", "outcome")
+	o.pending = o.gauge("pending_items", "Items not yet transferred, at the last transfer.")
+	o.ready = o.gauge("ready_items", "Items that wait for a consumer, at the last transfer.")
+	o.overdue = o.gauge("overdue_seconds", "How long the oldest pending item had been due, after the last transfer.")
+	o.lastTransfer = o.gauge("last_transfer_timestamp_seconds", "When the transfer last ran without an error, or 0 if it never has.")
+	o.lateness = o.histogram("transfer_lateness_seconds", "How late the latest item was, for each transfer that moved any.")
+	o.handlerDuration = o.histogram("handler_duration_seconds", "Time spent in workers' handlers.")
+	return o
+}
+
+const namespace = "rdelay"
+
+var buckets = []float64{.001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60, 300}
+
+func (o *Observer) counter(name, help string, labels ...string) *prometheus.CounterVec {
+	return keep(o, prometheus.NewCounterVec(prometheus.CounterOpts{Namespace: namespace, Name: name, Help: help}, append([]string{"queue"}, labels...)))
+}
+
+func (o *Observer) gauge(name, help string) *prometheus.GaugeVec {
+	return keep(o, prometheus.NewGaugeVec(prometheus.GaugeOpts{Namespace: namespace, Name: name, Help: help}, []string{"queue"}))
+}
+
+func (o *Observer) histogram(name, help string) *prometheus.HistogramVec {
+	return keep(o, prometheus.NewHistogramVec(prometheus.HistogramOpts{Namespace: namespace, Name: name, Help: help, Buckets: buckets}, []string{"queue"}))
+}
+
+func keep[C prometheus.Collector](o *Observer, collector C) C {
+	o.all = append(o.all, collector)
+	return collector
+}
+
+// Describe implements [prometheus.Collector].
+func (o *Observer) Describe(descriptions chan<- *prometheus.Desc) {
+	for _, collector := range o.all {
+		collector.Describe(descriptions)
+	}
+}
+
+// Collect implements [prometheus.Collector].
+func (o *Observer) Collect(metrics chan<- prometheus.Metric) {
+	for _, collector := range o.all {
+		collector.Collect(metrics)
+	}
+}
+
+// Observe implements [rdelay.Observer].
+func (o *Observer) Observe(event rdelay.Event) {
+	switch event := event.(type) {
+	case rdelay.OfferEvent:
+		queue := label(event.Queue)
+		o.offers.WithLabelValues(queue, "stored").Add(float64(event.Stored))
+		o.offers.WithLabelValues(queue, "duplicate").Add(float64(event.Duplicates))
+		o.offers.WithLabelValues(queue, "failed").Add(float64(event.Failed))
+	case rdelay.TransferEvent:
+		o.observeTransfer(label(event.Queue), event)
+	case rdelay.HandleEvent:
+		queue := label(event.Queue)
+		o.handled.WithLabelValues(queue, string(event.Outcome)).Inc()
+		if event.Duration > 0 {
+			o.handlerDuration.WithLabelValues(queue).Observe(event.Duration.Seconds())
+		}
+	}
+}
+
+func (o *Observer) observeTransfer(queue string, event rdelay.TransferEvent) {
+	// Both exist from the first event on, so that alerts have a series to look at.
+	failures, lastTransfer := o.transferErrors.WithLabelValues(queue), o.lastTransfer.WithLabelValues(queue)
+	if event.Err != nil {
+		failures.Inc()
+		return
+	}
+	lastTransfer.SetToCurrentTime()
+	o.transferred.WithLabelValues(queue).Add(float64(event.Moved))
+	o.setAside.WithLabelValues(queue).Add(float64(event.SetAside))
+	o.pending.WithLabelValues(queue).Set(float64(event.Pending))
+	o.ready.WithLabelValues(queue).Set(float64(event.Ready))
+	o.overdue.WithLabelValues(queue).Set(event.Overdue.Seconds())
+	if event.Moved > 0 {
+		o.lateness.WithLabelValues(queue).Observe(event.Lateness.Seconds())
+	}
+}
+
+// label gives each name a value of its own that is valid UTF-8, as Prometheus demands.
+func label(queue string) string {
+	if !utf8.ValidString(queue) || strings.HasPrefix(queue, `"`) {
+		return strconv.Quote(queue)
+	}
+	return queue
+}
