@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/link"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
@@ -24,40 +26,44 @@ func (c *checkup) queue(ctx context.Context, q *store.Queue) error {
 	if usable && err == nil {
 		err = c.contents(ctx, q)
 	}
-	if deniedByACL(err) {
+	if store.Denied(err) {
 		c.add(SeverityError, TopicPermissions, "the queue cannot be read: "+err.Error(), "Grant that to the user's ACL, and check again.")
-		return nil
+	} else if err != nil {
+		return err
 	}
-	return err
-}
-
-// deniedByACL also knows the wording of a denial inside a script.
-func deniedByACL(err error) bool {
-	return refused(err) && (redis.IsPermissionError(err) || strings.Contains(err.Error(), "The user executing the script") ||
-		strings.Contains(err.Error(), "ACL failure in script"))
+	return c.channel(ctx, q) // last, so that its own subscription is not counted
 }
 
 func (c *checkup) permissions(ctx context.Context, q *store.Queue) (usable bool, err error) {
-	denied, err := q.Denials(ctx)
-	if err != nil {
+	keys, err := q.DeniedKeys(ctx)
+	if keys != nil {
+		c.add(SeverityError, TopicPermissions, fmt.Sprintf("the ACL denies the keys %q", keys), "Add ~ patterns for them to the user's ACL, and check again.")
+	}
+	if keys != nil || err != nil {
 		return false, err
 	}
-	if !denied.Known {
-		c.add(SeverityNote, TopicPermissions, "only reading was checked: this server cannot be asked what its ACL allows",
-			"If the user is restricted, compare its ACL with the documented one.")
+	commands, err := q.DeniedCommands(ctx)
+	if commands != nil {
+		severity := SeverityError
+		if slices.Equal(commands, []string{"PUBLISH"}) {
+			severity = SeverityWarning // polling makes up for it
+		}
+		c.add(severity, TopicPermissions, "the ACL denies "+strings.Join(commands, ", "),
+			"Add +"+strings.ToLower(strings.Join(commands, " +"))+" to the user's ACL.")
 	}
-	if denied.Commands != nil {
-		c.add(SeverityError, TopicPermissions, "the ACL denies the commands "+strings.Join(denied.Commands, ", "),
-			"Add +"+strings.ToLower(strings.Join(denied.Commands, " +"))+" to the user's ACL.")
+	return true, err
+}
+
+func (c *checkup) channel(ctx context.Context, q *store.Queue) error {
+	subscription := c.rdb.Subscribe(ctx, q.Keys.Channel)
+	defer subscription.Close()
+	_, err := subscription.ReceiveTimeout(ctx, link.ReplyTimeout)
+	if !refused(err) {
+		return err
 	}
-	if denied.Keys != nil {
-		c.add(SeverityError, TopicPermissions, fmt.Sprintf("the ACL denies the keys %q", denied.Keys), "Add patterns for them to the user's ACL.")
-	}
-	if denied.Channel {
-		c.add(SeverityWarning, TopicPermissions, fmt.Sprintf("the ACL denies the channel %q, so Go finds offers only by polling and Java misses Go's", q.Keys.Channel),
-			"Add +publish, +subscribe and an & pattern for the channel to the user's ACL.")
-	}
-	return denied.Keys == nil, nil
+	c.add(SeverityWarning, TopicPermissions, fmt.Sprintf("the channel %q is denied, so other processes' offers are found only by polling", q.Keys.Channel),
+		"Add +subscribe and an & pattern for the channel to the user's ACL.")
+	return nil
 }
 
 func (c *checkup) keyTypes(ctx context.Context, q *store.Queue) (usable bool, err error) {

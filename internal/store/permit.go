@@ -2,70 +2,73 @@ package store
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
+
+	"github.com/redis/go-redis/v9"
 
 	"github.com/rdelay/rdelay/internal/link"
 )
 
 var permittedScript = link.NewScript("permitted", link.Repeatable)
 
-// queueCommands has a well-formed call of each command that queues and workers need.
-// KEY stands for the timeout set.
-var queueCommands = []string{
-	"eval x 0", "evalsha x 0", "type KEY", "unlink KEY", "rename KEY KEY", "get KEY", "set KEY x", "incr KEY",
-	"pttl KEY", "pexpire KEY 1", "pexpireat KEY 1", "persist KEY",
-	"blpop KEY 1", "blmove KEY KEY LEFT LEFT 1", "lindex KEY 0", "llen KEY", "lpop KEY", "lpos KEY x",
-	"lpush KEY x", "lrange KEY 0 0", "lrem KEY 0 x", "lset KEY 0 x", "ltrim KEY 0 0", "rpush KEY x",
-	"hdel KEY x", "hget KEY x", "hincrby KEY x 1", "hlen KEY", "hmget KEY x", "hset KEY x x",
-	"zadd KEY 0 x", "zcard KEY", "zcount KEY 0 0", "zrandmember KEY", "zrange KEY 0 0", "zrangebyscore KEY 0 0",
-	"zrank KEY x", "zrem KEY x", "zremrangebyrank KEY 0 0", "zrevrange KEY 0 0", "zscore KEY x",
+// deniesCommand reports whether an error's text is an ACL's refusal of a command,
+// and not of a key or a channel. Inside a script, Redis before 7.2 has its own wording.
+func deniesCommand(text string) bool {
+	return strings.Contains(text, "no permissions to run") || strings.Contains(text, "can't run this command")
 }
 
-// Denials is what an ACL keeps the client from doing with a queue.
-type Denials struct {
-	Known    bool // false if the server cannot say
-	Commands []string
-	Keys     []string
-	Channel  bool
+// Denied reports whether err is an ACL's refusal, inside a script or out.
+func Denied(err error) bool {
+	return err != nil && (redis.IsPermissionError(err) || deniesCommand(err.Error()))
 }
 
-// Denials asks the queue's master, and changes nothing.
-func (q *Queue) Denials(ctx context.Context) (Denials, error) {
-	k := &q.Keys
-	keys := append(k.Lasting(), k.Sorting, k.SortMarker)
-	var args []any
-	ask := func(words ...string) { args = appendStrings(append(args, len(words)), words) }
-	ask("subscribe", k.Channel)
-	ask("publish", k.Channel, "0")
+func (k *Keys) probe() string { return sideKey("probe", k.Ready) }
+
+// DeniedKeys returns those of the queue's keys that scripts may not use. If they may
+// not run at all, that is the error.
+func (q *Queue) DeniedKeys(ctx context.Context) (denied []string, err error) {
+	keys := append(q.Keys.Lasting(), q.Keys.Sorting, q.Keys.SortMarker, q.Keys.probe())
+	if _, err := q.link.Borrowed.Run(ctx, permittedScript, keys, ""); !Denied(err) || deniesCommand(err.Error()) {
+		return nil, err
+	}
 	for _, key := range keys {
-		ask("eval", "x", "1", key) // a script's keys need both read and write access
-	}
-	for _, command := range queueCommands {
-		words := strings.Fields(command)
-		for i, word := range words {
-			if word == "KEY" {
-				words[i] = k.Timeout
-			}
+		if _, err := q.link.Borrowed.Run(ctx, permittedScript, []string{key}, ""); Denied(err) {
+			denied = append(denied, key)
+		} else if err != nil {
+			return nil, err
 		}
-		ask(words...)
 	}
-	reply, err := q.run(ctx, q.link.Borrowed, permittedScript, []string{k.Timeout}, args...)
-	allowed := link.Map(reply, link.Reply.Bool)
-	if len(allowed) == 0 {
-		return Denials{}, err
-	}
+	return denied, nil
+}
 
-	denials := Denials{Known: true, Channel: slices.Contains(allowed[:2], false)}
-	for i, key := range keys {
-		if !allowed[2+i] {
-			denials.Keys = append(denials.Keys, key)
+// DeniedCommands returns the commands that queues and workers need, and the ACL
+// denies. It tries each in a form that changes nothing.
+func (q *Queue) DeniedCommands(ctx context.Context) (denied []string, err error) {
+	key := q.Keys.probe()
+	reply, err := q.link.Borrowed.Run(ctx, permittedScript, []string{key}, "1")
+	if err != nil {
+		return nil, err
+	}
+	for row := range reply.Rows(2) {
+		if deniesCommand(row.At(1).Text()) {
+			denied = append(denied, row.At(0).Text())
 		}
 	}
-	for i, command := range queueCommands {
-		if !allowed[2+len(keys)+i] {
-			denials.Commands = append(denials.Commands, strings.ToUpper(strings.Fields(command)[0]))
+	// Scripts cannot try these. A negative timeout is refused only after the ACL's
+	// check, and a message on the queue's own channel would reset Java's timer.
+	for command, args := range map[string][]any{
+		"BLMOVE": {key, key, "LEFT", "LEFT", -1}, "BLPOP": {key, -1}, "EVAL": {"return 0", 1, key}, "PUBLISH": {key, ""},
+	} {
+		_, err := q.link.Borrowed.Do(ctx, link.Repeatable, append([]any{strings.ToLower(command)}, args...)...)
+		if _, answered := errors.AsType[redis.Error](err); err != nil && !answered {
+			return nil, err
+		}
+		if err != nil && deniesCommand(err.Error()) {
+			denied = append(denied, command)
 		}
 	}
-	return denials, nil
+	slices.Sort(denied)
+	return denied, nil
 }
