@@ -67,6 +67,7 @@ func TestDetect(t *testing.T) {
 		"order 42\n":                "text",
 		"订单":                        "text",
 		"42":                        "text",
+		"\"\"\v":                    "text",
 		"{not json":                 "text",
 		` {"a":1}`:                  "json",
 		`["a.txt","b"]`:             "json",

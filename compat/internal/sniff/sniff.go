@@ -77,7 +77,7 @@ func Detect(p []byte) Format {
 func isBinary(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }
 
 func isJSON(p []byte) bool {
-	p = bytes.TrimSpace(p)
+	p = bytes.TrimLeft(p, " \t\r\n")
 	return bytes.IndexAny(p, `{["`) == 0 && json.Valid(p)
 }
 
