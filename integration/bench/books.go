@@ -97,12 +97,9 @@ func (t *trial) scanPending(ctx context.Context, visit func(item) bool) error {
 // audit checks, once the contender has stopped, that each item is in one place:
 // consumed, cancelled, ready or pending.
 func (t *trial) audit(ctx context.Context) error {
-	seen := make(map[int]int, t.issued)
-	for _, serial := range t.gone {
-		seen[serial]++
-	}
+	found := slices.Clone(t.gone)
 	count := func(it item) bool {
-		seen[it.serial]++
+		found = append(found, it.serial)
 		return true
 	}
 	// A script that the contender left running ends before this is answered.
@@ -115,13 +112,15 @@ func (t *trial) audit(ctx context.Context) error {
 	if err := t.scanPending(ctx, count); err != nil {
 		return err
 	}
-	for serial := range t.issued {
-		if seen[serial] != 1 {
-			return fmt.Errorf("item %d of %d was found %d times", serial, t.issued, seen[serial])
+	copies := make([]int, t.issued)
+	for _, serial := range found {
+		if serial < 0 || serial >= t.issued {
+			return fmt.Errorf("found item %d, which nobody offered", serial)
 		}
+		copies[serial]++
 	}
-	if len(seen) != t.issued {
-		return fmt.Errorf("found %d items, but only %d were offered", len(seen), t.issued)
+	if serial := slices.IndexFunc(copies, func(n int) bool { return n != 1 }); serial >= 0 {
+		return fmt.Errorf("item %d of %d was found %d times", serial, t.issued, copies[serial])
 	}
 
 	pipe := t.rdb.Pipeline()

@@ -138,19 +138,22 @@ func (t *trial) timeArrivals(ctx context.Context, j job, settle, window time.Dur
 			return err
 		})
 		group.Go(func() error {
-			var errs [3]error
+			var errSettled, errEnded error
 			time.Sleep(time.Until(start.Add(settle)))
-			settled, errs[0] = t.usage(ctx)
+			settled, errSettled = t.usage(ctx)
 			time.Sleep(time.Until(start.Add(window)))
-			ended, errs[1] = t.usage(ctx)
+			ended, errEnded = t.usage(ctx)
+			return errors.Join(errSettled, errEnded)
+		})
+		group.Go(func() error {
 			time.Sleep(time.Until(start.Add(window + t.shrink.time(grace))))
 			stopped = time.Now()
-			errs[2] = t.push(ctx, pill)
-			return errors.Join(errs[:]...)
+			// At the head, since a consumer behind a stalled Redis may never reach the tail.
+			return t.rdb.LPush(ctx, keys.Ready, pill.payload()).Err()
 		})
 		return group.Wait()
 	})
-	if err := errors.Join(err, t.close()); err != nil {
+	if err != nil {
 		return err
 	}
 	t.readings[redisCPU] = ended.cpuSince(settled)

@@ -17,7 +17,8 @@ const (
 	megabyte     = 1e6
 )
 
-// watch opens the queue and runs f, and records what that does to Redis and to a bystander.
+// watch runs f on the open queue, then stops the contender. It records what f did
+// to Redis and to a bystander.
 func (t *trial) watch(ctx context.Context, f func(ctx context.Context, opened time.Time) error) error {
 	debug.FreeOSMemory() // loading leaves garbage
 	if err := t.rdb.Do(ctx, "slowlog", "reset").Err(); err != nil {
@@ -59,14 +60,11 @@ func (t *trial) watch(ctx context.Context, f func(ctx context.Context, opened ti
 		}
 	})
 	close(done)
-	if err := errors.Join(err, bystander.Wait()); err != nil {
+	after, usageErr := t.usage(ctx)
+	if err := errors.Join(err, usageErr, bystander.Wait(), t.close()); err != nil {
 		return err
 	}
 
-	after, err := t.usage(ctx)
-	if err != nil {
-		return err
-	}
 	t.readings[pingP99] = millis(percentile(pings, 99))
 	t.readings[redisCPU] = after.cpuSince(before)
 	t.readings[redisMemory] = reading{value: after.peakMemory / megabyte}
