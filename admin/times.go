@@ -11,13 +11,16 @@ import (
 	"github.com/rdelay/rdelay/internal/fault"
 )
 
-var daysPrefix = regexp.MustCompile(`^(\d+(?:\.\d+)?)d(.*)$`)
+var (
+	daysPrefix     = regexp.MustCompile(`^(\d+(?:\.\d+)?)d(.*)$`)
+	spaceAfterUnit = regexp.MustCompile(`([a-z]) +`)
+)
 
 // ParseDelay reads a delay as people type it: what [time.ParseDuration] takes, with
 // "d" for days of 24 hours, as in "30m", "2d" and "1d12h". Anything else, a negative
 // delay included, is [rdelay.ErrInvalid].
 func ParseDelay(text string) (time.Duration, error) {
-	rest, days := strings.ReplaceAll(strings.TrimSpace(text), " ", ""), 0.0
+	rest, days := spaceAfterUnit.ReplaceAllString(strings.TrimSpace(text), "$1"), 0.0
 	if match := daysPrefix.FindStringSubmatch(rest); match != nil {
 		days, _ = strconv.ParseFloat(match[1], 64) // too many digits give +Inf, which is refused below
 		rest = "0s" + match[2]

@@ -1,0 +1,84 @@
+//go:build integration
+
+package admin_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/testbed/redisserver"
+	te "github.com/rdelay/rdelay/internal/testbed/testenv"
+	"github.com/rdelay/rdelay/scripts"
+)
+
+func TestCheckReadsTheServersSettings(t *testing.T) {
+	e := te.New(t)
+	for _, c := range []struct {
+		setting, value string
+		want           []string
+	}{
+		{"save", "", []string{"warning persistence"}},
+		{"save", "3600 1", []string{"note persistence"}},
+		{"appendonly", "yes", nil},
+		{"maxmemory-policy", "volatile-lru", []string{"note eviction"}},
+		{"maxmemory-policy", "allkeys-lru", []string{"warning eviction"}},
+		{"maxmemory", "1gb", []string{"error eviction"}},
+	} {
+		te.OK(t, e.Redis.ConfigSet(e.Ctx, c.setting, c.value).Err())
+		var got []string
+		for _, finding := range te.Must(admin.Check(e.Ctx, e.Client)) {
+			got = append(got, fmt.Sprint(finding.Severity, " ", finding.Topic))
+		}
+		te.Equal(t, c.setting+" "+c.value, got, c.want)
+	}
+}
+
+func TestCheckNamesWhatAnACLDenies(t *testing.T) {
+	commands := []string{"BLMOVE", "BLPOP", "HMGET", "TYPE"}
+	for _, source := range scripts.Sources() {
+		for _, call := range regexp.MustCompile(`redis\.p?call\('(\w+)'`).FindAllStringSubmatch(source, -1) {
+			commands = append(commands, call[1])
+		}
+	}
+	cases := map[string]string{
+		"-time":                         "TIME is denied",
+		"resetchannels":                 "the channel",
+		"-subscribe":                    "the channel",
+		"-@scripting":                   "evalsha",
+		"-@dangerous":                   "not checked",
+		"resetkeys ~redisson* ~rdelay*": `the keys ["orders"]`,
+	}
+	for _, command := range commands {
+		if command != "TIME" && command != "HSCAN" { // only an export scans a hash
+			cases["-"+command] = "the ACL denies " + command + "\n"
+		}
+	}
+	for _, flavor := range redisserver.Flavors() {
+		t.Run(string(flavor), func(t *testing.T) {
+			e, server := te.New(t), redisserver.Start(t, redisserver.WithFlavor(flavor), redisserver.WithConfig("appendonly yes"))
+			root := server.Client()
+			client := e.NewClient(e.Connect(&redis.Options{Addr: server.Addr(), Username: "app", Password: "pw"}))
+			problemsUnder := func(rules string) (problems string) {
+				words := slices.Concat([]string{"reset", "on", ">pw", "~*", "allchannels", "+@all"}, strings.Fields(rules))
+				te.OK(t, root.ACLSetUser(e.Ctx, "app", words...).Err())
+				for _, finding := range te.Must(admin.Check(e.Ctx, client, name)) {
+					problems += finding.Problem + "\n"
+				}
+				return problems
+			}
+			te.Equal(t, "with every permission", problemsUnder(""), "")
+			for rules, want := range cases {
+				if got := problemsUnder(rules); !strings.Contains(got, want) {
+					t.Errorf("under %s: got %q, want %q", rules, got, want)
+				}
+			}
+			te.Equal(t, "keys left", root.DBSize(e.Ctx).Val(), 0)
+		})
+	}
+}

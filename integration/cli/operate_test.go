@@ -1,0 +1,130 @@
+//go:build integration
+
+package cli_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/internal/testbed/redisserver"
+	te "github.com/rdelay/rdelay/internal/testbed/testenv"
+)
+
+func numbered(n int) []string {
+	values := make([]string, n)
+	for i := range values {
+		values[i] = fmt.Sprintf("job-%06d", i)
+	}
+	return values
+}
+
+func (s shell) count(queue string) int {
+	return int(s.rdb.ZCard(s.ctx, compat.KeysOf(queue).Timeout).Val())
+}
+
+func (s shell) addJobs(key string, jobs []string) {
+	members := make([]redis.Z, len(jobs))
+	for i, job := range jobs {
+		members[i] = redis.Z{Score: 4102444800 + float64(i), Member: job}
+	}
+	te.OK(s.t, s.rdb.ZAdd(s.ctx, key, members...).Err())
+}
+
+func TestDoctorFindsAndRepairsAnEviction(t *testing.T) {
+	s, _ := onServer(t, redisserver.WithConfig("appendonly yes"))
+	te.Equal(t, "an empty server", s.run("doctor"), "Checked 0 queues, and found no problem.\n")
+	s.run("offer", "orders", "a", "--in", "1h")
+	s.rdb.Del(s.ctx, compat.KeysOf("orders").Timeout)
+
+	stdout, _ := s.exits(3, "doctor")
+	s.says(stdout, "error    queue orders: the order list", "--repair")
+	_, stderr := s.exits(3, "export", "orders")
+	s.says(stderr, "lacks 1 item")
+	stdout, stderr = s.exits(3, "doctor", "--repair", "--yes", "--json")
+	s.says(stderr, "1 set aside")
+	te.Equal(t, "left", column(stdout, "topic"), []string{"set-aside"})
+	s.run("dead", "send-back", "orders", "--set-aside", "--all", "--yes")
+	te.Equal(t, "delivered", s.run("take", "orders"), "a\n")
+	s.run("doctor", "orders")
+}
+
+func TestAKilledImportResumesAndRoundTrips(t *testing.T) {
+	s, _ := onServer(t)
+	jobs := numbered(20_000)
+	var schedule strings.Builder
+	for i, job := range jobs {
+		fmt.Fprintf(&schedule, `{"payload": %q, "at": %d}`+"\n", job, 4102444800+i)
+	}
+	path := filepath.Join(t.TempDir(), "schedule.jsonl")
+	te.OK(t, os.WriteFile(path, []byte(schedule.String()), 0o600))
+	s.with(schedule.String()+"{}").refuses(2, "line 20001", "import", "jobs", "-")
+
+	first := s.start("import", "jobs", path)
+	s.await("it has begun", func() bool { return s.count("jobs") > 0 })
+	first.stop(os.Kill)
+	s.says(s.run("import", "jobs", path), "imported before")
+	te.Equal(t, "pending", s.pending("jobs"), jobs)
+
+	exported := s.run("export", "jobs")
+	te.Equal(t, "result", s.with(exported).run("import", "copy", "-", "--json"), `{"stored":20000,"duplicates":0,"earlier":0}`+"\n")
+	te.Equal(t, "the copy", s.run("export", "copy") == strings.Replace(exported, `"queue":"jobs"`, `"queue":"copy"`, 1), true)
+}
+
+// killAndFinishMigration expects every job to arrive once.
+func (s shell) killAndFinishMigration(source, queue string) {
+	jobs := numbered(5000)
+	s.addJobs(source, jobs)
+	first := s.start("migrate", source, queue, "--yes")
+	s.await("it has begun", func() bool { return s.count(queue) > 0 })
+	first.stop(os.Kill)
+	s.run("migrate", source, queue, "--yes")
+	te.Equal(s.t, "pending", s.pending(queue), jobs)
+	te.Equal(s.t, "left behind", s.rdb.Exists(s.ctx, source).Val(), 0)
+}
+
+func TestMigrate(t *testing.T) {
+	s, _ := onServer(t)
+	s.killAndFinishMigration("old", "jobs")
+
+	s.rdb.ZAdd(s.ctx, "unclear", redis.Z{Score: 42, Member: "a"})
+	s.refuses(2, "unit is unclear", "migrate", "unclear", "other", "--yes")
+	follow := s.start("migrate", "unclear", "other", "--unit", "s", "--codec", "kryo", "--follow", "--yes")
+	s.await("the first moves", func() bool { return s.count("other") == 1 })
+	s.addJobs("unclear", []string{"later"})
+	s.await("the second moves", func() bool { return s.count("other") == 2 })
+	te.Equal(t, "exit code", follow.stop(os.Interrupt), 0)
+	te.Equal(t, "codecs", column(s.run("ls", "other", "--json"), "codec"), []string{"kryo", "kryo"})
+}
+
+func TestTheSidecarTransfersAndTellsOfAnOutage(t *testing.T) {
+	s, server := onServer(t)
+	sidecar := s.start("transfer", "orders", "\xff", "--listen", "127.0.0.1:0")
+	_, addr, _ := strings.Cut(sidecar.line(), "listen=")
+	get := func(route string) string {
+		response := te.Must(http.Get("http://" + addr + route))
+		defer response.Body.Close()
+		return response.Status + "\n" + string(te.Must(io.ReadAll(response.Body)))
+	}
+	shows := func(route, text string) {
+		s.await(route+" shows "+text, func() bool { return strings.Contains(get(route), text) })
+	}
+
+	s.run("offer", "orders", "a", "--in", "20ms")
+	shows("/metrics", `rdelay_transferred_total{queue="orders"} 1`)
+	shows("/metrics", `rdelay_pending_items{queue="\"\\xff\""} 0`)
+	shows("/healthz", "200 OK\nok")
+	server.Kill()
+	shows("/healthz", "503 Service Unavailable\norders: no transfer")
+	server.Restart()
+	shows("/healthz", "200 OK\nok")
+	te.Equal(t, "exit code", sidecar.stop(syscall.SIGTERM), 0)
+}
