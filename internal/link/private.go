@@ -21,7 +21,9 @@ const (
 var poolSize = [...]int{background: 8, blocking: 4096}
 
 const (
-	maxIdleConns = 16
+	maxDials = 16
+	// maxIdleConns leaves room for the many pops that Redis expires on one tick.
+	maxIdleConns = 128
 	// sentinelConnLifetime makes private connections ask Sentinel again. go-redis
 	// tells only its own pool of a failover, and the old master takes writes for
 	// some ten seconds more.
@@ -123,7 +125,7 @@ func noMaintenance() *maintnotifications.Config {
 func singleOpener(user redis.Options) func(purpose) redis.UniversalClient {
 	return func(use purpose) redis.UniversalClient {
 		o := user
-		o.PoolSize, o.MaxConcurrentDials, o.PoolTimeout = poolSize[use], maxIdleConns, ReplyTimeout
+		o.PoolSize, o.MaxConcurrentDials, o.PoolTimeout = poolSize[use], maxDials, ReplyTimeout
 		o.MinIdleConns, o.MaxIdleConns, o.MaxActiveConns = 0, maxIdleConns, 0
 		o.PipelinePoolSize, o.PipelineMinIdleConns = -1, 0
 		o.ReadTimeout, o.WriteTimeout, o.ContextTimeoutEnabled = ReplyTimeout, ReplyTimeout, true
@@ -155,7 +157,7 @@ func clusterOpener(user redis.ClusterOptions) func(purpose) redis.UniversalClien
 		mu.Lock()
 		o.Addrs = slices.Collect(maps.Keys(known))
 		mu.Unlock()
-		o.PoolSize, o.MaxConcurrentDials, o.PoolTimeout = poolSize[use], maxIdleConns, ReplyTimeout
+		o.PoolSize, o.MaxConcurrentDials, o.PoolTimeout = poolSize[use], maxDials, ReplyTimeout
 		o.MinIdleConns, o.MaxIdleConns, o.MaxActiveConns = 0, maxIdleConns, 0
 		o.PipelinePoolSize, o.PipelineMinIdleConns = -1, 0
 		o.ReadTimeout, o.WriteTimeout, o.ContextTimeoutEnabled = ReplyTimeout, ReplyTimeout, true
