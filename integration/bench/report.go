@@ -24,7 +24,7 @@ var tables = []struct {
 		"The steady rows leave out the first 3 s, and are caught up at the last arrival that is over 100 ms late."},
 	{drainTable, "From opening the queue until the ready list holds every item. " +
 		"† is the rate over the first 5 s or so. Redisson speeds up as its list shrinks, so over a whole drain it would average up to twice that. " +
-		"Go MB is the peak of the benchmark's whole heap and stacks."},
+		"Go MB is the peak of the whole benchmark's heap goal, which is never under 4 MB, plus its stacks."},
 	{throughputTable, "Each caller waits for one call before it makes the next. The floor does not share calls, so rdelay can pass it."},
 	{responseTable, "Redisson cannot cancel by id."},
 	{idleTable, "Commands within scripts count too."},

@@ -86,9 +86,10 @@ func (t *trial) readSlowLog(ctx context.Context) error {
 	return err
 }
 
-// goMemoryInUse is the whole process's heap, garbage included, and its stacks.
+// goMemoryInUse is the size that the collector lets the heap reach, plus the stacks. The
+// heap itself would flatter a drain too short to fill it with garbage.
 func goMemoryInUse() uint64 {
-	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	samples := []metrics.Sample{{Name: "/gc/heap/goal:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	metrics.Read(samples)
 	return samples[0].Value.Uint64() + samples[1].Value.Uint64()
 }
