@@ -29,8 +29,8 @@ var (
 	ErrOutOfMemory = fault.ErrOutOfMemory
 
 	// ErrOutcomeUnknown means that a write was sent but no reply came, so it ran
-	// once or not at all. rdelay never sends it again. A caller can, safely, if it
-	// is a cancel or an offer with a key.
+	// once or not at all. rdelay never sends it again. A caller can safely repeat a
+	// cancel, and an offer with a key for as long as the first would still be pending.
 	ErrOutcomeUnknown = fault.ErrOutcomeUnknown
 
 	// ErrNotDurable means that the master stored an offer, but the replicas or

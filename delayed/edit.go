@@ -45,6 +45,9 @@ func (q *Queue[T]) cancel(ctx context.Context, locate locator) (bool, error) {
 // Reschedule gives a pending item a new due time, in one step, and returns its new
 // ID; the old one becomes unknown. The item keeps its key, and moves to the end of
 // offer order. False means what it does for [Queue.Cancel].
+//
+// With [rdelay.ErrOutcomeUnknown] it reports false but still returns the new ID: if
+// the item is pending, it is under one of the two.
 func (q *Queue[T]) Reschedule(ctx context.Context, id ID, due time.Time) (ID, bool, error) {
 	return q.reschedule(ctx, id.target, due)
 }

@@ -133,6 +133,21 @@ func TestTheIndexCleansItselfUp(t *testing.T) {
 	te.Equal(t, "keys left", allKeys(e), []string{name})
 }
 
+func TestTheIndexFollowsAnExpiryThatJavaChanges(t *testing.T) {
+	e := te.New(t)
+	q := openIdle(e)
+	indexTTL := func() time.Duration { return te.Must(e.Redis.TTL(e.Ctx, keyIndex).Result()) }
+	te.Must(q.Offer(e.Ctx, "v", time.Hour, delayed.WithKey("first")))
+	te.Must(q.Expire(e.Ctx, time.Minute))
+	removeLikeJava(e, 0, -1)
+	te.Must(q.Offer(e.Ctx, "v", time.Hour, delayed.WithKey("second")))
+	te.Equal(t, "TTL once the expiry has ended", indexTTL(), -1)
+
+	te.Must(e.Redis.Expire(e.Ctx, keys.Timeout, 48*time.Hour).Result())
+	open(e)
+	e.Await("the index expires with the items", func() bool { return indexTTL().Round(time.Hour) == 48*time.Hour })
+}
+
 // What a release stored must open in every later one.
 func TestKeyIndexVersion1(t *testing.T) {
 	e := te.New(t)

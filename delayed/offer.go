@@ -1,6 +1,7 @@
 package delayed
 
 import (
+	"bytes"
 	"context"
 	"time"
 
@@ -38,6 +39,9 @@ func (q *Queue[T]) offer(ctx context.Context, request Request[T]) (ID, error) {
 		if err != nil {
 			return ID{}, err
 		}
+		// The codec may have passed the caller's memory through, and the shared call
+		// can outlast a caller whose context ends.
+		offer.Payload = bytes.Clone(offer.Payload)
 		offered, err := q.producer.shared.Do(ctx, offer)
 		if err != nil {
 			return ID{}, err

@@ -113,8 +113,9 @@ func TestLostReplyStoresOnce(t *testing.T) {
 
 	id := te.Found(q.PeekPending(e.Ctx)).ID
 	e.Proxy.DropReply(isScript)
-	te.Fails(t, te.ErrOfFind(q.Reschedule(e.Ctx, id, e.Now().Add(time.Minute))), rdelay.ErrOutcomeUnknown)
-	id = te.Found(q.PeekPending(e.Ctx)).ID
+	id, _, err := q.Reschedule(e.Ctx, id, e.Now().Add(time.Minute))
+	te.Fails(t, err, rdelay.ErrOutcomeUnknown)
+	te.Equal(t, "under the new ID", te.Found(q.Lookup(e.Ctx, id)).Value, "once")
 	e.Proxy.DropReply(isScript)
 	te.Fails(t, te.ErrOf(q.Cancel(e.Ctx, id)), rdelay.ErrOutcomeUnknown)
 	te.Equal(t, "pending", pendingValues(e, q), nil)

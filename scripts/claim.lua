@@ -25,13 +25,13 @@ local function lease(id, attempt, payload)
   leases[2 * count - 1], leases[2 * count] = expiry, id .. ' ' .. token
 end
 
-local bytes, vanished = 0, 0
+local taken, bytes, vanished = {}, 0, 0
 for _, id in ipairs(dueRetries) do
   if count == limit or bytes >= MIB then
     break
   end
   local payload = redis.call('HGET', KEYS[2], id)
-  redis.call('ZREM', KEYS[4], id)
+  taken[#taken + 1] = id
   if payload then
     lease(id, failuresOf(id) + 1, payload)
     bytes = bytes + #payload
@@ -51,10 +51,15 @@ if #fresh > 0 then
     lease(id, 1, payload)
   end
   redis.call('HSET', KEYS[2], unpack(fields))
-  redis.call('LTRIM', KEYS[1], #fresh, -1)
 end
 if count > 0 then
   redis.call('ZADD', KEYS[3], unpack(leases))
+end
+if #taken > 0 then
+  redis.call('ZREM', KEYS[4], unpack(taken))
+end
+if #fresh > 0 then
+  redis.call('LTRIM', KEYS[1], #fresh, -1)
 end
 
 local expired = {}

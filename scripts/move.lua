@@ -3,11 +3,12 @@
 -- KEYS  1 source list, 2 destination list
 -- Returns {payload}, or {} if the source is empty.
 
-redis.call('LLEN', KEYS[2])
--- Unlike LMOVE, this works on a full Redis, as its first write is a removal.
-local payload = redis.call('LPOP', KEYS[1])
+local payload = redis.call('LINDEX', KEYS[1], 0)
 if not payload then
   return {}
 end
+-- Unlike LMOVE, this works on a full Redis, as its first write is a removal.
+redis.call('LTRIM', KEYS[1], 0, -1)
 redis.call('RPUSH', KEYS[2], payload)
+redis.call('LTRIM', KEYS[1], 1, -1)
 return { payload }

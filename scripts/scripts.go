@@ -9,8 +9,8 @@
 //
 //   - It names each command literally and each key as KEYS[n], which some
 //     managed proxies demand. Files in lib therefore fix key positions.
-//   - It reads a key before its first write could meet the wrong type there,
-//     because Redis does not roll a failed script back.
+//   - It stores an item in its new place before it removes it from the old, and
+//     checks types first, because Redis does not roll a failed script back.
 //   - Its work is bounded, in items and in bytes.
 //   - It uses only the Lua that miniredis has too: no struct, bit or cjson.
 package scripts

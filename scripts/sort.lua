@@ -54,7 +54,8 @@ end
 
 local function swapIn()
   local ttl = redis.call('PTTL', KEYS[2])
-  redis.call('UNLINK', KEYS[2], KEYS[4])
+  redis.call('RENAME', KEYS[3], KEYS[3]) -- an ACL must refuse it now or never
+  redis.call('UNLINK', KEYS[2], KEYS[4]) -- frees in the background, as RENAME would not
   redis.call('RENAME', KEYS[3], KEYS[2])
   if ttl >= 0 then
     redis.call('PEXPIRE', KEYS[2], math.max(ttl, 1))

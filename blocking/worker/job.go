@@ -61,8 +61,8 @@ func (w *worker) handle(ctx context.Context, j *job) {
 		if value := recover(); value != nil {
 			err = fmt.Errorf("the handler panicked: %v", value)
 			w.core.Log.Error("handler panicked", "error", err, "stack", string(debug.Stack()))
-		} else if err != nil && w.handlerCtx.Err() != nil {
-			err = errUnfinished // the failure is ours, not the item's
+		} else if w.causedByShutdown(err) {
+			err = errUnfinished
 		}
 		w.finish(j, err, time.Since(started))
 	}()
@@ -70,6 +70,11 @@ func (w *worker) handle(ctx context.Context, j *job) {
 	// A nil pointer returned as an error panics when it is unwrapped. Let that
 	// happen here, where it fails the attempt and not the process.
 	_ = errors.Is(err, errExited)
+}
+
+// causedByShutdown reports whether a handler's failure says nothing about its item.
+func (w *worker) causedByShutdown(err error) bool {
+	return err != nil && w.handlerCtx.Err() != nil || errors.Is(err, fault.ErrClosed) && w.core.Scope.Err() != nil
 }
 
 // finish settles a job by its result. Only the first call for a job counts.

@@ -102,8 +102,8 @@ func WithGracePeriod(grace time.Duration) Option {
 // return is at once and later ones follow the backoff. By default, and past the
 // limit, it becomes a dead letter.
 //
-// The list cannot carry a count, so equal payloads share one. It is forgotten a
-// minute beyond the longest wait after the last return.
+// The list cannot carry a count, so equal payloads share one. It is forgotten an
+// hour after the last return and its wait, so a backlog longer than that resets it.
 func WithUndecodableReturns(times int) Option {
 	return option(func(c *config) error {
 		c.maxReturns = times

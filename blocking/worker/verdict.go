@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rdelay/rdelay/internal/link"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
@@ -79,9 +80,10 @@ func (w *worker) afterUndecodable(claim store.Claim, err error) store.Settlement
 		s.Verdict = store.ToTail
 		return s
 	}
-	memory := min(w.backoff.Longest(w.maxReturns), maxReturnWait) + time.Minute
+	memory := min(w.backoff.Longest(w.maxReturns), maxReturnWait) + returnMemory
 	returns, err := w.core.Store.CountReturn(w.settler.scope.Context(), claim.Payload, memory)
 	switch {
+	case link.Permanent(err): // uncounted, it would go round for ever
 	case err != nil:
 		s.Verdict, s.Delay = store.Retry, w.backoff.Delay(1)
 	case returns == 1:
@@ -92,7 +94,11 @@ func (w *worker) afterUndecodable(claim store.Claim, err error) store.Settlement
 	return s
 }
 
-const maxReturnWait = 24 * time.Hour
+const (
+	maxReturnWait = 24 * time.Hour
+	// returnMemory is how long a returned payload may stand in line and keep its count.
+	returnMemory = time.Hour
+)
 
 func describe(err error) string {
 	text := fmt.Sprint(err) // unlike err.Error, this survives a typed nil

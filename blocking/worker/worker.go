@@ -45,8 +45,9 @@ type Handler[T any] func(ctx context.Context, m Message[T]) error
 // second later goes back to the head of the ready list, where it starts afresh.
 // Run then returns nil, even if a handler ignores its context and is still running.
 //
-// Closing the queue or the client drains in the same way, and Run returns
-// [rdelay.ErrClosed]. Its only other error is [rdelay.ErrInvalid].
+// Closing the queue or the client drains too, and Run returns [rdelay.ErrClosed].
+// Handlers cannot use a queue that is closing; one that fails with ErrClosed counts
+// as unfinished. Run's only other error is [rdelay.ErrInvalid].
 func Run[T any](ctx context.Context, queue *blocking.Queue[T], handler Handler[T], options ...Option) error {
 	h, err := inside("work", queue)
 	if err != nil {

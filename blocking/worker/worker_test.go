@@ -199,6 +199,20 @@ func TestClosingTheClientDrains(t *testing.T) {
 	te.Fails(t, <-ended, rdelay.ErrClosed)
 }
 
+func TestAHandlerThatMeetsTheClosingQueueSpendsNoAttempt(t *testing.T) {
+	e := te.New(t)
+	q := open(e, "a")
+	handler, calls := byHand(e)
+	stop := start(t, e, q, handler, worker.WithMaxAttempts(1))
+	c := te.Receive(e.Ctx, t, calls)
+	go q.Close()
+	e.Await("the queue is closing", func() bool { return te.ErrOf(q.Len(e.Ctx)) != nil })
+	c.result <- q.Put(e.Ctx, "follow-up")
+	te.Equal(t, "outcomes", awaitOutcomes(e, 1), []rdelay.Outcome{rdelay.OutcomeReturned})
+	_ = stop()
+	te.Equal(t, "ready", readyValues(e), []string{"a"})
+}
+
 func TestBadArgumentsClaimNothing(t *testing.T) {
 	e := te.New(t)
 	q := open(e, "a")

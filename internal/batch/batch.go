@@ -11,6 +11,9 @@ import (
 	"github.com/rdelay/rdelay/internal/scope"
 )
 
+// maxRequests bounds the work of forming a batch behind a long line.
+const maxRequests = 1000
+
 // Batcher sends a request at once if none is in flight. Requests that arrive
 // meanwhile go together in the next call, so nobody waits on a timer.
 type Batcher[In, Out any] struct {
@@ -19,23 +22,31 @@ type Batcher[In, Out any] struct {
 	send  func(context.Context, []In) ([]Out, error)
 
 	mu      sync.Mutex
-	waiting []*call[In, Out]
+	waiting []*request[In, Out]
 	sending bool
 }
 
-type call[In, Out any] struct {
+type request[In, Out any] struct {
 	ctx       context.Context
 	in        In
-	inFlight  bool
+	call      *call[In, Out] // nil while it waits
 	abandoned bool
 	out       Out
 	err       error
 	done      chan struct{}
 }
 
+// call is the requests in flight together.
+type call[In, Out any] struct {
+	requests []*request[In, Out]
+	awaited  int // by how many callers
+	ctx      context.Context
+	cancel   context.CancelFunc
+}
+
 // New returns a Batcher. fit says how many leading requests one call can carry.
 // send answers at least the first of them, or fails them all; those that it
-// leaves unanswered go in the next call.
+// leaves unanswered go in the next call. Its context ends when no caller is left.
 func New[In, Out any](s *scope.Scope, fit func([]In) int, send func(context.Context, []In) ([]Out, error)) *Batcher[In, Out] {
 	return &Batcher[In, Out]{scope: s, fit: fit, send: send}
 }
@@ -43,110 +54,120 @@ func New[In, Out any](s *scope.Scope, fit func([]In) int, send func(context.Cont
 // Do sends in and returns its answer. If ctx ends first, the request is
 // withdrawn or, when that is too late, the error is ErrOutcomeUnknown too.
 func (b *Batcher[In, Out]) Do(ctx context.Context, in In) (Out, error) {
-	c := &call[In, Out]{ctx: ctx, in: in, done: make(chan struct{})}
-	if err := b.enqueue(c); err != nil {
-		return c.out, err
+	if err := ctx.Err(); err != nil {
+		var zero Out
+		return zero, err
 	}
+	r := &request[In, Out]{ctx: ctx, in: in, done: make(chan struct{})}
+	b.mu.Lock()
+	b.waiting = append(b.waiting, r)
+	b.ensureSending()
+	b.mu.Unlock()
+
 	select {
-	case <-c.done:
+	case <-r.done:
 	case <-ctx.Done():
-		if err := b.abandon(c); err != nil {
-			var zero Out
-			return zero, err
-		}
+		b.abandon(r)
 	}
-	return c.out, c.err
+	return r.out, r.err
 }
 
-func (b *Batcher[In, Out]) enqueue(c *call[In, Out]) error {
-	if err := c.ctx.Err(); err != nil {
-		return err
-	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
+func (b *Batcher[In, Out]) ensureSending() {
 	if !b.sending {
-		if err := b.scope.Go(b.drain); err != nil {
-			return err
-		}
-		b.sending = true
+		b.sending = b.scope.Go(b.drain) == nil
 	}
-	b.waiting = append(b.waiting, c)
-	return nil
+	b.refuseIfClosed()
 }
 
-// abandon returns nil if the answer has arrived after all.
-func (b *Batcher[In, Out]) abandon(c *call[In, Out]) error {
+func (b *Batcher[In, Out]) refuseIfClosed() {
+	if err := b.scope.Err(); err != nil {
+		for _, r := range b.waiting {
+			r.err = err
+			close(r.done)
+		}
+		b.waiting = nil
+	}
+}
+
+func (b *Batcher[In, Out]) abandon(r *request[In, Out]) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	select {
-	case <-c.done:
-		return nil
+	case <-r.done:
+		return
 	default:
 	}
-	if c.inFlight {
-		c.abandoned = true
-		return fmt.Errorf("%w: %w", fault.ErrOutcomeUnknown, c.ctx.Err())
+	r.abandoned, r.err = true, r.ctx.Err()
+	if r.call == nil {
+		b.waiting = slices.DeleteFunc(b.waiting, func(other *request[In, Out]) bool { return other == r })
+		return
 	}
-	b.waiting = slices.DeleteFunc(b.waiting, func(other *call[In, Out]) bool { return other == c })
-	return c.ctx.Err()
+	r.err = fmt.Errorf("%w: %w", fault.ErrOutcomeUnknown, r.err)
+	if r.call.awaited--; r.call.awaited == 0 {
+		// Its connection may be dead, so the line must not wait behind it.
+		r.call.cancel()
+		b.sending = false
+		b.ensureSending()
+	}
 }
 
 func (b *Batcher[In, Out]) drain(context.Context) {
-	for {
-		calls, ins := b.next()
-		if len(calls) == 0 {
+	for c := b.next(); c != nil; c = b.next() {
+		outs, err := b.send(c.ctx, inputs(c.requests))
+		c.cancel()
+		if !b.answer(c, outs, err) {
 			return
 		}
-		if err := b.scope.Err(); err != nil {
-			b.answer(calls, nil, err)
-			continue
-		}
-		// The first caller lends its context's values, for tracing, but may not
-		// cancel for the others.
-		outs, err := b.send(context.WithoutCancel(calls[0].ctx), ins)
-		b.answer(calls, outs, err)
 	}
 }
 
-// maxCalls bounds the work of forming a batch behind a long line.
-const maxCalls = 1000
+func inputs[In, Out any](requests []*request[In, Out]) []In {
+	ins := make([]In, min(len(requests), maxRequests))
+	for i := range ins {
+		ins[i] = requests[i].in
+	}
+	return ins
+}
 
-func (b *Batcher[In, Out]) next() ([]*call[In, Out], []In) {
+func (b *Batcher[In, Out]) next() *call[In, Out] {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.refuseIfClosed()
 	if len(b.waiting) == 0 {
 		b.waiting, b.sending = nil, false
-		return nil, nil
+		return nil
 	}
-	ins := make([]In, min(len(b.waiting), maxCalls))
-	for i := range ins {
-		ins[i] = b.waiting[i].in
-	}
-	n := b.fit(ins)
-	calls := b.waiting[:n:n]
+	n := b.fit(inputs(b.waiting))
+	c := &call[In, Out]{requests: b.waiting[:n:n], awaited: n}
 	b.waiting = b.waiting[n:]
-	for _, c := range calls {
-		c.inFlight = true
+	// The first caller lends its context's values, for tracing, but may not cancel
+	// for the others.
+	c.ctx, c.cancel = context.WithCancel(context.WithoutCancel(c.requests[0].ctx))
+	for _, r := range c.requests {
+		r.call = c
 	}
-	return calls, ins[:n]
+	return c
 }
 
-func (b *Batcher[In, Out]) answer(calls []*call[In, Out], outs []Out, err error) {
+// answer reports false if every caller left, and so another goroutine has taken over.
+func (b *Batcher[In, Out]) answer(c *call[In, Out], outs []Out, err error) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	var again []*call[In, Out]
-	for i, c := range calls {
+	var again []*request[In, Out]
+	for i, r := range c.requests {
 		switch {
+		case r.abandoned:
 		case err != nil:
-			c.err = err
-			close(c.done)
+			r.err = err
+			close(r.done)
 		case i < len(outs):
-			c.out = outs[i]
-			close(c.done)
-		case !c.abandoned:
-			c.inFlight = false
-			again = append(again, c)
+			r.out = outs[i]
+			close(r.done)
+		default:
+			r.call = nil
+			again = append(again, r)
 		}
 	}
 	b.waiting = slices.Insert(b.waiting, 0, again...)
+	return c.awaited > 0
 }

@@ -16,6 +16,9 @@ type answer struct {
 	err error
 }
 
+// stuck is a request whose call hangs until the test ends.
+const stuck = -1
+
 // rig is a Batcher whose calls the test answers by hand. An answer is ten times
 // its request.
 type rig struct {
@@ -33,6 +36,11 @@ func withRig(t *testing.T, test func(*rig)) {
 		fit := func(ins []int) int { return min(len(ins), 3) }
 		r.batcher = New(r.scope, fit, func(ctx context.Context, ins []int) (outs []int, err error) {
 			r.sent <- ins
+			if ins[0] == stuck {
+				<-ctx.Done()
+				<-r.scope.Context().Done()
+				return nil, ctx.Err()
+			}
 			reply := <-r.reply
 			for _, in := range ins[:reply.out] {
 				outs = append(outs, 10*in)
@@ -112,6 +120,19 @@ func TestEachCallerCancelsAlone(t *testing.T) {
 		r.reply <- answer{out: 1}
 		r.expect(sharing, 20, nil)
 		r.expect(behind, 40, nil)
+	})
+}
+
+func TestACallThatNobodyAwaitsHoldsUpNobody(t *testing.T) {
+	withRig(t, func(r *rig) {
+		ctx, cancel := context.WithCancel(r.t.Context())
+		abandoned, behind := r.do(ctx, stuck), r.do(r.t.Context(), 1)
+		r.expectCall(stuck)
+		cancel()
+		r.expect(abandoned, 0, fault.ErrOutcomeUnknown)
+		r.expectCall(1)
+		r.reply <- answer{out: 1}
+		r.expect(behind, 10, nil)
 	})
 }
 

@@ -2,9 +2,11 @@ package store
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"time"
 
+	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/link"
 )
 
@@ -35,15 +37,16 @@ func (q *Queue) Cancel(ctx context.Context, targets ...Target) (removed int, err
 	return removed, nil
 }
 
-// Reschedule gives a pending item a new due time, and so a new ID.
+// Reschedule gives a pending item a new due time, and so a new ID, which it also
+// returns with ErrOutcomeUnknown.
 func (q *Queue) Reschedule(ctx context.Context, target Target, due Score) (ID, bool, error) {
 	id := ID{Due: due, Tag: q.tags.Next()}
 	args := append(target.appendTo(nil), due.String(), id.Tag, q.Keys.Channel)
 	reply, err := q.run(ctx, q.link.Borrowed, rescheduleScript, q.Keys.editKeys(), args...)
-	if !reply.Bool() {
-		return ID{}, false, err
+	if !reply.Bool() && !errors.Is(err, fault.ErrOutcomeUnknown) {
+		id = ID{}
 	}
-	return id, true, nil
+	return id, reply.Bool(), err
 }
 
 // Clear drops every pending item and returns how many there were.

@@ -1,5 +1,5 @@
 -- Redis's clock in microseconds. Where an ACL denies TIME, the caller's clock,
--- which is ARGV[1] of every script that includes this, stands in.
+-- which is ARGV[1] of every script that calls this, stands in.
 local function microsNow()
   local time = redis.pcall('TIME')
   if time.err then

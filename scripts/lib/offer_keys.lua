@@ -1,6 +1,7 @@
 -- The index of offer keys. KEYS[1] is the timeout set; KEYS[3] is a hash from
 -- 'k'..key to tag and from 't'..tag to key; KEYS[4] scores those tags by due
 -- time. Java knows nothing of it, so a key counts only while its entry exists.
+--#include clock
 --#include entry
 --#include rank
 
@@ -53,12 +54,25 @@ local function findTarget(due, name)
   return findByID(due, name)
 end
 
+-- Java sets, clears and outlives the timeout set's expiry without the index's.
+local function followExpiry()
+  local ttl = redis.call('PTTL', KEYS[1])
+  if ttl > 0 then
+    redis.call('PEXPIRE', KEYS[3], decimal(ttl))
+    redis.call('PEXPIRE', KEYS[4], decimal(ttl))
+  elseif ttl == -1 and redis.call('PTTL', KEYS[4]) ~= -1 then
+    redis.call('PERSIST', KEYS[3])
+    redis.call('PERSIST', KEYS[4])
+  end
+end
+
 -- Drops up to limit keys whose items have left: all that were due before the
 -- head, and among a few picked at random, any with no entry at its due time.
 local function tidyKeys(limit)
   if redis.call('ZCARD', KEYS[4]) == 0 then
     return
   end
+  followExpiry()
   local head = headScore()
   local bound = head and '(' .. head or '+inf'
   for _, tag in ipairs(redis.call('ZRANGEBYSCORE', KEYS[4], '-inf', bound, 'LIMIT', 0, limit)) do
