@@ -28,7 +28,7 @@ linters:
     depguard:
       rules:
         test-libraries:
-          files: ["!$test", "!**/internal/testbed/**", "!**/integration/**"]
+          files: ["!$test", "!**/internal/testbed/**", "!**/integration/**", "!**/codectest/**"]
           deny:
             - pkg: go.uber.org/goleak
               desc: for tests only

@@ -13,7 +13,7 @@ import (
 	"github.com/rdelay/rdelay/compat/kryo"
 	"github.com/rdelay/rdelay/compat/marshalling"
 	"github.com/rdelay/rdelay/compat/msgpack"
-	"github.com/rdelay/rdelay/integration/codecs/corpus"
+	"github.com/rdelay/rdelay/internal/testbed/corpus"
 )
 
 func TestSimpleCodecVectors(t *testing.T) { codectest.Vectors(t, "compat") }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rdelay/rdelay/integration/codecs/corpus"
+	"github.com/rdelay/rdelay/internal/testbed/corpus"
 	"github.com/rdelay/rdelay/internal/testbed/javapeer"
 )
 
@@ -154,7 +154,7 @@ func TestVectorsAreCurrent(t *testing.T) {
 		return payload
 	})
 	if *update {
-		if err := os.WriteFile("corpus/testdata/vectors.txt", []byte(file), 0o644); err != nil {
+		if err := os.WriteFile("../../internal/testbed/corpus/testdata/vectors.txt", []byte(file), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	} else if diff := cmp.Diff(corpus.VectorFile, file); diff != "" {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rdelay/rdelay/integration/codecs/corpus"
+	"github.com/rdelay/rdelay/internal/testbed/corpus"
 	"github.com/rdelay/rdelay/internal/testbed/javapeer"
 )
 

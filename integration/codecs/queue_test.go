@@ -12,7 +12,7 @@ import (
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/kryo"
 	"github.com/rdelay/rdelay/delayed"
-	"github.com/rdelay/rdelay/integration/codecs/corpus"
+	"github.com/rdelay/rdelay/internal/testbed/corpus"
 	"github.com/rdelay/rdelay/internal/testbed/javapeer"
 	"github.com/rdelay/rdelay/internal/testbed/redisserver"
 )

@@ -35,7 +35,6 @@ var rooms = []room{
 
 	// Test support comes last, so that no product code can import it.
 	{module + "/internal/testbed", nil},
-	{module + "/integration/codecs/corpus", nil},
 	{module + "/compat/internal/codectest", nil},
 	{module + "/integration", nil},
 }

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/rdelay/rdelay/compat"
-	"github.com/rdelay/rdelay/integration/codecs/corpus"
+	"github.com/rdelay/rdelay/internal/testbed/corpus"
 )
 
 // Vectors checks a package's codecs against what Java wrote, both ways.
