@@ -113,7 +113,8 @@ func TestMisuseIsRefused(t *testing.T) {
 	te.Fails(t, te.ErrOf(admin.Discover(e.Ctx, nil)), rdelay.ErrInvalid, "NewClient")
 	te.Fails(t, te.ErrOf(q.PurgeAll(e.Ctx, admin.StatePending)), rdelay.ErrInvalid, "dead or set-aside")
 	var last error
-	for _, last = range q.Items(e.Ctx, "late") {
+	for _, err := range q.Items(e.Ctx, "late") {
+		last = err
 	}
 	te.Fails(t, last, rdelay.ErrInvalid, `"late"`)
 

@@ -50,8 +50,8 @@ func discover(ctx context.Context, client *rdelay.Client) (map[Discovered]bool, 
 	found := map[Discovered]bool{}
 	for _, master := range masters {
 		keys := master.Scan(ctx, 0, store.KeyPattern, scanCount).Iterator()
-		for keys.Next(ctx) {
-			if names := store.NamesOf(keys.Val()); names != nil {
+		for key := range keys.Vals(ctx) {
+			if names := store.NamesOf(key); names != nil {
 				names = append(names, "")
 				found[Discovered{Name: names[0], Alias: names[1]}] = true
 			}

@@ -17,7 +17,7 @@ import (
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
-const schedule = `{"payload": "café", "at": "2100-01-01 08:00:00", "key": "a"}
+const schedule = `{"payload": "café", "at": "2100-01-01 08:00:00", "key": "\u0061"}
 {"payload": {"order": 12345678901234567890}, "at": "2100-01-01T00:00:01Z", "key": 7}
 {"payload_base64": "AP8=", "at": 4102444802, "key": null}
 `
@@ -74,7 +74,8 @@ func TestABadLineIsNamedBeforeAnythingIsWritten(t *testing.T) {
 		`{"payload":"x","in":30}`:                       `"30" is not a delay`,
 		`{"payload":"x","at":"01/02/2027"}`:             "is not a time",
 		`{"payload":"x","in":"1h","kye":"a"}`:           `unknown field "kye"`,
-		`{"payload":"x","in":"1h"} {"payload":"y"}`:     "follows the object",
+		`{"payload":"x","in":"1h"} {"payload":"y"}`:     "a line of its own",
+		`{"payload":NaN}`:                               "not valid JSON",
 		`{"payload":"x",`:                               "does not end on this line",
 		`[{"payload":"x","in":"1h"}]`:                   "one object on each line",
 		"{\"payload\":\"caf\xe9\",\"in\":\"1h\"}":       "not UTF-8",
@@ -86,6 +87,8 @@ func TestABadLineIsNamedBeforeAnythingIsWritten(t *testing.T) {
 	for _, size := range []int{100, 100_000} {
 		te.Fails(t, te.ErrOf(load(e, good+`{"in":"1h","payload":1`+zeros(size), admin.ImportOptions{})), rdelay.ErrTooLarge, "line 602")
 	}
+	te.Fails(t, te.ErrOf(load(e, strings.ReplaceAll(good, "\n", "\r"), admin.ImportOptions{})), rdelay.ErrInvalid, "line 1", "LF or CRLF")
+	te.Fails(t, te.ErrOf(load(e, "\uFEFF\n", admin.ImportOptions{})), rdelay.ErrInvalid, "the file is empty")
 	te.Equal(t, "keys", allKeys(e), nil)
 }
 

@@ -32,6 +32,7 @@ type reader struct {
 	options ImportOptions
 	now     time.Time
 
+	lines                lineDecoder
 	begun, export, ended bool
 	items                int
 }
@@ -69,6 +70,8 @@ func (r *reader) read(ctx context.Context, file io.Reader, use func(store.Restor
 		return "", fmt.Errorf("line %d: %w: the line has over %d bytes", number, fault.ErrTooLarge, maxLine)
 	case err != nil:
 		return "", err
+	case !r.begun:
+		return "", fault.Invalid("the file is empty, as after an export that failed")
 	case r.export && !r.ended:
 		return "", fault.Invalid(`the export is cut off after line %d: it has no "end" line`, number-1)
 	}
@@ -130,7 +133,7 @@ func isHeader(line []byte) (bool, error) {
 }
 
 func (r *reader) parseRecord(line []byte) (item store.Restored, tag string, err error) {
-	rec, err := decodeLine[record](line, "")
+	rec, err := decodeLine[record](&r.lines, line, "")
 	if err != nil {
 		return item, "", err
 	}
@@ -144,26 +147,37 @@ func (r *reader) parseRecord(line []byte) (item store.Restored, tag string, err 
 }
 
 func (r *reader) parseScheduled(line []byte) (store.Restored, error) {
-	s, err := decodeLine[scheduled](line, "; a schedule has payload or payload_base64, at or in, and key")
+	s, err := decodeLine[scheduled](&r.lines, line, "; a schedule has payload or payload_base64, at or in, and key")
 	if err != nil {
 		return store.Restored{}, err
 	}
 	return s.restored(r.now, r.options)
 }
 
-// decodeLine refuses a field that it does not know, which is likely a misspelt one.
-func decodeLine[T any](line []byte, fieldsHint string) (value T, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(line))
-	decoder.DisallowUnknownFields()
-	switch err := decoder.Decode(&value); {
+// lineDecoder reads one object from each line. It refuses a field that it does not
+// know, which is likely a misspelt one. After an error it is of no more use.
+type lineDecoder struct {
+	line    bytes.Reader
+	decoder *json.Decoder // kept from line to line for its buffers
+}
+
+func decodeLine[T any](d *lineDecoder, line []byte, fieldsHint string) (value T, err error) {
+	if d.line.Reset(line); d.decoder == nil {
+		d.decoder = json.NewDecoder(&d.line)
+		d.decoder.DisallowUnknownFields()
+	}
+	start := d.decoder.InputOffset()
+	err = d.decoder.Decode(&value)
+	_, badSyntax := errors.AsType[*json.SyntaxError](err)
+	switch rest := line[d.decoder.InputOffset()-start:]; {
+	case badSyntax:
+		return value, fmt.Errorf("it is not valid JSON: %w", err)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return value, errors.New("the object does not end on this line")
 	case err != nil && strings.HasPrefix(err.Error(), "json: unknown field"):
 		return value, fmt.Errorf("%.100s%s", strings.TrimPrefix(err.Error(), "json: "), fieldsHint)
-	case err != nil:
-		return value, err
-	case decoder.InputOffset() < int64(len(line)):
-		return value, fmt.Errorf("%.30q follows the object", line[decoder.InputOffset():])
+	case err == nil && len(rest) > 0:
+		return value, fmt.Errorf("each object needs a line of its own that ends in LF or CRLF, but %.30q follows this one", rest)
 	}
-	return value, nil
+	return value, err
 }

@@ -30,7 +30,11 @@ func (l *loose) UnmarshalJSON(raw []byte) error {
 	if l.present {
 		return errors.New("it has one field twice")
 	}
-	if l.present = string(raw) != "null"; raw[0] == '"' || !l.present {
+	switch l.present = string(raw) != "null"; {
+	case raw[0] == '"' && !bytes.ContainsRune(raw, '\\'):
+		l.text = string(raw[1 : len(raw)-1]) // spares most strings a second parse
+		return nil
+	case raw[0] == '"' || !l.present:
 		return json.Unmarshal(raw, &l.text)
 	}
 	var compact bytes.Buffer

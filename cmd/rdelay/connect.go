@@ -84,9 +84,6 @@ func (s *server) newClient(u *url.URL, cluster bool) (redis.UniversalClient, err
 		if err != nil {
 			return nil, err
 		}
-		if options.TLSConfig != nil {
-			options.TLSConfig.ServerName = "" // the master has another name than the first sentinel
-		}
 		if err := s.secure(options.TLSConfig); err != nil {
 			return nil, err
 		}

@@ -68,9 +68,9 @@ func (a *app) offer(ctx context.Context, q target, payloads []string, f *offerFl
 	if err != nil {
 		return err
 	}
+	call := context.WithoutCancel(ctx) // Ctrl-C must not leave it unknown whether an item was stored
 	store := func(payload []byte) (err error) {
-		// Ctrl-C must not leave it unknown whether an item was stored.
-		call, id := context.WithoutCancel(ctx), delayed.ID{}
+		var id delayed.ID
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()

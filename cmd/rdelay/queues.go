@@ -92,8 +92,8 @@ func rowsOf(ctx context.Context, client *rdelay.Client, queue admin.Discovered) 
 		rows = append(rows, row)
 	}
 	if queue.Alias != "" {
-		if other, otherErr := read(queue.Alias, queue.Name); otherErr == nil && (other.Ready > 0 || err != nil) {
-			return append(rows, other), nil
+		if other, otherErr := read(queue.Alias, queue.Name); otherErr == nil && (other.Ready > 0 || rows == nil) {
+			rows, err = append(rows, other), nil // if the first name is another's key, this is the queue
 		}
 	}
 	return rows, err

@@ -68,10 +68,10 @@ func (a *app) statCommand() *cobra.Command {
 
 // unlessStopped drops the error of a command that only Ctrl-C ends, once that has come.
 func unlessStopped(ctx context.Context, endless bool, err error) error {
-	if endless && ctx.Err() != nil {
-		return nil
+	if !endless || ctx.Err() == nil {
+		return err
 	}
-	return err
+	return nil
 }
 
 func namedOrAll(ctx context.Context, client *rdelay.Client, names []string) ([]string, error) {

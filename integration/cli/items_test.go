@@ -118,7 +118,7 @@ func TestDeadLetters(t *testing.T) {
 	}()
 	s.await("all are dead", func() bool { return te.Must(worker.ReadStats(s.ctx, ready)).Dead == 3 })
 	stop()
-	te.Receive(s.ctx, t, ended)
+	te.OK(t, te.Receive(s.ctx, t, ended))
 
 	s.says(s.run("dead", "ls", "orders"), `"no\nstock"`)
 	dead := s.run("dead", "ls", "orders", "--json")

@@ -110,7 +110,8 @@ func TestTheSidecarTransfersAndTellsOfAnOutage(t *testing.T) {
 	sidecar := s.start("transfer", "orders", "\xff", "--listen", "127.0.0.1:0")
 	_, addr, _ := strings.Cut(sidecar.line(), "listen=")
 	get := func(route string) string {
-		response := te.Must(http.Get("http://" + addr + route))
+		response, err := http.Get("http://" + addr + route)
+		te.OK(t, err)
 		defer response.Body.Close()
 		return response.Status + "\n" + string(te.Must(io.ReadAll(response.Body)))
 	}
