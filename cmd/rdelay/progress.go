@@ -1,12 +1,16 @@
 package main
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/rdelay/rdelay/admin"
 )
+
+// wipeLine also removes the ^C that a terminal echoes after the bar.
+const wipeLine = "\r\x1b[K"
 
 // progress returns a bar on standard error if that is a terminal, and how to wipe it.
 func (a *app) progress(work string) (report admin.Progress, wipe func()) {
@@ -22,5 +26,5 @@ func (a *app) progress(work string) (report admin.Progress, wipe func()) {
 			bar.ChangeMax(total)
 		}
 		_ = bar.Set(done)
-	}, func() { _ = bar.Clear() }
+	}, func() { fmt.Fprint(a.stderr, wipeLine) }
 }
