@@ -97,7 +97,7 @@ func (c *checkup) unchecked(topic Topic, err error, advice string) error {
 	if !refused(err) {
 		return err
 	}
-	c.add(SeverityNote, topic, "not checked: "+err.Error(), advice)
+	c.add(SeverityNote, topic, fmt.Sprintf("%s was not checked: %v", topic, err), advice)
 	return nil
 }
 

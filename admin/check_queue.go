@@ -138,7 +138,7 @@ func (c *checkup) subscribers(ctx context.Context, q *store.Queue) error {
 		}
 	}
 	if unanswered != nil {
-		c.add(SeverityNote, TopicSubscriber, "not checked: "+unanswered.Error(), "Make sure that some process has the queue open.")
+		c.add(SeverityNote, TopicSubscriber, "subscribers were not checked: "+unanswered.Error(), "Make sure that some process has the queue open.")
 		return ctx.Err()
 	}
 	c.add(SeverityWarning, TopicSubscriber, "items are pending, and no process is subscribed to the queue's channel",

@@ -29,7 +29,7 @@ func (c *checkup) eviction(ctx context.Context, master node) error {
 	switch {
 	case policy == "noeviction":
 	case policy == "":
-		c.add(SeverityNote, TopicEviction, "not checked: INFO does not show maxmemory_policy", advice)
+		c.add(SeverityNote, TopicEviction, "eviction was not checked: INFO does not show maxmemory_policy", advice)
 	case strings.HasPrefix(policy, "volatile-"):
 		c.add(SeverityNote, TopicEviction, fmt.Sprintf("maxmemory-policy is %s, so a full Redis may drop a queue that has been given an expiry", policy), advice)
 	case info.Item("Memory", "maxmemory") == "0":
