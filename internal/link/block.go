@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -14,6 +15,9 @@ func (p *Pool) BlockingPop(keys ...string) (key, element string, err error) {
 	var cmd *redis.StringSliceCmd
 	err = p.block(context.Background(), Consuming, func(ctx context.Context, build redis.Cmdable) redis.Cmder {
 		cmd = build.BLPop(ctx, BlockTime, keys...)
+		if p.private {
+			cmd = redis.NewStringSliceCmd(ctx, cmd.Args()...)
+		}
 		return cmd
 	})
 	if popped := cmd.Val(); err == nil && len(popped) == 2 {
@@ -26,15 +30,23 @@ func (p *Pool) BlockingPop(keys ...string) (key, element string, err error) {
 // as it is.
 func (p *Pool) AwaitElement(ctx context.Context, key string) error {
 	return p.block(ctx, Repeatable, func(ctx context.Context, build redis.Cmdable) redis.Cmder {
-		return build.BLMove(ctx, key, key, "LEFT", "LEFT", BlockTime)
+		cmd := build.BLMove(ctx, key, key, "LEFT", "LEFT", BlockTime)
+		if p.private {
+			cmd = redis.NewStringCmd(ctx, cmd.Args()...)
+		}
+		return cmd
 	})
 }
 
 // block makes one attempt. Only go-redis's helpers can exempt a command from a
 // lent client's read timeout, so one builds it, on a pipeline that never runs.
+// A private client's read timeout is the one wanted, so there a plain copy goes.
 func (p *Pool) block(ctx context.Context, safety Safety, command func(context.Context, redis.Cmdable) redis.Cmder) error {
-	ctx, cancel := context.WithTimeout(ctx, ReplyTimeout)
+	// Cancellation ends only the wait for a connection. After a slow one, a deadline
+	// would also cut off a pop that Redis is about to answer, and lose its item.
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	defer time.AfterFunc(ReplyTimeout, cancel).Stop()
 	_, err := p.try(ctx, safety, func(ctx context.Context, rdb redis.UniversalClient) error {
 		if err := rdb.Process(ctx, sendOnce{command(ctx, rdb.Pipeline())}); !errors.Is(err, redis.Nil) {
 			return err

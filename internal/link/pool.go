@@ -32,6 +32,7 @@ const retryWindow = 3 * time.Second
 // Pool sends commands over one set of connections.
 type Pool struct {
 	acquire func() (rdb redis.UniversalClient, release func(error))
+	private bool // its read timeout is ReplyTimeout
 }
 
 type processor interface {

@@ -68,7 +68,7 @@ func copyClient(rdb redis.UniversalClient) *privateClients {
 }
 
 func (p *privateClients) pool(use purpose) *Pool {
-	return &Pool{acquire: func() (redis.UniversalClient, func(error)) {
+	return &Pool{private: true, acquire: func() (redis.UniversalClient, func(error)) {
 		g := p.acquire()
 		return g.clients[use], func(err error) { p.release(g, err) }
 	}}

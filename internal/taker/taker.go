@@ -141,7 +141,7 @@ func (l *Line) serve(ctx context.Context) {
 			return
 		}
 		items, err := l.source.pop(popCtx, limit)
-		if errors.Is(err, context.Canceled) {
+		if popCtx.Err() != nil && errors.Is(err, context.Canceled) {
 			err = nil
 		}
 		interrupt()
