@@ -34,7 +34,7 @@ type clientState struct {
 // option, makes opening a queue fail with [ErrInvalid].
 //
 // rdb is borrowed and never closed. Short calls such as offers go through it.
-// Blocking pops, transfers and workers use private connections, copied from its
+// Pops, pub/sub, transfers and workers use private connections, copied from its
 // options, so they cannot exhaust its pool and its hooks do not see them. That
 // needs a *redis.Client or a *redis.ClusterClient; any other implementation lends
 // its own connections for everything.

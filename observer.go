@@ -14,7 +14,7 @@ type Observer interface {
 // may add kinds, so ignore those that you do not know.
 type Event interface{ isEvent() }
 
-// OfferEvent reports one call to Redis that carried offers.
+// OfferEvent reports offers that were answered, or failed, together.
 type OfferEvent struct {
 	Queue      string
 	Stored     int

@@ -26,7 +26,7 @@ func (c *checkup) queue(ctx context.Context, q *store.Queue) error {
 	if usable && err == nil {
 		err = c.contents(ctx, q)
 	}
-	if store.Denied(err) {
+	if link.Denied(err) {
 		c.add(SeverityError, TopicPermissions, "the queue cannot be read: "+err.Error(), "Grant that to the user's ACL, and check again.")
 	} else if err != nil {
 		return err

@@ -45,9 +45,9 @@ func numbered(prefix string, n int) []string {
 }
 
 func offer(e *te.Env, due time.Time, values ...string) {
-	requests := make([]delayed.Request[[]byte], len(values))
+	requests := make([]delayed.OfferRequest[[]byte], len(values))
 	for i, value := range values {
-		requests[i] = delayed.Request[[]byte]{Value: []byte(value), At: due}
+		requests[i] = delayed.OfferRequest[[]byte]{Value: []byte(value), At: due}
 	}
 	te.Must(producer(e, name).OfferBatch(e.Ctx, requests))
 }

@@ -52,7 +52,7 @@ func TestListOperations(t *testing.T) {
 	te.Equal(t, "removed a stranger", te.Must(q.Remove(e.Ctx, "z")), false)
 	te.Equal(t, "contents", contents(e, "q"), []string{"b", "a", "c"})
 	te.Equal(t, "length", te.Must(q.Len(e.Ctx)), 3)
-	te.OK(t, q.Clear(e.Ctx))
+	te.Equal(t, "cleared", te.Must(q.Clear(e.Ctx)), 3)
 	te.Equal(t, "contents", contents(e, "q"), nil)
 }
 

@@ -136,8 +136,8 @@ func (q *Queue[T]) Remove(ctx context.Context, value T) (bool, error) {
 	return h.ByValue(ctx, "remove", value, h.Store.RemoveReady)
 }
 
-// Clear drops every item.
-func (q *Queue[T]) Clear(ctx context.Context) error {
+// Clear drops every item and returns how many there were.
+func (q *Queue[T]) Clear(ctx context.Context) (int, error) {
 	h := sealed.Open(q)
-	return h.Do("clear", func() error { return h.Store.ClearReady(ctx) })
+	return handle.Call(h.Core, "clear", func() (int, error) { return h.Store.ClearReady(ctx) })
 }

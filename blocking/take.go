@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/internal/backoff"
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/handle"
 	"github.com/rdelay/rdelay/internal/link"
@@ -23,7 +24,8 @@ import (
 //
 // Cancellation loses nothing. Take returns either ctx's error, with the item
 // still in Redis, or the item and a nil error, even though ctx has just ended. It
-// does so within 50 ms while Redis answers, and within 5 s otherwise.
+// does so within 50 ms while Redis answers, 2 s if the queue's Cluster slot has just
+// begun to migrate, and 5 s otherwise.
 //
 // An item is delivered at most once: if the process or the connection dies while
 // it is on its way, it is lost.
@@ -123,6 +125,9 @@ func (q *Queue[T]) TakeTo(ctx context.Context, destination *Queue[T]) (T, error)
 		_, undecodable := errors.AsType[*rdelay.DecodeError](err)
 		if ok || undecodable || link.Permanent(err) || errors.Is(err, fault.ErrClosed) || errors.Is(err, fault.ErrOutcomeUnknown) {
 			return value, err
+		}
+		if err != nil {
+			backoff.Sleep(ctx, backoff.Reconnect.Limit)
 		}
 		select {
 		case <-h.Store.AwaitReady():

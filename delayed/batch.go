@@ -10,16 +10,16 @@ import (
 	"github.com/rdelay/rdelay/internal/store"
 )
 
-// Request is one offer of a batch. It falls due at At or, if that is zero, after Delay.
-type Request[T any] struct {
+// OfferRequest is one offer of a batch. It falls due at At or, if that is zero, after Delay.
+type OfferRequest[T any] struct {
 	Value   T
 	Delay   time.Duration
 	At      time.Time
 	Options []OfferOption
 }
 
-// Result is what [Queue.Offer] would have returned for one request.
-type Result struct {
+// OfferResult is what [Queue.Offer] would have returned for one request.
+type OfferResult struct {
 	ID  ID
 	Err error
 }
@@ -35,8 +35,8 @@ type Result struct {
 // certainly not stored.
 //
 // A duplicate key is no failure of the batch. It shows only in its own result.
-func (q *Queue[T]) OfferBatch(ctx context.Context, requests []Request[T]) ([]Result, error) {
-	results := make([]Result, 0, len(requests))
+func (q *Queue[T]) OfferBatch(ctx context.Context, requests []OfferRequest[T]) ([]OfferResult, error) {
+	results := make([]OfferResult, 0, len(requests))
 	err := q.h.Do("offer", func() error {
 		offers, err := q.prepareAll(requests)
 		for err == nil && len(results) < len(offers) {
@@ -51,13 +51,13 @@ func (q *Queue[T]) OfferBatch(ctx context.Context, requests []Request[T]) ([]Res
 		}
 		notSent := q.h.Fail("offer", fmt.Errorf("not sent, as the batch failed: %w", cause))
 		for len(results) < len(requests) {
-			results = append(results, Result{Err: notSent})
+			results = append(results, OfferResult{Err: notSent})
 		}
 	}
 	return results, err
 }
 
-func (q *Queue[T]) prepareAll(requests []Request[T]) ([]store.Offer, error) {
+func (q *Queue[T]) prepareAll(requests []OfferRequest[T]) ([]store.Offer, error) {
 	offers := make([]store.Offer, len(requests))
 	for i, request := range requests {
 		var err error
@@ -69,20 +69,20 @@ func (q *Queue[T]) prepareAll(requests []Request[T]) ([]store.Offer, error) {
 }
 
 // sendNext makes one call, and appends a result for each offer that it settled.
-func (q *Queue[T]) sendNext(ctx context.Context, offers []store.Offer, results []Result) ([]Result, error) {
+func (q *Queue[T]) sendNext(ctx context.Context, offers []store.Offer, results []OfferResult) ([]OfferResult, error) {
 	if err := q.h.Scope.Err(); err != nil {
 		return results, err
 	}
 	offers = offers[:store.FitOffers(offers)]
-	answers, err := q.producer.send(ctx, offers)
+	answers, err := q.producer.offerMany(ctx, offers)
 	if err != nil {
-		failed := Result{Err: q.h.Fail("offer", err)}
+		failed := OfferResult{Err: q.h.Fail("offer", err)}
 		for range offers {
 			results = append(results, failed)
 		}
 	}
 	for _, answer := range answers {
-		results = append(results, Result{ID: newID(answer.ID), Err: q.h.Fail("offer", answer.Err)})
+		results = append(results, OfferResult{ID: newID(answer.ID), Err: q.h.Fail("offer", answer.Err)})
 		if errors.Is(answer.Err, fault.ErrNotDurable) {
 			err = answer.Err
 		}

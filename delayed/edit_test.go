@@ -76,7 +76,7 @@ func TestRescheduleBringsAnItemForward(t *testing.T) {
 func TestSearchReachesPastTheFirstPages(t *testing.T) {
 	e := te.New(t)
 	q := openIdle(e)
-	requests, _ := numbered(10_500, func(int) delayed.Request[string] { return delayed.Request[string]{At: time.UnixMilli(5)} })
+	requests, _ := numbered(10_500, func(int) delayed.OfferRequest[string] { return delayed.OfferRequest[string]{At: time.UnixMilli(5)} })
 	te.Must(q.OfferBatch(e.Ctx, requests))
 	te.Equal(t, "contains the last", te.Must(q.Contains(e.Ctx, "10499")), true)
 	te.Equal(t, "removed", te.Must(q.Remove(e.Ctx, "10499")), true)
@@ -87,8 +87,8 @@ func TestSearchReachesPastTheFirstPages(t *testing.T) {
 func TestPendingSeesAllThatStaysWhileItemsLeave(t *testing.T) {
 	e := te.New(t)
 	q := openIdle(e)
-	requests, values := numbered(1300, func(i int) delayed.Request[string] {
-		return delayed.Request[string]{At: time.UnixMilli(int64(1 + i/700))}
+	requests, values := numbered(1300, func(i int) delayed.OfferRequest[string] {
+		return delayed.OfferRequest[string]{At: time.UnixMilli(int64(1 + i/700))}
 	})
 	te.Must(q.OfferBatch(e.Ctx, requests))
 	var seen []string
@@ -104,7 +104,7 @@ func TestPendingSeesAllThatStaysWhileItemsLeave(t *testing.T) {
 func TestRemoveFunc(t *testing.T) {
 	e := te.New(t)
 	q := openIdle(e)
-	requests, values := numbered(1100, func(int) delayed.Request[string] { return delayed.Request[string]{Delay: time.Hour} })
+	requests, values := numbered(1100, func(int) delayed.OfferRequest[string] { return delayed.OfferRequest[string]{Delay: time.Hour} })
 	te.Must(q.OfferBatch(e.Ctx, requests))
 	picked := func(value string) bool { return strings.ContainsAny(value[len(value)-1:], "02468") }
 	te.Equal(t, "removed", te.Must(q.RemoveFunc(e.Ctx, func(item delayed.Item[string]) bool { return picked(item.Value) })), 550)
@@ -144,7 +144,7 @@ func TestUndecodableItemsBlockNothing(t *testing.T) {
 func TestConcurrentPopsShareNothing(t *testing.T) {
 	e := te.New(t)
 	q := openIdle(e)
-	requests, _ := numbered(100, func(int) delayed.Request[string] { return delayed.Request[string]{Delay: time.Hour} })
+	requests, _ := numbered(100, func(int) delayed.OfferRequest[string] { return delayed.OfferRequest[string]{Delay: time.Hour} })
 	te.Must(q.OfferBatch(e.Ctx, requests))
 	var times [100]atomic.Int32
 	var poppers sync.WaitGroup

@@ -71,7 +71,7 @@ func ExampleQueue_OfferBatch() {
 	reminders := must(delayed.Open(ctx, client, "reminders", compat.String()))
 
 	meeting := time.Date(2100, time.January, 5, 9, 0, 0, 0, time.UTC)
-	results, err := reminders.OfferBatch(ctx, []delayed.Request[string]{
+	results, err := reminders.OfferBatch(ctx, []delayed.OfferRequest[string]{
 		{Value: "tomorrow", At: meeting.Add(-24 * time.Hour)},
 		{Value: "in ten minutes", At: meeting.Add(-10 * time.Minute)},
 	})

@@ -39,7 +39,7 @@ func TestFiftyCallersRaceForOneKey(t *testing.T) {
 			options = append(options, delayed.WithReplace())
 		}
 		var q *delayed.Queue[string]
-		results := make([]delayed.Result, 50)
+		results := make([]delayed.OfferResult, 50)
 		start := make(chan struct{})
 		var callers sync.WaitGroup
 		for i := range results {
@@ -70,8 +70,8 @@ func TestFiftyCallersRaceForOneKey(t *testing.T) {
 func TestBatchWithKeys(t *testing.T) {
 	e := te.New(t)
 	q := openIdle(e)
-	requests, values := numbered(1200, func(i int) delayed.Request[string] {
-		return delayed.Request[string]{Delay: time.Hour, Options: keyed(strconv.Itoa(i / 2))}
+	requests, values := numbered(1200, func(i int) delayed.OfferRequest[string] {
+		return delayed.OfferRequest[string]{Delay: time.Hour, Options: keyed(strconv.Itoa(i / 2))}
 	})
 	var firsts []string
 	results := te.Must(q.OfferBatch(e.Ctx, requests))
@@ -116,8 +116,8 @@ func TestAKeyIsFreeOnceJavaHasTakenItsItem(t *testing.T) {
 
 func TestTheIndexCleansItselfUp(t *testing.T) {
 	e := te.New(t)
-	requests, _ := numbered(1500, func(i int) delayed.Request[string] {
-		r := delayed.Request[string]{At: time.UnixMilli(1), Options: keyed(strconv.Itoa(i))}
+	requests, _ := numbered(1500, func(i int) delayed.OfferRequest[string] {
+		r := delayed.OfferRequest[string]{At: time.UnixMilli(1), Options: keyed(strconv.Itoa(i))}
 		if i >= 1490 {
 			r.At = time.UnixMilli(4e12 + int64(i))
 		}

@@ -73,11 +73,11 @@ func TestALongShuffledListIsSortedAndKeepsItsExpiry(t *testing.T) {
 	}
 }
 
-func TestWithOfferOrderNeverSorts(t *testing.T) {
+func TestWithoutSortingNeverSorts(t *testing.T) {
 	e := te.New(t)
 	scores := shuffled(100, 120_000)
 	plantAll(e, scores)
-	checkDelivered(t, e, open(e, delayed.WithOfferOrder()), 100, 120_000)
+	checkDelivered(t, e, open(e, delayed.WithoutSorting()), 100, 120_000)
 	staying := texts(slices.DeleteFunc(scores, func(score int) bool { return score < future }))
 	te.Equal(t, "in offer order", slices.Equal(listedValues(e), staying), true)
 }

@@ -1,7 +1,6 @@
 package delayed
 
 import (
-	"bytes"
 	"context"
 	"time"
 
@@ -21,28 +20,25 @@ import (
 //
 // With [rdelay.ErrDuplicate], the ID is that of the item that holds the key.
 func (q *Queue[T]) Offer(ctx context.Context, value T, delay time.Duration, options ...OfferOption) (ID, error) {
-	return q.offer(ctx, Request[T]{Value: value, Delay: delay, Options: options})
+	return q.offer(ctx, OfferRequest[T]{Value: value, Delay: delay, Options: options})
 }
 
 // OfferAt is [Queue.Offer] with a due time. A time in the past is due at once, and
 // keeps its place in due order.
 func (q *Queue[T]) OfferAt(ctx context.Context, value T, due time.Time, options ...OfferOption) (ID, error) {
 	if due.IsZero() {
-		due = time.UnixMilli(0) // as for any time before 1970; in a Request, zero means unset
+		due = time.UnixMilli(0) // as for any time before 1970; in an OfferRequest, zero means unset
 	}
-	return q.offer(ctx, Request[T]{Value: value, At: due, Options: options})
+	return q.offer(ctx, OfferRequest[T]{Value: value, At: due, Options: options})
 }
 
-func (q *Queue[T]) offer(ctx context.Context, request Request[T]) (ID, error) {
+func (q *Queue[T]) offer(ctx context.Context, request OfferRequest[T]) (ID, error) {
 	return handle.Call(q.h.Core, "offer", func() (ID, error) {
 		offer, err := q.prepare(request)
 		if err != nil {
 			return ID{}, err
 		}
-		// The codec may have passed the caller's memory through, and the shared call
-		// can outlast a caller whose context ends.
-		offer.Payload = bytes.Clone(offer.Payload)
-		offered, err := q.producer.shared.Do(ctx, offer)
+		offered, err := q.producer.offerOne(ctx, offer)
 		if err != nil {
 			return ID{}, err
 		}
@@ -51,7 +47,7 @@ func (q *Queue[T]) offer(ctx context.Context, request Request[T]) (ID, error) {
 }
 
 // prepare checks and encodes a request.
-func (q *Queue[T]) prepare(request Request[T]) (offer store.Offer, err error) {
+func (q *Queue[T]) prepare(request OfferRequest[T]) (offer store.Offer, err error) {
 	switch {
 	case request.Delay < 0:
 		return offer, fault.Invalid("the delay %v is negative", request.Delay)

@@ -75,10 +75,10 @@ func TestOfferPublishesOnlyTheTrueHead(t *testing.T) {
 	at := func(n int64) time.Time { return time.UnixMilli(base + n) }
 	te.Must(q.OfferAt(e.Ctx, "head", at(50)))
 	later := te.Must(q.OfferAt(e.Ctx, "behind it", at(60)))
-	te.Must(q.OfferBatch(e.Ctx, []delayed.Request[string]{{At: at(70)}, {At: at(40)}, {At: at(45)}}))
+	te.Must(q.OfferBatch(e.Ctx, []delayed.OfferRequest[string]{{At: at(70)}, {At: at(40)}, {At: at(45)}}))
 	te.Found(q.Reschedule(e.Ctx, later, at(30)))
 	debounce := []delayed.OfferOption{delayed.WithKey("k"), delayed.WithReplace()}
-	te.Must(q.OfferBatch(e.Ctx, []delayed.Request[string]{{At: at(10), Options: debounce}, {At: at(20), Options: debounce}}))
+	te.Must(q.OfferBatch(e.Ctx, []delayed.OfferRequest[string]{{At: at(10), Options: debounce}, {At: at(20), Options: debounce}}))
 
 	for _, want := range []int64{50, 40, 30, 20} {
 		te.Equal(t, "message", te.Must(sub.ReceiveMessage(e.Ctx)).Payload, strconv.FormatInt(base+want, 10))
@@ -142,7 +142,7 @@ func TestOfferOutlastsAFlushedScriptCache(t *testing.T) {
 	}
 }
 
-func numbered(n int, request func(i int) delayed.Request[string]) (requests []delayed.Request[string], values []string) {
+func numbered(n int, request func(i int) delayed.OfferRequest[string]) (requests []delayed.OfferRequest[string], values []string) {
 	for i := range n {
 		r := request(i)
 		r.Value = strconv.Itoa(i)
@@ -155,8 +155,8 @@ func TestBatchOfTenThousand(t *testing.T) {
 	e := te.New(t)
 	q := openIdle(e)
 	start := time.UnixMilli(4e12)
-	requests, values := numbered(10_000, func(i int) delayed.Request[string] {
-		return delayed.Request[string]{At: start.Add(-time.Duration(i) * time.Second)}
+	requests, values := numbered(10_000, func(i int) delayed.OfferRequest[string] {
+		return delayed.OfferRequest[string]{At: start.Add(-time.Duration(i) * time.Second)}
 	})
 	for i, result := range te.Must(q.OfferBatch(e.Ctx, requests)) {
 		if result.Err != nil || !result.ID.Due().Equal(requests[i].At) {
@@ -170,7 +170,7 @@ func TestBatchOfTenThousand(t *testing.T) {
 
 func TestBatchWithOneBadRequestStoresNothing(t *testing.T) {
 	e := te.New(t)
-	results, err := open(e).OfferBatch(e.Ctx, []delayed.Request[string]{{Delay: time.Hour}, {Delay: time.Hour, At: time.Now()}})
+	results, err := open(e).OfferBatch(e.Ctx, []delayed.OfferRequest[string]{{Delay: time.Hour}, {Delay: time.Hour, At: time.Now()}})
 	te.Fails(t, err, rdelay.ErrInvalid, "request 1", "both Delay and At")
 	te.Equal(t, "results", len(results), 2)
 	te.Fails(t, results[0].Err, rdelay.ErrInvalid, "not sent")
@@ -180,7 +180,7 @@ func TestBatchWithOneBadRequestStoresNothing(t *testing.T) {
 func TestBatchThatFailsHalfWay(t *testing.T) {
 	e := te.NewProxied(t)
 	q := openIdle(e)
-	requests, values := numbered(1200, func(int) delayed.Request[string] { return delayed.Request[string]{Delay: time.Hour} })
+	requests, values := numbered(1200, func(int) delayed.OfferRequest[string] { return delayed.OfferRequest[string]{Delay: time.Hour} })
 	e.Proxy.DropReply(func(c faultproxy.Command) bool {
 		return slices.ContainsFunc(c, func(arg string) bool { return strings.HasSuffix(arg, "\x00700") })
 	})
@@ -260,7 +260,7 @@ func TestWrongTypeIsNamedAndChangesNothing(t *testing.T) {
 		te.Fails(t, te.ErrOf(q.Stats(e.Ctx)), rdelay.ErrWrongType, phrase)
 		if key == keys.Ready {
 			te.Fails(t, te.ErrOf(q.Take(e.Ctx)), rdelay.ErrWrongType, phrase)
-			te.Fails(t, q.Ready().Clear(e.Ctx), rdelay.ErrWrongType, phrase)
+			te.Fails(t, te.ErrOf(q.Ready().Clear(e.Ctx)), rdelay.ErrWrongType, phrase)
 		} else {
 			te.Fails(t, te.ErrOf(q.Offer(e.Ctx, "v", 0)), rdelay.ErrWrongType, phrase)
 			te.Fails(t, te.ErrOf(q.Clear(e.Ctx)), rdelay.ErrWrongType, phrase)

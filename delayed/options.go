@@ -58,11 +58,11 @@ func WithPollInterval(interval time.Duration) Option {
 	})
 }
 
-// WithOfferOrder forbids this process to sort the order list, which it otherwise
+// WithoutSorting forbids this process to sort the order list, which it otherwise
 // does when over 10,000 items are pending out of due order. Java's peek, poll and
 // readAll then always see offer order, if every Go process that transfers has this
 // option. The price is a scan of the list for each item that is far from its ends.
-func WithOfferOrder() Option {
+func WithoutSorting() Option {
 	return option(func(c *config) error {
 		c.keepOrder = true
 		return nil

@@ -1,6 +1,7 @@
 package delayed
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"time"
@@ -35,12 +36,42 @@ func newProducer(core *handle.Core, durability link.Durability, alarm *alarm) *p
 	return p
 }
 
+// offerOne shares a call with concurrent offers. Each caller tries again by itself,
+// so nothing is sent for one that has given up.
+func (p *producer) offerOne(ctx context.Context, offer store.Offer) (answer store.Offered, err error) {
+	// The codec may have passed the caller's memory through, and a shared call can
+	// outlast a caller whose context ends.
+	offer.Payload = bytes.Clone(offer.Payload)
+	err = p.retry(ctx, 1, func() (err error) {
+		answer, err = p.shared.Do(ctx, offer)
+		return err
+	})
+	return answer, err
+}
+
+// offerMany has a call to itself, and answers at least the first offer.
+func (p *producer) offerMany(ctx context.Context, offers []store.Offer) (answers []store.Offered, err error) {
+	err = p.retry(ctx, len(offers), func() (err error) {
+		answers, err = p.send(ctx, offers)
+		return err
+	})
+	return answers, err
+}
+
+func (p *producer) retry(ctx context.Context, offers int, attempt func() error) error {
+	err := link.Retry(ctx, attempt)
+	if err != nil {
+		p.core.Observe(rdelay.OfferEvent{Queue: p.core.Name, Failed: offers, Err: err})
+	}
+	return err
+}
+
 func (p *producer) send(ctx context.Context, offers []store.Offer) ([]store.Offered, error) {
 	answers, err := p.core.Store.Offer(ctx, offers, p.durability)
-	event := rdelay.OfferEvent{Queue: p.core.Name, Err: err}
 	if err != nil {
-		event.Failed = len(offers)
+		return nil, err
 	}
+	event := rdelay.OfferEvent{Queue: p.core.Name}
 	earliest := store.Score(store.MaxDue)
 	for _, answer := range answers {
 		if errors.Is(answer.Err, fault.ErrDuplicate) {
@@ -53,5 +84,5 @@ func (p *producer) send(ctx context.Context, offers []store.Offer) ([]store.Offe
 	}
 	p.alarm.expect(earliest) // so that this process's own offers need no pub/sub
 	p.core.Observe(event)
-	return answers, err
+	return answers, nil
 }

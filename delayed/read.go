@@ -55,7 +55,7 @@ func (q *Queue[T]) lookup(ctx context.Context, locate locator) (Item[T], bool, e
 
 // PeekPending returns the pending item that was offered first, as Java's peek
 // does, and reports false if nothing is pending. On a long queue that transfer has
-// sorted, it is the first due; see [WithOfferOrder].
+// sorted, it is the first due; see [WithoutSorting].
 func (q *Queue[T]) PeekPending(ctx context.Context) (Item[T], bool, error) {
 	return q.decoded("peek pending", func() (store.Pending, bool, error) { return q.h.Store.First(ctx) })
 }

@@ -34,8 +34,8 @@ func TestItemsArriveInDueOrderAndNeverEarly(t *testing.T) {
 	e := te.New(t)
 	q := open(e, neverPoll)
 	start := e.Now().Add(200 * time.Millisecond)
-	requests, values := numbered(20, func(i int) delayed.Request[string] {
-		return delayed.Request[string]{At: start.Add(time.Duration(i) * 7 * time.Millisecond)}
+	requests, values := numbered(20, func(i int) delayed.OfferRequest[string] {
+		return delayed.OfferRequest[string]{At: start.Add(time.Duration(i) * 7 * time.Millisecond)}
 	})
 	backwards := slices.Clone(requests)
 	slices.Reverse(backwards)
@@ -52,7 +52,7 @@ func TestItemsArriveInDueOrderAndNeverEarly(t *testing.T) {
 
 func TestEqualDueTimesLeaveInOfferOrder(t *testing.T) {
 	e := te.New(t)
-	requests, values := numbered(2500, func(int) delayed.Request[string] { return delayed.Request[string]{At: time.UnixMilli(1)} })
+	requests, values := numbered(2500, func(int) delayed.OfferRequest[string] { return delayed.OfferRequest[string]{At: time.UnixMilli(1)} })
 	te.Must(openIdle(e).OfferBatch(e.Ctx, requests))
 	q := open(e, neverPoll)
 	e.Await("all are ready", func() bool { return te.Must(q.Len(e.Ctx)) == 0 })
@@ -63,13 +63,13 @@ func TestShortQueueKeepsOfferOrder(t *testing.T) {
 	e := te.New(t)
 	random := rand.New(rand.NewPCG(1, 1))
 	var due, staying []string
-	requests, _ := numbered(3000, func(i int) delayed.Request[string] {
+	requests, _ := numbered(3000, func(i int) delayed.OfferRequest[string] {
 		if random.IntN(2) == 0 {
 			staying = append(staying, strconv.Itoa(i))
-			return delayed.Request[string]{Delay: time.Hour}
+			return delayed.OfferRequest[string]{Delay: time.Hour}
 		}
 		due = append(due, strconv.Itoa(i))
-		return delayed.Request[string]{At: time.UnixMilli(1 + random.Int64N(1e6))}
+		return delayed.OfferRequest[string]{At: time.UnixMilli(1 + random.Int64N(1e6))}
 	})
 	te.Must(openIdle(e).OfferBatch(e.Ctx, requests))
 	q := open(e, neverPoll)
@@ -165,8 +165,8 @@ func TestManyProcessesMoveEachItemOnce(t *testing.T) {
 		q = open(e)
 	}
 	start := e.Now().Add(100 * time.Millisecond)
-	requests, values := numbered(400, func(i int) delayed.Request[string] {
-		return delayed.Request[string]{At: start.Add(time.Duration(i/4) * time.Millisecond)}
+	requests, values := numbered(400, func(i int) delayed.OfferRequest[string] {
+		return delayed.OfferRequest[string]{At: start.Add(time.Duration(i/4) * time.Millisecond)}
 	})
 	te.Must(q.OfferBatch(e.Ctx, requests))
 	te.Equal(t, "taken", takeN(e, q, len(values)), values)
@@ -257,7 +257,7 @@ func TestAnEvictedOrderListIsReportedAndLosesNothing(t *testing.T) {
 
 func TestLargePayloadsMoveInBoundedCalls(t *testing.T) {
 	e := te.New(t)
-	requests := slices.Repeat([]delayed.Request[string]{{Value: strings.Repeat("x", 600_000), At: time.UnixMilli(1)}}, 6)
+	requests := slices.Repeat([]delayed.OfferRequest[string]{{Value: strings.Repeat("x", 600_000), At: time.UnixMilli(1)}}, 6)
 	te.Must(openIdle(e).OfferBatch(e.Ctx, requests))
 	open(e)
 	e.Await("all have moved", func() bool {

@@ -12,11 +12,11 @@ import (
 // DeadLetter is an item that workers gave up on. It stays in Redis until it is
 // sent back or purged.
 type DeadLetter struct {
-	ID       string // its [Message]'s
-	Payload  []byte // as offered; it may be what the codec could not read
-	Attempts int
-	Error    string // the last one's text, up to 4 KiB
-	Time     time.Time
+	ID        string // its [Message]'s
+	Payload   []byte // as offered; it may be what the codec could not read
+	Attempts  int
+	LastError string // its text, up to 4 KiB
+	Time      time.Time
 }
 
 // DeadLetters iterates over the queue's dead letters, oldest first, reading a page
@@ -25,7 +25,7 @@ func DeadLetters[T any](ctx context.Context, queue *blocking.Queue[T]) iter.Seq2
 	return func(yield func(DeadLetter, error) bool) {
 		_, err := onStore("list dead letters", queue, func(s *store.Queue) (struct{}, error) {
 			for held, err := range s.HeldItems(ctx, s.Keys.Dead) {
-				letter := DeadLetter{ID: held.ID, Payload: held.Payload, Attempts: held.Failures, Error: held.LastError, Time: held.Time.Time()}
+				letter := DeadLetter{ID: held.ID, Payload: held.Payload, Attempts: held.Failures, LastError: held.LastError, Time: held.Time.Time()}
 				if err != nil || !yield(letter, nil) {
 					return struct{}{}, err
 				}

@@ -48,7 +48,7 @@ func ExampleRun() {
 	fmt.Println("stopped:", err)
 
 	for letter, err := range worker.DeadLetters(context.Background(), orders.Ready()) {
-		fmt.Printf("dead: %s, %s, %v\n", letter.Payload, letter.Error, err)
+		fmt.Printf("dead: %s, %s, %v\n", letter.Payload, letter.LastError, err)
 	}
 	// Output:
 	// order-42 attempt 1

@@ -109,8 +109,8 @@ func TestAWorkerTakesOverFormatVersion1(t *testing.T) {
 	awaitOutcomes(e, 4)
 	te.Equal(t, "stats", te.Must(worker.ReadStats(e.Ctx, q)), worker.Stats{InFlight: 1, Retrying: 1, Dead: 2})
 	letters := deadLetters(e, q)
-	te.Equal(t, "old letter", letters[0], worker.DeadLetter{ID: "c.1", Payload: []byte("dead"), Attempts: 10, Error: "gave up", Time: time.UnixMilli(5)})
-	if killer := letters[1]; string(killer.Payload) != "killer" || killer.Attempts != 10 || !strings.Contains(killer.Error, "lease expired") {
+	te.Equal(t, "old letter", letters[0], worker.DeadLetter{ID: "c.1", Payload: []byte("dead"), Attempts: 10, LastError: "gave up", Time: time.UnixMilli(5)})
+	if killer := letters[1]; string(killer.Payload) != "killer" || killer.Attempts != 10 || !strings.Contains(killer.LastError, "lease expired") {
 		t.Errorf("the item that killed ten workers is %+v", killer)
 	}
 }

@@ -94,7 +94,7 @@ func TestEveryKindOfFailureRetriesAndEndsAsADeadLetter(t *testing.T) {
 		for attempt := 1; attempt <= 3; attempt++ {
 			te.Equal(t, phrase, <-seen, message{ID: letter.ID, Value: "v", Attempt: attempt})
 		}
-		if !strings.Contains(letter.Error, phrase) || len(letter.Error) > 4100 || string(letter.Payload) != "v" ||
+		if !strings.Contains(letter.LastError, phrase) || len(letter.LastError) > 4100 || string(letter.Payload) != "v" ||
 			letter.Attempts != 3 || letter.Time.Before(before) || letter.Time.After(e.Now()) {
 			t.Errorf("%s: the dead letter is %+v", phrase, letter)
 		}
@@ -117,7 +117,7 @@ func TestAHandlerChoosesItsRetry(t *testing.T) {
 
 	te.Equal(t, "outcomes", awaitOutcomes(e, 2), []rdelay.Outcome{rdelay.OutcomeRetried, rdelay.OutcomeDead})
 	te.Fails(t, te.Events[rdelay.HandleEvent](e)[1].Err, cause)
-	te.Equal(t, "error kept", deadLetters(e, q)[0].Error, "not yet")
+	te.Equal(t, "error kept", deadLetters(e, q)[0].LastError, "not yet")
 }
 
 func TestUndecodablePayloads(t *testing.T) {
@@ -138,7 +138,7 @@ func TestUndecodablePayloads(t *testing.T) {
 		te.Equal(t, "outcomes", awaitOutcomes(e, len(want)), want)
 		letter := deadLetters(e, q)[0]
 		te.Equal(t, "payload", string(letter.Payload), "not a number")
-		te.Equal(t, "error names the cause", strings.Contains(letter.Error, "cannot decode"), true)
+		te.Equal(t, "error names the cause", strings.Contains(letter.LastError, "cannot decode"), true)
 	}
 }
 

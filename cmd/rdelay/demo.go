@@ -104,5 +104,6 @@ func clearDemo(ctx context.Context, orders *delayed.Queue[string]) error {
 	if _, err := orders.Clear(ctx); err != nil {
 		return err
 	}
-	return orders.Ready().Clear(ctx)
+	_, err := orders.Ready().Clear(ctx)
+	return err
 }

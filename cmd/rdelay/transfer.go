@@ -58,7 +58,7 @@ only Java uses them. Any number may run at once. It serves /metrics and /healthz
 func (s *sidecar) run(ctx context.Context, client *rdelay.Client, names []string, log *slog.Logger) error {
 	var options []delayed.Option
 	if s.keepOrder {
-		options = append(options, delayed.WithOfferOrder())
+		options = append(options, delayed.WithoutSorting())
 	}
 	for _, name := range names {
 		if _, err := delayed.Open(ctx, client, name, compat.Bytes(), options...); err != nil {

@@ -32,7 +32,7 @@ func TestAdvanceMakesExactlyTheDueItemsReady(t *testing.T) {
 	reminders := te.Must(delayed.Open(ctx, server.Client(), "reminders", compat.String()))
 	id := te.Must(orders.Offer(ctx, "order-42", 30*time.Minute))
 	te.Equal(t, "due", id.Due(), server.Now().Add(30*time.Minute))
-	requests := make([]delayed.Request[string], 1500)
+	requests := make([]delayed.OfferRequest[string], 1500)
 	for i := range requests {
 		requests[i].At = id.Due()
 	}

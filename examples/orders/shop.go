@@ -113,9 +113,9 @@ func (s *Shop) scan(ctx context.Context) error {
 		if err != nil || len(orders) == 0 {
 			return err
 		}
-		requests := make([]delayed.Request[string], len(orders))
+		requests := make([]delayed.OfferRequest[string], len(orders))
 		for i, order := range orders {
-			requests[i] = delayed.Request[string]{
+			requests[i] = delayed.OfferRequest[string]{
 				Value: order.ID, At: order.Deadline, Options: []delayed.OfferOption{delayed.WithKey(order.ID)},
 			}
 		}

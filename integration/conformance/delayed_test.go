@@ -77,9 +77,9 @@ func TestItemsArriveInDueOrderAndNeverEarly(t *testing.T) {
 	q := openDelayed(e)
 	start := e.Now().Add(200 * time.Millisecond).Truncate(time.Millisecond)
 	offers := []string{"a", "twin", "d", "twin", "c"}
-	var requests []delayed.Request[string]
+	var requests []delayed.OfferRequest[string]
 	for i, place := range []time.Duration{0, 4, 3, 1, 2} {
-		requests = append(requests, delayed.Request[string]{Value: offers[i], At: start.Add(place * step)})
+		requests = append(requests, delayed.OfferRequest[string]{Value: offers[i], At: start.Add(place * step)})
 	}
 	te.Must(q.OfferBatch(e.Ctx, requests))
 

@@ -118,7 +118,7 @@ func TestTakeAnyPrefersEarlierQueues(t *testing.T) {
 	for _, want := range []string{"high:b", "high:c"} {
 		te.Equal(t, "taken", te.Must(takeAny(high, low)(e.Ctx)), want)
 	}
-	te.OK(t, high.Clear(e.Ctx))
+	te.Must(high.Clear(e.Ctx))
 	te.Equal(t, "taken", te.Must(takeAny(high, low)(e.Ctx)), "low:a")
 	wantTimeout(t, 50*time.Millisecond, takeAny(high, low))
 }

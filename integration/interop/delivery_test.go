@@ -78,7 +78,7 @@ func laterOffersKeepJavasTimer(s *stage) {
 	java.Offer("soon", 300*time.Millisecond)
 
 	gopher.Offer("single", time.Hour)
-	te.Must(gopher.q.OfferBatch(s.ctx, []delayed.Request[string]{{Value: "batched", Delay: time.Hour}}))
+	te.Must(gopher.q.OfferBatch(s.ctx, []delayed.OfferRequest[string]{{Value: "batched", Delay: time.Hour}}))
 	te.Found(gopher.q.Reschedule(s.ctx, distant, time.Now().Add(2*time.Hour)))
 
 	te.Equal(s, "taken", gopher.Take(), "soon")

@@ -93,10 +93,10 @@ func javaFreesOfferKeys(s *stage) {
 func javaReadsLongQueue(s *stage) {
 	const due, distant = 1000, 11_000
 	now := time.Now()
-	var requests []delayed.Request[string]
+	var requests []delayed.OfferRequest[string]
 	var want []string
 	for _, n := range rand.New(rand.NewPCG(1, 2)).Perm(due + distant) {
-		request := delayed.Request[string]{Value: strconv.Itoa(n), At: now.Add(time.Duration(n-due) * time.Second)}
+		request := delayed.OfferRequest[string]{Value: strconv.Itoa(n), At: now.Add(time.Duration(n-due) * time.Second)}
 		if n >= due {
 			request.At = request.At.Add(time.Hour)
 			want = append(want, request.Value)

@@ -154,7 +154,7 @@ func (r *round) countSorts(ctx context.Context) {
 // load fills the queue in random due order, and shares the items out. Among the first
 // offered, a third fall due within a minute, so transfer keeps having to search deep.
 func (r *round) load(ctx context.Context, pending int, clients []*goClient, java *javaClient) {
-	requests := make([]delayed.Request[string], pending)
+	requests := make([]delayed.OfferRequest[string], pending)
 	forJava := func(i int) bool { return i < 2000 && i%10 == 9 }
 	for i := range requests {
 		due := distantDue(r.random)
@@ -165,7 +165,7 @@ func (r *round) load(ctx context.Context, pending int, clients []*goClient, java
 		case i < 20_000 && r.random.IntN(3) == 0:
 			due = after(time.Duration(r.random.Int64N(int64(time.Minute))))
 		}
-		requests[i] = delayed.Request[string]{Value: r.ledger.add(due, true), At: due}
+		requests[i] = delayed.OfferRequest[string]{Value: r.ledger.add(due, true), At: due}
 	}
 	for i, result := range testenv.Must(clients[0].queue.OfferBatch(ctx, requests)) {
 		if owner := clients[i%len(clients)]; forJava(i) {

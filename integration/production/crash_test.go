@@ -154,7 +154,7 @@ func TestAnItemThatKillsItsProcessBecomesADeadLetter(t *testing.T) {
 		testenv.OK(t, err)
 		if string(letter.Payload) == poison {
 			attempts = letter.Attempts
-			testenv.Equal(t, "the cause", letter.Error, "the lease expired: its worker died, stalled or could not reach Redis")
+			testenv.Equal(t, "the cause", letter.LastError, "the lease expired: its worker died, stalled or could not reach Redis")
 		} else {
 			others++
 			l.deliver(string(letter.Payload))

@@ -93,7 +93,7 @@ func (a *app) useDeadLetters(q *queue, value string) {
 	letter := a.awaitDeadLetter(q)
 	stop()
 	testenv.Equal(t, "the dead letter", letter,
-		worker.DeadLetter{ID: letter.ID, Time: letter.Time, Payload: []byte(value), Attempts: 3, Error: "no luck"})
+		worker.DeadLetter{ID: letter.ID, Time: letter.Time, Payload: []byte(value), Attempts: 3, LastError: "no luck"})
 	testenv.Equal(t, "SendBack", testenv.Must(worker.SendBack(ctx, q.Ready(), letter.ID)), 1)
 	a.expectTake(q, value)
 	a.awaitEmpty(q)
@@ -118,9 +118,9 @@ const longQueue = 20_000
 // offerShuffled stores a long queue that is all due, in an order far from due order.
 func (a *app) offerShuffled(name string) {
 	a.t.Helper()
-	requests := make([]delayed.Request[string], longQueue)
+	requests := make([]delayed.OfferRequest[string], longQueue)
 	for i, rank := range rand.Perm(longQueue) {
-		requests[i] = delayed.Request[string]{Value: strconv.Itoa(rank), At: time.UnixMilli(int64(1 + rank))}
+		requests[i] = delayed.OfferRequest[string]{Value: strconv.Itoa(rank), At: time.UnixMilli(int64(1 + rank))}
 	}
 	testenv.OK(a.t, testenv.ErrOf(a.openProducer(name).OfferBatch(a.ctx, requests)))
 }

@@ -13,7 +13,7 @@ import (
 // could lose the element.
 func (p *Pool) BlockingPop(keys ...string) (key, element string, err error) {
 	var cmd *redis.StringSliceCmd
-	err = p.block(context.Background(), Consuming, func(ctx context.Context, build redis.Cmdable) redis.Cmder {
+	err = p.block(context.Background(), Once, func(ctx context.Context, build redis.Cmdable) redis.Cmder {
 		cmd = build.BLPop(ctx, BlockTime, keys...)
 		if p.private {
 			cmd = redis.NewStringSliceCmd(ctx, cmd.Args()...)
@@ -47,11 +47,10 @@ func (p *Pool) block(ctx context.Context, safety Safety, command func(context.Co
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer time.AfterFunc(ReplyTimeout, cancel).Stop()
-	_, err := p.try(ctx, safety, func(ctx context.Context, rdb redis.UniversalClient) error {
+	return p.try(ctx, safety, func(ctx context.Context, rdb redis.UniversalClient) error {
 		if err := rdb.Process(ctx, sendOnce{command(ctx, rdb.Pipeline())}); !errors.Is(err, redis.Nil) {
 			return err
 		}
 		return nil
 	})
-	return err
 }

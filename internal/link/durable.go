@@ -20,11 +20,11 @@ type Durability struct {
 // waitSlice keeps each wait well inside any sensible read timeout.
 const waitSlice = 500 * time.Millisecond
 
-// RunDurably runs a script and waits for its writes to be confirmed. If only
+// AttemptDurably is Attempt, and waits for the writes to be confirmed. If only
 // that fails, it returns the reply together with ErrNotDurable.
-func (p *Pool) RunDurably(ctx context.Context, d Durability, script *Script, keys []string, args ...any) (reply Reply, err error) {
+func (p *Pool) AttemptDurably(ctx context.Context, d Durability, script *Script, keys []string, args ...any) (reply Reply, err error) {
 	var unconfirmed error
-	err = p.retry(ctx, script.safety, func(ctx context.Context, rdb redis.UniversalClient) error {
+	err = p.try(ctx, script.safety, func(ctx context.Context, rdb redis.UniversalClient) error {
 		return onOneConnection(ctx, rdb, keys[0], func(conn processor) (err error) {
 			if reply, err = script.eval(ctx, conn, keys, args); err == nil {
 				unconfirmed = d.await(ctx, conn)

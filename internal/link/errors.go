@@ -54,7 +54,18 @@ func isTimeout(err error) bool {
 // credentials or the program, so that waiting is pointless.
 func Permanent(err error) bool {
 	return errors.Is(err, fault.ErrWrongType) || errors.Is(err, redis.ErrClosed) ||
-		redis.IsAuthError(err) || redis.IsPermissionError(err) || errors.Is(err, fault.ErrInvalid)
+		redis.IsAuthError(err) || Denied(err) || errors.Is(err, fault.ErrInvalid)
+}
+
+// Denied reports whether err is an ACL's refusal, inside a script or out.
+func Denied(err error) bool {
+	return err != nil && (redis.IsPermissionError(err) || DeniesCommand(err.Error()))
+}
+
+// DeniesCommand reports whether an error's text is an ACL's refusal of a command,
+// and not of a key or a channel. Inside a script, Redis before 7.2 has its own wording.
+func DeniesCommand(text string) bool {
+	return strings.Contains(text, "no permissions to run") || strings.Contains(text, "can't run this command")
 }
 
 // RefusedKeys reports whether the server declined a command for its combination

@@ -57,6 +57,22 @@ func New(rdb redis.UniversalClient) (*Link, error) {
 // a key.
 func (l *Link) Client() redis.UniversalClient { return l.rdb }
 
+// PubSub returns a pub/sub connection, which connects on first use, and a function
+// that closes it. Where it can it has a client of its own, so that its handshake has
+// a timeout, and a Cluster's slot map is fresh.
+func (l *Link) PubSub(ctx context.Context) (conn *redis.PubSub, hangUp func()) {
+	if l.private == nil {
+		conn = l.rdb.Subscribe(ctx)
+		return conn, func() { conn.Close() }
+	}
+	rdb := l.private.open(background)
+	conn = rdb.Subscribe(ctx)
+	return conn, func() {
+		rdb.Close()
+		conn.Close()
+	}
+}
+
 // Clustered reports whether keys are spread over slots.
 func (l *Link) Clustered() bool {
 	_, ok := l.rdb.(*redis.ClusterClient)

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/rdelay/rdelay/internal/backoff"
 	"github.com/rdelay/rdelay/internal/fault"
 )
 
@@ -25,9 +23,6 @@ const (
 	// caller's context never cuts the wait for it short.
 	Consuming
 )
-
-// retryWindow is how long a call keeps trying through faults that may pass.
-const retryWindow = 3 * time.Second
 
 // Pool sends commands over one set of connections.
 type Pool struct {
@@ -65,60 +60,30 @@ func (p *Pool) Do(ctx context.Context, safety Safety, args ...any) (reply Reply,
 type exchange func(context.Context, redis.UniversalClient) error
 
 func (p *Pool) retry(ctx context.Context, safety Safety, send exchange) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	sendCtx := ctx
-	if safety == Consuming {
-		sendCtx = context.WithoutCancel(ctx)
-	}
-	started := time.Now()
-	for failures := 1; ; failures++ {
-		again, err := p.try(sendCtx, safety, send)
-		if !again || time.Since(started) > retryWindow {
-			return err
-		}
-		if !backoff.Sleep(ctx, backoff.Reconnect.Delay(failures)) {
-			return Interrupted(ctx, err)
-		}
-	}
+	return Retry(ctx, func() error { return p.try(ctx, safety, send) })
 }
 
-// try sends once, and reports whether another attempt is safe and may succeed.
-func (p *Pool) try(ctx context.Context, safety Safety, send exchange) (again bool, err error) {
+// try sends once, and says in its error whether Retry may send again.
+func (p *Pool) try(ctx context.Context, safety Safety, send exchange) error {
+	if safety == Consuming {
+		ctx = context.WithoutCancel(ctx)
+	}
 	rdb, release := p.acquire()
-	err = send(ctx, rdb)
+	err := send(ctx, rdb)
 	defer release(err)
 	if err == nil || errors.Is(err, redis.ErrClosed) {
-		return false, err
+		return err
 	}
 	if answered(err) && !notRun(err) {
-		return false, withSentinel(err)
+		return withSentinel(err)
 	}
-	Refresh(ctx, rdb)
-	if safety == Repeatable || notRun(err) {
-		return true, err
-	}
-	return false, fmt.Errorf("%w: %w", fault.ErrOutcomeUnknown, err)
-}
-
-// Refresh makes a Cluster client read the slot map again. It does not do so
-// itself when a command that it may not retry fails.
-func Refresh(ctx context.Context, rdb redis.UniversalClient) {
+	// A Cluster client does not read the slot map again when a command that it may
+	// not retry fails.
 	if cluster, ok := rdb.(*redis.ClusterClient); ok {
 		cluster.ReloadState(ctx)
 	}
-}
-
-// Interrupted returns why ctx ended, with the failure that was being retried, if any.
-func Interrupted(ctx context.Context, last error) error {
-	err := ctx.Err()
-	if cause := context.Cause(ctx); errors.Is(cause, fault.ErrClosed) {
-		err = cause
+	if safety == Repeatable || notRun(err) {
+		return passingError{err}
 	}
-	if last == nil || errors.Is(last, err) {
-		return err
-	}
-	// The last failure is only a hint: its sentinels must not match.
-	return fmt.Errorf("%w (last attempt: %s)", err, last.Error())
+	return fmt.Errorf("%w: %w", fault.ErrOutcomeUnknown, err)
 }

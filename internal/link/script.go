@@ -25,9 +25,18 @@ func NewScript(name string, safety Safety) *Script {
 	return &Script{source: source, hash: redis.NewScript(source).Hash(), safety: safety}
 }
 
-// Run runs a script, and loads it if the server does not have it.
+// Run runs a script, and tries again while that is safe and may help.
 func (p *Pool) Run(ctx context.Context, script *Script, keys []string, args ...any) (reply Reply, err error) {
-	err = p.retry(ctx, script.safety, func(ctx context.Context, rdb redis.UniversalClient) (err error) {
+	err = Retry(ctx, func() (err error) {
+		reply, err = p.Attempt(ctx, script, keys, args...)
+		return err
+	})
+	return reply, err
+}
+
+// Attempt sends a script once, and loads it if the server does not have it.
+func (p *Pool) Attempt(ctx context.Context, script *Script, keys []string, args ...any) (reply Reply, err error) {
+	err = p.try(ctx, script.safety, func(ctx context.Context, rdb redis.UniversalClient) (err error) {
 		reply, err = script.eval(ctx, rdb, keys, args)
 		return err
 	})

@@ -44,7 +44,7 @@ func New(rdb redis.UniversalClient, logger *slog.Logger) (*Session, error) {
 		Scope:      scope.New(),
 		Log:        log,
 		Tags:       store.NewTags(),
-		subscriber: subscriber.New(rdb, log),
+		subscriber: subscriber.New(l, log),
 		sleepers:   map[*func(context.Context) error]struct{}{},
 	}, nil
 }

@@ -67,7 +67,8 @@ func (k *Keys) editKeys() []string {
 	return []string{k.Timeout, k.Order, k.KeyIndex, k.KeyDue, k.Sorting}
 }
 
-// Offer stores offers that fit one call. It answers at least the first.
+// Offer stores offers that fit one call, and answers at least the first. It makes
+// one attempt, so that each caller can decide on another, with link.Retry.
 func (q *Queue) Offer(ctx context.Context, offers []Offer, durability link.Durability) ([]Offered, error) {
 	results := make([]Offered, len(offers))
 	args := append(make([]any, 0, 2+4*len(offers)), callerClock(), q.Keys.Channel)
@@ -81,9 +82,9 @@ func (q *Queue) Offer(ctx context.Context, offers []Offer, durability link.Durab
 	var err error
 	keys := q.Keys.editKeys()
 	if durability == (link.Durability{}) {
-		reply, err = q.link.Borrowed.Run(ctx, offerScript, keys, args...)
+		reply, err = q.link.Borrowed.Attempt(ctx, offerScript, keys, args...)
 	} else {
-		reply, err = q.link.Blocking.RunDurably(ctx, durability, offerScript, keys, args...)
+		reply, err = q.link.Blocking.AttemptDurably(ctx, durability, offerScript, keys, args...)
 	}
 	if err != nil && !errors.Is(err, fault.ErrNotDurable) {
 		return nil, q.explain(ctx, err, keys...)

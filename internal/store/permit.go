@@ -13,28 +13,17 @@ import (
 
 var permittedScript = link.NewScript("permitted", link.Repeatable)
 
-// deniesCommand reports whether an error's text is an ACL's refusal of a command,
-// and not of a key or a channel. Inside a script, Redis before 7.2 has its own wording.
-func deniesCommand(text string) bool {
-	return strings.Contains(text, "no permissions to run") || strings.Contains(text, "can't run this command")
-}
-
-// Denied reports whether err is an ACL's refusal, inside a script or out.
-func Denied(err error) bool {
-	return err != nil && (redis.IsPermissionError(err) || deniesCommand(err.Error()))
-}
-
 func (k *Keys) probe() string { return sideKey("probe", k.Ready) }
 
 // DeniedKeys returns those of the queue's keys that scripts may not use. If they may
 // not run at all, that is the error.
 func (q *Queue) DeniedKeys(ctx context.Context) (denied []string, err error) {
 	keys := append(q.Keys.Lasting(), q.Keys.Sorting, q.Keys.SortMarker, q.Keys.probe())
-	if _, err := q.link.Borrowed.Run(ctx, permittedScript, keys, ""); !Denied(err) || deniesCommand(err.Error()) {
+	if _, err := q.link.Borrowed.Run(ctx, permittedScript, keys, ""); !link.Denied(err) || link.DeniesCommand(err.Error()) {
 		return nil, err
 	}
 	for _, key := range keys {
-		if _, err := q.link.Borrowed.Run(ctx, permittedScript, []string{key}, ""); Denied(err) {
+		if _, err := q.link.Borrowed.Run(ctx, permittedScript, []string{key}, ""); link.Denied(err) {
 			denied = append(denied, key)
 		} else if err != nil {
 			return nil, err
@@ -52,7 +41,7 @@ func (q *Queue) DeniedCommands(ctx context.Context) (denied []string, err error)
 		return nil, err
 	}
 	for row := range reply.Rows(2) {
-		if deniesCommand(row.At(1).Text()) {
+		if link.DeniesCommand(row.At(1).Text()) {
 			denied = append(denied, row.At(0).Text())
 		}
 	}
@@ -65,7 +54,7 @@ func (q *Queue) DeniedCommands(ctx context.Context) (denied []string, err error)
 		if _, answered := errors.AsType[redis.Error](err); err != nil && !answered {
 			return nil, err
 		}
-		if err != nil && deniesCommand(err.Error()) {
+		if err != nil && link.DeniesCommand(err.Error()) {
 			denied = append(denied, command)
 		}
 	}

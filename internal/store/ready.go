@@ -7,8 +7,9 @@ import (
 )
 
 var (
-	popScript  = link.NewScript("pop", link.Consuming)
-	moveScript = link.NewScript("move", link.Consuming)
+	popScript        = link.NewScript("pop", link.Consuming)
+	moveScript       = link.NewScript("move", link.Consuming)
+	clearReadyScript = link.NewScript("clear_ready", link.Once)
 )
 
 // MaxPop is the most items that one pop takes.
@@ -72,11 +73,8 @@ func (q *Queue) RemoveReady(ctx context.Context, payload []byte) (bool, error) {
 	return reply.Bool(), err
 }
 
-// ClearReady drops the ready list.
-func (q *Queue) ClearReady(ctx context.Context) error {
-	if err := q.CheckTypes(ctx, q.Keys.Ready); err != nil {
-		return err
-	}
-	_, err := q.do(ctx, link.Once, "unlink", q.Keys.Ready)
-	return err
+// ClearReady drops every ready item and returns how many there were.
+func (q *Queue) ClearReady(ctx context.Context) (int, error) {
+	reply, err := q.run(ctx, q.link.Borrowed, clearReadyScript, []string{q.Keys.Ready})
+	return reply.Int(), err
 }

@@ -36,11 +36,12 @@ type Claimed struct {
 	Vanished int           // retries whose payload was evicted
 }
 
-// Claim leases up to limit items under a token that is used only once.
+// Claim leases up to limit items under a token that is used only once. It makes
+// one attempt, so that the caller knows when the leases began.
 func (q *Queue) Claim(ctx context.Context, token string, lease time.Duration, limit int) (Claimed, error) {
 	k := &q.Keys
-	reply, err := q.run(ctx, q.link.Background, claimScript, []string{k.Ready, k.Items, k.Leases, k.Retries},
-		callerClock(), token, lease.Milliseconds(), min(limit, MaxLeases))
+	keys := []string{k.Ready, k.Items, k.Leases, k.Retries}
+	reply, err := q.link.Background.Attempt(ctx, claimScript, keys, callerClock(), token, lease.Milliseconds(), min(limit, MaxLeases))
 	result := Claimed{
 		Wait:     time.Duration(min(reply.At(2).Int64(), time.Hour.Milliseconds())) * time.Millisecond,
 		Vanished: reply.At(3).Int(),
@@ -52,7 +53,7 @@ func (q *Queue) Claim(ctx context.Context, token string, lease time.Duration, li
 	for row := range reply.At(1).Rows(2) {
 		result.Expired = append(result.Expired, Claim{Lease: row.At(0).Text(), Attempt: row.At(1).Int()})
 	}
-	return result, err
+	return result, q.explain(ctx, err, keys...)
 }
 
 // Renew extends up to MaxLeases leases, and reports which were still held.

@@ -29,7 +29,7 @@ type Listener func(message string)
 
 // Subscriber routes messages to listeners.
 type Subscriber struct {
-	rdb     redis.UniversalClient
+	link    *link.Link
 	log     *slog.Logger
 	changed chan struct{}
 
@@ -39,8 +39,8 @@ type Subscriber struct {
 }
 
 // New returns a Subscriber, which does nothing until Run.
-func New(rdb redis.UniversalClient, log *slog.Logger) *Subscriber {
-	return &Subscriber{rdb: rdb, log: log, changed: make(chan struct{}, 1), listeners: map[string][]*Listener{}}
+func New(l *link.Link, log *slog.Logger) *Subscriber {
+	return &Subscriber{link: l, log: log, changed: make(chan struct{}, 1), listeners: map[string][]*Listener{}}
 }
 
 // Listen adds a listener to a channel until stop is called.
@@ -82,7 +82,6 @@ func (s *Subscriber) Run(ctx context.Context) {
 			}
 		default:
 			s.log.Warn("subscriber lost its connection; polling until it returns", "error", err)
-			link.Refresh(ctx, s.rdb)
 			backoff.Sleep(ctx, backoff.Reconnect.Delay(failures))
 		}
 	}
@@ -94,8 +93,8 @@ func (s *Subscriber) serve(ctx context.Context) error {
 	s.confirmed = map[string]bool{}
 	s.mu.Unlock()
 
-	conn := s.rdb.Subscribe(ctx)
-	defer conn.Close()
+	conn, hangUp := s.link.PubSub(ctx)
+	defer hangUp()
 	if err := s.reconcile(ctx, conn, false); err != nil {
 		return err
 	}
@@ -104,7 +103,8 @@ func (s *Subscriber) serve(ctx context.Context) error {
 	group.Go(func() error { return s.send(ctx, conn) })
 	group.Go(func() error {
 		<-ctx.Done()
-		return conn.Close() // nothing else interrupts a receive
+		hangUp() // nothing else interrupts a receive
+		return nil
 	})
 	return group.Wait()
 }
