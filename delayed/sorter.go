@@ -21,6 +21,7 @@ const (
 const (
 	// skipsAfterMiss still lets transfer notice when somebody else removed the entry.
 	skipsAfterMiss = 100
+	fallingBehind  = 200 * time.Millisecond
 	minCoolOff     = 100 * time.Millisecond
 )
 
@@ -57,7 +58,7 @@ func (s *sorter) weigh(t store.Transferred) {
 	}
 	// Searches that stay near the tail come from short delays behind long ones.
 	// Those are back a moment after a sort, so they do not count towards one.
-	if t.Spent || t.Depth > t.Listed/20 {
+	if t.Spent && t.Overdue() > fallingBehind || t.Depth > t.Listed/20 {
 		s.debt += t.Cost
 	}
 	if s.started.IsZero() && s.allowed() {

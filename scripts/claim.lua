@@ -3,10 +3,11 @@
 -- KEYS  1 ready list, 2 items, 3 leases, 4 retries
 -- ARGV  the caller's clock, the claim's token, the lease in milliseconds, the
 --       most items to claim
--- Returns {claims, expired, wait, vanished}: {ID, attempt, payload, ...}; up to
--- 100 expired leases as {lease, attempt, ...}; the milliseconds until there is
--- more to do, or -1 if that depends on the ready list alone; and the number of
--- retries whose payload was evicted.
+-- Returns {retries, fresh, expired, wait, vanished}: {ID, attempt, payload, ...};
+-- payloads, whose IDs are the token, a dot and their number from 1; up to 100
+-- expired leases as {lease, attempt, ...}; the milliseconds until there is more
+-- to do, or -1 if that depends on the ready list alone; and the number of retries
+-- whose payload was evicted.
 --#include clock
 --#include range
 --#include work
@@ -18,13 +19,7 @@ local dueRetries = redis.call('ZRANGEBYSCORE', KEYS[4], '-inf', decimal(now), 'L
 local expiredLeases = redis.call('ZRANGEBYSCORE', KEYS[3], '-inf', '(' .. decimal(now), 'LIMIT', 0, 100)
 beginWrites()
 
-local claims, leases, count = {}, {}, 0
-local function lease(id, attempt, payload)
-  count = count + 1
-  claims[3 * count - 2], claims[3 * count - 1], claims[3 * count] = id, attempt, payload
-  leases[2 * count - 1], leases[2 * count] = expiry, id .. ' ' .. token
-end
-
+local retries, leases, count = {}, {}, 0
 local taken, bytes, vanished = {}, 0, 0
 for _, id in ipairs(dueRetries) do
   if count == limit or bytes >= MIB then
@@ -33,8 +28,9 @@ for _, id in ipairs(dueRetries) do
   local payload = redis.call('HGET', KEYS[2], id)
   taken[#taken + 1] = id
   if payload then
-    lease(id, failuresOf(id) + 1, payload)
-    bytes = bytes + #payload
+    count, bytes = count + 1, bytes + #payload
+    retries[3 * count - 2], retries[3 * count - 1], retries[3 * count] = id, failuresOf(id) + 1, payload
+    leases[2 * count - 1], leases[2 * count] = expiry, id .. ' ' .. token
   else
     vanished = vanished + 1
   end
@@ -45,14 +41,14 @@ local fresh = readRange(function(from, to)
 end, 0, math.min(ready, limit - count))
 if #fresh > 0 then
   local fields = {}
-  for i, payload in ipairs(fresh) do
-    local id = token .. '.' .. string.format('%d', i)
-    fields[2 * i - 1], fields[2 * i] = id, payload
-    lease(id, 1, payload)
+  for i = 1, #fresh do
+    local id = string.format('%s.%d', token, i)
+    fields[2 * i - 1], fields[2 * i] = id, fresh[i]
+    leases[2 * (count + i) - 1], leases[2 * (count + i)] = expiry, id
   end
   redis.call('HSET', KEYS[2], unpack(fields))
 end
-if count > 0 then
+if #leases > 0 then
   redis.call('ZADD', KEYS[3], unpack(leases))
 end
 if #taken > 0 then
@@ -77,4 +73,4 @@ if ready == #fresh then
   end
   wait = soonest and math.max(soonest - now, 0) or -1
 end
-return { claims, expired, wait, vanished }
+return { retries, fresh, expired, wait, vanished }

@@ -1,8 +1,9 @@
--- Ends leases, in order. It may stop early, after requeueing large payloads.
+-- Ends leases whose items are not done, in order. It may stop early, after
+-- requeueing large payloads.
 --
 -- KEYS  1 ready list, 2 items, 3 leases, 4 retries, 5 dead letters
 -- ARGV  the caller's clock, then five for each lease: the lease; the verdict
---       ('ack', 'retry', 'bury', 'head' or 'tail'); a retry's delay in
+--       ('retry', 'bury', 'head' or 'tail'); a retry's delay in
 --       microseconds; the error; '1' to act only if the lease has expired
 -- Returns, for each lease handled, 1 if it was ended here and 0 if not.
 --#include clock
@@ -19,11 +20,13 @@ local function recordFailure(id, cause)
 end
 
 -- The lease goes last, so that a key of the wrong type loses nothing.
-local function settle(lease, verdict, delay, cause)
+local function settle(lease, verdict, delay, cause, ifExpired)
+  local expiry = redis.call('ZSCORE', KEYS[3], lease)
+  if not expiry or ifExpired == '1' and scoreValue(expiry) >= now then
+    return 0, 0
+  end
   local id, bytes = idOf(lease), 0
-  if verdict == 'ack' then
-    forget(id)
-  elseif verdict == 'retry' then
+  if verdict == 'retry' then
     redis.call('ZADD', KEYS[4], decimal(math.ceil((micros + tonumber(delay)) / 1000)), id)
     recordFailure(id, cause)
   elseif verdict == 'bury' then
@@ -32,16 +35,13 @@ local function settle(lease, verdict, delay, cause)
   else
     bytes = requeue(id, verdict == 'head') or 0
   end
-  redis.call('ZREM', KEYS[3], lease)
-  return bytes
+  return redis.call('ZREM', KEYS[3], lease), bytes
 end
 
 local results, bytes = {}, 0
 for i = 2, #ARGV, 5 do
-  local expiry = redis.call('ZSCORE', KEYS[3], ARGV[i])
-  local ends = expiry and (ARGV[i + 4] ~= '1' or scoreValue(expiry) < now)
-  results[#results + 1] = ends and 1 or 0
-  bytes = bytes + (ends and settle(ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3]) or 0)
+  local ended, size = settle(ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3], ARGV[i + 4])
+  results[#results + 1], bytes = ended, bytes + size
   if bytes >= MIB then
     break
   end

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rdelay/rdelay/internal/backoff"
+	"github.com/rdelay/rdelay/internal/batch"
 )
 
 // claimLoop claims as many items as there are free handlers, until ctx ends.
@@ -48,10 +49,14 @@ func (w *worker) awaitFreeSlots(ctx context.Context) int {
 		<-w.slots
 	case <-ctx.Done():
 	}
+	free := func() int { return cap(w.slots) - len(w.slots) }
+	if len(w.slots) > 0 {
+		batch.Gather(free)
+	}
 	if ctx.Err() != nil {
 		return 0
 	}
-	return cap(w.slots) - len(w.slots)
+	return free()
 }
 
 // idle waits for the ready list, or for limit unless that is negative.

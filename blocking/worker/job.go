@@ -83,10 +83,12 @@ func (w *worker) finish(j *job, result error, took time.Duration) {
 		return
 	}
 	defer w.unsettled.Done()
-	settlement := w.judge(j.Claim, result)
-	outcome := w.settler.settle(settlement)
-	if settlement.Verdict == store.Retry {
-		w.nudge()
+	var outcome rdelay.Outcome
+	if result == nil {
+		outcome = w.settler.acknowledge(j.Lease)
+	} else {
+		outcome = w.settler.settle(w.judge(j.Claim, result))
+		w.nudge() // a retry may be due sooner than the claim loop thinks
 	}
 
 	w.mu.Lock()

@@ -59,15 +59,15 @@ func TestAStaleWorkerIsCancelledAndCannotSettle(t *testing.T) {
 
 func TestLostRepliesLoseNothing(t *testing.T) {
 	for lost, c := range map[string]struct {
-		lastKey string
-		want    []rdelay.Outcome
+		keys string // how many the script has
+		want []rdelay.Outcome
 	}{
-		"claim":           {retries, []rdelay.Outcome{rdelay.OutcomeRetried, rdelay.OutcomeAcknowledged}},
-		"acknowledgement": {dead, []rdelay.Outcome{rdelay.OutcomeUnknown}},
+		"claim":           {"4", []rdelay.Outcome{rdelay.OutcomeRetried, rdelay.OutcomeAcknowledged}},
+		"acknowledgement": {"3", []rdelay.Outcome{rdelay.OutcomeUnknown}},
 	} {
 		e := te.NewProxied(t)
 		q := open(e, "v")
-		e.Proxy.DropReply(func(command faultproxy.Command) bool { return slices.Contains(command, c.lastKey) })
+		e.Proxy.DropReply(func(command faultproxy.Command) bool { return command.Is("eval", "evalsha") && command[2] == c.keys })
 		handled := make(chan string, 2)
 		start(t, e, q, func(_ context.Context, m message) error {
 			handled <- m.Value
@@ -90,7 +90,7 @@ func plantVersion1(e *te.Env) {
 		"c.1", "dead", "c.1:failures", "10", "c.1:error", "gave up",
 	).Result())
 	te.Must(e.Redis.ZAdd(e.Ctx, leases,
-		redis.Z{Score: 1, Member: "a.1 token"}, redis.Z{Score: 2, Member: "a.2 token"}, redis.Z{Score: 4e12, Member: "a.3 token"}).Result())
+		redis.Z{Score: 1, Member: "a.1"}, redis.Z{Score: 2, Member: "a.2 token"}, redis.Z{Score: 4e12, Member: "a.3"}).Result())
 	te.Must(e.Redis.ZAdd(e.Ctx, retries, redis.Z{Score: 1, Member: "b.1"}, redis.Z{Score: 4e12, Member: "b.2"}).Result())
 	te.Must(e.Redis.ZAdd(e.Ctx, dead, redis.Z{Score: 5, Member: "c.1"}).Result())
 }

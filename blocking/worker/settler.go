@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"context"
 	"errors"
 
 	"github.com/rdelay/rdelay"
@@ -13,36 +14,49 @@ import (
 )
 
 var outcomes = map[store.Verdict]rdelay.Outcome{
-	store.Ack:    rdelay.OutcomeAcknowledged,
 	store.Retry:  rdelay.OutcomeRetried,
 	store.Bury:   rdelay.OutcomeDead,
 	store.ToHead: rdelay.OutcomeReturned,
 	store.ToTail: rdelay.OutcomeReturned,
 }
 
-// settler ends leases, many in one call.
+// settler ends leases, many in one call. It keeps trying until Redis answers or the
+// worker gives up, which a lease's token makes safe.
 type settler struct {
-	core   *handle.Core
-	scope  *scope.Scope // its own, because draining goes on while the queue closes
-	shared *batch.Batcher[store.Settlement, bool]
+	core        *handle.Core
+	scope       *scope.Scope // its own, because draining goes on while the queue closes
+	acks        *batch.Batcher[string, bool]
+	settlements *batch.Batcher[store.Settlement, bool]
 }
 
 func newSettler(core *handle.Core) *settler {
 	s := scope.New()
-	fit := func(waiting []store.Settlement) int { return min(len(waiting), store.MaxLeases) }
-	return &settler{core: core, scope: s, shared: batch.New(s, fit, core.Store.Settle)}
+	return &settler{
+		core:        core,
+		scope:       s,
+		acks:        batch.New(s, fitLeases, core.Store.Acknowledge),
+		settlements: batch.New(s, fitLeases, core.Store.Settle),
+	}
 }
 
-// settle keeps trying until Redis answers or the worker gives up. The lease's
-// token makes that safe.
+func fitLeases[T any](waiting []T) int { return min(len(waiting), store.MaxLeases) }
+
+func (s *settler) acknowledge(lease string) rdelay.Outcome {
+	return s.persist(rdelay.OutcomeAcknowledged, func(ctx context.Context) (bool, error) { return s.acks.Do(ctx, lease) })
+}
+
 func (s *settler) settle(settlement store.Settlement) rdelay.Outcome {
+	return s.persist(outcomes[settlement.Verdict], func(ctx context.Context) (bool, error) { return s.settlements.Do(ctx, settlement) })
+}
+
+func (s *settler) persist(ifEnded rdelay.Outcome, end func(context.Context) (bool, error)) rdelay.Outcome {
 	ctx := s.scope.Context()
 	ifGone := rdelay.OutcomeLeaseLost
 	for failures := 1; ; failures++ {
-		ended, err := s.shared.Do(ctx, settlement)
+		ended, err := end(ctx)
 		switch {
 		case err == nil && ended:
-			return outcomes[settlement.Verdict]
+			return ifEnded
 		case err == nil:
 			return ifGone
 		case errors.Is(err, fault.ErrOutcomeUnknown), errors.Is(err, fault.ErrWrongType):

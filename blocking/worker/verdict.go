@@ -43,11 +43,8 @@ type undecodableError struct{ error }
 
 func (e undecodableError) Unwrap() error { return e.error }
 
-// judge decides where an item goes after a handler's result.
+// judge decides where an item goes after a handler's error.
 func (w *worker) judge(claim store.Claim, result error) store.Settlement {
-	if result == nil {
-		return store.Settlement{Lease: claim.Lease, Verdict: store.Ack}
-	}
 	if errors.Is(result, errUnfinished) {
 		return store.Settlement{Lease: claim.Lease, Verdict: store.ToHead}
 	}

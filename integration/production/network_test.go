@@ -238,7 +238,7 @@ func TestLostReplies(t *testing.T) {
 		run("claim", loseClaimReplies)
 		run("acknowledgement", func(t *testing.T, n network) {
 			tr := n.startTraffic(trafficOptions{})
-			n.surviveDrops(tr, "settle")
+			n.surviveDrops(tr, "acknowledge")
 			tr.finishUnharmed()
 			unknown := n.handled(rdelay.OutcomeUnknown)
 			testenv.Equal(t, "unknown outcomes are reported", unknown > 0, true)

@@ -20,10 +20,11 @@ type Batcher[In, Out any] struct {
 	scope *scope.Scope
 	fit   func([]In) int
 	send  func(context.Context, []In) ([]Out, error)
+	wake  chan struct{}
 
 	mu      sync.Mutex
 	waiting []*request[In, Out]
-	sending bool
+	sending bool // a goroutine serves the line
 }
 
 type request[In, Out any] struct {
@@ -48,7 +49,7 @@ type call[In, Out any] struct {
 // send answers at least the first of them, or fails them all; those that it
 // leaves unanswered go in the next call. Its context ends when no caller is left.
 func New[In, Out any](s *scope.Scope, fit func([]In) int, send func(context.Context, []In) ([]Out, error)) *Batcher[In, Out] {
-	return &Batcher[In, Out]{scope: s, fit: fit, send: send}
+	return &Batcher[In, Out]{scope: s, fit: fit, send: send, wake: make(chan struct{}, 1)}
 }
 
 // Do sends in and returns its answer. If ctx ends first, the request is
@@ -63,6 +64,10 @@ func (b *Batcher[In, Out]) Do(ctx context.Context, in In) (Out, error) {
 	b.waiting = append(b.waiting, r)
 	b.ensureSending()
 	b.mu.Unlock()
+	select {
+	case b.wake <- struct{}{}:
+	default:
+	}
 
 	select {
 	case <-r.done:
@@ -111,14 +116,37 @@ func (b *Batcher[In, Out]) abandon(r *request[In, Out]) {
 	}
 }
 
-func (b *Batcher[In, Out]) drain(context.Context) {
-	for c := b.next(); c != nil; c = b.next() {
-		outs, err := b.send(c.ctx, inputs(c.requests))
-		c.cancel()
-		if !b.answer(c, outs, err) {
+// drain stays between calls: growing a new goroutine's stack to go-redis's depth
+// would cost a lone caller a tenth of its time.
+func (b *Batcher[In, Out]) drain(ctx context.Context) {
+	for shared := false; ; {
+		closed := ctx.Err() != nil
+		if shared {
+			Gather(b.queued)
+		}
+		if c := b.next(); c != nil {
+			outs, err := b.send(c.ctx, inputs(c.requests))
+			c.cancel()
+			if !b.answer(c, outs, err) {
+				return
+			}
+			shared = len(c.requests) > 1
+			continue
+		}
+		if closed {
 			return
 		}
+		select {
+		case <-b.wake:
+		case <-ctx.Done():
+		}
 	}
+}
+
+func (b *Batcher[In, Out]) queued() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return min(len(b.waiting), maxRequests)
 }
 
 func inputs[In, Out any](requests []*request[In, Out]) []In {
@@ -134,7 +162,7 @@ func (b *Batcher[In, Out]) next() *call[In, Out] {
 	defer b.mu.Unlock()
 	b.refuseIfClosed()
 	if len(b.waiting) == 0 {
-		b.waiting, b.sending = nil, false
+		b.waiting = nil
 		return nil
 	}
 	n := b.fit(inputs(b.waiting))

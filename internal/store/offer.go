@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"time"
 
@@ -11,7 +12,10 @@ import (
 	"github.com/rdelay/rdelay/internal/link"
 )
 
-var offerScript = link.NewScript("offer", link.Once)
+var (
+	offerScript      = link.NewScript("offer", link.Once)
+	offerKeyedScript = link.NewScript("offer_keyed", link.Once)
+)
 
 // Limits on one script call. A larger payload goes alone.
 const (
@@ -70,21 +74,27 @@ func (k *Keys) editKeys() []string {
 // Offer stores offers that fit one call, and answers at least the first. It makes
 // one attempt, so that each caller can decide on another, with link.Retry.
 func (q *Queue) Offer(ctx context.Context, offers []Offer, durability link.Durability) ([]Offered, error) {
+	script, keys := offerScript, []string{q.Keys.Timeout, q.Keys.Order}
+	keyed := slices.ContainsFunc(offers, func(offer Offer) bool { return offer.Key != "" })
+	if keyed {
+		script, keys = offerKeyedScript, q.Keys.editKeys()
+	}
 	results := make([]Offered, len(offers))
-	args := append(make([]any, 0, 2+4*len(offers)), callerClock(), q.Keys.Channel)
+	args := append(make([]any, 0, 2+2*len(offers)), callerClock(), q.Keys.Channel)
 	for i, offer := range offers {
 		entry := compat.Entry{Tag: q.tags.Next(), Payload: offer.Payload}
 		results[i].ID.Tag = entry.Tag
-		args = append(args, entry.Bytes(), string(offer.When), offer.Key, flag(offer.Replace))
+		if args = append(args, string(offer.When), entry.Bytes()); keyed {
+			args = append(args, offer.Key, flag(offer.Replace))
+		}
 	}
 
 	var reply link.Reply
 	var err error
-	keys := q.Keys.editKeys()
 	if durability == (link.Durability{}) {
-		reply, err = q.link.Borrowed.Attempt(ctx, offerScript, keys, args...)
+		reply, err = q.link.Borrowed.Attempt(ctx, script, keys, args...)
 	} else {
-		reply, err = q.link.Blocking.AttemptDurably(ctx, durability, offerScript, keys, args...)
+		reply, err = q.link.Blocking.AttemptDurably(ctx, durability, script, keys, args...)
 	}
 	if err != nil && !errors.Is(err, fault.ErrNotDurable) {
 		return nil, q.explain(ctx, err, keys...)

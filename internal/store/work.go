@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"strconv"
 	"time"
 
 	"github.com/rdelay/rdelay/internal/link"
@@ -14,7 +15,8 @@ var (
 	renewScript       = link.NewScript("renew", link.Repeatable)
 	countReturnScript = link.NewScript("count_return", link.Once)
 	// A second run is harmless, but would report the leases as lost.
-	settleScript = link.NewScript("settle", link.Once)
+	acknowledgeScript = link.NewScript("acknowledge", link.Once)
+	settleScript      = link.NewScript("settle", link.Once)
 )
 
 // MaxLeases is the most leases that one call claims, renews or settles.
@@ -43,14 +45,19 @@ func (q *Queue) Claim(ctx context.Context, token string, lease time.Duration, li
 	keys := []string{k.Ready, k.Items, k.Leases, k.Retries}
 	reply, err := q.link.Background.Attempt(ctx, claimScript, keys, callerClock(), token, lease.Milliseconds(), min(limit, MaxLeases))
 	result := Claimed{
-		Wait:     time.Duration(min(reply.At(2).Int64(), time.Hour.Milliseconds())) * time.Millisecond,
-		Vanished: reply.At(3).Int(),
+		Claims:   make([]Claim, 0, reply.At(0).Len()/3+reply.At(1).Len()),
+		Wait:     time.Duration(min(reply.At(3).Int64(), time.Hour.Milliseconds())) * time.Millisecond,
+		Vanished: reply.At(4).Int(),
 	}
 	for row := range reply.At(0).Rows(3) {
 		id := row.At(0).Text()
 		result.Claims = append(result.Claims, Claim{ID: id, Lease: id + " " + token, Attempt: row.At(1).Int(), Payload: row.At(2).Bytes()})
 	}
-	for row := range reply.At(1).Rows(2) {
+	for i := range reply.At(1).Len() {
+		id := token + "." + strconv.Itoa(i+1)
+		result.Claims = append(result.Claims, Claim{ID: id, Lease: id, Attempt: 1, Payload: reply.At(1).At(i).Bytes()})
+	}
+	for row := range reply.At(2).Rows(2) {
 		result.Expired = append(result.Expired, Claim{Lease: row.At(0).Text(), Attempt: row.At(1).Int()})
 	}
 	return result, q.explain(ctx, err, keys...)
@@ -64,12 +71,20 @@ func (q *Queue) Renew(ctx context.Context, leases []string, lease time.Duration)
 	return link.Map(reply, link.Reply.Bool), err
 }
 
-// Verdict is where an item goes when its lease ends.
+// Acknowledge ends up to MaxLeases leases and forgets their items. It reports for
+// each whether it was there to end.
+func (q *Queue) Acknowledge(ctx context.Context, leases []string) ([]bool, error) {
+	args := appendStrings(make([]any, 0, len(leases)), leases)
+	k := &q.Keys
+	reply, err := q.run(ctx, q.link.Background, acknowledgeScript, []string{k.Ready, k.Items, k.Leases}, args...)
+	return link.Map(reply, link.Reply.Bool), err
+}
+
+// Verdict is where an item that is not done goes when its lease ends.
 type Verdict string
 
 // The verdicts.
 const (
-	Ack    Verdict = "ack"
 	Retry  Verdict = "retry"
 	Bury   Verdict = "bury"
 	ToHead Verdict = "head"

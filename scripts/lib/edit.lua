@@ -1,6 +1,6 @@
 -- Adds and removes pending items. KEYS: 1 timeout set, 2 order list, 3 and 4
 -- the index of offer keys, 5 the order list's sorted copy, if one is under way.
---#include clock
+--#include announce
 --#include offer_keys
 
 -- A script stops taking on removals after this many list comparisons.
@@ -53,12 +53,4 @@ local function removeItem(item)
   redis.call('ZREM', KEYS[1], item.entry)
   unbindTag(item.tag)
   return 1000 + cost + copyCost + #item.entry / 4
-end
-
--- Each message replaces Java's only timer, so it must carry the true head. A
--- user without channels is no error: the entries are stored, and polling works.
-local function announce(channel, earliestAdded)
-  if redis.call('ZCOUNT', KEYS[1], '-inf', '(' .. earliestAdded) == 0 then
-    redis.pcall('PUBLISH', channel, decimal(scoreValue(headScore())))
-  end
 end

@@ -2,25 +2,25 @@
 -- it finds their positions first, then removes them all in one pass.
 --#include range
 
+-- The second is also the most comparisons that one call spends on searches.
 local HEAD_WINDOW, TAIL_WINDOW = 500, 100000
-local MAX_COMPARISONS = 150000
 -- Reading an entry into Lua costs as much as this many comparisons by LPOS, so
--- a sweep pays only when at least as many entries are sought.
+-- a long sweep pays only when at least as many entries are sought.
 local SWEEP_COST = 16
-local MAX_SWEEP, SWEEP_MARGIN = 12000, 64
+local MAX_SWEEP, NEIGHBOURS = 16000, 64
 
 local function listed(from, to)
   return redis.call('LRANGE', KEYS[2], from, to)
 end
 
 -- Searches both ends of the list. Returns the position, if found, and the cost.
-local function searchEnds(entry, headWindow, length)
+local function searchEnds(entry, headWindow, tailWindow, length)
   local index = redis.call('LPOS', KEYS[2], entry, 'MAXLEN', headWindow)
   if index or length <= headWindow then
     return index, index or length
   end
-  index = redis.call('LPOS', KEYS[2], entry, 'RANK', -1, 'MAXLEN', TAIL_WINDOW)
-  return index, headWindow + (index and length - index or math.min(length, TAIL_WINDOW))
+  index = redis.call('LPOS', KEYS[2], entry, 'RANK', -1, 'MAXLEN', tailWindow)
+  return index, headWindow + (index and length - index or math.min(length, tailWindow))
 end
 
 -- Locates as many of the due entries, from the first on, as the budget allows.
@@ -55,15 +55,18 @@ local function locate(due, length, mayScan)
     recognize(head, 0)
   end
 
-  -- Items that fall due together were mostly offered close together, so from
-  -- one of them a sweep towards the tail meets many.
+  -- Items that fall due together were mostly offered close together, so from one
+  -- of them a sweep towards the tail meets others, until a gap wears it out.
   local budget, swept, sweptFrom = { bytes = 2 * MIB }, 0, length
-  local function sweep(from)
-    for chunk, start in chunks(listed, from, math.min(sweptFrom, from + MAX_SWEEP - swept), budget) do
+  local function sweep(hit, gap)
+    local from = math.max(hit - NEIGHBOURS, 0)
+    local to = from < sweptFrom and sweptFrom or length
+    for chunk, start in chunks(listed, from, math.min(to, from + MAX_SWEEP - swept), budget) do
+      local before = missing
       recognize(chunk, start)
-      swept = swept + #chunk
-      if missing == 0 then
-        break
+      swept, hit = swept + #chunk, missing < before and math.max(hit, start) or hit
+      if missing == 0 or start > hit + gap then
+        return
       end
     end
     sweptFrom = math.min(sweptFrom, from)
@@ -71,20 +74,25 @@ local function locate(due, length, mayScan)
 
   for i = inOrder + 1, #due do
     if not at[i] then
-      if found.cost >= MAX_COMPARISONS then
+      local window = TAIL_WINDOW - found.cost
+      if window <= 0 then
         found.count, found.stop = i - 1, 'spent'
         break
       end
-      local index, cost = searchEnds(due[i], #due + HEAD_WINDOW, length)
+      local index, cost = searchEnds(due[i], #due + HEAD_WINDOW, window, length)
       found.cost, found.depth = found.cost + cost, math.max(found.depth, cost)
       missing = missing - 1
       if index then
         at[i] = index
-        if missing >= SWEEP_COST then
-          sweep(math.max(index - SWEEP_MARGIN, 0))
+        if missing >= SWEEP_COST and cost <= MAX_SWEEP then
+          sweep(index, MAX_SWEEP)
+        elseif missing > 0 and cost > 2 * NEIGHBOURS * SWEEP_COST then
+          sweep(index, NEIGHBOURS)
         end
-      elseif length > TAIL_WINDOW then
-        if mayScan then
+      elseif length > window then
+        if window < TAIL_WINDOW then
+          found.count, found.stop = i - 1, 'spent'
+        elseif mayScan then
           found.count, found.far = i, due[i]
         else
           found.count, found.stop = i - 1, 'missed'

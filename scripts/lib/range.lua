@@ -17,7 +17,7 @@ local function chunks(fetch, from, to, budget)
       bytes = bytes + #chunk[i]
     end
     from, budget.bytes = from + #chunk, budget.bytes - bytes
-    size = math.max(1, math.min(32, size * 4, math.floor(budget.bytes * #chunk / bytes)))
+    size = math.max(1, math.min(64, size * 8, math.floor(budget.bytes * #chunk / bytes)))
     return chunk, start
   end
 end

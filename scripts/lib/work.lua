@@ -2,9 +2,10 @@
 -- KEYS[2] holds three fields for each: ID is its payload, and once it has
 -- failed, ID:failures counts how often and ID:error says why.
 
--- A lease is the item's ID, a space and the claim's token.
+-- An item's first lease is its ID, which holds that claim's token. A later one is
+-- its ID, a space and the new token.
 local function idOf(member)
-  return string.match(member, '^[^ ]*')
+  return string.sub(member, 1, (string.find(member, ' ', 1, true) or 0) - 1)
 end
 
 local function failuresOf(id)
