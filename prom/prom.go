@@ -44,7 +44,7 @@ func New() *Observer {
 	o.transferErrors = o.counter("transfer_errors_total", "Runs of the transfer that failed.")
 	o.handled = o.counter("handled_total", "Attempts by workers, by outcome.", "outcome")
 	o.pending = o.gauge("pending_items", "Items not yet transferred, at the last transfer.")
-	o.ready = o.gauge("ready_items", "Items that wait for a consumer, at the last transfer.")
+	o.ready = o.gauge("ready_items", "Items that were waiting for a consumer when the last transfer began.")
 	o.overdue = o.gauge("overdue_seconds", "How long the oldest pending item had been due, after the last transfer.")
 	o.lastTransfer = o.gauge("last_transfer_timestamp_seconds", "When the transfer last ran without an error, or 0 if it never has.")
 	o.lateness = o.histogram("transfer_lateness_seconds", "How late the latest item was, for each transfer that moved any.")
@@ -117,7 +117,9 @@ func (o *Observer) observeTransfer(queue string, event rdelay.TransferEvent) {
 	o.transferred.WithLabelValues(queue).Add(float64(event.Moved))
 	o.setAside.WithLabelValues(queue).Add(float64(event.SetAside))
 	o.pending.WithLabelValues(queue).Set(float64(event.Pending))
-	o.ready.WithLabelValues(queue).Set(float64(event.Ready))
+	// No consumer has had a chance at the items just moved. With them, a busy queue
+	// would never show 0.
+	o.ready.WithLabelValues(queue).Set(float64(event.Ready - event.Moved))
 	o.overdue.WithLabelValues(queue).Set(event.Overdue.Seconds())
 	if event.Moved > 0 {
 		o.lateness.WithLabelValues(queue).Observe(event.Lateness.Seconds())

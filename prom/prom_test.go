@@ -76,6 +76,10 @@ func TestATransferThatNeverWorkedCanRaiseTheAlert(t *testing.T) {
 		map[string]float64{"rdelay_transfer_errors_total q": 1, "rdelay_last_transfer_timestamp_seconds q": 0})
 }
 
+func TestABusyQueueWhoseConsumersKeepUpShowsNoReadyItems(t *testing.T) {
+	te.Equal(t, "ready", observed(rdelay.TransferEvent{Queue: "q", Moved: 3, Ready: 3})["rdelay_ready_items q"], 0)
+}
+
 func TestEveryNameHasALabelOfItsOwn(t *testing.T) {
 	labels := map[string]string{
 		"订单": "订单", "a\"b\\c\nd": "a\"b\\c\nd", "{x}": "{x}", "\xff": `"\xff"`, "\xfe": `"\xfe"`, `"\xff"`: `"\"\\xff\""`,
