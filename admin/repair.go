@@ -17,6 +17,13 @@ const (
 	maxFalseRepeats = 20
 )
 
+// RepairOptions configures [Queue.Repair]. The zero value is ready to use.
+type RepairOptions struct {
+	// Progress counts the entries read in one round, and starts from 0 in the next.
+	// Rounds go on until one finds nothing to mend.
+	Progress Progress
+}
+
 // Repaired counts what [Queue.Repair] changed.
 type Repaired struct {
 	Relisted int // pending entries that the order list lacked
@@ -33,9 +40,9 @@ type Repaired struct {
 //
 // The queue may be in use, and Repair may be stopped and run again. It keeps a
 // hash of each pending entry in memory.
-func (q *Queue) Repair(ctx context.Context) (Repaired, error) {
+func (q *Queue) Repair(ctx context.Context, options RepairOptions) (Repaired, error) {
 	return handle.Call(q.core, "repair", func() (Repaired, error) {
-		r := repair{store: q.store, seed: maphash.MakeSeed()}
+		r := repair{store: q.store, seed: maphash.MakeSeed(), progress: options.Progress}
 		for idle := 0; idle < maxIdleRounds; {
 			before := r.Repaired
 			if err := r.round(ctx); err != nil {
@@ -62,24 +69,40 @@ type repair struct {
 	// listed tells, for each entry that was pending before the list was read, whether
 	// it has been met there.
 	listed map[uint64]bool
+
+	progress    Progress
+	read, total int // entries, in this round
+}
+
+func (r *repair) advance(entries int) {
+	r.read += entries
+	r.progress.report(r.read, r.total)
 }
 
 func (r *repair) hash(entry string) uint64 { return maphash.String(r.seed, entry) }
 
 func (r *repair) round(ctx context.Context) error {
-	r.listed = map[uint64]bool{}
-	for member, err := range flatten(r.store.Pages(ctx, r.store.Keys.Timeout)) {
+	stats, err := r.store.Stats(ctx)
+	if err != nil {
+		return err
+	}
+	r.listed, r.read, r.total = map[uint64]bool{}, 0, stats.Pending+stats.Listed
+	for page, err := range r.store.Pages(ctx, r.store.Keys.Timeout) {
 		if err != nil {
 			return err
 		}
-		r.listed[r.hash(member.Value)] = false
+		for _, member := range page {
+			r.listed[r.hash(member.Value)] = false
+		}
+		r.advance(len(page))
 	}
 	if err := r.weedList(ctx); err != nil {
 		return err
 	}
-	if stats, err := r.store.Stats(ctx); err != nil || stats.Listed >= stats.Pending {
+	if stats, err = r.store.Stats(ctx); err != nil || stats.Listed >= stats.Pending {
 		return err
 	}
+	r.total += stats.Pending
 	return r.fillList(ctx)
 }
 
@@ -106,6 +129,7 @@ func (r *repair) weedList(ctx context.Context) error {
 			}
 			r.listed[hash] = true
 		}
+		r.advance(len(page.Pending) + page.Orphans)
 	}
 	return nil
 }
@@ -126,6 +150,7 @@ func (r *repair) fillList(ctx context.Context) error {
 		if r.Relisted += appended; err != nil {
 			return err
 		}
+		r.advance(len(page))
 	}
 	return nil
 }

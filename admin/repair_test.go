@@ -45,7 +45,7 @@ func TestRepair(t *testing.T) {
 			c.damage(e)
 			te.Equal(t, "found", slices.Contains(queueFindings(e), "error order-list"), true)
 
-			te.Equal(t, "repaired", te.Must(open(e).Repair(e.Ctx)), c.repaired)
+			te.Equal(t, "repaired", te.Must(open(e).Repair(e.Ctx, admin.RepairOptions{})), c.repaired)
 			checkListed(t, e)
 			te.Equal(t, "set aside", sorted(payloads(e, admin.StateSetAside)), c.aside)
 			te.Equal(t, "still found", slices.Contains(queueFindings(e), "error order-list"), false)
@@ -58,13 +58,23 @@ func TestRepairKeepsOfferOrderAndExpiry(t *testing.T) {
 	offer(e, farFuture.Add(time.Hour), "first")
 	offer(e, farFuture, "second")
 	before := e.Redis.LRange(e.Ctx, keys.Order, 0, -1).Val()
-	te.Equal(t, "repaired", te.Must(open(e).Repair(e.Ctx)), admin.Repaired{})
+	te.Equal(t, "repaired", te.Must(open(e).Repair(e.Ctx, admin.RepairOptions{})), admin.Repaired{})
 	te.Equal(t, "order", e.Redis.LRange(e.Ctx, keys.Order, 0, -1).Val(), before)
 
 	e.Redis.Expire(e.Ctx, keys.Timeout, time.Hour)
 	e.Redis.Del(e.Ctx, keys.Order)
-	te.Must(open(e).Repair(e.Ctx))
+	te.Must(open(e).Repair(e.Ctx, admin.RepairOptions{}))
 	te.Equal(t, "the list expires", e.Redis.TTL(e.Ctx, keys.Order).Val() > 59*time.Minute, true)
+}
+
+func TestRepairReportsEachRound(t *testing.T) {
+	e := te.New(t)
+	offer(e, farFuture, numbered("v", 600)...)
+	e.Redis.Del(e.Ctx, keys.Timeout)
+	offer(e, farFuture, "kept")
+	var reports [][2]int
+	te.Must(open(e).Repair(e.Ctx, admin.RepairOptions{Progress: func(done, total int) { reports = append(reports, [2]int{done, total}) }}))
+	te.Equal(t, "reports", reports, [][2]int{{1, 602}, {501, 602}, {602, 602}, {1, 2}, {2, 2}})
 }
 
 func TestTwoRepairsOfAQueueInUse(t *testing.T) {
@@ -88,7 +98,7 @@ func TestTwoRepairsOfAQueueInUse(t *testing.T) {
 		return nil
 	})
 	for range 2 {
-		repairs.Go(func() error { return te.ErrOf(open(e).Repair(e.Ctx)) })
+		repairs.Go(func() error { return te.ErrOf(open(e).Repair(e.Ctx, admin.RepairOptions{})) })
 	}
 	err := repairs.Wait()
 	stop()

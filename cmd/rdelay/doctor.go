@@ -73,7 +73,9 @@ func (a *app) repair(ctx context.Context, client *rdelay.Client, findings []admi
 		if err != nil {
 			return err
 		}
-		done, err := q.Repair(ctx)
+		progress, wipe := a.progress("repairing")
+		done, err := q.Repair(ctx, admin.RepairOptions{Progress: progress})
+		wipe()
 		fmt.Fprintf(a.stderr, "Repair of %s: %d listed again, %d set aside, %s removed.\n",
 			printable(q.Name()), done.Relisted, done.SetAside, count(done.Repeats, "repeat"))
 		if err != nil {

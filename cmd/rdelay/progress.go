@@ -22,6 +22,9 @@ func (a *app) progress(work string) (report admin.Progress, wipe func()) {
 		progressbar.OptionShowCount(), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 	// A bar only informs, so a failure to draw it stops nothing.
 	return func(done, total int) {
+		if bar.IsFinished() && done < total {
+			bar.Reset() // a finished bar is never drawn again
+		}
 		if total = max(total, done); total != bar.GetMax() && total > 0 {
 			bar.ChangeMax(total)
 		}
