@@ -25,7 +25,12 @@ type server struct {
 
 func (s *server) addFlags(flags *pflag.FlagSet) {
 	// The variable is not the flag's default, which help would print.
-	flags.StringVar(&s.url, "url", "", "the `URL` of a server, a Cluster node or a sentinel (default $REDIS_URL, or "+defaultURL+")")
+	flags.Func("url", "the `URL` of a server, a Cluster node or a sentinel (default $REDIS_URL, or "+defaultURL+")", func(url string) error {
+		if s.url = url; url == "" { // a script's unset variable must not pick another server
+			return errors.New("it is empty")
+		}
+		return nil
+	})
 	flags.StringVar(&s.caFile, "tls-ca", "", "a PEM `file` of the authorities to trust, in place of the system's")
 	flags.StringVar(&s.certFile, "tls-cert", "", "a PEM `file` with the client's certificate")
 	flags.StringVar(&s.keyFile, "tls-key", "", "a PEM `file` with that certificate's key")
@@ -61,7 +66,7 @@ func isCluster(rdb redis.UniversalClient) bool {
 func (s *server) dial(ctx context.Context, u *url.URL, cluster bool) (redis.UniversalClient, string, error) {
 	rdb, err := s.newClient(u, cluster)
 	if err != nil {
-		if u.Query().Has("password") {
+		if strings.Contains(u.RawQuery, "password=") { // Query drops one that it cannot decode
 			err = errors.New("an option is wrong, or the password has an & that is not percent-encoded")
 		}
 		return nil, "", badInput("cannot use the URL: %w", err)
@@ -83,6 +88,9 @@ func (s *server) newClient(u *url.URL, cluster bool) (redis.UniversalClient, err
 		options, err := redis.ParseFailoverURL(u.String())
 		if err != nil {
 			return nil, err
+		}
+		if options.RouteByLatency || options.RouteRandomly { // go-redis would panic
+			return nil, errors.New("queues need the master, so route_by_latency and route_randomly cannot be set")
 		}
 		if err := s.secure(options.TLSConfig); err != nil {
 			return nil, err

@@ -44,6 +44,9 @@ func (a *app) run(ctx context.Context, args []string) int {
 	if !a.started {
 		code, err = exitBadInput, fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
 	}
+	if errors.Is(err, rdelay.ErrTooLarge) {
+		err = fmt.Errorf("%w; see --max-payload", err)
+	}
 	if code == exitInterrupted {
 		err = errors.New("interrupted")
 	}

@@ -55,6 +55,8 @@ func (a *app) offer(ctx context.Context, q target, payloads []string, f *offerFl
 	switch {
 	case f.raw && len(payloads) > 0:
 		return badInput("--raw reads standard input, and takes no payload")
+	case f.options != nil && len(payloads) > 1:
+		return badInput("--key names one item, so it cannot go with %d payloads", len(payloads))
 	case f.replace && f.options == nil:
 		return badInput("--replace needs --key")
 	case f.replace:

@@ -34,14 +34,33 @@ type verbatim struct{}
 func (verbatim) Encode(text string) ([]byte, error)    { return []byte(text), nil }
 func (verbatim) Decode(payload []byte) (string, error) { return string(payload), nil }
 
-// refusing stands in where a codec must be named, and fails only if it is used.
-type refusing struct {
+// only stores as they are the payloads of one codec, and refuses any other.
+type only struct {
 	verbatim
 
-	err error
+	format compat.Format
 }
 
-func (r refusing) Encode(string) ([]byte, error) { return nil, r.err }
+func (o only) Encode(text string) ([]byte, error) {
+	payload := []byte(text)
+	if writerOf(payload) == o.format {
+		return payload, nil
+	}
+	advice := "--codec text stores it as it is"
+	if codecs[o.format.String()] != nil {
+		advice = fmt.Sprintf("--codec %v stores it as a Java String, and %s", o.format, advice)
+	}
+	return nil, badInput("the queue holds %v payloads, and this is not one; %s", o.format, advice)
+}
+
+// writerOf guesses the codec that wrote a payload. Jackson's strings name no class.
+func writerOf(payload []byte) compat.Format {
+	format := compat.Detect(payload)
+	if format == compat.FormatJSON && payload[0] == '"' {
+		return compat.FormatJackson
+	}
+	return format
+}
 
 // codecFlag is the value of --codec.
 type codecFlag struct{ named compat.Codec[string] }
@@ -69,11 +88,11 @@ func (f *codecFlag) codecFor(ctx context.Context, q target) (compat.Codec[string
 			if err != nil {
 				return nil, err
 			}
-			switch format := compat.Detect(item.Payload); format {
+			switch format := writerOf(item.Payload); format {
 			case compat.FormatText, compat.FormatJSON, compat.FormatUnknown:
 				return verbatim{}, nil
 			default:
-				return refusing{err: badInput("the queue holds %v payloads, so say with --codec how to store this one", format)}, nil
+				return only{format: format}, nil
 			}
 		}
 	}

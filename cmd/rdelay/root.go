@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"regexp"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -85,6 +87,9 @@ type action func(ctx context.Context, client *rdelay.Client, args []string) erro
 func (a *app) connected(run action, options ...rdelay.Option) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		a.started = true
+		if err := refuseURLs(cmd, args); err != nil {
+			return err
+		}
 		if a.maxPayload < 1 || a.maxPayload > 500 {
 			return badInput("--max-payload needs 1 to 500 MiB, not %d", a.maxPayload)
 		}
@@ -141,6 +146,20 @@ func takes(least, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+var serverURL = regexp.MustCompile(`^(rediss?|unix)://`)
+
+// refuseURLs catches a forgotten --url, after which the command would work on another
+// server, and print the password as a name. Only a payload may be a URL.
+func refuseURLs(cmd *cobra.Command, args []string) error {
+	if cmd.Name() == "offer" {
+		args = args[:min(1, len(args))]
+	}
+	if slices.ContainsFunc(args, serverURL.MatchString) {
+		return badInput("an argument is a server's URL; put --url before it")
+	}
+	return nil
 }
 
 func addYes(cmd *cobra.Command, yes *bool) {

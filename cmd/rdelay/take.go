@@ -55,12 +55,14 @@ func (a *app) take(ctx context.Context, q target, f takeFlags) error {
 	endless := f.count == 0
 	for taken := uint(0); endless || taken < f.count; taken++ {
 		payload, err := takeWithin(ctx, queue, f.timeout)
-		switch timedOut := f.timeout > 0 && errors.Is(err, context.DeadlineExceeded); {
-		case timedOut && endless:
-			return nil
-		case timedOut:
-			return answerNo("no item came within %v", f.timeout)
-		case err != nil:
+		if f.timeout > 0 && errors.Is(err, context.DeadlineExceeded) {
+			// Take waits through an outage, which must not pass for an empty queue.
+			if _, err = queue.Ready().Len(ctx); err == nil && !endless {
+				return answerNo("no item came within %v", f.timeout)
+			}
+			return unlessStopped(ctx, endless, err)
+		}
+		if err != nil {
 			return unlessStopped(ctx, endless, err)
 		}
 		if err := a.printTaken(payload, f.raw); err != nil {

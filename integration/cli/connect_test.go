@@ -63,6 +63,7 @@ func TestSentinel(t *testing.T) {
 	group := redisserver.StartSentinel(t)
 	s := newShell(t, "redis://"+group.Addrs()[0], group.Client())
 	s.refuses(2, "master_name", "queues")
+	s.at(s.url+"?master_name=m&route_randomly=true").refuses(2, "need the master", "queues")
 	s = s.at(s.url + "?master_name=" + redisserver.MasterName + "&addr=" + group.Addrs()[1])
 	s.offersAndTakes()
 	findings, _ := s.exits(3, "doctor", "smoke", "--json")
@@ -88,6 +89,7 @@ func TestAPasswordIsNeverPrinted(t *testing.T) {
 	for _, url := range []string{
 		"redis://:s3cret@" + addr, "redis://:s3cret/@@" + addr, "redis://u:1/s3cret@" + addr, "redis://u:s3cret%@" + addr,
 		"u:s3cret@" + addr, "http://:s3cret@" + addr, "redis://:s3cret@" + addr + "/x", "redis://" + addr + "?master_name=m&password=a&s3cret",
+		"redis://" + addr + "?master_name=m&password=%&s3cret",
 	} {
 		for _, args := range [][]string{{"queues"}, {"--help"}} {
 			output, _ := s.at(url).command(args...).CombinedOutput()
@@ -101,6 +103,16 @@ func TestAPasswordIsNeverPrinted(t *testing.T) {
 			t.Errorf("rdelay %s printed %q", misplaced, stderr)
 		}
 	}
+}
+
+func TestAURLIsNeverTakenForAName(t *testing.T) {
+	s, server := onServer(t)
+	url := "redis://:s3cret@" + server.Addr()
+	for _, args := range [][]string{{"doctor", url}, {"stat", "orders", url}, {"export", url}, {"offer", url, "x", "--in", "1h"}} {
+		stdout, stderr := s.exits(2, args...)
+		te.Equal(t, "output", stdout+stderr, "rdelay: an argument is a server's URL; put --url before it\n")
+	}
+	s.run("offer", "servers", url, "--in", "1h")
 }
 
 func TestVersionHelpAndCompletionNeedNoRedis(t *testing.T) {

@@ -4,6 +4,7 @@ package cli_test
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
@@ -79,6 +80,34 @@ func TestTakePutsBackWhatItCannotPrint(t *testing.T) {
 	te.Equal(t, "ready", s.rdb.LRange(s.ctx, "orders", 0, -1).Val(), []string{"a"})
 }
 
+func TestTakeTellsAnOutageFromAnEmptyQueue(t *testing.T) {
+	s, server := onServer(t)
+	s.run("take", "orders", "--count", "0", "--timeout", "10ms")
+	s.rdb.RPush(s.ctx, "orders", "a")
+	take := s.start("take", "orders", "--count", "0", "--timeout", "3s")
+	take.line()
+	server.Kill()
+	_ = take.Wait() // the exit code tells
+	te.Equal(t, "exit code", take.ProcessState.ExitCode(), 1)
+}
+
+func TestWithNoCodecOnlyWhatConsumersCanReadIsStored(t *testing.T) {
+	s, _ := onServer(t)
+	for codec, encoded := range map[string]string{"kryo": "\x03order-4\xb3", "jackson": `{"@class":"a.B"}`} {
+		s.run("offer", codec, "order-42", "--in", "1h", "--codec", codec)
+		s.refuses(2, "--codec "+codec, "offer", codec, "plain", "--in", "1h")
+		s.addJobs("old", []string{encoded})
+		s.run("migrate", "old", codec, "--yes")
+		te.Equal(t, "the member", column(s.run("ls", codec, "--json"), "payload_base64")[1], base64.StdEncoding.EncodeToString([]byte(encoded)))
+	}
+}
+
+func TestALargePayloadNamesTheFlagThatAllowsIt(t *testing.T) {
+	s, _ := onServer(t)
+	s.rdb.RPush(s.ctx, "orders", strings.Repeat("x", 1<<20+1))
+	s.with(s.run("export", "orders")).refuses(2, "see --max-payload", "import", "copy", "-", "--max-payload", "1")
+}
+
 func TestQueuesAndStatLookWithoutMoving(t *testing.T) {
 	s, _ := onServer(t)
 	s.refuses(3, "no delayed queue", "stat")
@@ -145,6 +174,8 @@ func TestBadInputChangesNothing(t *testing.T) {
 		"offer q x --in 1s --codec fst":         "the codecs are",
 		"offer q x --in 1s --key=":              "a key needs",
 		"offer q x --in 1s --replace":           "needs --key",
+		"offer q x y --in 1s --key k --replace": "names one item",
+		"offer q x --in 1s --url=":              "it is empty",
 		"offer q --in 1s --max-payload 1":       "line 1 has over 1 MiB",
 		"offer q --in 1s --raw --max-payload 1": "over 1 MiB",
 		"cancel q 42":                           "not an ID",
