@@ -70,8 +70,14 @@ func (q *Queue[T]) prepare(request OfferRequest[T]) (offer store.Offer, err erro
 	if offer.Replace && offer.Key == "" {
 		return offer, fault.Invalid("WithReplace needs WithKey")
 	}
-	offer.Payload, err = q.h.Encode(request.Value)
-	return offer, err
+	payload, err := q.h.Encode(request.Value)
+	if err != nil {
+		return offer, err
+	}
+	// Copy it now: the codec may have passed the caller's memory through, and a shared
+	// call can outlast a caller whose context ends.
+	offer.Entry = q.h.Store.NewEntry(payload)
+	return offer, nil
 }
 
 // OfferOption configures one offer.

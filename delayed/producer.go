@@ -1,7 +1,6 @@
 package delayed
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"time"
@@ -39,9 +38,6 @@ func newProducer(core *handle.Core, durability link.Durability, alarm *alarm) *p
 // offerOne shares a call with concurrent offers. Each caller tries again by itself,
 // so nothing is sent for one that has given up.
 func (p *producer) offerOne(ctx context.Context, offer store.Offer) (answer store.Offered, err error) {
-	// The codec may have passed the caller's memory through, and a shared call can
-	// outlast a caller whose context ends.
-	offer.Payload = bytes.Clone(offer.Payload)
 	err = p.retry(ctx, 1, func() (err error) {
 		answer, err = p.shared.Do(ctx, offer)
 		return err

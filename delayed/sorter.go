@@ -21,7 +21,6 @@ const (
 const (
 	// skipsAfterMiss still lets transfer notice when somebody else removed the entry.
 	skipsAfterMiss = 100
-	fallingBehind  = 200 * time.Millisecond
 	minCoolOff     = 100 * time.Millisecond
 )
 

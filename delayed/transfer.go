@@ -11,9 +11,14 @@ import (
 	"github.com/rdelay/rdelay/internal/store"
 )
 
-// costlyCall is the number of comparisons, about a third of a millisecond's work,
-// from which a transfer that has caught up rests before the next.
-const costlyCall = 10_000
+const (
+	// costlyCall is the number of comparisons, about half a millisecond's work, from
+	// which a transfer rests for as long as it took.
+	costlyCall = 10_000
+	maxRest    = 20 * time.Millisecond
+	// fallingBehind is the overdue age that tells a backlog from a moment's wait.
+	fallingBehind = 200 * time.Millisecond
+)
 
 // transfer is the loop that moves a queue's due items to its ready list. It runs
 // at the head's due time, on a hint of an earlier one, and in any case once in
@@ -102,14 +107,12 @@ func (t *transfer) step(ctx context.Context) (pause, error) {
 		t.alarm.expect(store.Score(result.NextDue.UnixMilli()))
 	}
 	next.caughtUp = !t.sorter.busy() && (result.NextDue.IsZero() || result.NextDue.After(result.Now))
-	if next.caughtUp && result.Cost >= costlyCall {
-		// One search serves many items, so letting a few gather spares Redis.
+	if result.Cost >= costlyCall && result.Overdue() < fallingBehind && !t.sorter.busy() {
+		// One search serves many items, and consumers need their turn on Redis too.
 		next.rest = min(next.clock.arrived.Sub(sent), maxRest)
 	}
 	return next, nil
 }
-
-const maxRest = 5 * time.Millisecond
 
 func (t *transfer) report(result store.Transferred) {
 	log := t.core.Log

@@ -29,6 +29,11 @@ type job struct {
 	// from before the request, so it fires before Redis can give the item away.
 	expiry   *time.Timer
 	finished atomic.Bool
+
+	// Set when it finishes.
+	result     error
+	took       time.Duration
+	settlement store.Settlement // unless it succeeded
 }
 
 // start runs the handler for a claim that was requested at the given time.
@@ -43,7 +48,7 @@ func (w *worker) start(running context.Context, claim store.Claim, requested tim
 	w.mu.Unlock()
 
 	if running.Err() != nil {
-		go w.finish(j, errUnfinished, 0)
+		w.finish(j, errUnfinished, 0)
 	} else {
 		go w.handle(ctx, j)
 	}
@@ -77,27 +82,30 @@ func (w *worker) causedByShutdown(err error) bool {
 	return err != nil && w.handlerCtx.Err() != nil || errors.Is(err, fault.ErrClosed) && w.core.Scope.Err() != nil
 }
 
-// finish settles a job by its result. Only the first call for a job counts.
+// finish hands a job to a settle loop. Only the first call for a job counts.
 func (w *worker) finish(j *job, result error, took time.Duration) {
 	if j.finished.Swap(true) {
 		return
 	}
-	defer w.unsettled.Done()
-	var outcome rdelay.Outcome
+	j.result, j.took = result, took
 	if result == nil {
-		outcome = w.settler.acknowledge(j.Lease)
-	} else {
-		outcome = w.settler.settle(w.judge(j.Claim, result))
-		w.nudge() // a retry may be due sooner than the claim loop thinks
+		w.succeeded <- j
+		return
 	}
+	j.settlement = w.judge(j.Claim, result)
+	w.failed <- j
+}
 
+// retire frees a settled job's slot.
+func (w *worker) retire(j *job, outcome rdelay.Outcome) {
+	defer w.unsettled.Done()
 	w.mu.Lock()
 	delete(w.jobs, j)
 	j.expiry.Stop()
 	w.mu.Unlock()
 	j.cancel(nil)
 	<-w.slots
-	w.report(rdelay.HandleEvent{Outcome: outcome, Attempt: j.Attempt, Duration: took, Err: result})
+	w.report(rdelay.HandleEvent{Outcome: outcome, Attempt: j.Attempt, Duration: j.took, Err: j.result})
 }
 
 func (w *worker) report(event rdelay.HandleEvent) {

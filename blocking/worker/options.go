@@ -7,7 +7,10 @@ import (
 	"github.com/rdelay/rdelay/internal/fault"
 )
 
-const minLease = 100 * time.Millisecond
+const (
+	minLease       = 100 * time.Millisecond
+	maxConcurrency = 100_000
+)
 
 // Option configures a worker in [Run].
 type Option interface{ apply(*config) error }
@@ -48,11 +51,15 @@ func atLeast[N int | time.Duration](name string, value, least N) error {
 	return nil
 }
 
-// WithConcurrency sets how many handlers may run at once. The default is 1.
+// WithConcurrency sets how many handlers may run at once, up to 100,000. The
+// default is 1.
 func WithConcurrency(handlers int) Option {
 	return option(func(c *config) error {
+		if handlers < 1 || handlers > maxConcurrency {
+			return fault.Invalid("WithConcurrency needs 1 to %d handlers, not %d", maxConcurrency, handlers)
+		}
 		c.concurrency = handlers
-		return atLeast("WithConcurrency", handlers, 1)
+		return nil
 	})
 }
 

@@ -8,63 +8,75 @@ import (
 	"github.com/rdelay/rdelay/internal/backoff"
 	"github.com/rdelay/rdelay/internal/batch"
 	"github.com/rdelay/rdelay/internal/fault"
-	"github.com/rdelay/rdelay/internal/handle"
-	"github.com/rdelay/rdelay/internal/scope"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
 var outcomes = map[store.Verdict]rdelay.Outcome{
+	"":           rdelay.OutcomeAcknowledged, // a job that succeeded needs no verdict
 	store.Retry:  rdelay.OutcomeRetried,
 	store.Bury:   rdelay.OutcomeDead,
 	store.ToHead: rdelay.OutcomeReturned,
 	store.ToTail: rdelay.OutcomeReturned,
 }
 
-// settler ends leases, many in one call. It keeps trying until Redis answers or the
-// worker gives up, which a lease's token makes safe.
-type settler struct {
-	core        *handle.Core
-	scope       *scope.Scope // its own, because draining goes on while the queue closes
-	acks        *batch.Batcher[string, bool]
-	settlements *batch.Batcher[store.Settlement, bool]
+// endLeases ends the leases of the leading jobs, and reports which it found.
+type endLeases func(context.Context, []*job) ([]bool, error)
+
+func (w *worker) acknowledge(ctx context.Context, jobs []*job) ([]bool, error) {
+	leases := make([]string, len(jobs))
+	for i, j := range jobs {
+		leases[i] = j.Lease
+	}
+	return w.core.Store.Acknowledge(ctx, leases)
 }
 
-func newSettler(core *handle.Core) *settler {
-	s := scope.New()
-	return &settler{
-		core:        core,
-		scope:       s,
-		acks:        batch.New(s, fitLeases, core.Store.Acknowledge),
-		settlements: batch.New(s, fitLeases, core.Store.Settle),
+func (w *worker) carryOutVerdicts(ctx context.Context, jobs []*job) ([]bool, error) {
+	defer w.nudge() // a retry may be due sooner than the claim loop thinks
+	settlements := make([]store.Settlement, len(jobs))
+	for i, j := range jobs {
+		settlements[i] = j.settlement
+	}
+	return w.core.Store.Settle(ctx, settlements)
+}
+
+// settleLoop settles finished jobs, many in one call, until the channel is closed.
+func (w *worker) settleLoop(finished <-chan *job, end endLeases) {
+	for first := range finished {
+		if len(w.slots) > 1 {
+			batch.Gather(func() int { return len(finished) })
+		}
+		jobs := []*job{first}
+		for len(finished) > 0 && len(jobs) < store.MaxLeases {
+			jobs = append(jobs, <-finished)
+		}
+		w.settle(jobs, end)
 	}
 }
 
-func fitLeases[T any](waiting []T) int { return min(len(waiting), store.MaxLeases) }
-
-func (s *settler) acknowledge(lease string) rdelay.Outcome {
-	return s.persist(rdelay.OutcomeAcknowledged, func(ctx context.Context) (bool, error) { return s.acks.Do(ctx, lease) })
-}
-
-func (s *settler) settle(settlement store.Settlement) rdelay.Outcome {
-	return s.persist(outcomes[settlement.Verdict], func(ctx context.Context) (bool, error) { return s.settlements.Do(ctx, settlement) })
-}
-
-func (s *settler) persist(ifEnded rdelay.Outcome, end func(context.Context) (bool, error)) rdelay.Outcome {
-	ctx := s.scope.Context()
+// settle keeps trying until Redis answers or the worker gives up, which a lease's
+// token makes safe.
+func (w *worker) settle(jobs []*job, end endLeases) {
 	ifGone := rdelay.OutcomeLeaseLost
-	for failures := 1; ; failures++ {
-		ended, err := end(ctx)
-		switch {
-		case err == nil && ended:
-			return ifEnded
-		case err == nil:
-			return ifGone
-		case errors.Is(err, fault.ErrOutcomeUnknown), errors.Is(err, fault.ErrWrongType):
-			ifGone = rdelay.OutcomeUnknown // that very call may have ended the lease
+	for failures := 0; len(jobs) > 0 && w.upkeepCtx.Err() == nil; {
+		ended, err := end(w.upkeepCtx, jobs)
+		for i, ours := range ended {
+			if ours {
+				w.retire(jobs[i], outcomes[jobs[i].settlement.Verdict])
+			} else {
+				w.retire(jobs[i], ifGone)
+			}
 		}
-		s.core.Log.Warn("settling an item failed; trying again", "error", err)
-		if !backoff.Sleep(ctx, backoff.Reconnect.Delay(failures)) {
-			return ifGone
+		jobs = jobs[len(ended):]
+		if errors.Is(err, fault.ErrOutcomeUnknown) || errors.Is(err, fault.ErrWrongType) {
+			ifGone = rdelay.OutcomeUnknown // that very call may have ended leases
 		}
+		if err != nil {
+			w.core.Log.Warn("settling items failed; trying again", "error", err)
+			failures++
+			backoff.Sleep(w.upkeepCtx, backoff.Reconnect.Delay(failures))
+		}
+	}
+	for _, j := range jobs {
+		w.retire(j, ifGone)
 	}
 }

@@ -78,7 +78,7 @@ func (w *worker) afterUndecodable(claim store.Claim, err error) store.Settlement
 		return s
 	}
 	memory := min(w.backoff.Longest(w.maxReturns), maxReturnWait) + returnMemory
-	returns, err := w.core.Store.CountReturn(w.settler.scope.Context(), claim.Payload, memory)
+	returns, err := w.core.Store.CountReturn(w.upkeepCtx, claim.Payload, memory)
 	switch {
 	case link.Permanent(err): // uncounted, it would go round for ever
 	case err != nil:

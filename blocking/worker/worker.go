@@ -100,12 +100,15 @@ type worker struct {
 
 	core    *handle.Core
 	handler Handler[[]byte]
-	settler *settler
-	slots   chan struct{} // holds a token for each busy handler
+	slots   chan struct{} // holds a token for each job
 	nudged  chan struct{} // there may be work that the ready list does not show
 
-	handlerCtx     context.Context
-	cancelHandlers context.CancelFunc
+	// Finished jobs, apart so that a failure that cannot be stored holds up no success.
+	succeeded, failed chan *job
+
+	// Both outlast Run's context, for draining. Upkeep is renewing and settling.
+	handlerCtx, upkeepCtx      context.Context
+	cancelHandlers, stopUpkeep context.CancelFunc
 
 	mu        sync.Mutex
 	jobs      map[*job]struct{}
@@ -114,30 +117,40 @@ type worker struct {
 
 func newWorker(ctx context.Context, core *handle.Core, c config, handler Handler[[]byte]) *worker {
 	w := &worker{
-		config:  c,
-		core:    core,
-		handler: handler,
-		settler: newSettler(core),
-		slots:   make(chan struct{}, c.concurrency),
-		nudged:  make(chan struct{}, 1),
-		jobs:    map[*job]struct{}{},
+		config:    c,
+		core:      core,
+		handler:   handler,
+		slots:     make(chan struct{}, c.concurrency),
+		nudged:    make(chan struct{}, 1),
+		succeeded: make(chan *job, c.concurrency),
+		failed:    make(chan *job, c.concurrency),
+		jobs:      map[*job]struct{}{},
 	}
 	w.handlerCtx, w.cancelHandlers = context.WithCancel(context.WithoutCancel(ctx))
+	w.upkeepCtx, w.stopUpkeep = context.WithCancel(context.Background())
 	return w
 }
 
 func (w *worker) run(ctx context.Context) {
-	defer w.settler.scope.Close()
-	defer w.cancelHandlers()
 	defer w.core.Session.OnClockJump(w.catchUp)()
-	_ = w.settler.scope.Go(w.heartbeat) // the scope is new, so it is open
+	var upkeep sync.WaitGroup
+	upkeep.Go(func() { w.heartbeat(w.upkeepCtx) })
+	upkeep.Go(func() { w.settleLoop(w.succeeded, w.acknowledge) })
+	upkeep.Go(func() { w.settleLoop(w.failed, w.carryOutVerdicts) })
 
 	ctx, release := w.core.Scope.Bind(ctx)
 	defer release()
 	w.claimLoop(ctx)
 	w.drain()
+
+	w.cancelHandlers()
+	w.stopUpkeep()
+	close(w.succeeded)
+	close(w.failed)
+	upkeep.Wait()
 }
 
+// drain returns once every job is retired.
 func (w *worker) drain() {
 	settled := make(chan struct{})
 	go func() {
@@ -161,10 +174,10 @@ func (w *worker) drain() {
 		return
 	}
 	for _, j := range w.runningJobs() {
-		go w.finish(j, errUnfinished, 0)
+		w.finish(j, errUnfinished, 0)
 	}
 	if !settledWithin(link.ReplyTimeout) {
-		w.settler.scope.Close() // Redis is away, and will recover the leases later
+		w.stopUpkeep() // Redis is away, and will recover the leases later
 		<-settled
 	}
 }

@@ -218,13 +218,14 @@ func TestBadArgumentsClaimNothing(t *testing.T) {
 	q := open(e, "a")
 	handler, _ := byHand(e)
 	for phrase, option := range map[string]worker.Option{
-		"WithConcurrency needs at least 1": worker.WithConcurrency(0),
-		"WithLease needs at least 100ms":   worker.WithLease(time.Millisecond),
-		"WithMaxAttempts":                  worker.WithMaxAttempts(0),
-		"not 2s and 1s":                    worker.WithBackoff(2*time.Second, time.Second),
-		"not 0s and 1s":                    worker.WithBackoff(0, time.Second),
-		"WithGracePeriod":                  worker.WithGracePeriod(-1),
-		"WithUndecodableReturns":           worker.WithUndecodableReturns(-1),
+		"handlers, not 0":                worker.WithConcurrency(0),
+		"handlers, not 100001":           worker.WithConcurrency(100_001),
+		"WithLease needs at least 100ms": worker.WithLease(time.Millisecond),
+		"WithMaxAttempts":                worker.WithMaxAttempts(0),
+		"not 2s and 1s":                  worker.WithBackoff(2*time.Second, time.Second),
+		"not 0s and 1s":                  worker.WithBackoff(0, time.Second),
+		"WithGracePeriod":                worker.WithGracePeriod(-1),
+		"WithUndecodableReturns":         worker.WithUndecodableReturns(-1),
 	} {
 		te.Fails(t, worker.Run(e.Ctx, q, handler, option), rdelay.ErrInvalid, phrase)
 	}

@@ -56,6 +56,8 @@ func (t Target) appendTo(args []any) []any {
 	return append(args, t.ID.Due.String(), t.ID.Tag)
 }
 
+var ownTagSize = len(compat.NewTag(0))
+
 // Tags issues entry tags in rising order, so that one client's items with the
 // same due time leave in offer order.
 type Tags struct{ serial atomic.Uint64 }

@@ -43,10 +43,15 @@ func ceilMicros(d time.Duration) int64 {
 
 // Offer is an item to store.
 type Offer struct {
-	Payload []byte
+	Entry   []byte // from NewEntry
 	When    When
 	Key     string
 	Replace bool
+}
+
+// NewEntry copies a payload into an entry with a new tag.
+func (q *Queue) NewEntry(payload []byte) []byte {
+	return compat.Entry{Tag: q.tags.Next(), Payload: payload}.Bytes()
 }
 
 // Offered is what became of an Offer. With ErrDuplicate, the ID is that of the
@@ -60,7 +65,7 @@ type Offered struct {
 func FitOffers(offers []Offer) int {
 	bytes := 0
 	for i, offer := range offers {
-		if bytes += len(offer.Payload); i == maxBatchItems || i > 0 && bytes > maxBatchBytes {
+		if bytes += len(offer.Entry); i == maxBatchItems || i > 0 && bytes > maxBatchBytes {
 			return i
 		}
 	}
@@ -79,12 +84,9 @@ func (q *Queue) Offer(ctx context.Context, offers []Offer, durability link.Durab
 	if keyed {
 		script, keys = offerKeyedScript, q.Keys.editKeys()
 	}
-	results := make([]Offered, len(offers))
 	args := append(make([]any, 0, 2+2*len(offers)), callerClock(), q.Keys.Channel)
-	for i, offer := range offers {
-		entry := compat.Entry{Tag: q.tags.Next(), Payload: offer.Payload}
-		results[i].ID.Tag = entry.Tag
-		if args = append(args, string(offer.When), entry.Bytes()); keyed {
+	for _, offer := range offers {
+		if args = append(args, string(offer.When), offer.Entry); keyed {
 			args = append(args, offer.Key, flag(offer.Replace))
 		}
 	}
@@ -100,12 +102,12 @@ func (q *Queue) Offer(ctx context.Context, offers []Offer, durability link.Durab
 		return nil, q.explain(ctx, err, keys...)
 	}
 
-	results = results[:reply.Len()]
+	results := make([]Offered, reply.Len())
 	for i := range results {
 		if result := reply.At(i); result.Len() > 0 {
 			results[i] = Offered{ID: idOf(result), Err: fault.ErrDuplicate}
 		} else {
-			results[i].ID.Due, results[i].Err = Score(result.Int64()), err
+			results[i] = Offered{ID: ID{Due: Score(result.Int64()), Tag: string(offers[i].Entry[:ownTagSize])}, Err: err}
 		}
 	}
 	return results, nil
