@@ -83,6 +83,7 @@ func TestDamagedKeys(t *testing.T) {
 		parallel(t, name, func(t *testing.T) {
 			a := newApp(t, redisserver.Start(t).Client())
 			tr := a.startTraffic(trafficOptions{})
+			producer := a.open(takenName, delayed.WithoutTransfer())
 			keys := []string{c.prefix + takenName, c.prefix + workedName}
 			tr.survive(name, func() {
 				for _, l := range tr.lanes() {
@@ -91,7 +92,12 @@ func TestDamagedKeys(t *testing.T) {
 				if c.wrongType {
 					testenv.OK(t, a.rdb.MSet(a.ctx, keys[0], "x", keys[1], "x").Err())
 					a.awaitLog(c.logged)
-					a.await("an offer is refused", func() bool { return tr.taken.refusal(rdelay.ErrWrongType) != nil })
+					// A keyed offer, since only that needs the key index.
+					_, err := producer.Offer(a.ctx, "refused", 0, delayed.WithKey("k"))
+					testenv.Fails(t, err, rdelay.ErrWrongType, keys[0])
+				}
+				if c.wrongType && c.logged != "" {
+					a.await("a plain offer is refused", func() bool { return tr.taken.refusal(rdelay.ErrWrongType) != nil })
 					testenv.Fails(t, tr.taken.refusal(rdelay.ErrWrongType), rdelay.ErrWrongType, keys[0])
 				}
 				if c.wrongType && c.limit.lost == 0 {

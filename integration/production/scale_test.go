@@ -66,8 +66,8 @@ func TestAThousandQueues(t *testing.T) {
 		return channels == count
 	})
 
-	// For each master the private pool and the user's, and one subscriber.
-	limit := len(masters)*(8+ownPool) + 1
+	// For each master the private pool and the user's, and two for the subscriber.
+	limit := len(masters)*(8+ownPool) + 2
 	a.expectIdleUsage("idle", masters, queues, limit)
 
 	var l ledger
