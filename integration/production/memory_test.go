@@ -100,7 +100,9 @@ func TestDamagedKeys(t *testing.T) {
 					a.await("a plain offer is refused", func() bool { return tr.taken.refusal(rdelay.ErrWrongType) != nil })
 					testenv.Fails(t, tr.taken.refusal(rdelay.ErrWrongType), rdelay.ErrWrongType, keys[0])
 				}
-				if c.wrongType && c.limit.lost == 0 {
+				if c.logged == "" {
+					tr.awaitFlow(20) // plain offers go on, and are delivered
+				} else if c.wrongType && c.limit.lost == 0 {
 					a.await("what remains is delivered", func() bool { return tr.taken.total().lost+tr.worked.total().lost == 0 })
 				}
 				testenv.OK(t, a.rdb.Del(a.ctx, keys...).Err())
