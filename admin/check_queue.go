@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"strings"
 	"time"
@@ -108,16 +109,33 @@ func (c *checkup) orderList(ctx context.Context, q *store.Queue, stats store.Sta
 		c.add(SeverityError, TopicOrderList, fmt.Sprintf("the order list's length is %d and the timeout set's is %d, as after an eviction", stats.Listed, stats.Pending), advice)
 		return nil
 	}
+	stray, err := listsAStray(ctx, q)
+	if stray {
+		c.add(SeverityError, TopicOrderList, "the order list holds other entries than the timeout set", advice)
+	}
+	return err
+}
+
+// listsAStray looks for an orphan or a repeat. A list of the right length with neither
+// holds exactly the pending entries.
+func listsAStray(ctx context.Context, q *store.Queue) (bool, error) {
+	seed, met, falseRepeats := maphash.MakeSeed(), map[uint64]bool{}, 0
 	for page, err := range q.Audit(ctx, false) {
-		if err != nil {
-			return err
+		if err != nil || page.Orphans > 0 {
+			return err == nil, err
 		}
-		if page.Orphans > 0 {
-			c.add(SeverityError, TopicOrderList, "the order list holds other entries than the timeout set", advice)
-			break
+		for _, entry := range page.Pending {
+			hash := maphash.String(seed, entry)
+			if met[hash] && falseRepeats < maxFalseRepeats {
+				if twice, err := q.ListedTwice(ctx, entry); twice || err != nil {
+					return twice, err
+				}
+				falseRepeats++
+			}
+			met[hash] = true
 		}
 	}
-	return nil
+	return false, nil
 }
 
 // subscribers asks every node, as each knows only its own. One is enough, so a node

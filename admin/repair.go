@@ -12,8 +12,8 @@ import (
 const (
 	// maxIdleRounds is how many rounds may mend nothing before Repair gives up.
 	maxIdleRounds = 3
-	// maxFalseRepeats bounds the scans that a round wastes on entries which were
-	// read twice only because the list shifted.
+	// maxFalseRepeats bounds the scans that one reading of the list wastes on entries
+	// which it met twice only because the list shifted.
 	maxFalseRepeats = 20
 )
 

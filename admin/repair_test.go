@@ -34,6 +34,8 @@ func TestRepair(t *testing.T) {
 		"the set was evicted":  {func(e *te.Env) { e.Redis.Del(e.Ctx, keys.Timeout) }, admin.Repaired{SetAside: 1100}, values},
 		"the lengths agree": {func(e *te.Env) { e.Redis.LSet(e.Ctx, keys.Order, 600, entry(1, "orphan")) },
 			admin.Repaired{Relisted: 1, SetAside: 1}, []string{"orphan"}},
+		"a repeat has taken an entry's place": {func(e *te.Env) { e.Redis.LSet(e.Ctx, keys.Order, 600, e.Redis.LIndex(e.Ctx, keys.Order, 5).Val()) },
+			admin.Repaired{Relisted: 1, Repeats: 1}, nil},
 		"an entry is listed twice": {func(e *te.Env) {
 			e.Redis.RPush(e.Ctx, keys.Order, e.Redis.LIndex(e.Ctx, keys.Order, 5).Val())
 			e.Redis.LTrim(e.Ctx, keys.Order, 2, -1)

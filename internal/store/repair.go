@@ -45,6 +45,12 @@ func (q *Queue) Relist(ctx context.Context, entries []string) (int, error) {
 	return reply.Int(), err
 }
 
+// ListedTwice scans the order list for a second copy of an entry.
+func (q *Queue) ListedTwice(ctx context.Context, entry string) (bool, error) {
+	reply, err := q.do(ctx, link.Repeatable, "lpos", q.Keys.Order, entry, "rank", 2)
+	return !reply.IsNil(), err
+}
+
 // Unrepeat scans the order list for a second copy of an entry, and removes it.
 func (q *Queue) Unrepeat(ctx context.Context, entry string) (bool, error) {
 	reply, err := q.run(ctx, q.link.Borrowed, unrepeatScript, []string{q.Keys.Order}, entry)
