@@ -64,6 +64,17 @@ It changes nothing without --repair. The exit code is 3 if it finds an error or 
 	return cmd
 }
 
+func namedOrAll(ctx context.Context, client *rdelay.Client, names []string) ([]string, error) {
+	if len(names) > 0 {
+		return names, nil
+	}
+	found, err := admin.Discover(ctx, client)
+	for _, queue := range found {
+		names = append(names, queue.Name)
+	}
+	return names, err
+}
+
 func (a *app) repair(ctx context.Context, client *rdelay.Client, findings []admin.Finding) error {
 	for _, finding := range findings {
 		if finding.Topic != admin.TopicOrderList {

@@ -59,20 +59,32 @@ A queue with nothing but ready items is a plain list, and is not found.`,
 }
 
 func (a *app) queues(ctx context.Context, client *rdelay.Client, _ []string) error {
-	found, err := admin.Discover(ctx, client)
-	if err != nil {
+	rows, err := findQueues(ctx, client)
+	if failsAll(err) {
 		return err
 	}
-	var rows []statsJSON
-	var unreadable error
+	return errors.Join(a.printQueues(rows), err)
+}
+
+// failsAll tells a failure of Redis from that of one queue, which must not hide the others.
+func failsAll(err error) bool {
+	return err != nil && !errors.Is(err, rdelay.ErrWrongType) && !errors.Is(err, rdelay.ErrInvalid)
+}
+
+// findQueues returns the queues that it can read, together with the errors of the others.
+func findQueues(ctx context.Context, client *rdelay.Client) (rows []statsJSON, unreadable error) {
+	found, err := admin.Discover(ctx, client)
+	if err != nil {
+		return nil, err
+	}
 	for _, queue := range found {
 		own, err := rowsOf(ctx, client, queue)
-		if err != nil && !errors.Is(err, rdelay.ErrWrongType) && !errors.Is(err, rdelay.ErrInvalid) {
-			return err
+		if failsAll(err) {
+			return nil, err
 		}
 		rows, unreadable = append(rows, own...), errors.Join(unreadable, err)
 	}
-	return errors.Join(a.printQueues(rows), unreadable)
+	return rows, unreadable
 }
 
 func rowsOf(ctx context.Context, client *rdelay.Client, queue admin.Discovered) ([]statsJSON, error) {

@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -45,15 +47,18 @@ func (a *app) statCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "show it again every second, until Ctrl-C")
 	cmd.RunE = a.connected(func(ctx context.Context, client *rdelay.Client, names []string) error {
-		names, err := namedOrAll(ctx, client, names)
-		if err != nil {
-			return err
-		}
+		var unreadable error
 		if len(names) == 0 {
-			return answerNo("found no delayed queue")
+			var rows []statsJSON
+			if rows, unreadable = findQueues(ctx, client); len(rows) == 0 {
+				return cmp.Or(unreadable, answerNo("found no delayed queue"))
+			}
+			for _, row := range rows {
+				names = append(names, row.Queue)
+			}
 		}
 		for tick := time.Tick(watchInterval); ; {
-			if err := a.statFrame(ctx, client, names, watch); err != nil || !watch {
+			if err := errors.Join(a.statFrame(ctx, client, names, watch), unreadable); err != nil || !watch {
 				return unlessStopped(ctx, watch, err)
 			}
 			select {
@@ -74,44 +79,45 @@ func unlessStopped(ctx context.Context, endless bool, err error) error {
 	return nil
 }
 
-func namedOrAll(ctx context.Context, client *rdelay.Client, names []string) ([]string, error) {
-	if len(names) > 0 {
-		return names, nil
-	}
-	found, err := admin.Discover(ctx, client)
-	for _, queue := range found {
-		names = append(names, queue.Name)
-	}
-	return names, err
-}
-
 // statFrame writes once, so that a watched screen does not flicker.
 func (a *app) statFrame(ctx context.Context, client *rdelay.Client, names []string, watch bool) error {
 	var frame bytes.Buffer
 	if watch && !a.json && isTerminal(a.stdout) {
 		frame.WriteString(clearScreen)
 	}
-	for i, name := range names {
-		q, err := admin.Open(client, name)
-		if err != nil {
+	var unreadable error
+	shown := 0
+	for _, name := range names {
+		err := a.statQueue(ctx, &frame, client, name, shown > 0)
+		if failsAll(err) {
 			return err
 		}
-		stats, err := q.Stats(ctx)
-		if err != nil {
-			return err
-		}
-		row := describeStats(name, stats)
-		if row.Due, err = chart(ctx, q, stats); err != nil {
-			return err
-		}
-		if !a.json {
-			a.drawStat(&frame, row, stats, i > 0)
-		} else if err := printJSON(&frame, row); err != nil {
-			return err
+		if unreadable = errors.Join(unreadable, err); err == nil {
+			shown++
 		}
 	}
 	_, err := frame.WriteTo(a.stdout)
-	return err
+	return errors.Join(err, unreadable)
+}
+
+func (a *app) statQueue(ctx context.Context, frame *bytes.Buffer, client *rdelay.Client, name string, gap bool) error {
+	q, err := admin.Open(client, name)
+	if err != nil {
+		return err
+	}
+	stats, err := q.Stats(ctx)
+	if err != nil {
+		return err
+	}
+	row := describeStats(name, stats)
+	if row.Due, err = chart(ctx, q, stats); err != nil {
+		return err
+	}
+	if a.json {
+		return printJSON(frame, row)
+	}
+	a.drawStat(frame, row, stats, gap)
+	return nil
 }
 
 func chart(ctx context.Context, q *admin.Queue, stats admin.Stats) ([]bucket, error) {

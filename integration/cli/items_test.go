@@ -129,9 +129,11 @@ func TestQueuesAndStatLookWithoutMoving(t *testing.T) {
 	te.Equal(t, "pending", s.pending("orders"), []string{"due", "a", "b"})
 
 	s.rdb.Set(s.ctx, "{shop}:a", "foreign", 0)
-	stdout, stderr := s.exits(1, "queues")
-	s.says(stdout, "orders")
-	s.says(stderr, "is a string")
+	for _, args := range [][]string{{"queues"}, {"stat"}, {"stat", "{shop}:a", "orders", "{orders}"}} {
+		stdout, stderr := s.exits(1, append(args, "--json")...)
+		te.Equal(t, "beside a damaged queue", column(stdout, "queue"), []string{"orders", "{orders}"})
+		s.says(stderr, "is a string")
+	}
 }
 
 func TestDeadLetters(t *testing.T) {
