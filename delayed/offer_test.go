@@ -104,6 +104,45 @@ func TestConcurrentOffersEachGetTheirOwnResult(t *testing.T) {
 	te.Equal(t, "offers observed", stored, len(ids))
 }
 
+// gate holds each script call until it is opened.
+type gate struct{ reached, opened chan struct{} }
+
+func (gate) DialHook(next redis.DialHook) redis.DialHook { return next }
+
+func (gate) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+	return next
+}
+
+func (g gate) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return func(ctx context.Context, cmd redis.Cmder) error {
+		if cmd.Name() == "evalsha" {
+			g.reached <- struct{}{}
+			<-g.opened
+		}
+		return next(context.WithoutCancel(ctx), cmd)
+	}
+}
+
+func TestACallerMayReuseItsBytesOnceOfferReturns(t *testing.T) {
+	e := te.New(t)
+	rdb := e.Connect(&redis.Options{Addr: e.Redis.Options().Addr})
+	q := te.Must(delayed.Open(e.Ctx, e.NewClient(rdb), name, compat.Bytes(), delayed.WithoutTransfer()))
+	g := gate{reached: make(chan struct{}), opened: make(chan struct{})}
+	rdb.AddHook(g)
+
+	ctx, cancel := context.WithCancel(e.Ctx)
+	go func() {
+		<-g.reached
+		cancel()
+	}()
+	buffer := []byte("offered")
+	te.Fails(t, te.ErrOf(q.Offer(ctx, buffer, time.Hour)), rdelay.ErrOutcomeUnknown)
+	copy(buffer, "reused!")
+	close(g.opened)
+	te.OK(t, q.Close())
+	te.Equal(t, "stored", listedValues(e), []string{"offered"})
+}
+
 func TestLostReplyStoresOnce(t *testing.T) {
 	e := te.NewProxied(t)
 	q := openIdle(e)

@@ -102,6 +102,33 @@ func TestSubscriberFaults(t *testing.T) {
 	}
 }
 
+// The user's client would wait for ever for the greeting of a silent server.
+func TestSubscriberOutlastsASilentHandshake(t *testing.T) {
+	t.Parallel()
+	server := redisserver.Start(t)
+	silent := testenv.Must(net.Listen("tcp", "127.0.0.1:0")) // connects, and never answers
+	defer silent.Close()
+	var silenceNext atomic.Bool
+	a := newApp(t, redis.NewClient(&redis.Options{
+		Addr: server.Addr(), ReadTimeout: -1,
+		Dialer: func(ctx context.Context, kind, addr string) (net.Conn, error) {
+			if silenceNext.Swap(false) {
+				addr = silent.Addr().String()
+			}
+			return new(net.Dialer).DialContext(ctx, kind, addr)
+		},
+	}))
+	n := network{app: a, server: server.Client()}
+	q := n.open("orders", neverPoll)
+	n.awaitSubscribed("orders")
+	n.await("the transfer has its connection", func() bool { return len(n.transfersOf(q.Name())) > 0 })
+
+	silenceNext.Store(true)
+	testenv.Must(n.server.ClientKillByFilter(n.ctx, "TYPE", "pubsub").Result())
+	n.awaitSubscribed("orders")
+	testenv.Equal(t, "the silent server is still to come", silenceNext.Load(), false)
+}
+
 // expectNextTransferToMove shows that an item is at most one safety poll late: no
 // transfer that starts after it is due passes it over.
 func (a *app) expectNextTransferToMove(q *queue) {
