@@ -30,10 +30,11 @@ func observed(events ...rdelay.Event) map[string]float64 {
 	values := map[string]float64{}
 	for _, family := range te.Must(registry.Gather()) {
 		for _, metric := range family.GetMetric() {
-			series := family.GetName()
+			words := []string{family.GetName()}
 			for _, label := range metric.GetLabel() {
-				series += " " + label.GetValue()
+				words = append(words, label.GetValue())
 			}
+			series := strings.Join(words, " ")
 			if h := metric.GetHistogram(); h != nil {
 				values[series+" sum"], values[series+" count"] = h.GetSampleSum(), float64(h.GetSampleCount())
 			} else {
