@@ -11,8 +11,14 @@ import (
 	"github.com/rdelay/rdelay/internal/scope"
 )
 
-// maxRequests bounds the work of forming a batch behind a long line.
-const maxRequests = 1000
+const (
+	// maxRequests bounds the work of forming a batch behind a long line.
+	maxRequests = 1000
+	// A crowd is split over two calls, so that Redis runs one while the callers of the
+	// other prepare their next requests. Below worthACall each, that costs more than it saves.
+	maxCalls   = 2
+	worthACall = 16
+)
 
 // Batcher sends a request at once if none is in flight. Requests that arrive
 // meanwhile go together in the next call, so nobody waits on a timer.
@@ -24,7 +30,9 @@ type Batcher[In, Out any] struct {
 
 	mu      sync.Mutex
 	waiting []*request[In, Out]
-	sending bool // a goroutine serves the line
+	senders int // goroutines that serve the line
+	calls   int // in flight and awaited
+	awaited int // requests in those calls
 }
 
 type request[In, Out any] struct {
@@ -47,7 +55,8 @@ type call[In, Out any] struct {
 
 // New returns a Batcher. fit says how many leading requests one call can carry.
 // send answers at least the first of them, or fails them all; those that it
-// leaves unanswered go in the next call. Its context ends when no caller is left.
+// leaves unanswered go in a later call. Its context ends when no caller is left,
+// and it must be safe for concurrent use.
 func New[In, Out any](s *scope.Scope, fit func([]In) int, send func(context.Context, []In) ([]Out, error)) *Batcher[In, Out] {
 	return &Batcher[In, Out]{scope: s, fit: fit, send: send, wake: make(chan struct{}, 1)}
 }
@@ -62,12 +71,8 @@ func (b *Batcher[In, Out]) Do(ctx context.Context, in In) (Out, error) {
 	r := &request[In, Out]{ctx: ctx, in: in, done: make(chan struct{})}
 	b.mu.Lock()
 	b.waiting = append(b.waiting, r)
-	b.ensureSending()
+	b.dispatch()
 	b.mu.Unlock()
-	select {
-	case b.wake <- struct{}{}:
-	default:
-	}
 
 	select {
 	case <-r.done:
@@ -77,9 +82,30 @@ func (b *Batcher[In, Out]) Do(ctx context.Context, in In) (Out, error) {
 	return r.out, r.err
 }
 
-func (b *Batcher[In, Out]) ensureSending() {
-	if !b.sending {
-		b.sending = b.scope.Go(b.drain) == nil
+// sendable returns how many waiting requests may leave now.
+func (b *Batcher[In, Out]) sendable() int {
+	waiting, crowd := len(b.waiting), len(b.waiting)+b.awaited
+	switch {
+	case b.calls == maxCalls, b.calls > 0 && waiting < worthACall:
+		return 0
+	case crowd < maxCalls*worthACall:
+		return waiting
+	default:
+		return min(waiting, (crowd+1)/maxCalls, maxRequests)
+	}
+}
+
+// dispatch finds a sender for the requests that may leave.
+func (b *Batcher[In, Out]) dispatch() {
+	switch {
+	case b.sendable() == 0:
+	case b.senders > b.calls:
+		select {
+		case b.wake <- struct{}{}:
+		default:
+		}
+	case b.scope.Go(b.drain) == nil:
+		b.senders++
 	}
 	b.refuseIfClosed()
 }
@@ -108,11 +134,13 @@ func (b *Batcher[In, Out]) abandon(r *request[In, Out]) {
 		return
 	}
 	r.err = fmt.Errorf("%w: %w", fault.ErrOutcomeUnknown, r.err)
+	b.awaited--
 	if r.call.awaited--; r.call.awaited == 0 {
 		// Its connection may be dead, so the line must not wait behind it.
 		r.call.cancel()
-		b.sending = false
-		b.ensureSending()
+		b.calls--
+		b.senders--
+		b.dispatch()
 	}
 }
 
@@ -150,7 +178,7 @@ func (b *Batcher[In, Out]) queued() int {
 }
 
 func inputs[In, Out any](requests []*request[In, Out]) []In {
-	ins := make([]In, min(len(requests), maxRequests))
+	ins := make([]In, len(requests))
 	for i := range ins {
 		ins[i] = requests[i].in
 	}
@@ -163,9 +191,12 @@ func (b *Batcher[In, Out]) next() *call[In, Out] {
 	b.refuseIfClosed()
 	if len(b.waiting) == 0 {
 		b.waiting = nil
+	}
+	n := b.sendable()
+	if n == 0 {
 		return nil
 	}
-	n := b.fit(inputs(b.waiting))
+	n = b.fit(inputs(b.waiting[:n]))
 	c := &call[In, Out]{requests: b.waiting[:n:n], awaited: n}
 	b.waiting = b.waiting[n:]
 	// The first caller lends its context's values, for tracing, but may not cancel
@@ -174,6 +205,9 @@ func (b *Batcher[In, Out]) next() *call[In, Out] {
 	for _, r := range c.requests {
 		r.call = c
 	}
+	b.calls++
+	b.awaited += n
+	b.dispatch()
 	return c
 }
 
@@ -181,6 +215,11 @@ func (b *Batcher[In, Out]) next() *call[In, Out] {
 func (b *Batcher[In, Out]) answer(c *call[In, Out], outs []Out, err error) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if c.awaited == 0 {
+		return false
+	}
+	b.calls--
+	b.awaited -= c.awaited
 	var again []*request[In, Out]
 	for i, r := range c.requests {
 		switch {
@@ -197,5 +236,5 @@ func (b *Batcher[In, Out]) answer(c *call[In, Out], outs []Out, err error) bool 
 		}
 	}
 	b.waiting = slices.Insert(b.waiting, 0, again...)
-	return c.awaited > 0
+	return true
 }

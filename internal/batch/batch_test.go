@@ -3,7 +3,9 @@ package batch
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
+	"sync"
 	"testing"
 	"testing/synctest"
 
@@ -98,6 +100,79 @@ func TestCallersShareTheNextCall(t *testing.T) {
 	})
 }
 
+// crowd runs callers that each make a request, and another as soon as it is answered.
+// It answers the oldest call that many times, and returns the sizes of those then in flight.
+func crowd(t *testing.T, callers, answers int) (sizes []int) {
+	t.Helper()
+	type pending struct {
+		size   int
+		answer chan struct{}
+	}
+	synctest.Test(t, func(t *testing.T) {
+		s, inFlight := scope.New(), make(chan pending, callers)
+		defer s.Close()
+		batcher := New(s, func(ins []int) int { return len(ins) }, func(_ context.Context, ins []int) ([]int, error) {
+			p := pending{len(ins), make(chan struct{})}
+			inFlight <- p
+			select {
+			case <-p.answer:
+			case <-s.Context().Done():
+			}
+			return ins, nil
+		})
+		answered := make(chan int, callers)
+		request := func(in int) {
+			go func() {
+				if out, err := batcher.Do(context.Background(), in); err == nil && out != in {
+					t.Errorf("request %d got the answer to %d", in, out)
+				}
+				answered <- in
+			}()
+			synctest.Wait()
+		}
+		for in := range callers {
+			request(in)
+		}
+		for range answers {
+			close((<-inFlight).answer)
+			synctest.Wait()
+			for range len(answered) {
+				request(<-answered)
+			}
+		}
+		for range len(inFlight) {
+			sizes = append(sizes, (<-inFlight).size)
+		}
+	})
+	return sizes
+}
+
+func TestOnlyACrowdGetsASecondCall(t *testing.T) {
+	for _, c := range []struct {
+		callers, answers int
+		want             []int
+	}{
+		{callers: worthACall, want: []int{1}},
+		{callers: worthACall + 1, want: []int{1, worthACall}},
+		{callers: 200, want: []int{1, worthACall}},
+		{callers: 200, answers: 1, want: []int{worthACall, 100}},
+	} {
+		if got := crowd(t, c.callers, c.answers); !slices.Equal(got, c.want) {
+			t.Errorf("%d callers after %d answers have calls of %v in flight, want %v", c.callers, c.answers, got, c.want)
+		}
+	}
+}
+
+func TestACrowdKeepsTwoCallsInFlight(t *testing.T) {
+	const callers = 64
+	for answers := range 20 {
+		sizes := crowd(t, callers, answers)
+		if len(sizes) != 2 || slices.Max(sizes) > callers/2 {
+			t.Errorf("after %d answers, calls of %v are in flight; want two, of at most half the callers", answers, sizes)
+		}
+	}
+}
+
 func TestEachCallerCancelsAlone(t *testing.T) {
 	withRig(t, func(r *rig) {
 		ctx, cancel := context.WithCancel(r.t.Context())
@@ -147,4 +222,38 @@ func TestCloseFinishesTheCallInFlightAndRefusesTheRest(t *testing.T) {
 		r.expect(queued, 0, fault.ErrClosed)
 		r.expect(r.do(r.t.Context(), 3), 0, fault.ErrClosed)
 	})
+}
+
+// Callers that give up at every stage must leave the books straight, or the line stalls.
+func TestImpatientCrowdLeavesNothingBehind(t *testing.T) {
+	s := scope.New()
+	defer s.Close()
+	batcher := New(s, func(ins []int) int { return min(len(ins), 40) }, func(_ context.Context, ins []int) ([]int, error) {
+		runtime.Gosched()
+		return ins[:1+len(ins)*3/4], nil
+	})
+	var callers sync.WaitGroup
+	for caller := range 100 {
+		callers.Go(func() {
+			for i := range 200 {
+				ctx, cancel := context.WithCancel(t.Context())
+				impatient := (caller+i/50)%4 != 0
+				if impatient {
+					go cancel()
+				}
+				out, err := batcher.Do(ctx, caller)
+				if (err == nil && out != caller) || (err != nil && !impatient) {
+					t.Errorf("caller %d got %d, %v", caller, out, err)
+				}
+				cancel()
+			}
+		})
+	}
+	callers.Wait()
+
+	batcher.mu.Lock()
+	defer batcher.mu.Unlock()
+	if batcher.calls != 0 || batcher.awaited != 0 || len(batcher.waiting) != 0 || batcher.senders > maxCalls {
+		t.Errorf("left over: %d calls, %d awaited, %d waiting, %d senders", batcher.calls, batcher.awaited, len(batcher.waiting), batcher.senders)
+	}
 }
