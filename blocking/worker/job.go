@@ -34,6 +34,8 @@ type job struct {
 	result     error
 	took       time.Duration
 	settlement store.Settlement // unless it succeeded
+
+	vacated bool
 }
 
 // start runs the handler for a claim that was requested at the given time.
@@ -96,7 +98,15 @@ func (w *worker) finish(j *job, result error, took time.Duration) {
 	w.failed <- j
 }
 
-// retire frees a settled job's slot.
+// vacate frees a finished job's slot, once. Only the job's settle loop calls it.
+func (w *worker) vacate(j *job) {
+	if !j.vacated {
+		j.vacated = true
+		<-w.slots
+	}
+}
+
+// retire forgets a settled job.
 func (w *worker) retire(j *job, outcome rdelay.Outcome) {
 	defer w.unsettled.Done()
 	w.mu.Lock()
@@ -104,7 +114,7 @@ func (w *worker) retire(j *job, outcome rdelay.Outcome) {
 	j.expiry.Stop()
 	w.mu.Unlock()
 	j.cancel(nil)
-	<-w.slots
+	w.vacate(j)
 	w.report(rdelay.HandleEvent{Outcome: outcome, Attempt: j.Attempt, Duration: j.took, Err: j.result})
 }
 

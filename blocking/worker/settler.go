@@ -11,6 +11,11 @@ import (
 	"github.com/rdelay/rdelay/internal/store"
 )
 
+// When a crowd of jobs finishes together, Redis sets the pace, so the next claim goes out
+// while they are settled. Otherwise an item is settled before its handler gets another,
+// and one that kills the process takes no finished item with it.
+const crowd = 16
+
 var outcomes = map[store.Verdict]rdelay.Outcome{
 	"":           rdelay.OutcomeAcknowledged, // a job that succeeded needs no verdict
 	store.Retry:  rdelay.OutcomeRetried,
@@ -48,6 +53,11 @@ func (w *worker) settleLoop(finished <-chan *job, end endLeases) {
 		jobs := []*job{first}
 		for len(finished) > 0 && len(jobs) < store.MaxLeases {
 			jobs = append(jobs, <-finished)
+		}
+		if len(jobs) >= crowd {
+			for _, j := range jobs {
+				w.vacate(j)
+			}
 		}
 		w.settle(jobs, end)
 	}

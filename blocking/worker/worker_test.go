@@ -50,6 +50,27 @@ func TestClaimsOnlyForFreeHandlers(t *testing.T) {
 	te.Equal(t, "stats", te.Must(worker.ReadStats(e.Ctx, q)), worker.Stats{Ready: 1, InFlight: 2})
 }
 
+func TestACrowdThatFinishesTogetherFreesEachHandlerOnce(t *testing.T) {
+	const handlers, rounds = 64, 5
+	e := te.New(t)
+	q := open(e, slices.Repeat([]string{"v"}, handlers*rounds)...)
+	handler, calls := byHand(e)
+	start(t, e, q, handler, worker.WithConcurrency(handlers))
+	for round := range rounds {
+		var running []call
+		for range handlers {
+			running = append(running, te.Receive(e.Ctx, t, calls))
+		}
+		awaitOutcomes(e, round*handlers)
+		te.Equal(t, "stats", te.Must(worker.ReadStats(e.Ctx, q)), worker.Stats{Ready: (rounds - round - 1) * handlers, InFlight: handlers})
+		for _, c := range running {
+			c.result <- nil
+		}
+	}
+	te.Equal(t, "outcomes", awaitOutcomes(e, handlers*rounds), slices.Repeat([]rdelay.Outcome{rdelay.OutcomeAcknowledged}, handlers*rounds))
+	te.Equal(t, "keys left", allKeys(e), nil)
+}
+
 func TestAnIdleWorkerBlocksInsteadOfPolling(t *testing.T) {
 	e := te.NewProxied(t)
 	q := open(e)
