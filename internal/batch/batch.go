@@ -15,7 +15,8 @@ const (
 	// maxRequests bounds the work of forming a batch behind a long line.
 	maxRequests = 1000
 	// A crowd is split over two calls, so that Redis runs one while the callers of the
-	// other prepare their next requests. Below worthACall each, that costs more than it saves.
+	// other prepare their next requests. Fewer than worthACall wait for the call
+	// in flight, since each call has a fixed cost.
 	maxCalls   = 2
 	worthACall = 16
 )
@@ -54,9 +55,9 @@ type call[In, Out any] struct {
 }
 
 // New returns a Batcher. fit says how many leading requests one call can carry.
-// send answers at least the first of them, or fails them all; those that it
-// leaves unanswered go in a later call. Its context ends when no caller is left,
-// and it must be safe for concurrent use.
+// send, which may run concurrently, answers at least the first of them or fails them
+// all; those that it leaves unanswered go in a later call. Its context ends when no
+// caller is left.
 func New[In, Out any](s *scope.Scope, fit func([]In) int, send func(context.Context, []In) ([]Out, error)) *Batcher[In, Out] {
 	return &Batcher[In, Out]{scope: s, fit: fit, send: send, wake: make(chan struct{}, 1)}
 }
