@@ -94,8 +94,12 @@ func sentinelOutage(t *testing.T, fail, revive func(*redisserver.Server)) (*app,
 	var master *redisserver.Server
 	return newApp(t, group.Client()), outage{
 		strike: func() { master = group.Master(); fail(master) },
-		mend:   func() { revive(master); group.Rejoin() },
-		taken:  anyHarm, worked: anyHarm,
+		mend: func() {
+			group.Master() // or a sentinel that lags could send clients to the revived one
+			revive(master)
+			group.Rejoin()
+		},
+		taken: anyHarm, worked: anyHarm,
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 const MasterName = "master"
 
 // Sentinel is a master, its replica, and three sentinels that replace a master
-// after a second's silence.
+// after three seconds' silence.
 type Sentinel struct {
 	tb        TB
 	nodes     [2]*Server
@@ -33,9 +33,12 @@ func StartSentinel(tb TB, options ...Option) *Sentinel {
 	set.sentinel, set.config = true, nil
 	set.role = []string{
 		fmt.Sprintf("sentinel monitor %s %s %d 2", MasterName, host, master.port),
-		fmt.Sprintf("sentinel down-after-milliseconds %s 1000", MasterName),
-		// A split vote is held again after twice this time.
-		fmt.Sprintf("sentinel failover-timeout %s 2000", MasterName),
+		// A sentinel can wait a second before it dials a new master, and counts that as
+		// silence. With a limit near that, it replaces the healthy master too.
+		fmt.Sprintf("sentinel down-after-milliseconds %s 3000", MasterName),
+		// Seeing the promotion also takes a second. A split vote is held again after
+		// twice this time.
+		fmt.Sprintf("sentinel failover-timeout %s 3000", MasterName),
 	}
 	for range 3 {
 		g.sentinels = append(g.sentinels, start(tb, set))
