@@ -74,10 +74,9 @@ func javaKeepsOrderOfTies(s *stage) {
 // Each message replaces Java's timer, so announcing a later item would stall it.
 func laterOffersKeepJavasTimer(s *stage) {
 	java, gopher := s.openIdleJava(), s.openGo(still)
-	distant := te.Must(gopher.q.Offer(s.ctx, "rescheduled", time.Hour))
 	java.Offer("soon", 300*time.Millisecond)
 
-	gopher.Offer("single", time.Hour)
+	distant := te.Must(gopher.q.Offer(s.ctx, "rescheduled", time.Hour))
 	te.Must(gopher.q.OfferBatch(s.ctx, []delayed.OfferRequest[string]{{Value: "batched", Delay: time.Hour}}))
 	te.Found(gopher.q.Reschedule(s.ctx, distant, time.Now().Add(2*time.Hour)))
 

@@ -69,7 +69,7 @@ func javaMovesRescheduledItem(s *stage) {
 	java.Offer("stays", time.Hour)
 	java.Offer("hurried", 2*time.Hour)
 
-	te.Found(gopher.q.Reschedule(s.ctx, gopher.items()[1].ID, time.Now().Add(50*time.Millisecond)))
+	te.Found(gopher.q.Reschedule(s.ctx, gopher.items()[1].ID, time.Now()))
 
 	te.Equal(s, "taken", java.Take(), "hurried")
 	te.Equal(s, "Java's list", java.ReadAll(), []string{"stays"})

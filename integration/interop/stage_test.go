@@ -68,8 +68,10 @@ func (s *stage) openJava(transfers bool) *javapeer.Queue {
 	return s.peer.Open(s, s.name, javapeer.WithoutTransfer())
 }
 
-// openIdleJava returns once Java has subscribed and transferred. Until then, the
-// late result of its first transfer could replace a newer timer and stall it.
+// openIdleJava returns once Java has transferred, so that only a message wakes it.
+//
+// Java may handle two due times out of order, and keeps a timer for one of them.
+// So after a distant item, offer only what is due at once and needs no timer.
 func (s *stage) openIdleJava() *javapeer.Queue {
 	java := s.openJava(moving)
 	java.Offer("warm-up", 20*time.Millisecond)

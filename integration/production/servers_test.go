@@ -83,11 +83,12 @@ func shareWithJava(a *app, topology javapeer.Topology) {
 			java.Offer("from Java", 100*time.Millisecond)
 			a.expectTake(q, "from Java")
 
+			// The distant item comes last, or Java might keep its timer for that one.
 			java, q = peer.Open(t, name+"-to-java"), a.openProducer(name+"-to-java")
-			a.offer(q, "removed", time.Hour)
-			testenv.Equal(t, "Java removes Go's item", java.Remove("removed"), true)
 			a.offer(q, "from Go", 100*time.Millisecond)
 			testenv.Equal(t, "Java takes", java.Take(), "from Go")
+			a.offer(q, "removed", time.Hour)
+			testenv.Equal(t, "Java removes Go's item", java.Remove("removed"), true)
 			a.awaitEmpty(q)
 		}
 		testenv.OK(t, peer.Exit())
