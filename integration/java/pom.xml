@@ -64,6 +64,16 @@
           <artifactId>kryo</artifactId>
           <version>5.3.0</version>
         </dependency>
+        <dependency>
+          <groupId>net.jpountz.lz4</groupId>
+          <artifactId>lz4</artifactId>
+          <version>1.3.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.xerial.snappy</groupId>
+          <artifactId>snappy-java</artifactId>
+          <version>1.1.8.4</version>
+        </dependency>
       </dependencies>
     </profile>
     <profile>
@@ -74,6 +84,18 @@
         <msgpack.version>0.9.1</msgpack.version>
         <slf4j.version>1.7.36</slf4j.version>
       </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.lz4</groupId>
+          <artifactId>lz4-java</artifactId>
+          <version>1.8.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.xerial.snappy</groupId>
+          <artifactId>snappy-java</artifactId>
+          <version>1.1.9.1</version>
+        </dependency>
+      </dependencies>
     </profile>
     <profile>
       <id>3.52.0</id>
@@ -88,6 +110,42 @@
           <groupId>org.jboss.marshalling</groupId>
           <artifactId>jboss-marshalling-river</artifactId>
           <version>2.0.11.Final</version>
+        </dependency>
+        <dependency>
+          <groupId>org.lz4</groupId>
+          <artifactId>lz4-java</artifactId>
+          <version>1.8.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-compress</artifactId>
+          <version>1.28.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.xerial.snappy</groupId>
+          <artifactId>snappy-java</artifactId>
+          <version>1.1.10.7</version>
+        </dependency>
+        <dependency>
+          <groupId>com.github.luben</groupId>
+          <artifactId>zstd-jni</artifactId>
+          <version>1.5.6-7</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>4.3.1</id>
+      <properties>
+        <redisson.version>4.3.1</redisson.version>
+        <jackson.version>2.21.2</jackson.version>
+        <msgpack.version>0.9.9</msgpack.version>
+        <slf4j.version>2.0.17</slf4j.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>tools.jackson.core</groupId>
+          <artifactId>jackson-databind</artifactId>
+          <version>3.1.1</version>
         </dependency>
       </dependencies>
     </profile>
@@ -104,6 +162,26 @@
           <groupId>tools.jackson.core</groupId>
           <artifactId>jackson-databind</artifactId>
           <version>3.2.1</version>
+        </dependency>
+        <dependency>
+          <groupId>at.yawk.lz4</groupId>
+          <artifactId>lz4-java</artifactId>
+          <version>1.11.2</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-compress</artifactId>
+          <version>1.28.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.xerial.snappy</groupId>
+          <artifactId>snappy-java</artifactId>
+          <version>1.1.10.8</version>
+        </dependency>
+        <dependency>
+          <groupId>com.github.luben</groupId>
+          <artifactId>zstd-jni</artifactId>
+          <version>1.5.7-12</version>
         </dependency>
       </dependencies>
     </profile>

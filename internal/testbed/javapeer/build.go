@@ -33,7 +33,11 @@ const (
 	Redisson4_8  Release = "4.8.0"  // Has Jackson 3 codecs, and no MarshallingCodec.
 )
 
-// Releases returns every release, oldest first.
+// Redisson4_3 is not among [Releases]. It serves the test of one quirk: its
+// TypedJsonJacksonCodec requires the class of a UUID.
+const Redisson4_3 Release = "4.3.1"
+
+// Releases returns the releases under test, oldest first.
 func Releases() []Release {
 	return []Release{Redisson3_17, Redisson3_21, Redisson3_52, Redisson4_8}
 }
@@ -42,6 +46,9 @@ func Releases() []Release {
 type Program struct {
 	classpath string
 }
+
+// Classes returns the folder that holds the program's class files.
+func (p *Program) Classes() string { return filepath.SplitList(p.classpath)[0] }
 
 // Compile compiles every .java file under dir against the release and its
 // codecs' libraries, unless the cache already holds the result.

@@ -19,6 +19,12 @@ const (
 	JSONJacksonCodec Codec = "org.redisson.codec.JsonJacksonCodec"
 	MsgPackCodec     Codec = "org.redisson.codec.MsgPackJacksonCodec"
 	MarshallingCodec Codec = "org.redisson.codec.MarshallingCodec"
+
+	SerializationCodec Codec = "org.redisson.codec.SerializationCodec"
+	LZ4Codec           Codec = "org.redisson.codec.LZ4Codec"
+	LZ4CodecV2         Codec = "org.redisson.codec.LZ4CodecV2"
+	SnappyCodecV2      Codec = "org.redisson.codec.SnappyCodecV2"
+	ZStdCodec          Codec = "org.redisson.codec.ZStdCodec"
 )
 
 // QueueOption changes how a queue is opened.
