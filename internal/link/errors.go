@@ -13,9 +13,9 @@ import (
 	"github.com/rdelay/rdelay/internal/fault"
 )
 
-// passingRefusals begin the errors by which a server declines to run a command
+// temporaryRefusals begin the errors by which a server declines to run a command
 // that it, or its successor, may soon accept.
-var passingRefusals = []string{
+var temporaryRefusals = []string{
 	"LOADING", "BUSY ", "READONLY", "MASTERDOWN", "NOREPLICAS", "UNBLOCKED",
 	"TRYAGAIN", "CLUSTERDOWN", "MOVED", "ASK", "max number of clients",
 }
@@ -35,7 +35,7 @@ func answered(err error) bool {
 func notRun(err error) bool {
 	if answered(err) {
 		return redis.IsReadOnlyError(err) ||
-			slices.ContainsFunc(passingRefusals, func(prefix string) bool { return redis.HasErrorPrefix(err, prefix) })
+			slices.ContainsFunc(temporaryRefusals, func(prefix string) bool { return redis.HasErrorPrefix(err, prefix) })
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
 		return true

@@ -25,8 +25,11 @@ type Link struct {
 	// Borrowed is the user's client, with its hooks and timeouts. It carries the
 	// short calls that users make.
 	Borrowed *Pool
-	// Background is a small private pool for transfers and workers.
+	// Background is a small private pool for claims, acknowledgements and renewals.
 	Background *Pool
+	// Transfer is a small private pool for transfers, sorts and polls, which so
+	// never delay a worker.
+	Transfer *Pool
 	// Blocking is a private pool that grows as needed, for commands that wait.
 	Blocking *Pool
 
@@ -46,9 +49,9 @@ func New(rdb redis.UniversalClient) (*Link, error) {
 	}
 	l := &Link{rdb: rdb, private: copyClient(rdb), scope: scope.New()}
 	l.Borrowed = &Pool{acquire: func() (redis.UniversalClient, func(error)) { return rdb, func(error) {} }}
-	l.Background, l.Blocking = l.Borrowed, l.Borrowed
+	l.Background, l.Transfer, l.Blocking = l.Borrowed, l.Borrowed, l.Borrowed
 	if l.private != nil {
-		l.Background, l.Blocking = l.private.pool(background), l.private.pool(blocking)
+		l.Background, l.Transfer, l.Blocking = l.private.pool(background), l.private.pool(transfer), l.private.pool(blocking)
 	}
 	return l, nil
 }

@@ -71,6 +71,11 @@ func (p *Pool) try(ctx context.Context, safety Safety, send exchange) error {
 	rdb, release := p.acquire()
 	err := send(ctx, rdb)
 	defer release(err)
+	return classify(ctx, rdb, safety, err)
+}
+
+// classify turns go-redis's error into one that says what became of the command.
+func classify(ctx context.Context, rdb redis.UniversalClient, safety Safety, err error) error {
 	if err == nil || errors.Is(err, redis.ErrClosed) {
 		return err
 	}
@@ -83,7 +88,7 @@ func (p *Pool) try(ctx context.Context, safety Safety, send exchange) error {
 		cluster.ReloadState(ctx)
 	}
 	if safety == Repeatable || notRun(err) {
-		return passingError{err}
+		return temporaryError{err}
 	}
 	return fmt.Errorf("%w: %w", fault.ErrOutcomeUnknown, err)
 }

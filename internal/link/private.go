@@ -14,11 +14,12 @@ type purpose int
 
 const (
 	background purpose = iota
+	transfer
 	blocking
 )
 
 // Connections to each server.
-var poolSize = [...]int{background: 8, blocking: 4096}
+var poolSize = [...]int{background: 8, transfer: 8, blocking: 4096}
 
 const (
 	maxDials = 16
@@ -43,7 +44,7 @@ type privateClients struct {
 }
 
 type generation struct {
-	clients [2]redis.UniversalClient // by purpose
+	clients [len(poolSize)]redis.UniversalClient // by purpose
 	users   int
 }
 
@@ -78,7 +79,7 @@ func (p *privateClients) acquire() *generation {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.current == nil {
-		p.current = &generation{clients: [...]redis.UniversalClient{p.open(background), p.open(blocking)}}
+		p.current = &generation{clients: [...]redis.UniversalClient{p.open(background), p.open(transfer), p.open(blocking)}}
 		p.live[p.current] = struct{}{}
 		if p.closed {
 			p.current.close()

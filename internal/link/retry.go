@@ -13,10 +13,15 @@ import (
 // retryWindow is how long a call keeps trying through faults that may pass.
 const retryWindow = 3 * time.Second
 
-// passingError marks a failure after which another attempt is safe and may succeed.
-type passingError struct{ error }
+// temporaryError marks a failure after which another attempt is safe and may succeed.
+type temporaryError struct{ error }
 
-func (e passingError) Unwrap() error { return e.error }
+func (e temporaryError) Unwrap() error { return e.error }
+
+func isTemporary(err error) bool {
+	_, ok := errors.AsType[temporaryError](err)
+	return ok
+}
 
 // Retry repeats a single attempt, such as [Pool.Attempt], while that is safe and
 // may help.
@@ -27,14 +32,14 @@ func Retry(ctx context.Context, attempt func() error) error {
 	started := time.Now()
 	for failures := 1; ; failures++ {
 		err := attempt()
-		passing, again := errors.AsType[passingError](err)
+		temporary, again := errors.AsType[temporaryError](err)
 		switch {
 		case !again:
 			return err
 		case time.Since(started) > retryWindow:
-			return passing.error
+			return temporary.error
 		case !backoff.Sleep(ctx, backoff.Reconnect.Delay(failures)):
-			return Interrupted(ctx, passing.error)
+			return Interrupted(ctx, temporary.error)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // link is a client's connection and its counterpart to the server.
@@ -25,13 +26,20 @@ func (l *link) run() {
 	directions.Wait()
 }
 
+// packet is a value on its way.
+type packet struct {
+	raw     []byte
+	arrival time.Time
+}
+
 // relay copies whole values until a connection fails or pass refuses one.
 func (l *link) relay(from, to net.Conn, pass func(value) bool) {
-	defer func() {
-		if !l.silent.Load() {
-			l.close()
-		}
-	}()
+	inFlight := make(chan packet, 4096)
+	var sender sync.WaitGroup
+	sender.Go(func() { l.send(to, inFlight) })
+	defer sender.Wait()
+	defer close(inFlight)
+
 	reader := bufio.NewReader(from)
 	for {
 		v, err := readValue(reader)
@@ -44,9 +52,37 @@ func (l *link) relay(from, to net.Conn, pass func(value) bool) {
 		if !pass(v) {
 			return
 		}
-		if _, err := to.Write(v.raw); err != nil {
-			return
+		inFlight <- packet{v.raw, time.Now().Add(time.Duration(l.proxy.oneWay.Load()))}
+	}
+}
+
+// send writes each packet at its time, and then closes the link.
+func (l *link) send(to net.Conn, inFlight <-chan packet) {
+	writer := bufio.NewWriter(to)
+	flush := func() {
+		if writer.Flush() != nil {
+			l.hangUp()
 		}
+	}
+	for p := range inFlight {
+		if time.Until(p.arrival) > 0 {
+			flush()
+			time.Sleep(time.Until(p.arrival))
+		}
+		if !l.silent.Load() {
+			_, _ = writer.Write(p.raw) // Flush repeats the error
+		}
+		if len(inFlight) == 0 {
+			flush()
+		}
+	}
+	l.hangUp()
+}
+
+// hangUp passes on the end of one connection to the other.
+func (l *link) hangUp() {
+	if !l.silent.Load() {
+		l.close()
 	}
 }
 

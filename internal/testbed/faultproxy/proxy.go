@@ -1,4 +1,4 @@
-// Package faultproxy is a loopback TCP proxy that breaks the connections to a
+// Package faultproxy is a loopback TCP proxy that slows and breaks the connections to a
 // Redis server, real or embedded, in the ways that networks do.
 //
 // It reads the commands that pass, so clients must speak RESP without TLS.
@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // TB is the part of testing.TB that this package needs.
@@ -43,6 +44,9 @@ type Proxy struct {
 	listener net.Listener
 	target   string
 	running  sync.WaitGroup
+
+	oneWay               atomic.Int64 // a time.Duration
+	upstream, downstream throttle
 
 	mu       sync.Mutex
 	links    map[*link]struct{}
@@ -147,7 +151,7 @@ func (p *Proxy) serve(client net.Conn) {
 	}
 	defer server.Close()
 
-	l := &link{proxy: p, client: client, server: server}
+	l := &link{proxy: p, client: throttledConn{client, &p.upstream, &p.downstream}, server: server}
 	if !p.add(l) {
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -116,4 +117,26 @@ func TestBlackholeHidesMessagesAndCloses(t *testing.T) {
 	if got, err := sub.ReceiveTimeout(t.Context(), 100*time.Millisecond); !errors.Is(err, os.ErrDeadlineExceeded) {
 		t.Errorf("Receive = %v, %v; want a timeout", got, err)
 	}
+}
+
+func TestLatencyAndBandwidthSlowBothDirections(t *testing.T) {
+	_, proxy, rdb := setUp(t, 3)
+	ctx, value := t.Context(), strings.Repeat("x", 100_000)
+	takesAtLeast := func(least time.Duration, call func() error) {
+		t.Helper()
+		started := time.Now()
+		must(t, call())
+		if took := time.Since(started); took < least {
+			t.Errorf("took %v, want at least %v", took, least)
+		}
+	}
+	must(t, rdb.Ping(ctx).Err())
+
+	proxy.SetLatency(60 * time.Millisecond)
+	takesAtLeast(60*time.Millisecond, func() error { return rdb.Ping(ctx).Err() })
+
+	proxy.SetLatency(0)
+	proxy.SetBandwidth(1_000_000)
+	takesAtLeast(90*time.Millisecond, func() error { return rdb.Set(ctx, "key", value, 0).Err() })
+	takesAtLeast(90*time.Millisecond, func() error { return rdb.Get(ctx, "key").Err() })
 }

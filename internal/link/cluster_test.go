@@ -1,0 +1,42 @@
+//go:build integration
+
+package link
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/rdelay/rdelay/internal/testbed/redisserver"
+)
+
+func TestCluster(t *testing.T) {
+	t.Parallel()
+	cluster := redisserver.StartCluster(t)
+
+	t.Run("a pipeline follows its keys", func(t *testing.T) {
+		l, script := open(t, cluster.Client()), inline(increment, Once)
+		var calls []Call
+		servers := map[string]bool{}
+		for i := range 30 {
+			key := fmt.Sprint("key", i)
+			calls = append(calls, script.Call([]string{key}))
+			servers[l.Transfer.Server(t.Context(), key)] = true
+		}
+		if len(servers) != 3 {
+			t.Fatalf("the keys are on %v", servers)
+		}
+		eachRunsOnce := func(total int) {
+			t.Helper()
+			wantInts(t, l.Transfer.Pipeline(t.Context(), calls), slices.Repeat([]int{total}, len(calls))...)
+		}
+		eachRunsOnce(1)
+		migration := cluster.BeginMigration("key0")
+		migration.Move("key0")
+		eachRunsOnce(2)
+		migration.Finish()
+		eachRunsOnce(3)
+		cluster.Failover("key1")
+		eachRunsOnce(4)
+	})
+}
