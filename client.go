@@ -18,7 +18,9 @@ const (
 
 // Client is what queues share: connections, the logger and the observer. One
 // serves a whole program, and is safe for concurrent use.
-type Client sealed.Box[*clientState]
+type Client struct{ box }
+
+type box = sealed.Box[*clientState]
 
 type clientState struct {
 	Session    *session.Session // nil if Err is set

@@ -18,7 +18,9 @@ import (
 //
 // Its text form, for keeping in a database, has at most 35 characters: the due
 // time in Unix milliseconds, a hyphen, and the entry's tag in hexadecimal.
-type ID sealed.Box[store.ID]
+type ID struct{ box }
+
+type box = sealed.Box[store.ID]
 
 func newID(id store.ID) ID { return *sealed.New[ID](id) }
 
