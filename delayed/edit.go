@@ -68,7 +68,7 @@ func (q *Queue[T]) reschedule(ctx context.Context, locate locator, due time.Time
 			return ID{}, false, err
 		}
 		id, ok, err := q.h.Store.Reschedule(ctx, target, score)
-		q.alarm.expect(score)
+		q.h.ExpectDue(score)
 		return newID(id), ok, err
 	})
 }

@@ -5,11 +5,7 @@ import (
 
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/link"
-)
-
-const (
-	defaultPollInterval = time.Second
-	minPollInterval     = 10 * time.Millisecond
+	"github.com/rdelay/rdelay/internal/transfer"
 )
 
 // Option configures a queue in [Open].
@@ -20,14 +16,13 @@ type option func(*config) error
 func (o option) apply(c *config) error { return o(c) }
 
 type config struct {
-	noTransfer   bool
-	keepOrder    bool
-	pollInterval time.Duration
-	durability   link.Durability
+	noTransfer bool
+	transfer   transfer.Options
+	durability link.Durability
 }
 
 func newConfig(options []Option) (config, error) {
-	c := config{pollInterval: defaultPollInterval}
+	c := config{transfer: transfer.Options{PollInterval: transfer.DefaultPollInterval}}
 	for _, option := range options {
 		if err := option.apply(&c); err != nil {
 			return c, err
@@ -50,10 +45,10 @@ func WithoutTransfer() Option {
 // the least is 10 ms.
 func WithPollInterval(interval time.Duration) Option {
 	return option(func(c *config) error {
-		if interval < minPollInterval {
-			return fault.Invalid("WithPollInterval needs at least %v, not %v", minPollInterval, interval)
+		if interval < transfer.MinPollInterval {
+			return fault.Invalid("WithPollInterval needs at least %v, not %v", transfer.MinPollInterval, interval)
 		}
-		c.pollInterval = interval
+		c.transfer.PollInterval = interval
 		return nil
 	})
 }
@@ -64,7 +59,7 @@ func WithPollInterval(interval time.Duration) Option {
 // option. The price is a scan of the list for each item that is far from its ends.
 func WithoutSorting() Option {
 	return option(func(c *config) error {
-		c.keepOrder = true
+		c.transfer.KeepOrder = true
 		return nil
 	})
 }

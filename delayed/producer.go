@@ -21,12 +21,11 @@ const sharedCallTimeout = 15 * time.Second
 type producer struct {
 	core       *handle.Core
 	durability link.Durability
-	alarm      *alarm
 	shared     *batch.Batcher[store.Offer, store.Offered]
 }
 
-func newProducer(core *handle.Core, durability link.Durability, alarm *alarm) *producer {
-	p := &producer{core: core, durability: durability, alarm: alarm}
+func newProducer(core *handle.Core, durability link.Durability) *producer {
+	p := &producer{core: core, durability: durability}
 	p.shared = batch.New(core.Scope, store.FitOffers, func(ctx context.Context, offers []store.Offer) ([]store.Offered, error) {
 		ctx, cancel := context.WithDeadline(ctx, time.Now().Add(sharedCallTimeout).Add(durability.Timeout))
 		defer cancel()
@@ -78,7 +77,7 @@ func (p *producer) send(ctx context.Context, offers []store.Offer) ([]store.Offe
 		event.Err = answer.Err
 		earliest = min(earliest, answer.ID.Due)
 	}
-	p.alarm.expect(earliest) // so that this process's own offers need no pub/sub
+	p.core.ExpectDue(earliest)
 	p.core.Observe(event)
 	return answers, nil
 }

@@ -24,7 +24,6 @@ import (
 type Queue[T any] struct {
 	h        *handle.Queue[T]
 	ready    *blocking.Queue[T]
-	alarm    *alarm
 	producer *producer
 }
 
@@ -39,7 +38,7 @@ func Open[T any](ctx context.Context, client *rdelay.Client, name string, codec 
 	if err != nil {
 		return nil, err
 	}
-	q := &Queue[T]{h: h, ready: sealed.New[blocking.Queue[T]](h), alarm: newAlarm()}
+	q := &Queue[T]{h: h, ready: sealed.New[blocking.Queue[T]](h)}
 	if err := q.start(ctx, options); err != nil {
 		h.Scope.Close()
 		return nil, h.Fail("open", err)
@@ -61,11 +60,11 @@ func (q *Queue[T]) start(ctx context.Context, options []Option) error {
 			return fmt.Errorf("cannot have offers confirmed: %w", err)
 		}
 	}
-	q.producer = newProducer(q.h.Core, c.durability, q.alarm)
+	q.producer = newProducer(q.h.Core, c.durability)
 	if c.noTransfer {
 		return nil
 	}
-	return startTransfer(q.h.Core, c, q.alarm)
+	return q.h.StartTransfer(c.transfer)
 }
 
 // Name returns the queue's name.

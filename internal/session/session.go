@@ -16,6 +16,7 @@ import (
 	"github.com/rdelay/rdelay/internal/scope"
 	"github.com/rdelay/rdelay/internal/store"
 	"github.com/rdelay/rdelay/internal/subscriber"
+	"github.com/rdelay/rdelay/internal/transfer"
 )
 
 // Session is the inside of an rdelay.Client.
@@ -24,6 +25,8 @@ type Session struct {
 	Scope *scope.Scope
 	Log   *slog.Logger
 	Tags  *store.Tags
+
+	Transfers *transfer.Scheduler
 
 	subscriber *subscriber.Subscriber
 	subscribe  sync.Once
@@ -39,14 +42,16 @@ func New(rdb redis.UniversalClient, logger *slog.Logger) (*Session, error) {
 		return nil, err
 	}
 	log := quietlog.New(logger)
-	return &Session{
+	s := &Session{
 		Link:       l,
 		Scope:      scope.New(),
 		Log:        log,
 		Tags:       store.NewTags(),
 		subscriber: subscriber.New(l, log),
 		sleepers:   map[*func(context.Context) error]struct{}{},
-	}, nil
+	}
+	s.Transfers = transfer.NewScheduler(s.Listen)
+	return s, nil
 }
 
 // Listen adds a listener to the session's one subscriber connection.
@@ -74,7 +79,7 @@ func (s *Session) ClockJumped(ctx context.Context) error {
 	s.mu.Lock()
 	sleepers := slices.Collect(maps.Keys(s.sleepers))
 	s.mu.Unlock()
-	var err error
+	err := s.Transfers.CatchUp(ctx)
 	for _, catchUp := range sleepers {
 		err = errors.Join(err, (*catchUp)(ctx))
 	}

@@ -1,10 +1,11 @@
-package delayed
+package transfer
 
 import (
 	"context"
+	"log/slog"
+	"sync/atomic"
 	"time"
 
-	"github.com/rdelay/rdelay/internal/handle"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
@@ -27,7 +28,9 @@ const (
 // sorter decides when a long order list is worth putting in due order, and takes
 // turns with transfer while it does so.
 type sorter struct {
-	core      *handle.Core
+	store     *store.Queue
+	log       *slog.Logger
+	requested atomic.Bool
 	forbidden bool
 
 	unsortable bool // by the last transfer's counts
@@ -61,7 +64,7 @@ func (s *sorter) weigh(t store.Transferred) {
 		s.debt += t.Cost
 	}
 	if s.started.IsZero() && s.allowed() {
-		s.wanted = t.Missed || t.Depth > alarmingDepth || s.debt > sortCostPerEntry*t.Pending
+		s.wanted = s.requested.Swap(false) || t.Missed || t.Depth > alarmingDepth || s.debt > sortCostPerEntry*t.Pending
 	}
 }
 
@@ -75,7 +78,7 @@ func (s *sorter) step(ctx context.Context) (transferNow bool) {
 	if start {
 		s.wanted, s.started = false, time.Now()
 	}
-	state, err := s.core.Store.Sort(ctx, start)
+	state, err := s.store.Sort(ctx, start)
 	switch state {
 	case store.SortCopying:
 		s.skips--
@@ -85,7 +88,7 @@ func (s *sorter) step(ctx context.Context) (transferNow bool) {
 		// attempt fails.
 		s.coolOff = time.Now().Add(max(time.Since(s.started), minCoolOff))
 		if err != nil && ctx.Err() == nil {
-			s.core.Log.Warn("sorting the order list failed; scanning it instead", "error", err)
+			s.log.Warn("sorting the order list failed; scanning it instead", "error", err)
 		}
 	case store.SortDone, store.SortIdle:
 		s.debt = 0

@@ -1,13 +1,11 @@
-package delayed
+package transfer
 
 import (
 	"context"
 	"sync"
 	"time"
 
-	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/internal/backoff"
-	"github.com/rdelay/rdelay/internal/handle"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
@@ -24,9 +22,10 @@ const (
 // at the head's due time, on a hint of an earlier one, and in any case once in
 // each poll interval.
 type transfer struct {
-	core         *handle.Core
-	alarm        *alarm
-	pollInterval time.Duration
+	Queue
+
+	scheduler *Scheduler
+	alarm     *alarm
 
 	mu     sync.Mutex // one step at a time
 	sorter sorter
@@ -39,32 +38,14 @@ type pause struct {
 	rest     time.Duration // to wait even if something falls due
 }
 
-func startTransfer(core *handle.Core, c config, alarm *alarm) error {
-	t := &transfer{core: core, alarm: alarm, pollInterval: c.pollInterval, sorter: sorter{core: core, forbidden: c.keepOrder}}
-	stopListening := core.Session.Listen(core.Store.Keys.Channel, alarm.hear)
-	stopFollowing := core.Session.OnClockJump(t.catchUp)
-	stop := func() {
-		stopFollowing()
-		stopListening()
-	}
-	err := core.Scope.Go(func(ctx context.Context) {
-		defer stop()
-		t.run(ctx)
-	})
-	if err != nil {
-		stop()
-	}
-	return err
-}
-
 func (t *transfer) run(ctx context.Context) {
 	for failures := 0; ctx.Err() == nil; {
 		next, err := t.step(ctx)
 		if err != nil && ctx.Err() == nil {
-			t.core.Log.Error("transfer failed; trying again", "error", err)
-			t.core.Observe(rdelay.TransferEvent{Queue: t.core.Name, Err: t.core.Fail("transfer", err)})
+			t.Log.Error("transfer failed; trying again", "error", err)
+			t.Report(store.Transferred{}, err)
 			failures++
-			backoff.Sleep(ctx, min(backoff.Reconnect.Delay(failures), t.pollInterval))
+			backoff.Sleep(ctx, min(backoff.Reconnect.Delay(failures), t.PollInterval))
 			continue
 		}
 		failures = 0
@@ -72,7 +53,7 @@ func (t *transfer) run(ctx context.Context) {
 			backoff.Sleep(ctx, next.rest)
 		}
 		if next.caughtUp {
-			t.alarm.wait(ctx, next.clock, t.pollInterval-next.rest)
+			t.alarm.wait(ctx, next.clock, t.PollInterval-next.rest)
 		}
 	}
 }
@@ -81,7 +62,7 @@ func (t *transfer) run(ctx context.Context) {
 func (t *transfer) catchUp(ctx context.Context) error {
 	for {
 		if next, err := t.step(ctx); err != nil || next.caughtUp {
-			return t.core.Fail("transfer", err)
+			return err
 		}
 	}
 }
@@ -95,7 +76,7 @@ func (t *transfer) step(ctx context.Context) (pause, error) {
 
 	t.alarm.reset()
 	sent := time.Now()
-	result, err := t.core.Store.Transfer(ctx, t.sorter.mayScan())
+	result, err := t.Store.Transfer(ctx, t.sorter.mayScan())
 	if err != nil {
 		return pause{}, err
 	}
@@ -115,9 +96,9 @@ func (t *transfer) step(ctx context.Context) (pause, error) {
 }
 
 func (t *transfer) report(result store.Transferred) {
-	log := t.core.Log
+	log := t.Log
 	if result.SetAside > 0 {
-		log.Warn("malformed entries were set aside", "count", result.SetAside, "key", t.core.Store.Keys.SetAside)
+		log.Warn("malformed entries were set aside", "count", result.SetAside, "key", t.Store.Keys.SetAside)
 	}
 	if result.Damage != nil {
 		log.Error("transfer is working around a damaged key", "error", result.Damage)
@@ -125,12 +106,8 @@ func (t *transfer) report(result store.Transferred) {
 		log.Warn("the order list disagrees with the timeout set, as after an eviction; rdelay doctor can repair it",
 			"listed", result.Listed, "pending", result.Pending)
 	}
-	event := rdelay.TransferEvent{
-		Queue: t.core.Name, Moved: result.Moved, SetAside: result.SetAside,
-		Pending: result.Pending, Ready: result.Ready, Overdue: result.Overdue(),
+	if result.Ready > 0 {
+		t.scheduler.sawReady(t.Store.Keys.Ready, result.Ready)
 	}
-	if result.Moved > 0 {
-		event.Lateness = result.Lateness
-	}
-	t.core.Observe(event)
+	t.Report(result, nil)
 }

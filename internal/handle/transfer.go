@@ -1,0 +1,44 @@
+package handle
+
+import (
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/internal/store"
+	"github.com/rdelay/rdelay/internal/transfer"
+)
+
+// StartTransfer moves the queue's due items until its Scope closes.
+func (c *Core) StartTransfer(options transfer.Options) error {
+	return c.Session.Transfers.Start(transfer.Queue{Options: options, Store: c.Store, Scope: c.Scope, Log: c.Log, Report: c.observeTransfer})
+}
+
+// ExpectDue tells this client's transfer, if it has one for the queue, that an
+// item falls due. Its own offers so need no pub/sub.
+func (c *Core) ExpectDue(due store.Score) { c.Session.Transfers.ExpectDue(c.Name, due) }
+
+// RequestSort says that the order list is costly to search. It does nothing unless
+// this client transfers for the queue, and may sort it.
+func (c *Core) RequestSort() { c.Session.Transfers.RequestSort(c.Name) }
+
+// OnReady calls watcher whenever this client's transfer finds items on the ready
+// list, whoever put them there. The watcher must not block.
+func (c *Core) OnReady(watcher func(ready int)) (stop func()) {
+	return c.Session.Transfers.OnReady(c.Name, watcher)
+}
+
+func (c *Core) observeTransfer(result store.Transferred, err error) {
+	if c.observer == nil {
+		return
+	}
+	if err != nil {
+		c.Observe(rdelay.TransferEvent{Queue: c.Name, Err: c.Fail("transfer", err)})
+		return
+	}
+	event := rdelay.TransferEvent{
+		Queue: c.Name, Moved: result.Moved, SetAside: result.SetAside,
+		Pending: result.Pending, Ready: result.Ready, Overdue: result.Overdue(),
+	}
+	if result.Moved > 0 {
+		event.Lateness = result.Lateness
+	}
+	c.Observe(event)
+}
