@@ -1,6 +1,5 @@
 -- Ends leases, and forgets their items.
 --
--- KEYS  1 ready list, 2 items, 3 leases
 -- ARGV  the leases
 -- Returns, for each lease, 1 if it was ended here and 0 if not.
 --#include work
@@ -10,7 +9,7 @@ beginWrites()
 local results, firstAttempts = {}, {}
 for i = 1, #ARGV do
   local lease = ARGV[i]
-  results[i] = redis.call('ZREM', KEYS[3], lease)
+  results[i] = redis.call('ZREM', KEYS.leases, lease)
   if results[i] == 1 and string.find(lease, ' ', 1, true) then
     forget(idOf(lease))
   elseif results[i] == 1 then
@@ -18,6 +17,6 @@ for i = 1, #ARGV do
   end
 end
 if #firstAttempts > 0 then
-  redis.call('HDEL', KEYS[2], unpack(firstAttempts)) -- these have only the one field
+  redis.call('HDEL', KEYS.items, unpack(firstAttempts)) -- these have only the one field
 end
 return results

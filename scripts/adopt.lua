@@ -1,8 +1,8 @@
 -- Turns members of a plain sorted set into pending entries. A member that has
 -- left the set or changed its score since it was read is passed over.
 --
--- KEYS  1 to 5 as in lib/edit.lua, 6 the plain set. If that is in another slot it
---       is left out, and the members are only copied.
+-- KEYS  plainSet: the plain set or, if that is in another slot, the timeout set;
+--       the members are then only copied
 -- ARGV  the channel, then four for each member: the member, its score, its entry
 --       and its due time
 -- Returns the number of members taken from the set.
@@ -12,11 +12,11 @@ checkTypes()
 
 local taken = 0
 for i = 2, #ARGV, 4 do
-  if not KEYS[6] then
+  if KEYS.plainSet == KEYS.timeout then
     insert(ARGV[i + 2], ARGV[i + 3], '')
-  elseif tonumber(redis.call('ZSCORE', KEYS[6], ARGV[i]) or '') == tonumber(ARGV[i + 1]) then
+  elseif tonumber(redis.call('ZSCORE', KEYS.plainSet, ARGV[i]) or '') == tonumber(ARGV[i + 1]) then
     insert(ARGV[i + 2], ARGV[i + 3], '')
-    taken = taken + redis.call('ZREM', KEYS[6], ARGV[i])
+    taken = taken + redis.call('ZREM', KEYS.plainSet, ARGV[i])
   end
 end
 announceInserted(ARGV[1])

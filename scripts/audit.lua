@@ -2,20 +2,19 @@
 -- orphans: entries that the timeout set lacks. Removals only shift entries
 -- towards the head, so a walk in this direction misses none.
 --
--- KEYS  1 timeout set, 2 order list, 3 set-aside entries
 -- ARGV  the caller's clock; the position to stop before, or -1 for the tail;
 --       '1' to set orphans aside
 -- Returns {the lowest position read, orphans, {pending entry, ...}}.
 --#include clock
 --#include range
 
-local length, stop = redis.call('LLEN', KEYS[2]), tonumber(ARGV[2])
+local length, stop = redis.call('LLEN', KEYS.order), tonumber(ARGV[2])
 if stop < 0 or stop > length then
   stop = length
 end
 
 local page = readRange(function(from, to)
-  local chunk, reversed = redis.call('LRANGE', KEYS[2], stop - 1 - to, stop - 1 - from), {}
+  local chunk, reversed = redis.call('LRANGE', KEYS.order, stop - 1 - to, stop - 1 - from), {}
   for i = 1, #chunk do
     reversed[i] = chunk[#chunk + 1 - i]
   end
@@ -24,17 +23,17 @@ end, 0, math.min(stop, 500))
 
 local pending, orphans, now = {}, 0, decimal(math.floor(microsNow() / 1000))
 for i, entry in ipairs(page) do
-  if redis.call('ZSCORE', KEYS[1], entry) then
+  if redis.call('ZSCORE', KEYS.timeout, entry) then
     pending[#pending + 1] = entry
   else
     orphans = orphans + 1
     if ARGV[3] == '1' then
-      redis.call('ZADD', KEYS[3], now, entry)
-      redis.call('LSET', KEYS[2], stop - i - length, '')
+      redis.call('ZADD', KEYS.setAside, now, entry)
+      redis.call('LSET', KEYS.order, stop - i - length, '')
     end
   end
 end
 if ARGV[3] == '1' and orphans > 0 then
-  redis.call('LREM', KEYS[2], -orphans, '')
+  redis.call('LREM', KEYS.order, -orphans, '')
 end
 return { stop - #page, orphans, pending }

@@ -1,6 +1,5 @@
 -- Removes pending items, in order. It may stop early, after costly removals.
 --
--- KEYS  as in lib/edit.lua
 -- ARGV  targets, as in lib/offer_keys.lua
 -- Returns, for each target handled, 1 if it was pending and 0 if not.
 --#include edit

@@ -1,6 +1,5 @@
 -- Leases items to a worker: retries that are due, then the ready list's head.
 --
--- KEYS  1 ready list, 2 items, 3 leases, 4 retries
 -- ARGV  the caller's clock, the claim's token, the lease in milliseconds, the
 --       most items to claim
 -- Returns {retries, fresh, expired, wait, vanished}: {ID, attempt, payload, ...};
@@ -14,9 +13,9 @@
 
 local now = math.floor(microsNow() / 1000)
 local token, expiry, limit = ARGV[2], decimal(now + tonumber(ARGV[3])), tonumber(ARGV[4])
-local ready = redis.call('LLEN', KEYS[1])
-local dueRetries = redis.call('ZRANGEBYSCORE', KEYS[4], '-inf', decimal(now), 'LIMIT', 0, limit + 1)
-local expiredLeases = redis.call('ZRANGEBYSCORE', KEYS[3], '-inf', '(' .. decimal(now), 'LIMIT', 0, 100)
+local ready = redis.call('LLEN', KEYS.ready)
+local dueRetries = redis.call('ZRANGEBYSCORE', KEYS.retries, '-inf', decimal(now), 'LIMIT', 0, limit + 1)
+local expiredLeases = redis.call('ZRANGEBYSCORE', KEYS.leases, '-inf', '(' .. decimal(now), 'LIMIT', 0, 100)
 beginWrites()
 
 local retries, leases, count = {}, {}, 0
@@ -25,7 +24,7 @@ for _, id in ipairs(dueRetries) do
   if count == limit or bytes >= MIB then
     break
   end
-  local payload = redis.call('HGET', KEYS[2], id)
+  local payload = redis.call('HGET', KEYS.items, id)
   taken[#taken + 1] = id
   if payload then
     count, bytes = count + 1, bytes + #payload
@@ -37,7 +36,7 @@ for _, id in ipairs(dueRetries) do
 end
 
 local fresh = readRange(function(from, to)
-  return redis.call('LRANGE', KEYS[1], from, to)
+  return redis.call('LRANGE', KEYS.ready, from, to)
 end, 0, math.min(ready, limit - count))
 if #fresh > 0 then
   local fields = {}
@@ -46,16 +45,16 @@ if #fresh > 0 then
     fields[2 * i - 1], fields[2 * i] = id, fresh[i]
     leases[2 * (count + i) - 1], leases[2 * (count + i)] = expiry, id
   end
-  redis.call('HSET', KEYS[2], unpack(fields))
+  redis.call('HSET', KEYS.items, unpack(fields))
 end
 if #leases > 0 then
-  redis.call('ZADD', KEYS[3], unpack(leases))
+  redis.call('ZADD', KEYS.leases, unpack(leases))
 end
 if #taken > 0 then
-  redis.call('ZREM', KEYS[4], unpack(taken))
+  redis.call('ZREM', KEYS.retries, unpack(taken))
 end
 if #fresh > 0 then
-  redis.call('LTRIM', KEYS[1], #fresh, -1)
+  redis.call('LTRIM', KEYS.ready, #fresh, -1)
 end
 
 local expired = {}
@@ -65,8 +64,8 @@ end
 
 local wait = 0
 if ready == #fresh then
-  local nextRetry = redis.call('ZRANGE', KEYS[4], 0, 0, 'WITHSCORES')[2]
-  local nextExpiry = redis.call('ZRANGE', KEYS[3], 0, 0, 'WITHSCORES')[2]
+  local nextRetry = redis.call('ZRANGE', KEYS.retries, 0, 0, 'WITHSCORES')[2]
+  local nextExpiry = redis.call('ZRANGE', KEYS.leases, 0, 0, 'WITHSCORES')[2]
   local soonest = nextExpiry and scoreValue(nextExpiry) + 1
   if nextRetry and (not soonest or scoreValue(nextRetry) < soonest) then
     soonest = scoreValue(nextRetry)

@@ -1,8 +1,7 @@
 -- Drops every ready item.
 --
--- KEYS  1 ready list
 -- Returns the number of items dropped.
 
-local ready = redis.call('LLEN', KEYS[1])
-redis.call('UNLINK', KEYS[1])
+local ready = redis.call('LLEN', KEYS.ready)
+redis.call('UNLINK', KEYS.ready)
 return ready

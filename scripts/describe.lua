@@ -1,6 +1,5 @@
 -- Reads items that workers hold, in order. It may stop early, at large payloads.
 --
--- KEYS  1 ready list, 2 items
 -- ARGV  the items' IDs or leases
 -- Returns, for each one handled, {payload, failures, error}, or {} if it is gone.
 --#include range
@@ -9,8 +8,8 @@
 local results, bytes = {}, 0
 for i, member in ipairs(ARGV) do
   local id = idOf(member)
-  local payload = redis.call('HGET', KEYS[2], id)
-  results[i] = payload and { payload, failuresOf(id), redis.call('HGET', KEYS[2], id .. ':error') or '' } or {}
+  local payload = redis.call('HGET', KEYS.items, id)
+  results[i] = payload and { payload, failuresOf(id), redis.call('HGET', KEYS.items, id .. ':error') or '' } or {}
   bytes = bytes + (payload and #payload or 0)
   if bytes >= MIB then
     break

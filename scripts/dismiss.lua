@@ -1,6 +1,6 @@
 -- Takes items out of the workers' hands: to the ready list's tail, or for good.
 --
--- KEYS  1 ready list, 2 items, 3 the leases, the retries or the dead letters
+-- KEYS  set: the leases, the retries or the dead letters
 -- ARGV  '1' to requeue and '' to drop; the highest score to act on; then the
 --       members, or none for the 500 lowest
 -- Returns {members handled, items dismissed, members left up to that score}.
@@ -12,21 +12,21 @@ for i = 3, #ARGV do
   members[i - 2] = ARGV[i]
 end
 if #members == 0 then
-  members = redis.call('ZRANGEBYSCORE', KEYS[3], '-inf', ARGV[2], 'LIMIT', 0, 500)
+  members = redis.call('ZRANGEBYSCORE', KEYS.set, '-inf', ARGV[2], 'LIMIT', 0, 500)
 end
 beginWrites()
 
 local handled, dismissed, bytes = 0, 0, 0
 for _, member in ipairs(members) do
   handled = handled + 1
-  if redis.call('ZSCORE', KEYS[3], member) then
+  if redis.call('ZSCORE', KEYS.set, member) then
     local size = 0
     if ARGV[1] == '1' then
       size = requeue(idOf(member), false)
     else
       forget(idOf(member))
     end
-    redis.call('ZREM', KEYS[3], member)
+    redis.call('ZREM', KEYS.set, member)
     if size then
       dismissed, bytes = dismissed + 1, bytes + size
     end
@@ -35,4 +35,4 @@ for _, member in ipairs(members) do
     break
   end
 end
-return { handled, dismissed, redis.call('ZCOUNT', KEYS[3], '-inf', ARGV[2]) }
+return { handled, dismissed, redis.call('ZCOUNT', KEYS.set, '-inf', ARGV[2]) }

@@ -1,19 +1,18 @@
 -- Drops set-aside entries, or delivers their payloads. A malformed entry has no
 -- payload to deliver, and stays.
 --
--- KEYS  1 ready list, 2 set-aside entries
 -- ARGV  '1' to deliver and '' to drop, then the entries
 -- Returns the number of entries that left.
 --#include entry
 
-redis.call('LLEN', KEYS[1])
+redis.call('LLEN', KEYS.ready)
 
 local dismissed = 0
 for i = 2, #ARGV do
   local payload = ARGV[1] == '1' and payloadOf(ARGV[i])
-  if (payload or ARGV[1] == '') and redis.call('ZREM', KEYS[2], ARGV[i]) == 1 then
+  if (payload or ARGV[1] == '') and redis.call('ZREM', KEYS.setAside, ARGV[i]) == 1 then
     if payload then
-      redis.call('RPUSH', KEYS[1], payload)
+      redis.call('RPUSH', KEYS.ready, payload)
     end
     dismissed = dismissed + 1
   end

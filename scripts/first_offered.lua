@@ -1,7 +1,6 @@
 -- Finds the pending item nearest the order list's head, as Java's peek and
 -- remove do. It gives up after 10,000 entries.
 --
--- KEYS  1 timeout set, 2 order list
 -- ARGV  optionally, the payload that the item must hold
 -- Returns {due time, tag}, or {}.
 --#include entry
@@ -9,13 +8,13 @@
 
 local payload = ARGV[1]
 local function listed(from, to)
-  return redis.call('LRANGE', KEYS[2], from, to)
+  return redis.call('LRANGE', KEYS.order, from, to)
 end
 
 for chunk in chunks(listed, 0, 10000, { bytes = 2 * MIB }) do
   for _, entry in ipairs(chunk) do
     if not payload or holds(entry, payload) then
-      local tag, due = tagOf(entry), redis.call('ZSCORE', KEYS[1], entry)
+      local tag, due = tagOf(entry), redis.call('ZSCORE', KEYS.timeout, entry)
       if tag and due then
         return { due, tag }
       end

@@ -1,7 +1,6 @@
 -- Reads one page of the items that workers hold, in no order. It scans the hash
 -- and not the three sets, so an item that moves between them is not missed.
 --
--- KEYS  1 ready list, 2 items, 3 retries, 4 dead letters
 -- ARGV  HSCAN's cursor
 -- Returns {cursor, {ID, payload, failures, error, retry time or '', time of death or '', ...}}.
 --#include range
@@ -9,15 +8,15 @@
 
 local cursor, page, bytes, scans = ARGV[1], {}, 0, 0
 repeat
-  local scanned = redis.call('HSCAN', KEYS[2], cursor, 'COUNT', 8)
+  local scanned = redis.call('HSCAN', KEYS.items, cursor, 'COUNT', 8)
   local fields = scanned[2]
   for i = 1, #fields, 2 do
     local id, payload, n = fields[i], fields[i + 1], #page
     if not string.find(id, ':', 1, true) then
       page[n + 1], page[n + 2], page[n + 3] = id, payload, failuresOf(id)
-      page[n + 4] = redis.call('HGET', KEYS[2], id .. ':error') or ''
-      page[n + 5] = redis.call('ZSCORE', KEYS[3], id) or ''
-      page[n + 6] = redis.call('ZSCORE', KEYS[4], id) or ''
+      page[n + 4] = redis.call('HGET', KEYS.items, id .. ':error') or ''
+      page[n + 5] = redis.call('ZSCORE', KEYS.retries, id) or ''
+      page[n + 6] = redis.call('ZSCORE', KEYS.dead, id) or ''
       bytes = bytes + #payload + #page[n + 4]
     end
   end

@@ -1,13 +1,12 @@
 -- Stores pending items that have no offer keys.
 --
--- KEYS  1 timeout set, 2 order list
 -- ARGV  the caller's clock, the channel, then two for each item: its due time, as
 --       in lib/when.lua, and its entry
 -- Returns each item's due time.
 --#include announce
 --#include when
 
-redis.call('LLEN', KEYS[2])
+redis.call('LLEN', KEYS.order)
 
 -- ARGV becomes ZADD's arguments, in place.
 local entries, results = {}, {}
@@ -25,7 +24,7 @@ for i = 1, #ARGV / 2 - 1 do
 end
 
 -- As the first write, ZADD makes a full Redis refuse the whole call.
-redis.call('ZADD', KEYS[1], unpack(ARGV, 3))
-redis.call('RPUSH', KEYS[2], unpack(entries))
+redis.call('ZADD', KEYS.timeout, unpack(ARGV, 3))
+redis.call('RPUSH', KEYS.order, unpack(entries))
 announce(ARGV[2], earliest)
 return results

@@ -1,7 +1,6 @@
 -- Stores pending items, some with offer keys, in order. It may stop early, after
 -- costly replacements.
 --
--- KEYS  as in lib/edit.lua
 -- ARGV  the caller's clock, the channel, then four for each item: its due time, as
 --       in lib/when.lua; its entry; its offer key or ''; '1' if it replaces the
 --       key's holder
@@ -20,8 +19,8 @@ for i = 3, #ARGV, 4 do
     results[#results + 1] = { holder.due, holder.tag }
     cost = cost + #holder.entry / 4
   else
-    redis.call('ZADD', KEYS[1], due, entry)
-    redis.call('RPUSH', KEYS[2], entry)
+    redis.call('ZADD', KEYS.timeout, due, entry)
+    redis.call('RPUSH', KEYS.order, entry)
     cost = cost + 500 + (holder and removeItem(holder) or 0)
     if key ~= '' then
       bindKey(key, tagOf(entry), due)

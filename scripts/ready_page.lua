@@ -2,7 +2,6 @@
 -- after the last payload that was read, wherever that is now, or at the head if it
 -- has been taken.
 --
--- KEYS  1 ready list
 -- ARGV  the position after the last payload read, or 0; that payload
 -- Returns {the position after this page, {payload, ...}}.
 --#include range
@@ -10,11 +9,11 @@
 local NEAR = 100
 
 local function listed(from, to)
-  return redis.call('LRANGE', KEYS[1], from, to)
+  return redis.call('LRANGE', KEYS.ready, from, to)
 end
 
 local function resume(position, last)
-  if position == 0 or redis.call('LINDEX', KEYS[1], position - 1) == last then
+  if position == 0 or redis.call('LINDEX', KEYS.ready, position - 1) == last then
     return position
   end
   -- Of equal payloads this picks the earliest: better to repeat than to skip.
@@ -25,7 +24,7 @@ local function resume(position, last)
       end
     end
   end
-  return (redis.call('LPOS', KEYS[1], last) or -1) + 1
+  return (redis.call('LPOS', KEYS.ready, last) or -1) + 1
 end
 
 local from = resume(tonumber(ARGV[1]), ARGV[2])

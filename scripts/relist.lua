@@ -2,21 +2,20 @@
 -- again would take a scan for each, so it only refuses to outgrow the set, which
 -- stops it if someone else has mended or sorted the list since.
 --
--- KEYS  1 timeout set, 2 order list
 -- ARGV  the entries
 -- Returns the number appended.
 
-local room, appended = redis.call('ZCARD', KEYS[1]) - redis.call('LLEN', KEYS[2]), 0
+local room, appended = redis.call('ZCARD', KEYS.timeout) - redis.call('LLEN', KEYS.order), 0
 for _, entry in ipairs(ARGV) do
-  if appended < room and redis.call('ZSCORE', KEYS[1], entry) then
-    redis.call('RPUSH', KEYS[2], entry)
+  if appended < room and redis.call('ZSCORE', KEYS.timeout, entry) then
+    redis.call('RPUSH', KEYS.order, entry)
     appended = appended + 1
   end
 end
 
 -- A list that outlived an expiring set would be all orphans.
-local ttl = redis.call('PTTL', KEYS[1])
+local ttl = redis.call('PTTL', KEYS.timeout)
 if appended > 0 and ttl > 0 then
-  redis.call('PEXPIRE', KEYS[2], ttl)
+  redis.call('PEXPIRE', KEYS.order, ttl)
 end
 return appended

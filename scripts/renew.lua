@@ -1,6 +1,5 @@
 -- Extends leases that nobody has ended.
 --
--- KEYS  1 ready list, 2 items, 3 leases
 -- ARGV  the caller's clock, the lease in milliseconds, then the leases
 -- Returns, for each lease, 1 if it is still held and 0 if not.
 --#include clock
@@ -11,9 +10,9 @@ beginWrites()
 
 local results = {}
 for i = 3, #ARGV do
-  local held = redis.call('ZSCORE', KEYS[3], ARGV[i])
+  local held = redis.call('ZSCORE', KEYS.leases, ARGV[i])
   if held then
-    redis.call('ZADD', KEYS[3], expiry, ARGV[i])
+    redis.call('ZADD', KEYS.leases, expiry, ARGV[i])
   end
   results[i - 2] = held and 1 or 0
 end

@@ -1,7 +1,6 @@
 -- Replaces a pending item by one with the same payload and key, a new tag and a
 -- new due time. Changing a score in place would mislead a sort under way.
 --
--- KEYS  as in lib/edit.lua
 -- ARGV  a target (two arguments), the new due time, the new entry's tag, the channel
 -- Returns 1, or 0 if the target is not pending.
 --#include edit
@@ -15,8 +14,8 @@ end
 local due, tag, key = ARGV[3], ARGV[4], keyOf(old.tag)
 local entry = tag .. sub(old.entry, #old.tag + 1)
 
-redis.call('ZADD', KEYS[1], due, entry)
-redis.call('RPUSH', KEYS[2], entry)
+redis.call('ZADD', KEYS.timeout, due, entry)
+redis.call('RPUSH', KEYS.order, entry)
 removeItem(old)
 if key then
   bindKey(key, tag, due)

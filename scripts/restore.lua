@@ -1,42 +1,40 @@
 -- Stores the next items of a file, and records how far the file has been read. It
 -- does nothing unless they follow what is recorded, so no item is stored twice.
 --
--- KEYS  1 to 5 as in lib/edit.lua, 6 ready list, 7 set-aside entries, 8 items,
---       9 retries, 10 dead letters, 11 the progress of each file
 -- ARGV  the channel, the file's digest, the number of items before these, then six
 --       for each item: its state; its entry or payload; its time; its offer key
 --       or its ID; its failures; its last error
 -- Returns {items of the file done, items stored here, items found to exist}.
 --#include insert
 
-local done = tonumber(redis.call('HGET', KEYS[11], ARGV[2]) or '0')
+local done = tonumber(redis.call('HGET', KEYS.imports, ARGV[2]) or '0')
 if done ~= tonumber(ARGV[3]) then
   return { done, 0, 0 }
 end
 
 checkTypes()
-redis.call('ZCARD', KEYS[1])
-redis.call('LLEN', KEYS[6])
-redis.call('ZCARD', KEYS[7])
-redis.call('HLEN', KEYS[8])
-redis.call('ZCARD', KEYS[9])
-redis.call('ZCARD', KEYS[10])
+redis.call('ZCARD', KEYS.timeout)
+redis.call('LLEN', KEYS.ready)
+redis.call('ZCARD', KEYS.setAside)
+redis.call('HLEN', KEYS.items)
+redis.call('ZCARD', KEYS.retries)
+redis.call('ZCARD', KEYS.dead)
 
 local function restore(state, body, time, name, failures, cause)
   if state == 'pending' then
     return insert(body, time, name)
   elseif state == 'ready' then
-    return redis.call('RPUSH', KEYS[6], body)
+    return redis.call('RPUSH', KEYS.ready, body)
   elseif state == 'set-aside' then
-    return redis.call('ZADD', KEYS[7], 'NX', time, body) == 1
-  elseif redis.call('HGET', KEYS[8], name) then
+    return redis.call('ZADD', KEYS.setAside, 'NX', time, body) == 1
+  elseif redis.call('HGET', KEYS.items, name) then
     return false
   end
-  redis.call('HSET', KEYS[8], name, body, name .. ':failures', failures, name .. ':error', cause)
+  redis.call('HSET', KEYS.items, name, body, name .. ':failures', failures, name .. ':error', cause)
   if state == 'dead' then
-    return redis.call('ZADD', KEYS[10], time, name)
+    return redis.call('ZADD', KEYS.dead, time, name)
   end
-  return redis.call('ZADD', KEYS[9], time, name)
+  return redis.call('ZADD', KEYS.retries, time, name)
 end
 
 local handled, stored = 0, 0
@@ -46,6 +44,6 @@ for i = 4, #ARGV, 6 do
     stored = stored + 1
   end
 end
-redis.call('HSET', KEYS[11], ARGV[2], decimal(done + handled))
+redis.call('HSET', KEYS.imports, ARGV[2], decimal(done + handled))
 announceInserted(ARGV[1])
 return { done + handled, stored, handled - stored }

@@ -2,13 +2,17 @@
 // allow-lists and for loading ahead of time. The set of scripts and their
 // arguments are not an interface: they change between releases.
 //
-// Each script is one file, headed by its keys, arguments and results. A line
+// Each script is one file, headed by its arguments and results. A line
 // "--#include name" stands for lib/name.lua, which appears at most once.
+//
+// Files name their keys, as in KEYS.timeout, so any two includes can meet in one
+// script. Assembly turns each name into KEYS[n], and lists the names in order on
+// the script's first line.
 //
 // Every script follows four rules:
 //
-//   - It names each command literally and each key as KEYS[n], which some
-//     managed proxies demand. Files in lib therefore fix key positions.
+//   - It names each command literally and each key as KEYS[n], and makes no call
+//     inside another's arguments, as some managed proxies demand.
 //   - It stores an item in its new place before it removes it from the old, and
 //     checks types first, because Redis does not roll a failed script back.
 //   - Its work is bounded, in items and in bytes.
@@ -18,6 +22,9 @@ package scripts
 import (
 	"embed"
 	"io/fs"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -31,7 +38,7 @@ func Sources() map[string]string {
 	for _, path := range paths {
 		var source strings.Builder
 		expand(&source, path, map[string]bool{})
-		sources[strings.TrimSuffix(path, ".lua")] = source.String()
+		sources[strings.TrimSuffix(path, ".lua")] = numberKeys(source.String())
 	}
 	return sources
 }
@@ -48,6 +55,20 @@ func expand(source *strings.Builder, path string, included map[string]bool) {
 			source.WriteString(line)
 		}
 	}
+}
+
+var namedKey = regexp.MustCompile(`KEYS\.(\w+)`)
+
+func numberKeys(source string) string {
+	var names []string
+	source = namedKey.ReplaceAllStringFunc(source, func(key string) string {
+		name := strings.TrimPrefix(key, "KEYS.")
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+		return "KEYS[" + strconv.Itoa(slices.Index(names, name)+1) + "]"
+	})
+	return "-- KEYS " + strings.Join(names, " ") + "\n" + source
 }
 
 // must panics on what only a mistake in the embedded files can cause.

@@ -1,7 +1,6 @@
 -- Ends leases whose items are not done, in order. It may stop early, after
 -- requeueing large payloads.
 --
--- KEYS  1 ready list, 2 items, 3 leases, 4 retries, 5 dead letters
 -- ARGV  the caller's clock, then five for each lease: the lease; the verdict
 --       ('retry', 'bury', 'head' or 'tail'); a retry's delay in
 --       microseconds; the error; '1' to act only if the lease has expired
@@ -15,27 +14,27 @@ local now = math.floor(micros / 1000)
 beginWrites()
 
 local function recordFailure(id, cause)
-  redis.call('HINCRBY', KEYS[2], id .. ':failures', 1)
-  redis.call('HSET', KEYS[2], id .. ':error', cause)
+  redis.call('HINCRBY', KEYS.items, id .. ':failures', 1)
+  redis.call('HSET', KEYS.items, id .. ':error', cause)
 end
 
 -- The lease goes last, so that a key of the wrong type loses nothing.
 local function settle(lease, verdict, delay, cause, ifExpired)
-  local expiry = redis.call('ZSCORE', KEYS[3], lease)
+  local expiry = redis.call('ZSCORE', KEYS.leases, lease)
   if not expiry or ifExpired == '1' and scoreValue(expiry) >= now then
     return 0, 0
   end
   local id, bytes = idOf(lease), 0
   if verdict == 'retry' then
-    redis.call('ZADD', KEYS[4], decimal(math.ceil((micros + tonumber(delay)) / 1000)), id)
+    redis.call('ZADD', KEYS.retries, decimal(math.ceil((micros + tonumber(delay)) / 1000)), id)
     recordFailure(id, cause)
   elseif verdict == 'bury' then
-    redis.call('ZADD', KEYS[5], decimal(now), id)
+    redis.call('ZADD', KEYS.dead, decimal(now), id)
     recordFailure(id, cause)
   else
     bytes = requeue(id, verdict == 'head') or 0
   end
-  return redis.call('ZREM', KEYS[3], lease), bytes
+  return redis.call('ZREM', KEYS.leases, lease), bytes
 end
 
 local results, bytes = {}, 0

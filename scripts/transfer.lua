@@ -1,8 +1,6 @@
 -- Moves up to 1,000 due items to the ready list, in due order, and sets
 -- malformed entries aside.
 --
--- KEYS  1 timeout set, 2 order list, 3 and 4 the index of offer keys,
---       5 ready list, 6 set-aside entries
 -- ARGV  the caller's clock; '1' to allow one scan of the whole order list
 -- Returns {now in microseconds, head's due time before or '', and after or '',
 -- moved, set aside, pending, listed, ready, stop, cost, depth, 1 if a key that
@@ -15,11 +13,11 @@
 local BATCH = 1000
 
 local micros = microsNow()
-local ready = redis.call('LLEN', KEYS[5])
-local length = redis.pcall('LLEN', KEYS[2])
+local ready = redis.call('LLEN', KEYS.ready)
+local length = redis.pcall('LLEN', KEYS.order)
 local listUsable = type(length) == 'number'
 
-local dueCount = redis.call('ZCOUNT', KEYS[1], '-inf', decimal(math.floor(micros / 1000)))
+local dueCount = redis.call('ZCOUNT', KEYS.timeout, '-inf', decimal(math.floor(micros / 1000)))
 local oldest = headScore()
 local payloads, malformed = {}, {}
 local found = { stop = '', cost = 0, depth = 0 }
@@ -45,18 +43,18 @@ if dueCount > 0 then
 
   -- A full Redis lets a script go on if its first write is a removal, even one
   -- that removes nothing. Transfer must go on: consuming is what frees memory.
-  redis.call('ZREMRANGEBYRANK', KEYS[1], 1, 0)
+  redis.call('ZREMRANGEBYRANK', KEYS.timeout, 1, 0)
   for _, entry in ipairs(malformed) do
-    redis.call('ZADD', KEYS[6], redis.call('ZSCORE', KEYS[1], entry), entry)
+    redis.call('ZADD', KEYS.setAside, redis.call('ZSCORE', KEYS.timeout, entry), entry)
   end
   if moved > 0 then
-    ready = redis.call('RPUSH', KEYS[5], unpack(payloads))
+    ready = redis.call('RPUSH', KEYS.ready, unpack(payloads))
   end
   if found.count > 0 then
-    redis.call('ZREMRANGEBYRANK', KEYS[1], 0, found.count - 1)
+    redis.call('ZREMRANGEBYRANK', KEYS.timeout, 0, found.count - 1)
     if listUsable then
       unlist(found, length)
-      length = redis.call('LLEN', KEYS[2])
+      length = redis.call('LLEN', KEYS.order)
     end
   end
 end
@@ -69,7 +67,7 @@ return {
   (dueCount == 0 and oldest or headScore()) or '',
   #payloads,
   #malformed,
-  redis.call('ZCARD', KEYS[1]),
+  redis.call('ZCARD', KEYS.timeout),
   listUsable and length or 0,
   ready,
   found.stop,

@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"strings"
 
 	"github.com/redis/go-redis/v9"
 
@@ -12,6 +13,9 @@ var sources = scripts.Sources()
 
 // Script is a Lua script and the rule for sending it again.
 type Script struct {
+	// KeyNames says which key the script expects in each position.
+	KeyNames []string
+
 	source, hash string
 	safety       Safety
 }
@@ -22,7 +26,8 @@ func NewScript(name string, safety Safety) *Script {
 	if !ok {
 		panic("rdelay: no script named " + name)
 	}
-	return &Script{source: source, hash: redis.NewScript(source).Hash(), safety: safety}
+	keyNames, _, _ := strings.Cut(strings.TrimPrefix(source, "-- KEYS"), "\n")
+	return &Script{KeyNames: strings.Fields(keyNames), source: source, hash: redis.NewScript(source).Hash(), safety: safety}
 }
 
 // Run runs a script, and tries again while that is safe and may help.

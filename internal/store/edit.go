@@ -25,7 +25,7 @@ func (q *Queue) Cancel(ctx context.Context, targets ...Target) (removed int, err
 		for _, target := range targets[:min(len(targets), maxBatchItems)] {
 			args = target.appendTo(args)
 		}
-		reply, err := q.run(ctx, q.link.Borrowed, cancelScript, q.Keys.editKeys(), args...)
+		reply, err := q.run(ctx, q.link.Borrowed, cancelScript, args...)
 		if err != nil {
 			return removed, err
 		}
@@ -42,7 +42,7 @@ func (q *Queue) Cancel(ctx context.Context, targets ...Target) (removed int, err
 func (q *Queue) Reschedule(ctx context.Context, target Target, due Score) (ID, bool, error) {
 	id := ID{Due: due, Tag: q.tags.Next()}
 	args := append(target.appendTo(nil), due.String(), id.Tag, q.Keys.Channel)
-	reply, err := q.run(ctx, q.link.Borrowed, rescheduleScript, q.Keys.editKeys(), args...)
+	reply, err := q.run(ctx, q.link.Borrowed, rescheduleScript, args...)
 	if !reply.Bool() && !errors.Is(err, fault.ErrOutcomeUnknown) {
 		id = ID{}
 	}
@@ -51,7 +51,7 @@ func (q *Queue) Reschedule(ctx context.Context, target Target, due Score) (ID, b
 
 // Clear drops every pending item and returns how many there were.
 func (q *Queue) Clear(ctx context.Context) (int, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, clearScript, append(q.Keys.editKeys(), q.Keys.SortMarker))
+	reply, err := q.run(ctx, q.link.Borrowed, clearScript)
 	return reply.Int(), err
 }
 
@@ -69,7 +69,7 @@ func (q *Queue) ExpireAt(ctx context.Context, at Score) (bool, error) {
 func (q *Queue) Persist(ctx context.Context) (bool, error) { return q.expire(ctx, "") }
 
 func (q *Queue) expire(ctx context.Context, when string) (bool, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, expireScript, q.Keys.indexedKeys(), callerClock(), when)
+	reply, err := q.run(ctx, q.link.Borrowed, expireScript, callerClock(), when)
 	return reply.Bool(), err
 }
 

@@ -50,7 +50,7 @@ func (q *Queue) describe(ctx context.Context, members []Member) (items []Held, r
 	for i, member := range members {
 		args[i] = member.Value
 	}
-	reply, err := q.run(ctx, q.link.Borrowed, describeScript, []string{q.Keys.Ready, q.Keys.Items}, args...)
+	reply, err := q.run(ctx, q.link.Borrowed, describeScript, args...)
 	for i, member := range members[:reply.Len()] {
 		if row := reply.At(i); row.Len() > 0 {
 			id, _, _ := strings.Cut(member.Value, " ")
@@ -104,5 +104,5 @@ func (q *Queue) DismissUpToNow(ctx context.Context, set string, fate Fate) (int,
 
 func (q *Queue) dismiss(ctx context.Context, set string, fate Fate, bound Score, members []string) (link.Reply, error) {
 	args := appendStrings([]any{flag(fate == Requeue), bound.String()}, members)
-	return q.run(ctx, q.link.Borrowed, dismissScript, []string{q.Keys.Ready, q.Keys.Items, set}, args...)
+	return q.runWith(ctx, q.link.Borrowed, dismissScript, extraKeys{"set": set}, args...)
 }

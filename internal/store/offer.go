@@ -72,18 +72,15 @@ func FitOffers(offers []Offer) int {
 	return len(offers)
 }
 
-func (k *Keys) editKeys() []string {
-	return []string{k.Timeout, k.Order, k.KeyIndex, k.KeyDue, k.Sorting}
-}
-
 // Offer stores offers that fit one call, and answers at least the first. It makes
 // one attempt, so that each caller can decide on another, with link.Retry.
 func (q *Queue) Offer(ctx context.Context, offers []Offer, durability link.Durability) ([]Offered, error) {
-	script, keys := offerScript, []string{q.Keys.Timeout, q.Keys.Order}
+	script := offerScript
 	keyed := slices.ContainsFunc(offers, func(offer Offer) bool { return offer.Key != "" })
 	if keyed {
-		script, keys = offerKeyedScript, q.Keys.editKeys()
+		script = offerKeyedScript
 	}
+	keys := q.Keys.bind(script, nil)
 	args := append(make([]any, 0, 2+2*len(offers)), callerClock(), q.Keys.Channel)
 	for _, offer := range offers {
 		if args = append(args, string(offer.When), offer.Entry); keyed {

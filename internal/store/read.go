@@ -33,10 +33,6 @@ func (m Member) pending() (Pending, bool) {
 	return Pending{ID: ID{Due: m.Score, Tag: entry.Tag}, Payload: entry.Payload}, err == nil
 }
 
-func (k *Keys) indexedKeys() []string {
-	return []string{k.Timeout, k.Order, k.KeyIndex, k.KeyDue}
-}
-
 // Len returns the number of pending items.
 func (q *Queue) Len(ctx context.Context) (int, error) {
 	reply, err := q.do(ctx, link.Repeatable, "zcard", q.Keys.Timeout)
@@ -45,7 +41,7 @@ func (q *Queue) Len(ctx context.Context) (int, error) {
 
 // Lookup reads one pending item.
 func (q *Queue) Lookup(ctx context.Context, target Target) (Pending, bool, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, lookupScript, q.Keys.indexedKeys(), target.appendTo(nil)...)
+	reply, err := q.run(ctx, q.link.Borrowed, lookupScript, target.appendTo(nil)...)
 	item, ok := Member{Score: scoreOf(reply.At(0)), Value: reply.At(1).Text()}.pending()
 	item.Key = reply.At(2).Text()
 	return item, ok, err
@@ -85,7 +81,7 @@ func (q *Queue) Find(ctx context.Context, payload []byte) (ID, bool, error) {
 	}
 	score, entry := "", ""
 	for {
-		reply, err := q.run(ctx, q.link.Borrowed, searchScript, []string{q.Keys.Timeout}, score, entry, payload)
+		reply, err := q.run(ctx, q.link.Borrowed, searchScript, score, entry, payload)
 		if reply.Len() == 0 {
 			return ID{}, false, err
 		}
@@ -98,7 +94,7 @@ func (q *Queue) Find(ctx context.Context, payload []byte) (ID, bool, error) {
 }
 
 func (q *Queue) firstOffered(ctx context.Context, args ...any) (ID, bool, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, firstOfferedScript, []string{q.Keys.Timeout, q.Keys.Order}, args...)
+	reply, err := q.run(ctx, q.link.Borrowed, firstOfferedScript, args...)
 	return idOf(reply), reply.Len() > 0, err
 }
 
@@ -108,7 +104,7 @@ func (q *Queue) Pages(ctx context.Context, key string) iter.Seq2[[]Member, error
 	return func(yield func([]Member, error) bool) {
 		score, member := "", ""
 		for {
-			reply, err := q.run(ctx, q.link.Borrowed, pageScript, []string{key}, score, member)
+			reply, err := q.runWith(ctx, q.link.Borrowed, pageScript, extraKeys{"timeout": key}, score, member)
 			if err != nil {
 				yield(nil, err)
 				return

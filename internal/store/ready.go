@@ -39,13 +39,13 @@ func (q *Queue) PopForWaiters(ctx context.Context, limit int) ([][]byte, error) 
 }
 
 func (q *Queue) pop(ctx context.Context, pool *link.Pool, limit int) ([][]byte, error) {
-	reply, err := q.run(ctx, pool, popScript, []string{q.Keys.Ready}, min(limit, MaxPop))
+	reply, err := q.run(ctx, pool, popScript, min(limit, MaxPop))
 	return link.Map(reply, link.Reply.Bytes), err
 }
 
 // MoveTo moves the ready list's head to the tail of another queue's.
 func (q *Queue) MoveTo(ctx context.Context, destination *Queue) ([]byte, bool, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, moveScript, []string{q.Keys.Ready, destination.Keys.Ready})
+	reply, err := q.runWith(ctx, q.link.Borrowed, moveScript, extraKeys{"destination": destination.Keys.Ready})
 	return reply.At(0).Bytes(), reply.Len() > 0, destination.explain(ctx, err, destination.Keys.Ready)
 }
 
@@ -75,6 +75,6 @@ func (q *Queue) RemoveReady(ctx context.Context, payload []byte) (bool, error) {
 
 // ClearReady drops every ready item and returns how many there were.
 func (q *Queue) ClearReady(ctx context.Context) (int, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, clearReadyScript, []string{q.Keys.Ready})
+	reply, err := q.run(ctx, q.link.Borrowed, clearReadyScript)
 	return reply.Int(), err
 }

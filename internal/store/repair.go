@@ -27,9 +27,8 @@ type Audited struct {
 // leave. An error ends it.
 func (q *Queue) Audit(ctx context.Context, mend bool) iter.Seq2[Audited, error] {
 	return func(yield func(Audited, error) bool) {
-		keys := []string{q.Keys.Timeout, q.Keys.Order, q.Keys.SetAside}
 		for position := -1; position != 0; {
-			reply, err := q.run(ctx, q.link.Borrowed, auditScript, keys, callerClock(), position, flag(mend))
+			reply, err := q.run(ctx, q.link.Borrowed, auditScript, callerClock(), position, flag(mend))
 			position = reply.At(0).Int()
 			if !yield(Audited{Orphans: reply.At(1).Int(), Pending: link.Map(reply.At(2), link.Reply.Text)}, err) {
 				return
@@ -41,7 +40,7 @@ func (q *Queue) Audit(ctx context.Context, mend bool) iter.Seq2[Audited, error] 
 // Relist appends up to a page of entries to an order list that is too short, and
 // returns how many it appended.
 func (q *Queue) Relist(ctx context.Context, entries []string) (int, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, relistScript, []string{q.Keys.Timeout, q.Keys.Order}, appendStrings(nil, entries)...)
+	reply, err := q.run(ctx, q.link.Borrowed, relistScript, appendStrings(nil, entries)...)
 	return reply.Int(), err
 }
 
@@ -53,7 +52,7 @@ func (q *Queue) ListedTwice(ctx context.Context, entry string) (bool, error) {
 
 // Unrepeat scans the order list for a second copy of an entry, and removes it.
 func (q *Queue) Unrepeat(ctx context.Context, entry string) (bool, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, unrepeatScript, []string{q.Keys.Order}, entry)
+	reply, err := q.run(ctx, q.link.Borrowed, unrepeatScript, entry)
 	return reply.Bool(), err
 }
 
@@ -61,6 +60,6 @@ func (q *Queue) Unrepeat(ctx context.Context, entry string) (bool, error) {
 // how many left. A malformed one cannot be requeued, and stays.
 func (q *Queue) DismissAside(ctx context.Context, fate Fate, entries []string) (int, error) {
 	args := appendStrings([]any{flag(fate == Requeue)}, entries)
-	reply, err := q.run(ctx, q.link.Borrowed, dismissAsideScript, []string{q.Keys.Ready, q.Keys.SetAside}, args...)
+	reply, err := q.run(ctx, q.link.Borrowed, dismissAsideScript, args...)
 	return reply.Int(), err
 }

@@ -36,8 +36,6 @@ type Restoration struct {
 	Stored, Existed int // of this call
 }
 
-func (k *Keys) imports() string { return sideKey("imports", k.Ready) }
-
 // Restore stores a batch of a file's items, if exactly offset items of that file
 // have been done.
 func (q *Queue) Restore(ctx context.Context, digest string, offset int, items []Restored) (Restoration, error) {
@@ -45,22 +43,20 @@ func (q *Queue) Restore(ctx context.Context, digest string, offset int, items []
 	for _, item := range items {
 		args = append(args, item.State, item.Body, item.Time.String(), item.Name, item.Failures, item.Error)
 	}
-	k := &q.Keys
-	keys := append(k.editKeys(), k.Ready, k.SetAside, k.Items, k.Retries, k.Dead, k.imports())
-	reply, err := q.run(ctx, q.link.Borrowed, restoreScript, keys, args...)
+	reply, err := q.run(ctx, q.link.Borrowed, restoreScript, args...)
 	return Restoration{Done: reply.At(0).Int(), Stored: reply.At(1).Int(), Existed: reply.At(2).Int()}, err
 }
 
 // RestoredSoFar returns how many items of a file have been done.
 func (q *Queue) RestoredSoFar(ctx context.Context, digest string) (int, error) {
-	reply, err := q.do(ctx, link.Repeatable, "hget", q.Keys.imports(), digest)
+	reply, err := q.do(ctx, link.Repeatable, "hget", q.Keys.Imports, digest)
 	done, _ := reply.Score()
 	return int(done), err
 }
 
 // ForgetRestored lets a file be restored again.
 func (q *Queue) ForgetRestored(ctx context.Context, digest string) error {
-	_, err := q.do(ctx, link.Once, "hdel", q.Keys.imports(), digest)
+	_, err := q.do(ctx, link.Once, "hdel", q.Keys.Imports, digest)
 	return err
 }
 
@@ -96,13 +92,13 @@ func (q *Queue) Adopt(ctx context.Context, set string, adoptees []Adoptee) (int,
 		}
 		args = append(args, a.Value, a.Score.String(), entry.Bytes(), a.Due.String())
 	}
-	keys := q.Keys.editKeys()
+	plainSet := q.Keys.Timeout
 	if atomic {
-		keys = append(keys, set)
+		plainSet = set
 	}
-	reply, err := q.run(ctx, q.link.Borrowed, adoptScript, keys, args...)
+	reply, err := q.runWith(ctx, q.link.Borrowed, adoptScript, extraKeys{"plainSet": plainSet}, args...)
 	if err == nil && !atomic {
-		reply, err = q.run(context.WithoutCancel(ctx), q.link.Borrowed, disownScript, []string{set}, members...)
+		reply, err = q.runWith(context.WithoutCancel(ctx), q.link.Borrowed, disownScript, extraKeys{"plainSet": set}, members...)
 	}
 	return reply.Int(), err
 }

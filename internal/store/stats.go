@@ -41,9 +41,7 @@ type Stats struct {
 
 // Stats reads all counts at one instant.
 func (q *Queue) Stats(ctx context.Context) (Stats, error) {
-	k := &q.Keys
-	keys := []string{k.Timeout, k.Order, k.Ready, k.SetAside, k.Leases, k.Retries, k.Dead}
-	reply, err := q.run(ctx, q.link.Borrowed, statsScript, keys, callerClock())
+	reply, err := q.run(ctx, q.link.Borrowed, statsScript, callerClock())
 	if err != nil {
 		return Stats{}, err
 	}

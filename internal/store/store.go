@@ -17,16 +17,6 @@ import (
 // MaxNameSize is the limit, in bytes, on a queue's name and on an offer key.
 const MaxNameSize = 1024
 
-// Keys names everything that a queue may keep on Redis.
-type Keys struct {
-	compat.Keys
-
-	KeyIndex, KeyDue             string // offer keys
-	Sorting, SortMarker          string // a sort under way
-	SetAside                     string // malformed entries
-	Items, Leases, Retries, Dead string // what workers hold
-}
-
 // Queue reads and writes one queue.
 type Queue struct {
 	Keys Keys
@@ -45,36 +35,7 @@ func New(l *link.Link, tags *Tags, name string) (*Queue, error) {
 	case l.Clustered() && !compat.FitsOneSlot(name):
 		return nil, fault.Invalid("on Cluster, braces in a name must form a non-empty hash tag, or the queue's keys fall in different slots")
 	}
-	return &Queue{link: l, tags: tags, Keys: Keys{
-		Keys:       compat.KeysOf(name),
-		KeyIndex:   sideKey("keys", name),
-		KeyDue:     sideKey("keys-due", name),
-		Sorting:    sideKey("sorting", name),
-		SortMarker: sideKey("sort-marker", name),
-		SetAside:   sideKey("set-aside", name),
-		Items:      sideKey("items", name),
-		Leases:     sideKey("leases", name),
-		Retries:    sideKey("retries", name),
-		Dead:       sideKey("dead", name),
-	}}, nil
-}
-
-func sideKey(purpose, name string) string {
-	return compat.PrefixName("rdelay:"+purpose, name)
-}
-
-func (k *Keys) typeOf(key string) string {
-	switch key {
-	case k.Ready, k.Order, k.Sorting:
-		return "list"
-	case k.Timeout, k.KeyDue, k.SetAside, k.Leases, k.Retries, k.Dead:
-		return "zset"
-	case k.KeyIndex, k.Items:
-		return "hash"
-	case k.SortMarker:
-		return "string"
-	}
-	return ""
+	return &Queue{link: l, tags: tags, Keys: keysOf(name)}, nil
 }
 
 // CheckTypes returns an ErrWrongType that names the first of the keys that holds
@@ -102,7 +63,13 @@ func (q *Queue) explain(ctx context.Context, err error, keys ...string) error {
 	return err
 }
 
-func (q *Queue) run(ctx context.Context, pool *link.Pool, script *link.Script, keys []string, args ...any) (link.Reply, error) {
+// run runs a script that uses only the queue's own keys.
+func (q *Queue) run(ctx context.Context, pool *link.Pool, script *link.Script, args ...any) (link.Reply, error) {
+	return q.runWith(ctx, pool, script, nil, args...)
+}
+
+func (q *Queue) runWith(ctx context.Context, pool *link.Pool, script *link.Script, extra extraKeys, args ...any) (link.Reply, error) {
+	keys := q.Keys.bind(script, extra)
 	reply, err := pool.Run(ctx, script, keys, args...)
 	return reply, q.explain(ctx, err, keys...)
 }

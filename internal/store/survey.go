@@ -47,7 +47,7 @@ func (q *Queue) ReadyPayloads(ctx context.Context) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		position, last := 0, ""
 		for {
-			reply, err := q.run(ctx, q.link.Borrowed, readyPageScript, []string{q.Keys.Ready}, position, last)
+			reply, err := q.run(ctx, q.link.Borrowed, readyPageScript, position, last)
 			if err != nil {
 				yield(nil, err)
 				return
@@ -80,7 +80,7 @@ func (q *Queue) AllHeld(ctx context.Context) iter.Seq2[Placed, error] {
 	return func(yield func(Placed, error) bool) {
 		k := &q.Keys
 		for cursor := "0"; ; {
-			reply, err := q.run(ctx, q.link.Borrowed, heldPageScript, []string{k.Ready, k.Items, k.Retries, k.Dead}, cursor)
+			reply, err := q.run(ctx, q.link.Borrowed, heldPageScript, cursor)
 			if err != nil {
 				yield(Placed{}, err)
 				return

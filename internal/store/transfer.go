@@ -36,8 +36,7 @@ type Transferred struct {
 // the whole order list for one entry rather than miss it.
 func (q *Queue) Transfer(ctx context.Context, mayScan bool) (Transferred, error) {
 	k := &q.Keys
-	keys := []string{k.Timeout, k.Order, k.KeyIndex, k.KeyDue, k.Ready, k.SetAside}
-	reply, err := q.run(ctx, q.link.Background, transferScript, keys, callerClock(), flag(mayScan))
+	reply, err := q.run(ctx, q.link.Background, transferScript, callerClock(), flag(mayScan))
 	if err != nil {
 		return Transferred{}, err
 	}
@@ -73,9 +72,7 @@ const (
 
 // Sort runs one step of the sort under way or, with start, of a new one.
 func (q *Queue) Sort(ctx context.Context, start bool) (SortState, error) {
-	k := &q.Keys
-	keys := []string{k.Timeout, k.Order, k.Sorting, k.SortMarker}
-	reply, err := q.run(ctx, q.link.Background, sortScript, keys, flag(start), OrderedLimit)
+	reply, err := q.run(ctx, q.link.Background, sortScript, flag(start), OrderedLimit)
 	if err != nil {
 		return SortAborted, err
 	}

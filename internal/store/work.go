@@ -41,8 +41,7 @@ type Claimed struct {
 // Claim leases up to limit items under a token that is used only once. It makes
 // one attempt, so that the caller knows when the leases began.
 func (q *Queue) Claim(ctx context.Context, token string, lease time.Duration, limit int) (Claimed, error) {
-	k := &q.Keys
-	keys := []string{k.Ready, k.Items, k.Leases, k.Retries}
+	keys := q.Keys.bind(claimScript, nil)
 	reply, err := q.link.Background.Attempt(ctx, claimScript, keys, callerClock(), token, lease.Milliseconds(), min(limit, MaxLeases))
 	result := Claimed{
 		Claims:   make([]Claim, 0, reply.At(0).Len()/3+reply.At(1).Len()),
@@ -65,9 +64,8 @@ func (q *Queue) Claim(ctx context.Context, token string, lease time.Duration, li
 
 // Renew extends up to MaxLeases leases, and reports which were still held.
 func (q *Queue) Renew(ctx context.Context, leases []string, lease time.Duration) ([]bool, error) {
-	k := &q.Keys
 	args := appendStrings([]any{callerClock(), lease.Milliseconds()}, leases)
-	reply, err := q.run(ctx, q.link.Background, renewScript, []string{k.Ready, k.Items, k.Leases}, args...)
+	reply, err := q.run(ctx, q.link.Background, renewScript, args...)
 	return link.Map(reply, link.Reply.Bool), err
 }
 
@@ -75,8 +73,7 @@ func (q *Queue) Renew(ctx context.Context, leases []string, lease time.Duration)
 // each whether it was there to end.
 func (q *Queue) Acknowledge(ctx context.Context, leases []string) ([]bool, error) {
 	args := appendStrings(make([]any, 0, len(leases)), leases)
-	k := &q.Keys
-	reply, err := q.run(ctx, q.link.Background, acknowledgeScript, []string{k.Ready, k.Items, k.Leases}, args...)
+	reply, err := q.run(ctx, q.link.Background, acknowledgeScript, args...)
 	return link.Map(reply, link.Reply.Bool), err
 }
 
@@ -107,8 +104,7 @@ func (q *Queue) Settle(ctx context.Context, settlements []Settlement) ([]bool, e
 	for _, s := range settlements {
 		args = append(args, s.Lease, string(s.Verdict), ceilMicros(s.Delay), s.Cause, flag(s.IfExpired))
 	}
-	k := &q.Keys
-	reply, err := q.run(ctx, q.link.Background, settleScript, []string{k.Ready, k.Items, k.Leases, k.Retries, k.Dead}, args...)
+	reply, err := q.run(ctx, q.link.Background, settleScript, args...)
 	return link.Map(reply, link.Reply.Bool), err
 }
 
@@ -117,6 +113,6 @@ func (q *Queue) Settle(ctx context.Context, settlements []Settlement) ([]bool, e
 func (q *Queue) CountReturn(ctx context.Context, payload []byte, memory time.Duration) (int, error) {
 	digest := sha256.Sum256(payload)
 	counter := sideKey("returns-"+hex.EncodeToString(digest[:16]), q.Keys.Ready)
-	reply, err := q.run(ctx, q.link.Background, countReturnScript, []string{q.Keys.Ready, q.Keys.Items, counter}, memory.Milliseconds())
+	reply, err := q.runWith(ctx, q.link.Background, countReturnScript, extraKeys{"counter": counter}, memory.Milliseconds())
 	return reply.Int(), err
 }

@@ -1,5 +1,4 @@
--- Adds and removes pending items. KEYS: 1 timeout set, 2 order list, 3 and 4
--- the index of offer keys, 5 the order list's sorted copy, if one is under way.
+-- Adds and removes pending items.
 --#include announce
 --#include offer_keys
 
@@ -8,8 +7,8 @@ local MAX_COMPARISONS = 200000
 local HEAD_WINDOW, TAIL_WINDOW = 500, 20000
 
 local function checkTypes()
-  redis.call('LLEN', KEYS[2])
-  redis.call('LLEN', KEYS[5])
+  redis.call('LLEN', KEYS.order)
+  redis.call('LLEN', KEYS.sorting)
   checkIndexTypes()
 end
 
@@ -30,27 +29,27 @@ end
 
 -- Without this, a sort would find its copy stale and give up.
 local function removeFromCopy(item)
-  local cursor = redis.call('LINDEX', KEYS[5], 0)
-  local cursorRank = cursor and redis.call('ZRANK', KEYS[1], cursor)
+  local cursor = redis.call('LINDEX', KEYS.sorting, 0)
+  local cursorRank = cursor and redis.call('ZRANK', KEYS.timeout, cursor)
   if not cursorRank or item.rank < cursorRank then
     return 0
   end
   local direction, cost = approach(function(from, window)
-    return redis.call('LPOS', KEYS[5], item.entry, 'RANK', from, 'MAXLEN', window)
-  end, redis.call('LLEN', KEYS[5]), item.rank - cursorRank)
-  redis.call('LREM', KEYS[5], direction, item.entry)
+    return redis.call('LPOS', KEYS.sorting, item.entry, 'RANK', from, 'MAXLEN', window)
+  end, redis.call('LLEN', KEYS.sorting), item.rank - cursorRank)
+  redis.call('LREM', KEYS.sorting, direction, item.entry)
   return cost
 end
 
 -- Removes a found item and returns the cost in comparisons, bytes included.
 local function removeItem(item)
-  item.rank = redis.call('ZRANK', KEYS[1], item.entry)
+  item.rank = redis.call('ZRANK', KEYS.timeout, item.entry)
   local copyCost = removeFromCopy(item)
   local direction, cost = approach(function(from, window)
-    return redis.call('LPOS', KEYS[2], item.entry, 'RANK', from, 'MAXLEN', window)
-  end, redis.call('LLEN', KEYS[2]), item.rank)
-  redis.call('LREM', KEYS[2], direction, item.entry)
-  redis.call('ZREM', KEYS[1], item.entry)
+    return redis.call('LPOS', KEYS.order, item.entry, 'RANK', from, 'MAXLEN', window)
+  end, redis.call('LLEN', KEYS.order), item.rank)
+  redis.call('LREM', KEYS.order, direction, item.entry)
+  redis.call('ZREM', KEYS.timeout, item.entry)
   unbindTag(item.tag)
   return 1000 + cost + copyCost + #item.entry / 4
 end

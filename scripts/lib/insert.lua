@@ -1,15 +1,15 @@
--- Adds pending entries that were made elsewhere. KEYS are as in lib/edit.lua.
+-- Adds pending entries that were made elsewhere.
 --#include edit
 
 local earliest
 
 -- Returns false if the entry is pending already, or another holds its key.
 local function insert(entry, due, key)
-  if redis.call('ZSCORE', KEYS[1], entry) or key ~= '' and findByKey(key) then
+  if redis.call('ZSCORE', KEYS.timeout, entry) or key ~= '' and findByKey(key) then
     return false
   end
-  redis.call('ZADD', KEYS[1], due, entry)
-  redis.call('RPUSH', KEYS[2], entry)
+  redis.call('ZADD', KEYS.timeout, due, entry)
+  redis.call('RPUSH', KEYS.order, entry)
   if key ~= '' then
     bindKey(key, tagOf(entry), due)
   end

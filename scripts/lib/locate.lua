@@ -1,4 +1,4 @@
--- Takes due entries off the order list at KEYS[2] without one LREM for each:
+-- Takes due entries off the order list without one LREM for each:
 -- it finds their positions first, then removes them all in one pass.
 --#include range
 
@@ -10,16 +10,16 @@ local SWEEP_COST = 16
 local MAX_SWEEP, NEIGHBOURS = 16000, 64
 
 local function listed(from, to)
-  return redis.call('LRANGE', KEYS[2], from, to)
+  return redis.call('LRANGE', KEYS.order, from, to)
 end
 
 -- Searches both ends of the list. Returns the position, if found, and the cost.
 local function searchEnds(entry, headWindow, tailWindow, length)
-  local index = redis.call('LPOS', KEYS[2], entry, 'MAXLEN', headWindow)
+  local index = redis.call('LPOS', KEYS.order, entry, 'MAXLEN', headWindow)
   if index or length <= headWindow then
     return index, index or length
   end
-  index = redis.call('LPOS', KEYS[2], entry, 'RANK', -1, 'MAXLEN', tailWindow)
+  index = redis.call('LPOS', KEYS.order, entry, 'RANK', -1, 'MAXLEN', tailWindow)
   return index, headWindow + (index and length - index or math.min(length, tailWindow))
 end
 
@@ -123,22 +123,22 @@ local function unlist(found, length)
   for index in pairs(doomed) do
     if index < length / 2 then
       nearHead = nearHead + 1
-      redis.call('LSET', KEYS[2], index, '')
+      redis.call('LSET', KEYS.order, index, '')
     else
       nearTail = nearTail + 1
-      redis.call('LSET', KEYS[2], index - length, '')
+      redis.call('LSET', KEYS.order, index - length, '')
     end
   end
   if trimmed > 0 then
-    redis.call('LTRIM', KEYS[2], trimmed, -1)
+    redis.call('LTRIM', KEYS.order, trimmed, -1)
   end
   if nearHead > 0 then
-    redis.call('LREM', KEYS[2], nearHead, '')
+    redis.call('LREM', KEYS.order, nearHead, '')
   end
   if nearTail > 0 then
-    redis.call('LREM', KEYS[2], -nearTail, '')
+    redis.call('LREM', KEYS.order, -nearTail, '')
   end
   if found.far then
-    redis.call('LREM', KEYS[2], 1, found.far)
+    redis.call('LREM', KEYS.order, 1, found.far)
   end
 end

@@ -1,32 +1,32 @@
--- The index of offer keys. KEYS[1] is the timeout set; KEYS[3] is a hash from
--- 'k'..key to tag and from 't'..tag to key; KEYS[4] scores those tags by due
--- time. Java knows nothing of it, so a key counts only while its entry exists.
+-- The index of offer keys. keyIndex is a hash from 'k'..key to tag and from
+-- 't'..tag to key, and keyDue scores those tags by due time.
+-- Java knows nothing of it, so a key counts only while its entry exists.
 --#include clock
 --#include entry
 --#include rank
 
 local function checkIndexTypes()
-  redis.call('HLEN', KEYS[3])
-  redis.call('ZCARD', KEYS[4])
+  redis.call('HLEN', KEYS.keyIndex)
+  redis.call('ZCARD', KEYS.keyDue)
 end
 
 local function keyOf(tag)
-  return redis.call('HGET', KEYS[3], 't' .. tag)
+  return redis.call('HGET', KEYS.keyIndex, 't' .. tag)
 end
 
 local function bindKey(key, tag, due)
-  redis.call('HSET', KEYS[3], 'k' .. key, tag, 't' .. tag, key)
-  redis.call('ZADD', KEYS[4], due, tag)
+  redis.call('HSET', KEYS.keyIndex, 'k' .. key, tag, 't' .. tag, key)
+  redis.call('ZADD', KEYS.keyDue, due, tag)
 end
 
 local function unbindTag(tag)
   local key = keyOf(tag)
-  redis.call('ZREM', KEYS[4], tag)
+  redis.call('ZREM', KEYS.keyDue, tag)
   if key then
-    redis.call('HDEL', KEYS[3], 't' .. tag)
+    redis.call('HDEL', KEYS.keyIndex, 't' .. tag)
     -- The key may have passed to a newer item.
-    if redis.call('HGET', KEYS[3], 'k' .. key) == tag then
-      redis.call('HDEL', KEYS[3], 'k' .. key)
+    if redis.call('HGET', KEYS.keyIndex, 'k' .. key) == tag then
+      redis.call('HDEL', KEYS.keyIndex, 'k' .. key)
     end
   end
 end
@@ -41,8 +41,8 @@ local function findByID(due, tag)
 end
 
 local function findByKey(key)
-  local tag = redis.call('HGET', KEYS[3], 'k' .. key)
-  local due = tag and redis.call('ZSCORE', KEYS[4], tag)
+  local tag = redis.call('HGET', KEYS.keyIndex, 'k' .. key)
+  local due = tag and redis.call('ZSCORE', KEYS.keyDue, tag)
   return due and findByID(due, tag) or nil
 end
 
@@ -56,31 +56,31 @@ end
 
 -- Java sets, clears and outlives the timeout set's expiry without the index's.
 local function followExpiry()
-  local ttl = redis.call('PTTL', KEYS[1])
+  local ttl = redis.call('PTTL', KEYS.timeout)
   if ttl > 0 then
-    redis.call('PEXPIRE', KEYS[3], decimal(ttl))
-    redis.call('PEXPIRE', KEYS[4], decimal(ttl))
-  elseif ttl == -1 and redis.call('PTTL', KEYS[4]) ~= -1 then
-    redis.call('PERSIST', KEYS[3])
-    redis.call('PERSIST', KEYS[4])
+    redis.call('PEXPIRE', KEYS.keyIndex, decimal(ttl))
+    redis.call('PEXPIRE', KEYS.keyDue, decimal(ttl))
+  elseif ttl == -1 and redis.call('PTTL', KEYS.keyDue) ~= -1 then
+    redis.call('PERSIST', KEYS.keyIndex)
+    redis.call('PERSIST', KEYS.keyDue)
   end
 end
 
 -- Drops up to limit keys whose items have left: all that were due before the
 -- head, and among a few picked at random, any with no entry at its due time.
 local function tidyKeys(limit)
-  if redis.call('ZCARD', KEYS[4]) == 0 then
+  if redis.call('ZCARD', KEYS.keyDue) == 0 then
     return
   end
   followExpiry()
   local head = headScore()
   local bound = head and '(' .. head or '+inf'
-  for _, tag in ipairs(redis.call('ZRANGEBYSCORE', KEYS[4], '-inf', bound, 'LIMIT', 0, limit)) do
+  for _, tag in ipairs(redis.call('ZRANGEBYSCORE', KEYS.keyDue, '-inf', bound, 'LIMIT', 0, limit)) do
     unbindTag(tag)
   end
-  local sample = redis.call('ZRANDMEMBER', KEYS[4], 4, 'WITHSCORES') or {}
+  local sample = redis.call('ZRANDMEMBER', KEYS.keyDue, 4, 'WITHSCORES') or {}
   for i = 1, #sample, 2 do
-    if redis.call('ZCOUNT', KEYS[1], sample[i + 1], sample[i + 1]) == 0 then
+    if redis.call('ZCOUNT', KEYS.timeout, sample[i + 1], sample[i + 1]) == 0 then
       unbindTag(sample[i])
     end
   end

@@ -1,12 +1,12 @@
--- Finds places in the sorted set at KEYS[1].
+-- Finds places in the timeout set.
 
 local function ranked(from, to)
-  return redis.call('ZRANGE', KEYS[1], from, to)
+  return redis.call('ZRANGE', KEYS.timeout, from, to)
 end
 
 -- The lowest score as Redis prints it, or nil if the set is empty.
 local function headScore()
-  return redis.call('ZRANGE', KEYS[1], 0, 0, 'WITHSCORES')[2]
+  return redis.call('ZRANGE', KEYS.timeout, 0, 0, 'WITHSCORES')[2]
 end
 
 -- Redis orders ties by bytes, whereas Lua's < follows the server's locale.
@@ -26,8 +26,8 @@ end
 -- The first rank that follows (score, member), which need not be in the set,
 -- and whether the element at that rank has the same score.
 local function rankAfter(score, member)
-  local low = redis.call('ZCOUNT', KEYS[1], '-inf', '(' .. score)
-  local beyond = redis.call('ZCOUNT', KEYS[1], '-inf', score)
+  local low = redis.call('ZCOUNT', KEYS.timeout, '-inf', '(' .. score)
+  local beyond = redis.call('ZCOUNT', KEYS.timeout, '-inf', score)
   local high = beyond
   while low < high do
     local middle = math.floor((low + high) / 2)

@@ -1,5 +1,5 @@
--- Items that workers have taken from the ready list at KEYS[1]. The hash at
--- KEYS[2] holds three fields for each: ID is its payload, and once it has
+-- Items that workers have taken from the ready list. The hash of items
+-- holds three fields for each: ID is its payload, and once it has
 -- failed, ID:failures counts how often and ID:error says why.
 
 -- An item's first lease is its ID, which holds that claim's token. A later one is
@@ -9,20 +9,20 @@ local function idOf(member)
 end
 
 local function failuresOf(id)
-  return tonumber(redis.call('HGET', KEYS[2], id .. ':failures') or '0')
+  return tonumber(redis.call('HGET', KEYS.items, id .. ':failures') or '0')
 end
 
 local function forget(id)
-  redis.call('HDEL', KEYS[2], id, id .. ':failures', id .. ':error')
+  redis.call('HDEL', KEYS.items, id, id .. ':failures', id .. ':error')
 end
 
 -- Returns the item to the ready list, and its size, or nil if it was evicted.
 local function requeue(id, atHead)
-  local payload = redis.call('HGET', KEYS[2], id)
+  local payload = redis.call('HGET', KEYS.items, id)
   if payload and atHead then
-    redis.call('LPUSH', KEYS[1], payload)
+    redis.call('LPUSH', KEYS.ready, payload)
   elseif payload then
-    redis.call('RPUSH', KEYS[1], payload)
+    redis.call('RPUSH', KEYS.ready, payload)
   end
   forget(id)
   return payload and #payload or nil
@@ -31,5 +31,5 @@ end
 -- Checks the hash's type. As a removal, it also lets a script go on when Redis
 -- is full, which workers must: they are what frees memory.
 local function beginWrites()
-  redis.call('HDEL', KEYS[2], '')
+  redis.call('HDEL', KEYS.items, '')
 end

@@ -1,0 +1,81 @@
+package store
+
+import (
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/internal/link"
+)
+
+// Keys names everything that a queue may keep on Redis.
+type Keys struct {
+	compat.Keys
+
+	KeyIndex, KeyDue             string // offer keys
+	Sorting, SortMarker          string // a sort under way
+	SetAside                     string // entries that cannot be transferred
+	Items, Leases, Retries, Dead string // what workers hold
+	Imports                      string // how far each file has been imported
+}
+
+// keyKind describes one field of Keys.
+type keyKind struct {
+	purpose   string // of a side key; Redisson's keys have none
+	redisType string
+	field     func(*Keys) *string
+}
+
+// keyKinds has every key, by the name that scripts use for it.
+var keyKinds = map[string]keyKind{
+	"ready":      {"", "list", func(k *Keys) *string { return &k.Ready }},
+	"timeout":    {"", "zset", func(k *Keys) *string { return &k.Timeout }},
+	"order":      {"", "list", func(k *Keys) *string { return &k.Order }},
+	"keyIndex":   {"keys", "hash", func(k *Keys) *string { return &k.KeyIndex }},
+	"keyDue":     {"keys-due", "zset", func(k *Keys) *string { return &k.KeyDue }},
+	"sorting":    {"sorting", "list", func(k *Keys) *string { return &k.Sorting }},
+	"sortMarker": {"sort-marker", "string", func(k *Keys) *string { return &k.SortMarker }},
+	"setAside":   {"set-aside", "zset", func(k *Keys) *string { return &k.SetAside }},
+	"items":      {"items", "hash", func(k *Keys) *string { return &k.Items }},
+	"leases":     {"leases", "zset", func(k *Keys) *string { return &k.Leases }},
+	"retries":    {"retries", "zset", func(k *Keys) *string { return &k.Retries }},
+	"dead":       {"dead", "zset", func(k *Keys) *string { return &k.Dead }},
+	"imports":    {"imports", "hash", func(k *Keys) *string { return &k.Imports }},
+}
+
+func keysOf(name string) Keys {
+	keys := Keys{Keys: compat.KeysOf(name)}
+	for _, kind := range keyKinds {
+		if kind.purpose != "" {
+			*kind.field(&keys) = sideKey(kind.purpose, name)
+		}
+	}
+	return keys
+}
+
+func sideKey(purpose, name string) string {
+	return compat.PrefixName("rdelay:"+purpose, name)
+}
+
+// typeOf returns what TYPE should say of a key, or "" if it is none of the queue's.
+func (k *Keys) typeOf(key string) string {
+	for _, kind := range keyKinds {
+		if *kind.field(k) == key {
+			return kind.redisType
+		}
+	}
+	return ""
+}
+
+// extraKeys gives a script keys that are not the queue's own, by name.
+type extraKeys map[string]string
+
+// bind returns the keys that a script names, in its order.
+func (k *Keys) bind(script *link.Script, extra extraKeys) []string {
+	keys := make([]string, len(script.KeyNames))
+	for i, name := range script.KeyNames {
+		if key, ok := extra[name]; ok {
+			keys[i] = key
+		} else {
+			keys[i] = *keyKinds[name].field(k)
+		}
+	}
+	return keys
+}
