@@ -4,8 +4,8 @@
 -- ARGV  the caller's clock; '1' to allow one scan of the whole order list
 -- Returns {now in microseconds, head's due time before or '', and after or '',
 -- moved, set aside, pending, listed, ready, stop, cost, depth, 1 if a key that
--- transfer can do without has the wrong type}. See lib/locate.lua for stop, cost
--- and depth.
+-- transfer can do without has the wrong type, the earliest time among the repeats
+-- or ''}. See lib/locate.lua for stop, cost and depth.
 --#include clock
 --#include offer_keys
 --#include locate
@@ -60,6 +60,7 @@ if dueCount > 0 then
 end
 
 local indexUsable = pcall(tidyKeys, BATCH)
+local firstRepeat = redis.pcall('ZRANGE', KEYS.repeatsDue, 0, 0, 'WITHSCORES')
 
 return {
   micros,
@@ -73,5 +74,6 @@ return {
   found.stop,
   found.cost,
   found.depth,
-  (listUsable and indexUsable) and 0 or 1,
+  (listUsable and indexUsable and not firstRepeat.err) and 0 or 1,
+  firstRepeat[2] or '',
 }

@@ -19,11 +19,11 @@ var (
 // some that it does not.
 const KeyPattern = "r*delay*"
 
-// NamesOf returns the names of the queues that keep items under a key, if any do.
+// NamesOf returns the names of the queues that keep items or repeats under a key, if any do.
 func NamesOf(key string) []string {
 	const name = "{}" // it has a brace, so its keys are a bare prefix and itself
 	own := compat.KeysOf(name)
-	for _, holder := range []string{own.Timeout, own.Order, sideKey("set-aside", name), sideKey("items", name)} {
+	for _, holder := range []string{own.Timeout, own.Order, sideKey("set-aside", name), sideKey("items", name), sideKey("repeats", name)} {
 		if suffix, ok := strings.CutPrefix(key, strings.TrimSuffix(holder, name)); ok {
 			return compat.NamesOf(strings.TrimSuffix(own.Timeout, name) + suffix)
 		}
@@ -33,7 +33,7 @@ func NamesOf(key string) []string {
 
 // Lasting returns every key that can outlast a pause in the queue's use.
 func (k *Keys) Lasting() []string {
-	return []string{k.Ready, k.Timeout, k.Order, k.KeyIndex, k.KeyDue, k.SetAside, k.Items, k.Leases, k.Retries, k.Dead}
+	return []string{k.Ready, k.Timeout, k.Order, k.KeyIndex, k.KeyDue, k.SetAside, k.Items, k.Leases, k.Retries, k.Dead, k.Repeats, k.RepeatsDue}
 }
 
 // CountDue returns the number of pending items that are due at or before a time.

@@ -29,6 +29,8 @@ type Transferred struct {
 	Spent       bool // the budget ran out with entries still due
 	Cost, Depth int  // in all, and for the dearest entry
 
+	RepeatDue time.Time // the earliest time among the repeats, if there are any
+
 	Damage error // an ErrWrongType that transfer worked around
 }
 
@@ -52,9 +54,11 @@ func (q *Queue) Transfer(ctx context.Context, mayScan bool) (Transferred, error)
 		Spent:    reply.At(8).Text() == "spent",
 		Cost:     reply.At(9).Int(),
 		Depth:    reply.At(10).Int(),
+
+		RepeatDue: headOf(reply.At(0), reply.At(12)).NextDue,
 	}
 	if reply.At(11).Bool() {
-		result.Damage = q.CheckTypes(ctx, k.Order, k.KeyIndex, k.KeyDue)
+		result.Damage = q.CheckTypes(ctx, k.Order, k.KeyIndex, k.KeyDue, k.RepeatsDue)
 	}
 	return result, nil
 }
