@@ -34,7 +34,7 @@ type Queue[T any] struct {
 // ctx, unless it is opened with [WithoutTransfer]. Open fails if Redis cannot be
 // reached, a key has the wrong type, or the codec's Validate method objects.
 func Open[T any](ctx context.Context, client *rdelay.Client, name string, codec compat.Codec[T], options ...Option) (*Queue[T], error) {
-	h, err := handle.Open(ctx, client, name, codec)
+	h, err := handle.OpenDelayed(ctx, client, name, codec)
 	if err != nil {
 		return nil, err
 	}
@@ -51,12 +51,8 @@ func (q *Queue[T]) start(ctx context.Context, options []Option) error {
 	if err != nil {
 		return err
 	}
-	s := q.h.Store
-	if err := s.CheckTypes(ctx, s.Keys.Timeout, s.Keys.Order); err != nil {
-		return err
-	}
 	if c.durability != (link.Durability{}) {
-		if err := s.CheckDurability(ctx, c.durability); err != nil {
+		if err := q.h.Store.CheckDurability(ctx, c.durability); err != nil {
 			return fmt.Errorf("cannot have offers confirmed: %w", err)
 		}
 	}

@@ -117,6 +117,15 @@ type Queue[T any] struct {
 
 // Open checks the codec and the ready list.
 func Open[T any](ctx context.Context, client *rdelay.Client, name string, codec compat.Codec[T]) (*Queue[T], error) {
+	return open(ctx, client, name, codec, false)
+}
+
+// OpenDelayed is Open, and checks the pending items' keys in the same round trip.
+func OpenDelayed[T any](ctx context.Context, client *rdelay.Client, name string, codec compat.Codec[T]) (*Queue[T], error) {
+	return open(ctx, client, name, codec, true)
+}
+
+func open[T any](ctx context.Context, client *rdelay.Client, name string, codec compat.Codec[T], pending bool) (*Queue[T], error) {
 	c, err := Attach(client, name)
 	if err != nil {
 		return nil, err
@@ -124,7 +133,7 @@ func Open[T any](ctx context.Context, client *rdelay.Client, name string, codec 
 	if err := validate(codec); err != nil {
 		return nil, c.Fail("open", err)
 	}
-	if err := c.Store.CheckTypes(ctx, c.Store.Keys.Ready); err != nil {
+	if err := c.Store.Inspect(ctx, pending); err != nil {
 		return nil, c.Fail("open", err)
 	}
 	c.Scope = c.Scope.Child()

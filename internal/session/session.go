@@ -50,16 +50,21 @@ func New(rdb redis.UniversalClient, logger *slog.Logger) (*Session, error) {
 		subscriber: subscriber.New(l, log),
 		sleepers:   map[*func(context.Context) error]struct{}{},
 	}
-	s.Transfers = transfer.NewScheduler(s.Listen)
+	s.Transfers = transfer.NewScheduler(s.Scope.Context(), s.Listen)
 	return s, nil
 }
 
-// Listen adds a listener to the session's one subscriber connection.
-func (s *Session) Listen(channel string, listener subscriber.Listener) (stop func()) {
+// Subscriber returns the session's one subscriber, which runs from the first call.
+func (s *Session) Subscriber() *subscriber.Subscriber {
 	s.subscribe.Do(func() {
 		_ = s.Scope.Go(s.subscriber.Run) // once closed, nobody is left to listen
 	})
-	return s.subscriber.Listen(channel, listener)
+	return s.subscriber
+}
+
+// Listen adds a listener to a channel.
+func (s *Session) Listen(channel string, listener subscriber.Listener) (stop func()) {
+	return s.Subscriber().Listen(channel, listener)
 }
 
 // OnClockJump registers how a loop that sleeps by Redis's clock catches up.

@@ -5,7 +5,6 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -36,21 +35,6 @@ func New(l *link.Link, tags *Tags, name string) (*Queue, error) {
 		return nil, fault.Invalid("on Cluster, braces in a name must form a non-empty hash tag, or the queue's keys fall in different slots")
 	}
 	return &Queue{link: l, tags: tags, Keys: keysOf(name)}, nil
-}
-
-// CheckTypes returns an ErrWrongType that names the first of the keys that holds
-// something else than it should.
-func (q *Queue) CheckTypes(ctx context.Context, keys ...string) error {
-	for _, key := range keys {
-		reply, err := q.link.Borrowed.Do(ctx, link.Repeatable, "type", key)
-		if err != nil {
-			return err
-		}
-		if got, want := reply.Text(), q.Keys.typeOf(key); want != "" && got != want && got != "none" {
-			return fmt.Errorf("%w: %q is a %s, not a %s", fault.ErrWrongType, key, got, want)
-		}
-	}
-	return nil
 }
 
 // explain names the key behind an ErrWrongType, which Redis does not.

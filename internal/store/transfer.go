@@ -34,14 +34,32 @@ type Transferred struct {
 	Damage error // an ErrWrongType that transfer worked around
 }
 
-// Transfer moves a batch of due items to the ready list. With mayScan, it scans
-// the whole order list for one entry rather than miss it.
-func (q *Queue) Transfer(ctx context.Context, mayScan bool) (Transferred, error) {
-	k := &q.Keys
-	reply, err := q.run(ctx, q.link.Background, transferScript, callerClock(), flag(mayScan))
-	if err != nil {
-		return Transferred{}, err
+// Transfer asks to move a batch of a queue's due items to its ready list.
+type Transfer struct {
+	Queue   *Queue
+	MayScan bool // scan the whole order list for one entry rather than miss it
+}
+
+// TransferAll makes one attempt at transfers of one link's queues, in one round trip.
+// It returns a result or an error for each.
+func TransferAll(ctx context.Context, transfers []Transfer) ([]Transferred, []error) {
+	calls := make([]link.Call, len(transfers))
+	for i, t := range transfers {
+		calls[i] = transferScript.Call(t.Queue.Keys.bind(transferScript, nil), callerClock(), flag(t.MayScan))
 	}
+	results, errs := make([]Transferred, len(calls)), make([]error, len(calls))
+	for i, result := range transfers[0].Queue.link.Transfer.AttemptPipeline(ctx, calls) {
+		if q := transfers[i].Queue; result.Err != nil {
+			errs[i] = q.explain(ctx, result.Err, q.Keys.bind(transferScript, nil)...)
+		} else {
+			results[i] = q.transferredOf(ctx, result.Reply)
+		}
+	}
+	return results, errs
+}
+
+func (q *Queue) transferredOf(ctx context.Context, reply link.Reply) Transferred {
+	k := &q.Keys
 	result := Transferred{
 		Head:     headOf(reply.At(0), reply.At(2)),
 		Lateness: headOf(reply.At(0), reply.At(1)).Overdue(),
@@ -60,7 +78,7 @@ func (q *Queue) Transfer(ctx context.Context, mayScan bool) (Transferred, error)
 	if reply.At(11).Bool() {
 		result.Damage = q.CheckTypes(ctx, k.Order, k.KeyIndex, k.KeyDue, k.RepeatsDue)
 	}
-	return result, nil
+	return result
 }
 
 // SortState is where a sort of the order list stands after a step.
@@ -74,9 +92,10 @@ const (
 	SortIdle    SortState = "idle" // another process ended it, one way or the other
 )
 
-// Sort runs one step of the sort under way or, with start, of a new one.
+// Sort runs one step of the sort under way or, with start, of a new one. Steps go
+// over the pool that grows, since a distant server gets many at once.
 func (q *Queue) Sort(ctx context.Context, start bool) (SortState, error) {
-	reply, err := q.run(ctx, q.link.Background, sortScript, flag(start), OrderedLimit)
+	reply, err := q.run(ctx, q.link.Blocking, sortScript, flag(start), OrderedLimit)
 	if err != nil {
 		return SortAborted, err
 	}

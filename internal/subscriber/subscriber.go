@@ -4,28 +4,37 @@
 package subscriber
 
 import (
-	"context"
-	"errors"
 	"log/slog"
 	"slices"
 	"sync"
-	"time"
 
-	"github.com/redis/go-redis/v9"
-	"golang.org/x/sync/errgroup"
-
-	"github.com/rdelay/rdelay/internal/backoff"
 	"github.com/rdelay/rdelay/internal/link"
 )
-
-const pingInterval = 2 * time.Second
-
-// errNoListeners ends a connection that nobody needs.
-var errNoListeners = errors.New("no listeners")
 
 // Listener is called with each message, and with "" after each confirmed
 // subscription, since messages may have been missed before it. It must not block.
 type Listener func(message string)
+
+// PatternListener hears of the channels that match a pattern. Neither of its
+// functions may block.
+type PatternListener struct {
+	// Heard is called with each message's channel, and with "" after each confirmed
+	// subscription.
+	Heard func(channel string)
+	// Refused is called every few seconds while Redis denies the subscription.
+	Refused func(error)
+}
+
+// topic is a channel or a pattern.
+type topic struct {
+	name    string
+	pattern bool
+}
+
+type listener struct {
+	hear    func(text string)
+	refused func(error) // nil for a channel
+}
 
 // Subscriber routes messages to listeners.
 type Subscriber struct {
@@ -34,30 +43,47 @@ type Subscriber struct {
 	changed chan struct{}
 
 	mu        sync.Mutex
-	listeners map[string][]*Listener
-	confirmed map[string]bool // on this connection; false while only asked for
+	listeners map[topic][]*listener
+	// On the current connection:
+	asked       map[topic]bool
+	unconfirmed map[topic]bool
+	edited      map[topic]bool // since asked was last brought in line
+	refusal     error          // the last since the unconfirmed were asked for again
 }
 
 // New returns a Subscriber, which does nothing until Run.
 func New(l *link.Link, log *slog.Logger) *Subscriber {
-	return &Subscriber{link: l, log: log, changed: make(chan struct{}, 1), listeners: map[string][]*Listener{}}
+	return &Subscriber{
+		link: l, log: log, changed: make(chan struct{}, 1),
+		listeners: map[topic][]*listener{}, edited: map[topic]bool{},
+	}
 }
 
 // Listen adds a listener to a channel until stop is called.
-func (s *Subscriber) Listen(channel string, listener Listener) (stop func()) {
-	s.edit(channel, func(listeners []*Listener) []*Listener { return append(listeners, &listener) })
+func (s *Subscriber) Listen(channel string, l Listener) (stop func()) {
+	return s.add(topic{name: channel}, &listener{hear: l})
+}
+
+// ListenPattern adds a listener to a glob until stop is called.
+func (s *Subscriber) ListenPattern(pattern string, l PatternListener) (stop func()) {
+	return s.add(topic{name: pattern, pattern: true}, &listener{hear: l.Heard, refused: l.Refused})
+}
+
+func (s *Subscriber) add(t topic, l *listener) (stop func()) {
+	s.edit(t, func(listeners []*listener) []*listener { return append(listeners, l) })
 	return func() {
-		s.edit(channel, func(listeners []*Listener) []*Listener {
-			return slices.DeleteFunc(listeners, func(other *Listener) bool { return other == &listener })
+		s.edit(t, func(listeners []*listener) []*listener {
+			return slices.DeleteFunc(listeners, func(other *listener) bool { return other == l })
 		})
 	}
 }
 
-func (s *Subscriber) edit(channel string, change func([]*Listener) []*Listener) {
+func (s *Subscriber) edit(t topic, change func([]*listener) []*listener) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.listeners[channel] = change(s.listeners[channel]); len(s.listeners[channel]) == 0 {
-		delete(s.listeners, channel)
+	s.edited[t] = true
+	if s.listeners[t] = change(s.listeners[t]); len(s.listeners[t]) == 0 {
+		delete(s.listeners, t)
 	}
 	select {
 	case s.changed <- struct{}{}:
@@ -65,129 +91,71 @@ func (s *Subscriber) edit(channel string, change func([]*Listener) []*Listener) 
 	}
 }
 
-// Run holds a connection whenever there are listeners, until ctx ends.
-func (s *Subscriber) Run(ctx context.Context) {
-	for failures := 1; ctx.Err() == nil; failures++ {
-		connected := time.Now()
-		err := s.serve(ctx)
-		if time.Since(connected) > pingInterval {
-			failures = 1
-		}
-		switch {
-		case ctx.Err() != nil:
-		case errors.Is(err, errNoListeners):
-			select {
-			case <-s.changed:
-			case <-ctx.Done():
-			}
-		default:
-			s.log.Warn("subscriber lost its connection; polling until it returns", "error", err)
-			backoff.Sleep(ctx, backoff.Reconnect.Delay(failures))
-		}
-	}
-}
-
-// serve runs one connection until it fails.
-func (s *Subscriber) serve(ctx context.Context) error {
+// forgetConnection starts over, with every topic still to be asked for.
+func (s *Subscriber) forgetConnection() {
 	s.mu.Lock()
-	s.confirmed = map[string]bool{}
-	s.mu.Unlock()
-
-	conn, hangUp := s.link.PubSub(ctx)
-	defer hangUp()
-	if err := s.reconcile(ctx, conn, false); err != nil {
-		return err
+	defer s.mu.Unlock()
+	s.asked, s.unconfirmed, s.edited, s.refusal = map[topic]bool{}, map[topic]bool{}, map[topic]bool{}, nil
+	for t := range s.listeners {
+		s.edited[t] = true
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return s.receive(ctx, conn) })
-	group.Go(func() error { return s.send(ctx, conn) })
-	group.Go(func() error {
-		<-ctx.Done()
-		hangUp() // nothing else interrupts a receive
-		return nil
-	})
-	return group.Wait()
 }
 
-func (s *Subscriber) send(ctx context.Context, conn *redis.PubSub) (err error) {
-	ticker := time.NewTicker(pingInterval)
-	defer ticker.Stop()
-	for err == nil {
-		select {
-		case <-s.changed:
-			err = s.reconcile(ctx, conn, false)
-		case <-ticker.C:
-			if err = s.reconcile(ctx, conn, true); err == nil {
-				err = conn.Ping(ctx)
-			}
-		case <-ctx.Done():
-			err = ctx.Err()
-		}
-	}
-	return err
-}
-
-// reconcile asks for each channel separately, so that an ACL that denies one
-// leaves the others working.
-func (s *Subscriber) reconcile(ctx context.Context, conn *redis.PubSub, askAgain bool) error {
-	add, drop, err := s.differences(askAgain)
-	if err == nil && len(drop) > 0 {
-		err = conn.Unsubscribe(ctx, drop...)
-	}
-	for i := 0; err == nil && i < len(add); i++ {
-		err = conn.Subscribe(ctx, add[i])
-	}
-	return err
-}
-
-func (s *Subscriber) differences(askAgain bool) (add, drop []string, err error) {
+// differences returns what to tell Redis. Its work is in proportion to the edits
+// since the last call, and not to the number of topics.
+func (s *Subscriber) differences() (add, drop []topic, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.listeners) == 0 {
 		return nil, nil, errNoListeners
 	}
-	for channel := range s.listeners {
-		if confirmed, asked := s.confirmed[channel]; !asked || askAgain && !confirmed {
-			s.confirmed[channel] = false
-			add = append(add, channel)
+	for t := range s.edited {
+		switch wanted := len(s.listeners[t]) > 0; {
+		case wanted && !s.asked[t]:
+			s.asked[t], s.unconfirmed[t] = true, true
+			add = append(add, t)
+		case !wanted && s.asked[t]:
+			delete(s.asked, t)
+			delete(s.unconfirmed, t)
+			drop = append(drop, t)
 		}
 	}
-	for channel := range s.confirmed {
-		if len(s.listeners[channel]) == 0 {
-			delete(s.confirmed, channel)
-			drop = append(drop, channel)
-		}
-	}
+	s.edited = map[topic]bool{} // a cleared map would keep its size, and be slow to walk
 	return add, drop, nil
 }
 
-// receive treats silence as failure, since every ping brings a reply.
-func (s *Subscriber) receive(ctx context.Context, conn *redis.PubSub) error {
-	for {
-		received, err := conn.ReceiveTimeout(ctx, link.ReplyTimeout)
-		if redis.IsPermissionError(err) {
-			s.log.Warn("subscription refused; polling instead", "error", err)
-		} else if err != nil {
-			return err
-		}
-		switch received := received.(type) {
-		case *redis.Subscription:
-			if received.Kind == "subscribe" {
-				s.deliver(received.Channel, "")
-			}
-		case *redis.Message:
-			s.deliver(received.Channel, received.Payload)
-		}
-	}
-}
-
-func (s *Subscriber) deliver(channel, message string) {
+// askAgain marks what Redis has refused as still to be asked for. Its error does not
+// say which topic is meant, so that is every one that it has not confirmed.
+func (s *Subscriber) askAgain() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if _, asked := s.confirmed[channel]; asked {
-		s.confirmed[channel] = true
+	if s.refusal == nil {
+		return
 	}
-	for _, listener := range s.listeners[channel] {
-		(*listener)(message)
+	for t := range s.unconfirmed {
+		delete(s.asked, t)
+		s.edited[t] = true
+		for _, l := range s.listeners[t] {
+			if l.refused != nil {
+				l.refused(s.refusal)
+			}
+		}
+	}
+	s.unconfirmed, s.refusal = map[topic]bool{}, nil
+}
+
+func (s *Subscriber) refuse(err error) {
+	s.log.Warn("subscription refused; polling instead", "error", err)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refusal = err
+}
+
+func (s *Subscriber) deliver(t topic, text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.unconfirmed, t)
+	for _, l := range s.listeners[t] {
+		l.hear(text)
 	}
 }

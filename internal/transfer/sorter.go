@@ -2,8 +2,6 @@ package transfer
 
 import (
 	"context"
-	"log/slog"
-	"sync/atomic"
 	"time"
 
 	"github.com/rdelay/rdelay/internal/store"
@@ -15,84 +13,84 @@ const (
 	sortCostPerEntry = 40
 	// alarmingDepth is half of what transfer searches before it misses an entry.
 	alarmingDepth = 50_000
-	// costPerSkip is the transfer work that earns the sort one step without a transfer.
-	costPerSkip = 20_000
 )
 
 const (
-	// skipsAfterMiss still lets transfer notice when somebody else removed the entry.
-	skipsAfterMiss = 100
-	minCoolOff     = 100 * time.Millisecond
+	// maxSorts is how many of a client's queues sort at once on one server.
+	maxSorts = 2
+	// requestSpacing keeps the sorts that removals ask for to a tenth of the time.
+	requestSpacing = 9
+	// restPerComparison leaves a sort most of Redis's time while transfer is costly.
+	restPerComparison = 150 * time.Nanosecond
+	// restAfterMiss still lets transfer notice when somebody else removed the entry.
+	restAfterMiss = 300 * time.Millisecond
+	minCoolOff    = 100 * time.Millisecond
 )
 
-// sorter decides when a long order list is worth putting in due order, and takes
-// turns with transfer while it does so.
+// sorter decides when a long order list is worth putting in due order.
 type sorter struct {
-	store     *store.Queue
-	log       *slog.Logger
-	requested atomic.Bool
-	forbidden bool
-
-	unsortable bool // by the last transfer's counts
-	debt       int  // work since the last sort that a sort would have saved
-	wanted     bool
-	started    time.Time // zero unless a sort is under way
-	skips      int
-	coolOff    time.Time // after an abort, scan until then
+	sorting    bool
+	unsortable bool          // by the last transfer's counts
+	debt       int           // work since the last sort that a sort would have saved
+	sortTime   time.Duration // of the last sort
+	lastSort   time.Time     // when it ended
+	coolOff    time.Time     // after an abort, scan until then
 }
 
-func (s *sorter) busy() bool { return s.wanted || !s.started.IsZero() }
-
-func (s *sorter) allowed() bool {
-	return !s.forbidden && !s.unsortable && time.Now().After(s.coolOff)
+func (q *queue) maySort() bool {
+	return !q.sorting && !q.KeepOrder && !q.unsortable && time.Now().After(q.coolOff)
 }
 
 // mayScan reports whether no sort will come to find a distant entry.
-func (s *sorter) mayScan() bool { return !s.busy() && !s.allowed() }
+func (q *queue) mayScan() bool { return !q.sorting && !q.maySort() }
 
-// weigh takes note of what a transfer cost.
-func (s *sorter) weigh(t store.Transferred) {
-	s.unsortable = t.Pending <= store.OrderedLimit || t.Listed > t.Pending
-	if t.Missed {
-		s.skips = skipsAfterMiss
-	} else {
-		s.skips = t.Cost / costPerSkip
-	}
+// wantsSort takes note of what a transfer cost.
+func (q *queue) wantsSort(t store.Transferred) bool {
+	q.unsortable = t.Pending <= store.OrderedLimit || t.Listed > t.Pending
 	// Searches that stay near the tail come from short delays behind long ones.
 	// Those are back a moment after a sort, so they do not count towards one.
 	if t.Spent && t.Overdue() > fallingBehind || t.Depth > t.Listed/20 {
-		s.debt += t.Cost
+		q.debt += t.Cost
 	}
-	if s.started.IsZero() && s.allowed() {
-		s.wanted = s.requested.Swap(false) || t.Missed || t.Depth > alarmingDepth || s.debt > sortCostPerEntry*t.Pending
-	}
+	return q.maySort() && (t.Missed || t.Depth > alarmingDepth || q.debt > sortCostPerEntry*t.Pending)
 }
 
-// step runs one step of a sort if there is one, and reports whether it is
-// transfer's turn.
-func (s *sorter) step(ctx context.Context) (transferNow bool) {
-	if !s.busy() {
-		return true
+func restBesideSort(t store.Transferred) time.Duration {
+	if t.Missed {
+		return restAfterMiss
 	}
-	start := s.wanted
-	if start {
-		s.wanted, s.started = false, time.Now()
-	}
-	state, err := s.store.Sort(ctx, start)
-	switch state {
-	case store.SortCopying:
-		s.skips--
-		return s.skips < 0
-	case store.SortAborted:
-		// Scanning for as long as the attempt took keeps items moving even if every
-		// attempt fails.
-		s.coolOff = time.Now().Add(max(time.Since(s.started), minCoolOff))
-		if err != nil && ctx.Err() == nil {
-			s.log.Warn("sorting the order list failed; scanning it instead", "error", err)
+	return time.Duration(t.Cost) * restPerComparison
+}
+
+// startSort runs a sort beside the queue's transfers, and transfers when it ends.
+func (s *Scheduler) startSort(q *queue) {
+	tokens := q.server.sorts
+	err := q.Scope.Go(func(ctx context.Context) {
+		select {
+		case tokens <- struct{}{}:
+			defer func() { <-tokens }()
+		case <-ctx.Done():
+			return
 		}
-	case store.SortDone, store.SortIdle:
-		s.debt = 0
-	}
-	s.started = time.Time{}
-	return true
+		started := time.Now()
+		state, err := runSteps(ctx, q.Store.Ping, q.Store.Sort)
+		if err != nil && ctx.Err() == nil {
+			q.Log.Warn("sorting the order list failed; scanning it instead", "error", err)
+		}
+
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if state == store.SortAborted {
+			// Scanning for as long as the attempt took keeps items moving even if every
+			// attempt fails.
+			q.coolOff = time.Now().Add(max(time.Since(started), minCoolOff))
+		} else {
+			q.debt = 0
+		}
+		q.sorting, q.due, q.notBefore = false, atOnce, time.Time{}
+		q.lastSort, q.sortTime = time.Now(), time.Since(started)
+		s.schedule(q)
+		s.dispatch()
+	})
+	q.sorting = err == nil
 }

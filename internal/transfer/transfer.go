@@ -1,113 +1,204 @@
+// Package transfer moves due items to their ready lists, and sorts the order
+// lists that are costly to search.
+//
+// One Scheduler serves all the queues of a client. An idle queue is an entry in a
+// heap, with no goroutine. When its time comes it joins a line of its server, and
+// a goroutine sends the front of that line as one pipeline.
 package transfer
 
 import (
+	"container/heap"
 	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"strconv"
 	"sync"
 	"time"
 
-	"github.com/rdelay/rdelay/internal/backoff"
+	"github.com/rdelay/rdelay/internal/scope"
 	"github.com/rdelay/rdelay/internal/store"
+	"github.com/rdelay/rdelay/internal/subscriber"
 )
 
+// Limits on Options.PollInterval.
 const (
-	// costlyCall is the number of comparisons, about half a millisecond's work, from
-	// which a transfer rests for as long as it took.
-	costlyCall = 10_000
-	maxRest    = 20 * time.Millisecond
-	// fallingBehind is the overdue age that tells a backlog from a moment's wait.
-	fallingBehind = 200 * time.Millisecond
+	DefaultPollInterval = time.Second
+	MinPollInterval     = 10 * time.Millisecond
 )
 
-// transfer is the loop that moves a queue's due items to its ready list. It runs
-// at the head's due time, on a hint of an earlier one, and in any case once in
-// each poll interval.
-type transfer struct {
-	Queue
-
-	scheduler *Scheduler
-	alarm     *alarm
-
-	mu     sync.Mutex // one step at a time
-	sorter sorter
+// Options are a user's choices for one queue.
+type Options struct {
+	PollInterval time.Duration
+	KeepOrder    bool // never sort the order list
 }
 
-// pause is what a step asks of the loop. The zero value is to go on at once.
-type pause struct {
-	caughtUp bool
-	clock    redisClock
-	rest     time.Duration // to wait even if something falls due
+// Queue is a queue to transfer for.
+type Queue struct {
+	Options
+
+	Store *store.Queue
+	Scope *scope.Scope // transfer ends with it
+	Log   *slog.Logger
+	// Report is told of each transfer, of each poll that found nothing to
+	// transfer, and of each failure.
+	Report func(store.Transferred, error)
 }
 
-func (t *transfer) run(ctx context.Context) {
-	for failures := 0; ctx.Err() == nil; {
-		next, err := t.step(ctx)
-		if err != nil && ctx.Err() == nil {
-			t.Log.Error("transfer failed; trying again", "error", err)
-			t.Report(store.Transferred{}, err)
-			failures++
-			backoff.Sleep(ctx, min(backoff.Reconnect.Delay(failures), t.PollInterval))
-			continue
+// Listen adds a listener to a pub/sub channel.
+type Listen func(channel string, listener subscriber.Listener) (stop func())
+
+// Scheduler transfers for all the queues of one client.
+type Scheduler struct {
+	ctx    context.Context
+	listen Listen
+
+	mu       sync.Mutex // guards what follows, every server, and every queue's plan
+	queues   map[string][]*queue
+	watchers map[string][]*func(int)
+	servers  map[string]*server
+	asleep   sleepers
+	alarm    *alarm // nil while there are no queues
+	started  int
+}
+
+// NewScheduler returns a Scheduler for queues whose scopes end before ctx does.
+func NewScheduler(ctx context.Context, listen Listen) *Scheduler {
+	return &Scheduler{
+		ctx: ctx, listen: listen,
+		queues: map[string][]*queue{}, watchers: map[string][]*func(int){}, servers: map[string]*server{},
+	}
+}
+
+// Start transfers for a queue until its scope closes.
+func (s *Scheduler) Start(config Queue) error {
+	if err := config.Scope.Enter(); err != nil {
+		return err
+	}
+	q := &queue{Queue: config, plan: plan{due: store.MaxDue, pending: unknown, heapIndex: -1}}
+	q.repeater = repeater{store: q.Store, log: q.Log}
+	s.mu.Lock()
+	if s.alarm == nil {
+		s.alarm = newAlarm(s.ring)
+	}
+	s.started++
+	q.polls = s.started // spreads the queues' audits over the polls
+	s.queues[q.name()] = append(s.queues[q.name()], q)
+	s.place(q, "")
+	s.dispatch()
+	s.mu.Unlock()
+
+	stopListening := s.listen(q.Store.Keys.Channel, func(message string) { s.hear(q, message) })
+	context.AfterFunc(q.Scope.Context(), func() {
+		defer q.Scope.Leave()
+		stopListening()
+		s.remove(q)
+	})
+	return nil
+}
+
+func (s *Scheduler) remove(q *queue) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	q.removed, q.line = true, nil
+	q.server.queues--
+	if q.heapIndex >= 0 {
+		heap.Remove(&s.asleep, q.heapIndex)
+	}
+	release(append(q.catchingUp, q.toCatchUp...), nil)
+	q.catchingUp, q.toCatchUp = nil, nil
+	if without(s.queues, q.name(), q); len(s.queues) == 0 {
+		s.alarm.close()
+		s.alarm = nil
+	}
+}
+
+// hear takes a pub/sub message. A hint can only bring a transfer forward, so a
+// wrong one costs a call and nothing else.
+func (s *Scheduler) hear(q *queue, message string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if due, err := strconv.ParseInt(message, 10, 64); err == nil {
+		s.expect(q, store.Score(due))
+		return
+	}
+	q.pollAt = time.Time{}
+	s.schedule(q)
+	s.dispatch()
+}
+
+func (s *Scheduler) expect(q *queue, due store.Score) {
+	if due = max(due, atOnce); due < q.due {
+		q.due = due
+		s.schedule(q)
+		s.dispatch()
+	}
+}
+
+// ExpectDue makes the named queue's transfer run no later than due.
+func (s *Scheduler) ExpectDue(name string, due store.Score) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, q := range s.queues[name] {
+		s.expect(q, due)
+	}
+}
+
+// RequestSort starts a sort of the named queue's order list, if one is allowed
+// and the last was not too recent.
+func (s *Scheduler) RequestSort(name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, q := range s.queues[name] {
+		if q.maySort() && time.Since(q.lastSort) >= requestSpacing*q.sortTime {
+			s.startSort(q)
 		}
-		failures = 0
-		if next.rest > 0 {
-			backoff.Sleep(ctx, next.rest)
-		}
-		if next.caughtUp {
-			t.alarm.wait(ctx, next.clock, t.PollInterval-next.rest)
-		}
 	}
 }
 
-// catchUp returns once nothing is due.
-func (t *transfer) catchUp(ctx context.Context) error {
-	for {
-		if next, err := t.step(ctx); err != nil || next.caughtUp {
-			return err
+// OnReady calls watcher whenever a transfer or a poll finds items on the named
+// queue's ready list.
+func (s *Scheduler) OnReady(name string, watcher func(ready int)) (stop func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.watchers[name] = append(s.watchers[name], &watcher)
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		without(s.watchers, name, &watcher)
+	}
+}
+
+// CatchUp transfers for every queue, and returns once none has anything due.
+func (s *Scheduler) CatchUp(ctx context.Context) (err error) {
+	var results []chan error
+	s.mu.Lock()
+	for _, queues := range s.queues {
+		for _, q := range queues {
+			result := make(chan error, 1)
+			results, q.toCatchUp = append(results, result), append(q.toCatchUp, result)
+			q.due, q.notBefore = atOnce, time.Time{}
+			s.schedule(q)
 		}
 	}
+	s.dispatch()
+	s.mu.Unlock()
+	for _, result := range results {
+		select {
+		case failure := <-result:
+			err = errors.Join(err, failure)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return err
 }
 
-func (t *transfer) step(ctx context.Context) (pause, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if !t.sorter.step(ctx) {
-		return pause{}, nil
+// without takes a member off a name's list. It leaves the old list as it is, for
+// those who are reading it.
+func without[T comparable](byName map[string][]T, name string, member T) {
+	byName[name] = slices.DeleteFunc(slices.Clone(byName[name]), func(other T) bool { return other == member })
+	if len(byName[name]) == 0 {
+		delete(byName, name)
 	}
-
-	t.alarm.reset()
-	sent := time.Now()
-	result, err := t.Store.Transfer(ctx, t.sorter.mayScan())
-	if err != nil {
-		return pause{}, err
-	}
-	next := pause{clock: redisClock{reading: result.Now, arrived: time.Now()}}
-	t.report(result)
-	t.sorter.weigh(result)
-
-	if !result.NextDue.IsZero() {
-		t.alarm.expect(store.Score(result.NextDue.UnixMilli()))
-	}
-	next.caughtUp = !t.sorter.busy() && (result.NextDue.IsZero() || result.NextDue.After(result.Now))
-	if result.Cost >= costlyCall && result.Overdue() < fallingBehind && !t.sorter.busy() {
-		// One search serves many items, and consumers need their turn on Redis too.
-		next.rest = min(next.clock.arrived.Sub(sent), maxRest)
-	}
-	return next, nil
-}
-
-func (t *transfer) report(result store.Transferred) {
-	log := t.Log
-	if result.SetAside > 0 {
-		log.Warn("malformed entries were set aside", "count", result.SetAside, "key", t.Store.Keys.SetAside)
-	}
-	if result.Damage != nil {
-		log.Error("transfer is working around a damaged key", "error", result.Damage)
-	} else if result.Listed != result.Pending {
-		log.Warn("the order list disagrees with the timeout set, as after an eviction; rdelay doctor can repair it",
-			"listed", result.Listed, "pending", result.Pending)
-	}
-	if result.Ready > 0 {
-		t.scheduler.sawReady(t.Store.Keys.Ready, result.Ready)
-	}
-	t.Report(result, nil)
 }
