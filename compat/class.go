@@ -29,6 +29,72 @@ type Record interface {
 type Enum interface {
 	Class
 	// JavaConstants lists the names in Java's order. Append "{}" to the name
-	// of a constant that has a body, because its class is then another.
+	// of a constant that has a body, because its class is then another. The
+	// compiler numbers those classes from 1; "HIGH{3}" gives another number.
 	JavaConstants() []string
+}
+
+// JSONEnum is an enum that Jackson writes as something other than the names of
+// its constants, because of @JsonValue or @JsonProperty.
+type JSONEnum interface {
+	Enum
+	// JavaJSONValues gives each constant's JSON text, a string or an integer,
+	// in the order of JavaConstants: `"paid"` or `2`.
+	JavaJSONValues() []string
+}
+
+// Serializable is a type that stands for a class that implements
+// java.io.Serializable, as MarshallingCodec and SerializationCodec require.
+//
+// An embedded struct stands for a superclass, which has a UID of its own. Go
+// promotes the method, so a subclass that lacks it gets its superclass's UID.
+type Serializable interface {
+	Class
+	// JavaSerialVersionUID returns the class's serialVersionUID. If the class
+	// declares none, "rdelay gen" and the JDK's serialver compute it.
+	JavaSerialVersionUID() int64
+}
+
+// CollectionClass is a map or slice type that stands for a subclass of one of
+// the JDK's collections. Without JavaExtends, such a type is taken to extend
+// HashMap, ArrayList or HashSet.
+//
+//	// class Attributes extends LinkedHashMap<String, Object> {}
+//	type Attributes map[string]any
+//
+//	func (Attributes) JavaClass() string   { return "com.shop.Attributes" }
+//	func (Attributes) JavaExtends() string { return "java.util.LinkedHashMap" }
+type CollectionClass interface {
+	Class
+	// JavaExtends returns the name of the JDK's class.
+	JavaExtends() string
+}
+
+// PolymorphicClass is a struct with fields of interface types. It lists the
+// classes that they can hold, which saves giving each codec a WithClasses.
+type PolymorphicClass interface {
+	Class
+	// JavaFieldClasses returns a zero value of each struct and enum.
+	JavaFieldClasses() []Class
+}
+
+// RestrictedClass is a type that some codecs must refuse, because Java writes
+// its class in a way of its own, as with a custom serializer.
+type RestrictedClass interface {
+	Class
+	// JavaUnsupported returns the reason why the codec of a format cannot carry
+	// the class, or "" if it can.
+	JavaUnsupported(Format) string
+}
+
+// Marshaler is a Go type that travels as J, a type that the codecs support. A
+// decimal type can so stand for BigDecimal, by way of [encoding/json.Number].
+// A field's tag options apply to J.
+//
+// Java's null decodes to the zero value, with no call of UnmarshalJava. A nil
+// pointer encodes as null, and so does a J that stands for null.
+type Marshaler[J any] interface {
+	MarshalJava() (J, error)
+	// UnmarshalJava has a pointer receiver, and is called on a zero value.
+	UnmarshalJava(J) error
 }

@@ -52,7 +52,7 @@ var _ compat.Codec[string] = (*Codec[string])(nil)
 
 // New returns a codec for T. If T is not supported, each method says why.
 func New[T any](opts ...Option) *Codec[T] {
-	rules := schema.Rules{Check: schema.RequireClass}
+	rules := schema.Rules{Format: compat.FormatKryo, Check: schema.RequireClass}
 	for _, opt := range opts {
 		if opt.apply != nil {
 			opt.apply(&rules)

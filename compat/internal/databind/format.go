@@ -3,6 +3,7 @@ package databind
 import (
 	"reflect"
 
+	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 	"github.com/rdelay/rdelay/compat/internal/sniff"
 	"github.com/rdelay/rdelay/compat/internal/typed"
@@ -45,7 +46,11 @@ func (m *Mapper) mapType(goType reflect.Type) (*schema.Schema, error) {
 	if m.Err != nil {
 		return nil, m.Err
 	}
-	s, err := schema.New(goType, schema.Rules{Properties: true, Classes: m.Classes, Tag: m.Tag, Check: m.check})
+	format := compat.FormatJackson
+	if m.MessagePack {
+		format = compat.FormatMsgPack
+	}
+	s, err := schema.New(goType, schema.Rules{Format: format, Properties: true, Classes: m.Classes, Tag: m.Tag, Check: m.check})
 	if err != nil {
 		return nil, err
 	}

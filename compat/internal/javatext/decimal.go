@@ -46,27 +46,15 @@ func ParseDecimal(text string) (Decimal, error) {
 
 // DecimalFromBytes builds a Decimal from the result of BigInteger.toByteArray.
 func DecimalFromBytes(unscaled []byte, scale int) (Decimal, error) {
-	if len(unscaled) > MaxDigits {
+	d := Decimal{Unscaled: new(big.Int), Scale: scale}
+	if SetIntegerBytes(d.Unscaled, unscaled) != nil {
 		return Decimal{}, ErrDecimalSize
-	}
-	d := Decimal{Unscaled: new(big.Int).SetBytes(unscaled), Scale: scale}
-	if len(unscaled) > 0 && unscaled[0] >= 0x80 {
-		d.Unscaled.Sub(d.Unscaled, modulus(len(unscaled)))
 	}
 	return d, d.checkSize()
 }
 
-// UnscaledBytes is BigInteger.toByteArray: the shortest two's complement.
-func (d Decimal) UnscaledBytes() []byte {
-	n := d.Unscaled
-	if n.Sign() >= 0 {
-		return n.FillBytes(make([]byte, n.BitLen()/8+1))
-	}
-	size := new(big.Int).Not(n).BitLen()/8 + 1
-	return new(big.Int).Add(n, modulus(size)).FillBytes(make([]byte, size))
-}
-
-func modulus(bytes int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(8*bytes)) }
+// UnscaledBytes is BigInteger.toByteArray of the unscaled value.
+func (d Decimal) UnscaledBytes() []byte { return IntegerBytes(d.Unscaled) }
 
 func (d Decimal) checkSize() error {
 	if _, digits := d.digits(); len(digits) > MaxDigits || d.Scale > MaxDigits || d.Scale < -MaxDigits {

@@ -2,11 +2,15 @@ package schema
 
 import (
 	"encoding/json"
+	"fmt"
+	"math/big"
 	"reflect"
 	"regexp"
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/rdelay/rdelay/compat"
 )
 
 // scalar is a class of the JDK that holds one value.
@@ -17,23 +21,31 @@ type scalar struct {
 }
 
 var scalars = [...]scalar{
-	Boolean:       {"java.lang.Boolean", reflect.TypeFor[bool](), "Z"},
-	Byte:          {"java.lang.Byte", reflect.TypeFor[int8](), "B"},
-	Short:         {"java.lang.Short", reflect.TypeFor[int16](), "S"},
-	Char:          {"java.lang.Character", reflect.TypeFor[uint16](), "C"},
-	Int:           {"java.lang.Integer", reflect.TypeFor[int32](), "I"},
-	Long:          {"java.lang.Long", reflect.TypeFor[int64](), "J"},
-	Float:         {"java.lang.Float", reflect.TypeFor[float32](), "F"},
-	Double:        {"java.lang.Double", reflect.TypeFor[float64](), "D"},
-	String:        {class: "java.lang.String", goType: reflect.TypeFor[string]()},
-	Bytes:         {class: "[B", goType: reflect.TypeFor[[]byte]()},
-	Decimal:       {class: "java.math.BigDecimal", goType: reflect.TypeFor[json.Number]()},
-	UUID:          {class: "java.util.UUID", goType: reflect.TypeFor[uuid.UUID]()},
-	Date:          {class: "java.util.Date", goType: reflect.TypeFor[time.Time]()},
-	Instant:       {class: "java.time.Instant", goType: reflect.TypeFor[time.Time]()},
-	LocalDate:     {class: "java.time.LocalDate", goType: reflect.TypeFor[time.Time]()},
-	LocalDateTime: {class: "java.time.LocalDateTime", goType: reflect.TypeFor[time.Time]()},
+	Boolean:        {"java.lang.Boolean", reflect.TypeFor[bool](), "Z"},
+	Byte:           {"java.lang.Byte", reflect.TypeFor[int8](), "B"},
+	Short:          {"java.lang.Short", reflect.TypeFor[int16](), "S"},
+	Char:           {"java.lang.Character", reflect.TypeFor[uint16](), "C"},
+	Int:            {"java.lang.Integer", reflect.TypeFor[int32](), "I"},
+	Long:           {"java.lang.Long", reflect.TypeFor[int64](), "J"},
+	Float:          {"java.lang.Float", reflect.TypeFor[float32](), "F"},
+	Double:         {"java.lang.Double", reflect.TypeFor[float64](), "D"},
+	String:         {class: "java.lang.String", goType: reflect.TypeFor[string]()},
+	Bytes:          {class: "[B", goType: reflect.TypeFor[[]byte]()},
+	Decimal:        {class: "java.math.BigDecimal", goType: reflect.TypeFor[json.Number]()},
+	UUID:           {class: "java.util.UUID", goType: reflect.TypeFor[uuid.UUID]()},
+	BigInteger:     {class: "java.math.BigInteger", goType: reflect.TypeFor[big.Int]()},
+	ClassName:      {class: "java.lang.Class", goType: reflect.TypeFor[compat.ClassName]()},
+	Duration:       {class: "java.time.Duration", goType: reflect.TypeFor[time.Duration]()},
+	Date:           {class: "java.util.Date", goType: reflect.TypeFor[time.Time]()},
+	Instant:        {class: "java.time.Instant", goType: reflect.TypeFor[time.Time]()},
+	LocalDate:      {class: "java.time.LocalDate", goType: reflect.TypeFor[time.Time]()},
+	LocalDateTime:  {class: "java.time.LocalDateTime", goType: reflect.TypeFor[time.Time]()},
+	LocalTime:      {class: "java.time.LocalTime", goType: reflect.TypeFor[time.Time]()},
+	OffsetDateTime: {class: "java.time.OffsetDateTime", goType: reflect.TypeFor[time.Time]()},
+	ZonedDateTime:  {class: "java.time.ZonedDateTime", goType: reflect.TypeFor[time.Time]()},
 }
+
+const objectClass = "java.lang.Object"
 
 // Class returns the name of a scalar kind's class, boxed if it has a primitive.
 func (k Kind) Class() string { return scalars[k].class }
@@ -50,11 +62,26 @@ type Family uint8
 
 // The families.
 const (
-	Mutable   Family = iota // ArrayList, HashMap and most others
-	Sorted                  // has a comparator
-	Immutable               // List.of and its kin, which hold no null
-	Singleton               // Collections.singletonList and its kin
-	Empty                   // Collections.emptyList and its kin
+	Mutable      Family = iota // ArrayList, HashMap and most others
+	Sorted                     // has a comparator
+	Immutable                  // List.of and its kin, which hold no null
+	Singleton                  // Collections.singletonList and its kin
+	Empty                      // Collections.emptyList and its kin
+	Unmodifiable               // Collections.unmodifiableList and its kin: a view of another collection
+	OfEnum                     // EnumSet and EnumMap
+)
+
+// The collection classes that need special care.
+const (
+	RegularEnumSet = "java.util.RegularEnumSet"
+	JumboEnumSet   = "java.util.JumboEnumSet" // for an enum of more than 64 constants
+	EnumMap        = "java.util.EnumMap"
+
+	unmodifiable = "java.util.Collections$Unmodifiable"
+	hashSet      = "java.util.HashSet"
+	hashMap      = "java.util.HashMap"
+	arrayList    = "java.util.ArrayList"
+	linkedList   = "java.util.LinkedList"
 )
 
 // Collection describes a collection class of the JDK.
@@ -94,6 +121,20 @@ var Collections = map[string]Collection{
 	"java.util.ImmutableCollections$MapN":        {Map, Immutable},
 	"java.util.Collections$SingletonMap":         {Map, Singleton},
 	"java.util.Collections$EmptyMap":             {Map, Empty},
+
+	unmodifiable + "Collection":       {List, Unmodifiable},
+	unmodifiable + "List":             {List, Unmodifiable},
+	unmodifiable + "RandomAccessList": {List, Unmodifiable},
+	unmodifiable + "Set":              {List, Unmodifiable},
+	unmodifiable + "SortedSet":        {List, Unmodifiable},
+	unmodifiable + "NavigableSet":     {List, Unmodifiable},
+	unmodifiable + "Map":              {Map, Unmodifiable},
+	unmodifiable + "SortedMap":        {Map, Unmodifiable},
+	unmodifiable + "NavigableMap":     {Map, Unmodifiable},
+
+	RegularEnumSet: {List, OfEnum},
+	JumboEnumSet:   {List, OfEnum},
+	EnumMap:        {Map, OfEnum},
 }
 
 // classOption is a tag option that picks a class for a slice, a map or a time.
@@ -118,13 +159,31 @@ var classOptions = map[string]classOption{
 	"instant":           {Instant, Instant.Class()},
 	"localdate":         {LocalDate, LocalDate.Class()},
 	"localdatetime":     {LocalDateTime, LocalDateTime.Class()},
+	"localtime":         {LocalTime, LocalTime.Class()},
+	"offsetdatetime":    {OffsetDateTime, OffsetDateTime.Class()},
+	"zoneddatetime":     {ZonedDateTime, ZonedDateTime.Class()},
+	"enumset":           {List, RegularEnumSet},
+	"enummap":           {Map, EnumMap},
 }
 
 // naturalArrays lists the arrays that an empty interface decodes into.
 var naturalArrays = []reflect.Type{
-	reflect.TypeFor[[]bool](), reflect.TypeFor[[]int16](), reflect.TypeFor[[]int32](), reflect.TypeFor[[]int64](),
+	reflect.TypeFor[[]bool](), reflect.TypeFor[[]uint16](), reflect.TypeFor[[]int16](), reflect.TypeFor[[]int32](), reflect.TypeFor[[]int64](),
 	reflect.TypeFor[[]float32](), reflect.TypeFor[[]float64](), reflect.TypeFor[[]string](), reflect.TypeFor[[]any](),
 	reflect.TypeFor[[]*int32](), reflect.TypeFor[[]*int64](),
 }
 
-var className = regexp.MustCompile(`^[\pL_$][\pL\pN_$]*(\.[\pL_$][\pL\pN_$]*)*$`)
+const classSyntax = `[\pL_$][\pL\pN_$]*(\.[\pL_$][\pL\pN_$]*)*`
+
+var (
+	className        = regexp.MustCompile(`^` + classSyntax + `$`)
+	classOrArrayName = regexp.MustCompile(`^(` + classSyntax + `|\[+([ZBCSIJFD]|L` + classSyntax + `;))$`)
+)
+
+// CheckClassName refuses what Class.getName cannot have returned.
+func CheckClassName(name string) error {
+	if !classOrArrayName.MatchString(name) {
+		return fmt.Errorf("%.80q is not the name of a Java class", name)
+	}
+	return nil
+}

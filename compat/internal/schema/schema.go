@@ -3,6 +3,7 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"math/big"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,6 +14,9 @@ import (
 
 // Rules is what a codec and its options add to the mapping.
 type Rules struct {
+	// Format is the codec's, for the types that refuse some codecs. Marshalling
+	// and Java serialization also see a subclass of a collection as an Object.
+	Format compat.Format
 	// Properties selects Jackson's view of a class over Kryo's: json tags and
 	// getters count, and generic types survive in more places.
 	Properties bool
@@ -24,11 +28,15 @@ type Rules struct {
 	Check func(*Type) error
 }
 
+func (r *Rules) serial() bool {
+	return r.Format == compat.FormatMarshalling || r.Format == compat.FormatSerialization
+}
+
 // Schema is the mapping of one codec's type and of all that it can hold. It is
 // safe for concurrent use.
 type Schema struct {
 	Root       *Type
-	Registered []*Type // one for each of Rules.Classes
+	Registered []*Type // one for each of Rules.Classes, and for each class that a struct lists
 
 	rules   Rules
 	byClass map[string]*Type // what an interface decodes into
@@ -46,15 +54,19 @@ func New(goType reflect.Type, rules Rules) (*Schema, error) {
 	if s.Root, err = b.build(goType, splitOptions(rules.Tag), place{raw: true}); err != nil {
 		return nil, err
 	}
-	for _, class := range rules.Classes {
+	for i := 0; i < len(b.classes); i++ { // building one can list more
+		class := b.classes[i]
 		t, err := b.build(reflect.TypeOf(class), nil, place{open: true})
 		if err != nil {
 			return nil, fmt.Errorf("registered class %T: %w", class, err)
 		}
-		if t.Kind != Object && t.Kind != Enum {
-			return nil, fmt.Errorf("registered class %T is neither a struct nor an enum", class)
+		if t.Kind != Object && t.Kind != Enum && (t.Base == "" || Collections[t.Class].Kind != 0) {
+			return nil, fmt.Errorf("registered class %T is not a struct, an enum or a subclass of a collection", class)
 		}
 		if other := s.byClass[t.Class]; other != nil && other.declared() != t.declared() {
+			if i >= len(rules.Classes) {
+				continue // WithClasses, and then the first list, has the say
+			}
 			return nil, fmt.Errorf("%v and %T are both registered as %s", other.declared(), class, t.Class)
 		}
 		s.Registered = append(s.Registered, t)
@@ -81,7 +93,9 @@ var natural = sync.OnceValue(func() map[string]*Type {
 	for _, scalar := range scalars[Boolean : Date+1] {
 		add(scalar.goType)
 	}
-	for _, option := range []string{"timestamp", "instant", "localdate", "localdatetime"} {
+	add(reflect.TypeFor[*big.Int]())
+	add(reflect.TypeFor[compat.TimeUnit]())
+	for _, option := range []string{"timestamp", "instant", "localdate", "localdatetime", "localtime", "offsetdatetime", "zoneddatetime"} {
 		add(scalars[Date].goType, option)
 	}
 	types[sqlDate], types[sqlTime] = types[Date.Class()], types[Date.Class()]

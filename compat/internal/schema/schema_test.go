@@ -71,12 +71,11 @@ func TestRefusalsNameTheFieldAndTheCause(t *testing.T) {
 	}{
 		{field[int](""), "use int32 for an int"},
 		{field[[]uint64](""), "matches uint64"},
-		{field[time.Duration](""), "use int64"},
 		{field[chan bool](""), "matches chan bool"},
 		{field[[2]int32](""), "matches [2]int32"},
 		{field[**string](""), "matches **string"},
 		{field[*any](""), "needs no pointer"},
-		{field[*big.Int](""), "no exported fields"},
+		{field[*big.Rat](""), "no exported fields"},
 		{field[io.Reader](""), "WithClasses"},
 		{field[map[float64]bool](""), "not float64"},
 		{field[map[*string]bool](""), "not *string"},

@@ -44,12 +44,12 @@ func (b *builder) object(t *Type, raw bool) (err error) {
 	if t.Struct = b.structs[key]; t.Struct != nil {
 		return nil
 	}
-	s := &Struct{Record: record}
+	s := &Struct{Record: record, Chain: []Level{newLevel(t.Go, t.Class)}}
 	t.Struct, b.structs[key] = s, s
 
 	// Kryo writes a record's components by their erased classes.
 	erased := record && !b.rules.Properties
-	if s.Declared, err = b.fields(t.Go, nil, place{raw: erased, unbound: raw || erased, unboxed: true}); err != nil {
+	if err := b.fields(s, 0, t.Go, nil, place{raw: erased, unbound: raw || erased, unboxed: true}); err != nil {
 		return err
 	}
 	if t.Class == "" && len(s.Declared) == 0 && t.Go.NumField() > 0 {
@@ -58,48 +58,115 @@ func (b *builder) object(t *Type, raw bool) (err error) {
 	return s.sort(b.rules.Properties)
 }
 
-// fields lists the fields of a struct and of those that it embeds.
-func (b *builder) fields(goType reflect.Type, index []int, at place) ([]Field, error) {
-	var fields []Field
+func newLevel(goType reflect.Type, class string) Level {
+	level := Level{Class: class}
+	if serializable, ok := reflect.TypeAssert[compat.Serializable](reflect.New(goType)); ok {
+		level.UID, level.HasUID = serializable.JavaSerialVersionUID(), true
+	}
+	return level
+}
+
+// fields adds to s the fields of a struct, which belong to the given level of
+// its chain, and those of the structs that it embeds.
+func (b *builder) fields(s *Struct, level int, goType reflect.Type, index []int, at place) error {
+	if err := b.register(goType); err != nil {
+		return err
+	}
 	for f := range goType.Fields() {
 		name, tag, skip := b.name(f)
 		f.Index = slices.Concat(index, f.Index)
 		_, isScalar := scalarKind(f.Type)
+		var err error
 		switch embedded := f.Anonymous && name == "" && !isScalar; {
 		case skip:
+		case f.Name == "_":
+			err = s.Chain[level].mark(tag)
 		case embedded && f.Type.Kind() == reflect.Pointer:
-			return nil, InField(f.Name, fmt.Errorf("a superclass is embedded by value, not as %v", f.Type))
+			err = fmt.Errorf("a superclass is embedded by value, not as %v", f.Type)
 		case embedded && f.Type.Kind() == reflect.Struct:
-			inherited, err := b.inherit(goType, f, tag, at)
-			if err != nil {
-				return nil, err
+			if err := b.inherit(s, level, goType, f, tag, at); err != nil {
+				return err
 			}
-			fields = append(fields, inherited...)
 		case f.IsExported():
-			t, err := b.build(f.Type, tag, at)
-			if err != nil {
-				return nil, InField(f.Name, err)
-			}
-			fields = append(fields, Field{Name: cmp.Or(name, javaName(f.Name)), Type: t, Index: f.Index})
+			err = b.field(s, level, Field{Name: cmp.Or(name, javaName(f.Name)), Index: f.Index}, f.Type, tag, at)
 		case f.Tag.Get("java") != "":
-			return nil, InField(f.Name, errors.New("a field with a java tag must be exported"))
+			err = errors.New("a field with a java tag must be exported")
+		}
+		if err != nil {
+			return InField(f.Name, err)
 		}
 	}
-	return fields, nil
+	return nil
 }
 
-func (b *builder) inherit(sub reflect.Type, super reflect.StructField, tag []string, at place) ([]Field, error) {
+func (b *builder) field(s *Struct, level int, f Field, goType reflect.Type, tag []string, at place) (err error) {
+	if f.Type, err = b.build(goType, tag, at); err != nil {
+		return err
+	}
+	switch {
+	case !slices.Contains(tag, "extends"):
+		s.Declared = append(s.Declared, f)
+		s.Chain[level].Fields = append(s.Chain[level].Fields, f)
+	case s.Extends != nil:
+		return errors.New("two fields have the tag option extends")
+	default:
+		s.Extends = &Field{Type: f.Type, Index: f.Index}
+	}
+	return nil
+}
+
+// mark reads the tag of a blank field, which describes the class itself. A
+// method could not: Go would promote it to the subclasses.
+func (l *Level) mark(tag []string) error {
+	for _, option := range tag {
+		switch option {
+		case "notserializable":
+			l.NotSerializable = true
+		case "writeobject":
+			l.WritesObject = true
+		default:
+			return fmt.Errorf("unknown tag option %q; those of a blank field are notserializable and writeobject", option)
+		}
+	}
+	return nil
+}
+
+// register notes the classes that a struct lists for its fields.
+func (b *builder) register(goType reflect.Type) error {
+	lister, ok := reflect.TypeAssert[compat.PolymorphicClass](reflect.New(goType))
+	if !ok {
+		return nil
+	}
+	for _, class := range lister.JavaFieldClasses() {
+		if class == nil {
+			return fmt.Errorf("JavaFieldClasses of %v lists nil; give a zero value of each type", goType)
+		}
+		if !slices.ContainsFunc(b.classes, func(c compat.Class) bool { return reflect.TypeOf(c) == reflect.TypeOf(class) }) {
+			b.classes = append(b.classes, class)
+		}
+	}
+	return nil
+}
+
+func (b *builder) inherit(s *Struct, level int, sub reflect.Type, super reflect.StructField, tag []string, at place) error {
 	if tag != nil {
-		return nil, InField(super.Name, fmt.Errorf("a superclass takes no tag option, but has %q", tag[0]))
+		return InField(super.Name, fmt.Errorf("a superclass takes no tag option, but has %q", tag[0]))
 	}
 	subClass, _ := classOf(sub) // a failure here was reported with the outermost struct
-	if superClass, _ := classOf(super.Type); superClass != "" && superClass == subClass {
-		return nil, fmt.Errorf("%v needs a JavaClass method of its own; it has that of the embedded %v", sub, super.Type)
+	superClass, _ := classOf(super.Type)
+	if superClass != "" && superClass == subClass {
+		return fmt.Errorf("%v needs a JavaClass method of its own; it has that of the embedded %v", sub, super.Type)
+	}
+	if err := b.checkRestriction(super.Type); err != nil {
+		return err
+	}
+	if superClass != "" {
+		level, s.Chain = len(s.Chain), append(s.Chain, newLevel(super.Type, superClass))
 	}
 	// "class Sub extends Super<String>" binds the variable for good, while a
 	// generic subclass hands on its own.
 	at.unbound = at.unbound && strings.HasSuffix(sub.Name(), "]")
-	return b.fields(super.Type, super.Index, at)
+	return b.fields(s, level, super.Type, super.Index, at)
 }
 
 // name reads a field's tags. The name is empty if they give none.
@@ -112,6 +179,8 @@ func (b *builder) name(f reflect.StructField) (name string, tag []string, skip b
 	if name == "" {
 		name, _, _ = strings.Cut(f.Tag.Get("json"), ",")
 	}
+	o, _ := parseOptions(tag) // build reports any error
+	name = cmp.Or(o.property, name)
 	return name, tag, name == "-"
 }
 

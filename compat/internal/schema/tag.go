@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -12,11 +13,16 @@ import (
 
 // options are the parts of a java tag after the name.
 type options struct {
-	object  bool // declared as Object
-	typeVar bool // declared as a type variable
-	getter  bool // a Jackson property with no field behind it
-	layout  string
-	zone    *time.Location
+	object       bool // declared as Object
+	typeVar      bool // declared as a type variable
+	getter       bool // a Jackson property with no field behind it
+	unmodifiable bool // a view of the collection
+	extends      bool // the collection that the class extends
+	contents     bool // the field by which the class implements Map or List
+	declared     string
+	property     string // Jackson's name, if it is not the field's
+	layout       string
+	zone         *time.Location
 
 	className string // the option that picked class
 	class     classOption
@@ -52,6 +58,16 @@ func (o *options) set(word string) (err error) {
 		o.layout, err = value, CheckLayout(value)
 	case name == "zone":
 		o.zone, err = parseZone(value)
+	case name == "declared":
+		o.declared, err = value, CheckClassName(value)
+	case name == "property" && value != "":
+		o.property = value
+	case word == "unmodifiable":
+		o.unmodifiable = true
+	case word == "extends":
+		o.extends = true
+	case word == "contents":
+		o.contents = true
 	case word == "object":
 		o.object = true
 	case word == "typevar":
@@ -63,7 +79,8 @@ func (o *options) set(word string) (err error) {
 	case isClass:
 		o.className, o.class = word, class
 	default:
-		return fmt.Errorf("unknown tag option %q; the options are object, typevar, getter, layout=…, zone=…, %s",
+		return fmt.Errorf("unknown tag option %q; the options are object, typevar, getter, unmodifiable, extends, contents, "+
+			"declared=…, property=…, layout=…, zone=…, %s",
 			word, strings.Join(slices.Sorted(maps.Keys(classOptions)), ", "))
 	}
 	return err
@@ -99,12 +116,17 @@ func parseZone(name string) (*time.Location, error) {
 
 // checkFit refuses an option that would have no effect on t.
 func (o *options) checkFit(t *Type) error {
+	if t.Struct != nil && t.Go.Kind() != reflect.Struct {
+		t = t.Struct.Extends.Type
+	}
 	container := t.Elem != nil
 	switch {
 	case o.className != "" && o.class.kind != t.Kind && container:
 		return fmt.Errorf("the tag option %q does not suit %v; for its elements write \"elem.%[1]s\"", o.className, t.Go)
 	case o.className != "" && o.class.kind != t.Kind:
 		return fmt.Errorf("the tag option %q does not suit %v", o.className, t.Go)
+	case (o.unmodifiable || o.extends || o.contents) && t.Kind != List && t.Kind != Map:
+		return fmt.Errorf("the tag options unmodifiable, extends and contents suit a list, a set or a map, not %v", t.Go)
 	case o.layout != "" && !t.IsTime():
 		return fmt.Errorf("the tag option layout suits time.Time, not %v", t.Go)
 	case o.zone != nil && o.layout == "":

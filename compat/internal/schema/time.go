@@ -25,6 +25,13 @@ func (t *Type) Time(v reflect.Value) (time.Time, error) {
 		fits = !at.Before(minDate) && !at.After(maxDate)
 	case Instant:
 		fits = at.Unix() >= minInstantSecond && at.Unix() <= maxInstantSecond
+	case LocalTime:
+		fits = true
+	case OffsetDateTime, ZonedDateTime:
+		if _, offset := at.Zone(); offset < -maxOffset || offset > maxOffset {
+			return at, errOffset(offset)
+		}
+		fallthrough
 	default:
 		fits = at.Year() >= -maxYear && at.Year() <= maxYear
 	}
@@ -40,6 +47,34 @@ func NewInstant(second, nano int64) (time.Time, error) {
 		return time.Time{}, fmt.Errorf("%d seconds and %d nanoseconds are not an Instant", second, nano)
 	}
 	return time.Unix(second, nano).UTC(), nil
+}
+
+// NewDuration checks the parts of a Duration, whose nanoseconds count forward
+// even from a negative second.
+func NewDuration(second, nano int64) (time.Duration, error) {
+	if nano < 0 || nano >= 1e9 {
+		return 0, fmt.Errorf("%d seconds and %d nanoseconds are not a Duration", second, nano)
+	}
+	d := time.Duration(second)*time.Second + time.Duration(nano)
+	if s, n := SplitDuration(d); s != second || n != nano {
+		return 0, fmt.Errorf("a Duration of %d seconds does not fit in time.Duration, which ends at 292 years", second)
+	}
+	return d, nil
+}
+
+// SplitDuration is the inverse of NewDuration.
+func SplitDuration(d time.Duration) (second, nano int64) {
+	second, nano = int64(d/time.Second), int64(d%time.Second)
+	if nano < 0 {
+		return second - 1, nano + 1e9
+	}
+	return second, nano
+}
+
+// NewLocalTime checks the parts of a LocalTime, and returns it on January 1 of
+// the year 0, as time.Parse does. Midnight is so not the zero time, which is null.
+func NewLocalTime(hour, minute, second, nano int) (time.Time, error) {
+	return Local{0, 1, 1, hour, minute, second, nano}.Time()
 }
 
 // Local is a LocalDateTime's year, month, day, hour, minute, second and

@@ -3,8 +3,10 @@ package schema
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"reflect"
 	"slices"
 	"time"
@@ -14,7 +16,7 @@ import (
 	"github.com/rdelay/rdelay/compat/internal/javatext"
 )
 
-// Resolve looks through an interface and a pointer, and returns the value to
+// Resolve looks through an interface, a Marshaler and a pointer, and returns the value to
 // write with its type. The type is nil for Java's null.
 func (s *Schema) Resolve(t *Type, v reflect.Value) (*Type, reflect.Value, error) {
 	if t.Kind == Interface {
@@ -24,6 +26,12 @@ func (s *Schema) Resolve(t *Type, v reflect.Value) (*Type, reflect.Value, error)
 		v = v.Elem()
 		var err error
 		if t, err = s.typeOf(v.Type()); err != nil {
+			return nil, v, err
+		}
+	}
+	if t.adapter != nil {
+		var err error
+		if v, err = t.adapter.resolve(v); err != nil || !v.IsValid() {
 			return nil, v, err
 		}
 	}
@@ -44,9 +52,11 @@ func (t *Type) isNull(v reflect.Value) bool {
 	switch t.Kind {
 	case Bytes, List, Array, Map:
 		return v.IsNil()
-	case Decimal, Enum:
+	case Object:
+		return v.Kind() != reflect.Struct && v.IsNil()
+	case Decimal, ClassName, Enum:
 		return v.Kind() == reflect.String && v.Len() == 0
-	case Date, Instant, LocalDate, LocalDateTime:
+	case Date, Instant, LocalDate, LocalDateTime, LocalTime, OffsetDateTime, ZonedDateTime:
 		return !t.Pointer && Get[time.Time](v).IsZero()
 	default:
 		return false
@@ -56,7 +66,7 @@ func (t *Type) isNull(v reflect.Value) bool {
 // Fill has decode write a value of type bound, and stores it in v, whose type is
 // t. It is the inverse of Resolve; the two types differ if t is an interface.
 func Fill(t, bound *Type, v reflect.Value, decode func(reflect.Value) error) error {
-	if !bound.Pointer && t.Kind != Interface {
+	if !bound.Pointer && t.Kind != Interface && bound.adapter == nil {
 		return decode(v)
 	}
 	fresh := reflect.New(bound.Go)
@@ -65,6 +75,9 @@ func Fill(t, bound *Type, v reflect.Value, decode func(reflect.Value) error) err
 	}
 	if !bound.Pointer {
 		fresh = fresh.Elem()
+	}
+	if bound.adapter != nil {
+		return bound.adapter.fill(v, fresh)
 	}
 	v.Set(fresh)
 	return nil
@@ -79,6 +92,12 @@ func Get[T any](v reflect.Value) T {
 // Set stores value in v, which is an addressable T.
 func Set[T any](v reflect.Value, value T) { *Get[*T](v.Addr()) = value }
 
+// BigInt returns the BigInteger in v, unless it is beyond the limit of size.
+func BigInt(v reflect.Value) (*big.Int, error) {
+	n := Get[big.Int](v)
+	return &n, javatext.CheckInteger(&n)
+}
+
 // SetInt stores n in an integer if it fits.
 func SetInt(v reflect.Value, n int64) error {
 	switch {
@@ -92,41 +111,6 @@ func SetInt(v reflect.Value, n int64) error {
 	return nil
 }
 
-// Ordinal returns the position of an enum's value among its constants.
-func (t *Type) Ordinal(v reflect.Value) (int, error) {
-	switch count := len(t.Constants); {
-	case v.Kind() == reflect.String:
-		return t.OrdinalOf(v.String())
-	case v.CanInt() && v.Int() >= 0 && v.Int() < int64(count):
-		return int(v.Int()), nil
-	case v.CanUint() && v.Uint() < uint64(count):
-		return int(v.Uint()), nil
-	default:
-		return 0, fmt.Errorf("%d is not an ordinal of %s, which has %d constants", v.Interface(), t.Class, count)
-	}
-}
-
-// OrdinalOf returns the position of the constant with the given name.
-func (t *Type) OrdinalOf(name string) (int, error) {
-	ordinal, ok := t.ordinals[name]
-	if !ok {
-		return 0, fmt.Errorf("%.80q is not among the JavaConstants of %v", name, t.Go)
-	}
-	return ordinal, nil
-}
-
-// SetOrdinal stores one of an enum's constants in v.
-func (t *Type) SetOrdinal(v reflect.Value, ordinal int) error {
-	if ordinal < 0 || ordinal >= len(t.Constants) {
-		return fmt.Errorf("the ordinal %d is beyond the %d JavaConstants of %v", ordinal, len(t.Constants), t.Go)
-	}
-	if v.Kind() == reflect.String {
-		v.SetString(t.Constants[ordinal].Name)
-		return nil
-	}
-	return SetInt(v, int64(ordinal))
-}
-
 // Elements returns the elements of a List or an Array as a slice. Those of a Go
 // map are sorted.
 func (t *Type) Elements(v reflect.Value) reflect.Value {
@@ -134,6 +118,26 @@ func (t *Type) Elements(v reflect.Value) reflect.Value {
 		return v
 	}
 	return reflect.Append(reflect.Zero(reflect.SliceOf(t.Go.Key())), t.Elem.SortedKeys(v)...)
+}
+
+// EnumSetOrdinals returns the ordinals in an EnumSet, in order and once each.
+func (s *Schema) EnumSetOrdinals(t *Type, v reflect.Value) ([]int, error) {
+	elems := t.Elements(v)
+	ordinals := make([]int, elems.Len())
+	for i := range ordinals {
+		enum, elem, err := s.Resolve(t.Elem, elems.Index(i))
+		if err == nil && enum == nil {
+			err = errors.New("an EnumSet cannot hold null")
+		}
+		if err == nil {
+			ordinals[i], err = enum.Ordinal(elem)
+		}
+		if err != nil {
+			return nil, InElement(i, err)
+		}
+	}
+	slices.Sort(ordinals)
+	return slices.Compact(ordinals), nil
 }
 
 // FillElements makes v a List or an Array of n elements, and has decode write

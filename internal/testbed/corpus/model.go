@@ -231,6 +231,8 @@ type (
 	blanks struct{ Blanks []*blank }
 )
 
+func (base) JavaClass() string           { return "com.shop.Base" }
+func (eventBase) JavaClass() string      { return "com.shop.Event" }
 func (status) JavaClass() string         { return "com.shop.Status" }
 func (priority) JavaClass() string       { return "com.shop.Priority" }
 func (timeUnit) JavaClass() string       { return "java.util.concurrent.TimeUnit" }

@@ -1,5 +1,6 @@
 package com.shop;
 
+import java.io.Serializable;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
 import java.time.Instant;
@@ -84,12 +85,16 @@ enum Status { NEW, PAID, CLOSED }
 
 enum Priority { LOW, HIGH {}, NORMAL, URGENT {} }
 
-class Item {
+class Item implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public String sku;
     public int count;
 }
 
-class Order {
+class Order implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public long orderId;
     public String customer;
     public String coupon;
@@ -102,7 +107,9 @@ class Order {
     public List<Item> items;
 }
 
-class Primitives {
+class Primitives implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public boolean flag;
     public byte tiny;
     public short small;
@@ -113,7 +120,9 @@ class Primitives {
     public double wide;
 }
 
-class Boxes {
+class Boxes implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public Boolean flag;
     public Byte tiny;
     public Short small;
@@ -127,7 +136,9 @@ class Boxes {
     public UUID id;
 }
 
-class Names {
+class Names implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public int id;
     public int orderId;
     public int httpServer;
@@ -143,16 +154,22 @@ class Names {
     }
 }
 
-class Base {
+class Base implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public long id;
     public String kind;
 }
 
 class Shadow extends Base {
+    private static final long serialVersionUID = 1L;
+
     public long id;
 }
 
-class Times {
+class Times implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public Instant at;
     public LocalDate day;
     public LocalDateTime local;
@@ -160,24 +177,32 @@ class Times {
     public Object boxedDay;
 }
 
-class Dates {
+class Dates implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public Date created;
     public Date updated;
     public Timestamp stamp;
 }
 
-class Formatted {
+class Formatted implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     @JsonFormat(pattern = "yyyy/MM/dd HH:mm:ss") public LocalDateTime local;
     @JsonFormat(pattern = "dd.MM.yyyy") public LocalDate day;
     @JsonFormat(pattern = "yyyy-MM-dd'T'HH:mm:ss.SSSZ", timezone = "GMT+5:30") public Date created;
 }
 
-class Amounts {
+class Amounts implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public BigDecimal price;
     public List<BigDecimal> parts;
 }
 
-class Enums {
+class Enums implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public Status status;
     public TimeUnit unit;
     public Priority priority;
@@ -186,7 +211,9 @@ class Enums {
     public TreeMap<Status, Integer> counts;
 }
 
-class Containers {
+class Containers implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public List<String> strings;
     public List<Long> longs;
     public List<Item> items;
@@ -201,7 +228,9 @@ class Containers {
     public Map<UUID, Set<Integer>> members;
 }
 
-class Concrete {
+class Concrete implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public ArrayList<String> arrayList;
     public LinkedList<Long> linkedList;
     public LinkedHashSet<String> linkedSet;
@@ -214,7 +243,9 @@ class Concrete {
     public ConcurrentHashMap<String, String> concurrent;
 }
 
-class ArrayFields {
+class ArrayFields implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public boolean[] flags;
     public short[] shorts;
     public int[] ints;
@@ -232,20 +263,26 @@ class ArrayFields {
     public List<long[]> rows;
 }
 
-final class Money {
+final class Money implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public long cents;
     public String currency;
 }
 
-record Point(int y, int x, Long weight, List<String> tags, Money price, Item item, Map<String, Long> scores) {}
+record Point(int y, int x, Long weight, List<String> tags, Money price, Item item, Map<String, Long> scores) implements Serializable {}
 
-class Finals {
+class Finals implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public Money price;
     public Point point;
     public List<Point> points;
 }
 
-class Loose {
+class Loose implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public Object anything;
     public Object text;
     public Object number;
@@ -257,28 +294,40 @@ class Loose {
     public Object[] args;
 }
 
-abstract class Event {
+abstract class Event implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public long id;
 }
 
 class Shipped extends Event {
+    private static final long serialVersionUID = 1L;
+
     public String carrier;
 }
 
 class Refunded extends Event {
+    private static final long serialVersionUID = 1L;
+
     public long cents;
 }
 
-class Envelope {
+class Envelope implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public Event first;
     public List<Event> rest;
 }
 
-class Box<V> {
+class Box<V> implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public V value;
 }
 
-class Task<P> {
+class Task<P> implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public P payload;
     public List<P> history;
     public Map<String, P> byName;
@@ -287,17 +336,25 @@ class Task<P> {
     public TimeUnit unit;
 }
 
-class LongTask extends Task<Long> {}
+class LongTask extends Task<Long> {
+    private static final long serialVersionUID = 1L;
+}
 
-class ListTask extends Task<List<String>> {}
+class ListTask extends Task<List<String>> {
+    private static final long serialVersionUID = 1L;
+}
 
 class RetriedTask<P> extends Task<P> {
+    private static final long serialVersionUID = 1L;
+
     public int attempt;
 }
 
-record Wrapped<V>(V value, Box<String> box) {}
+record Wrapped<V>(V value, Box<String> box) implements Serializable {}
 
-class Generics {
+class Generics implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public Task<String> text;
     public Task<Long> number;
     public Task<Item> item;
@@ -310,14 +367,20 @@ class Generics {
     public RetriedTask<String> retried;
 }
 
-class Node {
+class Node implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public int value;
     public Node next;
     public List<Node> children;
 }
 
-class Blank {}
+class Blank implements Serializable {
+    private static final long serialVersionUID = 1L;
+}
 
-class Blanks {
+class Blanks implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     public List<Blank> blanks;
 }

@@ -152,7 +152,7 @@ final class Values {
             fill(object, type.getSuperClass());
         }
         for (Field field : type.getRawClass().getDeclaredFields()) {
-            if (!Modifier.isTransient(field.getModifiers())) {
+            if (!Modifier.isTransient(field.getModifiers()) && !Modifier.isStatic(field.getModifiers())) {
                 field.set(object, next(TYPES.resolveMemberType(field.getGenericType(), type.getBindings())));
             }
         }

@@ -1,0 +1,41 @@
+package javatext
+
+import (
+	"fmt"
+	"math/big"
+)
+
+// ErrIntegerSize reports a BigInteger beyond MaxDigits.
+var ErrIntegerSize = fmt.Errorf("a BigInteger is limited to %d digits", MaxDigits)
+
+var integerLimit = new(big.Int).Exp(big.NewInt(10), big.NewInt(MaxDigits), nil)
+
+// CheckInteger refuses a BigInteger beyond MaxDigits.
+func CheckInteger(n *big.Int) error {
+	if n.CmpAbs(integerLimit) >= 0 {
+		return ErrIntegerSize
+	}
+	return nil
+}
+
+// IntegerBytes is BigInteger.toByteArray: the shortest two's complement.
+func IntegerBytes(n *big.Int) []byte {
+	if n.Sign() >= 0 {
+		return n.FillBytes(make([]byte, n.BitLen()/8+1))
+	}
+	size := new(big.Int).Not(n).BitLen()/8 + 1
+	return new(big.Int).Add(n, modulus(size)).FillBytes(make([]byte, size))
+}
+
+// SetIntegerBytes is the inverse of IntegerBytes.
+func SetIntegerBytes(n *big.Int, b []byte) error {
+	if len(b) > MaxDigits {
+		return ErrIntegerSize
+	}
+	if n.SetBytes(b); len(b) > 0 && b[0] >= 0x80 {
+		n.Sub(n, modulus(len(b)))
+	}
+	return CheckInteger(n)
+}
+
+func modulus(bytes int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(8*bytes)) }
