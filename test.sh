@@ -2,8 +2,8 @@
 # Installs what is missing and runs every test of every module with the race
 # detector, on real servers and real Redisson. Arguments go to `go test`.
 #
-# Redis, the JDK and Maven come from apt where it can be used, and otherwise
-# from conda-forge. Whatever is not from apt lives under rdelay in the user's
+# Redis, the JDK and Maven come from apt where it can be used, and otherwise from
+# conda-forge, as Node.js does. Whatever is not from apt lives under rdelay in the user's
 # cache directory.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -65,6 +65,12 @@ if ! have_java && ! { from_apt default-jdk-headless maven && have_java; }; then
   from_conda "$cache/jdk" openjdk=17 maven
   PATH=$cache/jdk/bin:$PATH
   unset JAVA_HOME # Maven would prefer the JDK that it names.
+fi
+
+# For BullMQ, a contender in the benchmark.
+if ! have npm; then
+  from_conda "$cache/nodejs" nodejs=22
+  PATH=$cache/nodejs/bin:$PATH
 fi
 
 go run ./internal/testbed/javapeer/fetchjars

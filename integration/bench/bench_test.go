@@ -17,7 +17,7 @@ import (
 func TestSmallRunJudgesEveryTarget(t *testing.T) {
 	chart := filepath.Join(t.TempDir(), "chart.svg")
 	c := testenv.Must(parseFlags([]string{
-		"-shrink=100", "-chart", chart, "-scenarios=^(lateness|offer|take|worker|idle)|(behind|steady|random|cancel)-1m|^drain.*(100k|1m)",
+		"-shrink=100", "-chart", chart, "-scenarios=^(lateness|offer|take|worker|idle|cancel-(fixed|mixed|recent)|remove|debounce|busy)|(behind|steady|random)-1m|^drain.*(100k|1m)",
 	}))
 	var report strings.Builder
 	measured, err := run(t.Context(), c, &report)
@@ -33,14 +33,14 @@ func TestSmallRunJudgesEveryTarget(t *testing.T) {
 	}
 	testenv.OK(t, xml.Unmarshal(testenv.Must(os.ReadFile(chart)), &svg))
 	rate, _ := measured.get("drain-shuffled-1m", ours, drainRate)
-	if !strings.Contains(strings.Join(svg.Labels, "\n"), rate.String()) || rate.value <= 0 {
+	if !strings.Contains(strings.Join(svg.Labels, "\n"), rate.String()) || rate.Value <= 0 {
 		t.Errorf("the chart lacks the drain rate %v: %q", rate, svg.Labels)
 	}
 }
 
 func TestAuditCatchesLostAndDoubledItems(t *testing.T) {
 	for complaint, copies := range map[string]int{"found 0 times": 0, "found 2 times": 2} {
-		_, err := (&bench{shrink: 1}).try(t.Context(), floor, func(ctx context.Context, trial *trial) error {
+		_, err := newBench(1).try(t.Context(), floor, func(ctx context.Context, trial *trial) error {
 			it := trial.next(time.Now())
 			return trial.push(ctx, []item{it, it}[:copies]...)
 		})

@@ -31,7 +31,7 @@ func (t *trial) preload(ctx context.Context, n int, due func(i int) time.Time) e
 
 // list appends items to the order list, which the plain way does not have.
 func (t *trial) list(ctx context.Context, items []item) error {
-	if t.who == plain {
+	if t.noList {
 		return nil
 	}
 	return t.store(ctx, "rpush", keys.Order, items, func(args []any, it item) []any {
@@ -51,9 +51,22 @@ func (t *trial) schedule(ctx context.Context, items []item) error {
 
 // push appends items to the ready list.
 func (t *trial) push(ctx context.Context, items ...item) error {
-	return t.store(ctx, "rpush", keys.Ready, items, func(args []any, it item) []any {
-		return append(args, it.payload())
-	})
+	return t.store(ctx, "rpush", keys.Ready, items, appendPayload)
+}
+
+func appendPayload(args []any, it item) []any { return append(args, it.payload()) }
+
+// preloadReady stores n items that are ready.
+func (t *trial) preloadReady(ctx context.Context, n int) error {
+	items := make([]item, n)
+	for i := range items {
+		items[i] = t.next(time.Now())
+	}
+	if t.who == bullMQ {
+		_, err := t.session.(*bullSession).ask(nodeRequest{Op: "loadReady", Count: n})
+		return err
+	}
+	return t.push(ctx, items...)
 }
 
 func pills(n int) []item { return slices.Repeat([]item{pill}, n) }
@@ -112,6 +125,13 @@ func (t *trial) audit(ctx context.Context) error {
 	if err := t.scanPending(ctx, count); err != nil {
 		return err
 	}
+	if t.who == bullMQ {
+		pending, err := bullPending(ctx, t.rdb)
+		if err != nil {
+			return err
+		}
+		found = append(found, pending...)
+	}
 	copies := make([]int, t.issued)
 	for _, serial := range found {
 		if serial < 0 || serial >= t.issued {
@@ -125,8 +145,15 @@ func (t *trial) audit(ctx context.Context) error {
 
 	pipe := t.rdb.Pipeline()
 	listed, pending := pipe.LLen(ctx, keys.Order), pipe.ZCard(ctx, keys.Timeout)
-	if _, err := pipe.Exec(ctx); err != nil || t.who == plain || listed.Val() == pending.Val() {
+	if _, err := pipe.Exec(ctx); err != nil {
 		return err
 	}
-	return fmt.Errorf("the order list holds %d entries, and the sorted set %d", listed.Val(), pending.Val())
+	want := pending.Val()
+	if t.noList {
+		want = 0
+	}
+	if listed.Val() != want {
+		return fmt.Errorf("the order list holds %d entries, not %d", listed.Val(), want)
+	}
+	return nil
 }

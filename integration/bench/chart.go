@@ -17,14 +17,15 @@ const (
 	barPitch, groupGap  = 14, 10
 )
 
-var colors = map[contender]string{ours: "#2f81f7", redisson: "#e0722b", plain: "#2da58e", floor: "#9aa4af"}
+var colors = map[contender]string{ours: "#2f81f7", redisson: "#e0722b", bullMQ: "#a371f7", plain: "#2da58e", floor: "#9aa4af"}
 
 type chart struct {
 	bytes.Buffer
 	y float64 // where the next thing goes
 }
 
-func drawChart(chosen []scenario, r results) []byte {
+func drawChart(r results) []byte {
+	chosen := r.scenarios()
 	c := &chart{y: 20}
 	for i, who := range everyone {
 		x := float64(plotLeft + 110*i)
@@ -36,6 +37,7 @@ func drawChart(chosen []scenario, r results) []byte {
 		table  table
 		metric metric
 	}{
+		{"Cancels at any age, p99 in milliseconds (shorter is better)", cancelTable, p99},
 		{"Lateness, p99 in milliseconds (shorter is better)", latenessTable, p99},
 		{"Backlog moved, items a second (longer is better)", drainTable, drainRate},
 		{"Offered or consumed, items a second (longer is better)", throughputTable, callRate},
@@ -44,7 +46,7 @@ func drawChart(chosen []scenario, r results) []byte {
 	}
 	c.text(10, c.y+28, 11, "start", "Logarithmic scales. ≥: some items had not arrived when the run ended. †: over the drain's first seconds.")
 	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%.0[2]f" viewBox="0 0 %[1]d %.0[2]f" font-family="Helvetica, Arial, sans-serif" role="img">
-<title>rdelay against Redisson, the plain way and the floor</title>
+<title>rdelay against Redisson, BullMQ, the plain way and the floor</title>
 %[3]s</svg>
 `, chartWidth, c.y+40, c.Bytes())
 }
@@ -55,8 +57,8 @@ func (c *chart) panel(title string, group []scenario, m metric, r results) {
 	for _, s := range group {
 		height += float64(groupGap + barPitch*len(s.contenders))
 		for _, who := range s.contenders {
-			if got, ok := r.get(s.name, who, m); ok && got.value > 0 {
-				decade := math.Log10(got.value)
+			if got, ok := r.get(s.name, who, m); ok && got.Value > 0 {
+				decade := math.Log10(got.Value)
 				low, high = min(low, math.Floor(decade-0.2)), max(high, math.Ceil(decade))
 			}
 		}
@@ -77,9 +79,9 @@ func (c *chart) panel(title string, group []scenario, m metric, r results) {
 	for _, s := range group {
 		c.text(plotLeft-10, c.y+float64(barPitch*len(s.contenders))/2+3, 12, "end", s.about)
 		for _, who := range s.contenders {
-			if got, ok := r.get(s.name, who, m); ok && got.value > 0 {
-				c.rect(plotLeft, c.y, length(got.value), barPitch-3, colors[who], 1)
-				c.text(plotLeft+length(got.value)+5, c.y+10, 11, "start", got.String())
+			if got, ok := r.get(s.name, who, m); ok && got.Value > 0 {
+				c.rect(plotLeft, c.y, length(got.Value), barPitch-3, colors[who], 1)
+				c.text(plotLeft+length(got.Value)+5, c.y+10, 11, "start", got.String())
 			}
 			c.y += barPitch
 		}

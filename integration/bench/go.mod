@@ -17,6 +17,7 @@ require (
 	github.com/yuin/gopher-lua v1.1.1 // indirect
 	go.uber.org/atomic v1.12.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
+	golang.org/x/text v0.42.0 // indirect
 )
 
 replace github.com/rdelay/rdelay => ../..

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/binary"
 	"math/rand/v2"
+	"strconv"
 	"time"
 
 	"github.com/rdelay/rdelay/compat"
@@ -11,6 +12,7 @@ import (
 const (
 	queueName   = "bench"
 	payloadSize = 64
+	keyPrefix   = "order-"
 
 	// distant is a delay that outlasts any trial.
 	distant = time.Hour
@@ -28,6 +30,8 @@ type item struct {
 var pill = item{serial: -1}
 
 func (it item) isPill() bool { return it.serial < 0 }
+
+func (it item) key() string { return keyPrefix + strconv.Itoa(it.serial) }
 
 func (it item) payload() []byte {
 	payload := make([]byte, payloadSize)

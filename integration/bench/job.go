@@ -15,11 +15,12 @@ type contender string
 const (
 	ours     contender = "rdelay"
 	redisson contender = "redisson"
+	bullMQ   contender = "bullmq"
 	plain    contender = "plain"
 	floor    contender = "floor"
 )
 
-var everyone = []contender{ours, redisson, plain, floor}
+var everyone = []contender{ours, redisson, bullMQ, plain, floor}
 
 // session is a contender, connected to one Redis.
 type session interface {
@@ -42,6 +43,7 @@ type job struct {
 	interval    time.Duration // between offers, or 0 for as fast as they go
 	delays      []time.Duration
 	firstSerial int
+	keyed       bool
 
 	consumers   int  // each stops at a pill
 	acknowledge bool // where the contender can

@@ -44,57 +44,6 @@ func shortDelays(least, most time.Duration) work {
 	}
 }
 
-// steady has pending items due at random times, 200 a second, and offers as many.
-func steady(pending int, window time.Duration) work {
-	return func(ctx context.Context, t *trial) error {
-		const rate = 200
-		pending, window := t.shrink.count(pending), t.shrink.time(window)
-		horizon := time.Duration(pending) * time.Second / rate
-
-		// The window begins after loading, however long that takes. An item's due time is
-		// in its bytes, so the few within the window are written last, over placeholders.
-		items, soon := make([]item, pending), map[int]time.Duration{}
-		var far []item
-		later := time.Now().Add(distant)
-		for i := range items {
-			offset := t.between(0, horizon)
-			if items[i] = t.next(later.Add(offset)); offset < window {
-				soon[i] = offset
-			} else {
-				far = append(far, items[i])
-			}
-		}
-		if err := errors.Join(t.list(ctx, items), t.schedule(ctx, far)); err != nil {
-			return err
-		}
-		start := time.Now().Add(t.shrink.time(time.Second)).Truncate(time.Millisecond)
-		pipe := t.rdb.Pipeline()
-		var near []item
-		for i, offset := range soon {
-			near = append(near, item{items[i].serial, start.Add(offset)})
-			if t.who != plain {
-				pipe.LSet(ctx, keys.Order, int64(i), near[len(near)-1].entry())
-			}
-		}
-		if _, err := pipe.Exec(ctx); err != nil {
-			return err
-		}
-		if err := t.schedule(ctx, near); err != nil {
-			return err
-		}
-		time.Sleep(time.Until(start))
-
-		j := paced(rate, window)
-		for _, delay := range t.delays(j.offers, 0, horizon) {
-			if delay >= window {
-				delay += distant // as the loaded ones are
-			}
-			j.delays = append(j.delays, delay)
-		}
-		return t.timeArrivals(ctx, j, t.shrink.time(3*time.Second), window)
-	}
-}
-
 // churning keeps offer, timer, transfer and take all busy, to warm a JVM up.
 func churning(ctx context.Context, t *trial) error {
 	window := max(t.shrink.time(3*time.Second), 100*time.Millisecond)
@@ -193,8 +142,8 @@ func (t *trial) recordLateness(arrived, missing []arrival, start time.Time, sett
 			samples = append(samples, a.lateness())
 		}
 	}
-	t.readings[early] = reading{value: float64(tooSoon)}
-	t.readings[overdue] = reading{value: float64(len(missing))}
+	t.readings[early] = reading{Value: float64(tooSoon)}
+	t.readings[overdue] = reading{Value: float64(len(missing))}
 	if settle > 0 {
 		t.readings[caughtUp] = reading{lastLag.Seconds(), certainty}
 	}

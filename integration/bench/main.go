@@ -1,11 +1,17 @@
-// Bench runs rdelay, Redisson, the plain way and the floor on the same work, each on
-// a fresh Redis, and prints Markdown tables. From the repository's root:
+// Bench runs rdelay, Redisson, BullMQ, the plain way and the floor on the same work, each
+// on a fresh Redis, and prints Markdown tables. From the repository's root:
 //
-//	go -C integration/bench run . -chart "$PWD/docs/performance.svg"
 //	go -C integration/bench run . -scenarios '^drain' -contenders rdelay -repeat 5 -cpuprofile cpu.prof
 //
-// It needs redis-server, a JDK and Maven, which test.sh installs. It fails if an item
-// is lost or doubled, but not if a target is missed.
+// A run can be made in pieces, which a results file collects. -docs rewrites the tables
+// and the chart of the manual from it:
+//
+//	go -C integration/bench run . -results /tmp/run.json -scenarios '^cancel'
+//	go -C integration/bench run . -results /tmp/run.json -missing
+//	go -C integration/bench run . -results /tmp/run.json -report -docs ../../docs/performance.md
+//
+// It needs redis-server, a JDK, Maven and Node.js, which test.sh installs. It fails if an
+// item is lost or doubled, but not if a target is missed.
 package main
 
 import (
@@ -28,9 +34,12 @@ type config struct {
 	contenders []contender
 	repeat     int
 	shrink     shrink
-	chart      string
-	cpuProfile string
-	list       bool
+
+	results                   string
+	more, missing, reportOnly bool
+
+	chart, docs, cpuProfile string
+	list                    bool
 }
 
 func main() {
@@ -62,7 +71,12 @@ func parseFlags(args []string) (config, error) {
 	})
 	flags.IntVar(&c.repeat, "repeat", 1, "run each scenario `n` times and report medians")
 	flags.IntVar((*int)(&c.shrink), "shrink", 1, "divide every size and duration by `n`, to try the benchmark out")
+	flags.StringVar(&c.results, "results", "", "keep the readings in `file`, where they replace those of the same scenario and contender, and report on all of it")
+	flags.BoolVar(&c.more, "more", false, "with -results, add this run's readings as further repeats")
+	flags.BoolVar(&c.missing, "missing", false, "with -results, run only what the file lacks")
+	flags.BoolVar(&c.reportOnly, "report", false, "with -results, run nothing")
 	flags.StringVar(&c.chart, "chart", "", "draw an SVG chart to `file`")
+	flags.StringVar(&c.docs, "docs", "", "rewrite the generated part of this Markdown `file`, and the SVG chart of the same name")
 	flags.StringVar(&c.cpuProfile, "cpuprofile", "", "write a CPU profile to `file`; -tagfocus=phase=measured in pprof leaves out loading and checking")
 	flags.BoolVar(&c.list, "list", false, "list the scenarios and exit")
 	if err := flags.Parse(args); err != nil {
@@ -71,79 +85,100 @@ func parseFlags(args []string) (config, error) {
 	if c.repeat < 1 || c.shrink < 1 || c.shrink > 100 {
 		return c, errors.New("-repeat needs at least 1, and -shrink 1 to 100")
 	}
+	if c.results == "" && (c.more || c.missing || c.reportOnly) {
+		return c, errors.New("-more, -missing and -report need -results")
+	}
 	return c, nil
 }
 
 func run(ctx context.Context, c config, out io.Writer) (results, error) {
-	chosen := c.choose()
-	if len(chosen) == 0 {
+	b := newBench(c.shrink)
+	if c.results != "" {
+		if err := b.load(c.results, !c.reportOnly); err != nil {
+			return nil, err
+		}
+	}
+	chosen := narrow(func(s scenario, who contender) bool {
+		done := c.missing && len(b.results[s.name][who]) > 0
+		return c.scenarios.MatchString(s.name) && slices.Contains(c.contenders, who) && !done
+	})
+	if len(chosen) == 0 && !c.missing {
 		return nil, fmt.Errorf("no scenario for %v matches %q; see -list", c.contenders, c.scenarios)
 	}
 	if c.list {
 		for _, s := range chosen {
-			fmt.Fprintf(out, "%-20s %v\n", s.name, s.contenders)
+			fmt.Fprintf(out, "%-22s %v\n", s.name, s.contenders)
 		}
 		return nil, nil
 	}
 
+	var err error
+	if !c.reportOnly {
+		err = b.measure(ctx, c, chosen)
+	}
+	b.report(out) // an error late in the run leaves much to show
+	if err == nil && c.chart != "" {
+		err = os.WriteFile(c.chart, drawChart(b.results), 0o644)
+	}
+	if err == nil && c.docs != "" {
+		err = b.rewriteDocs(c.docs)
+	}
+	return b.results, err
+}
+
+func (b *bench) measure(ctx context.Context, c config, chosen []scenario) error {
 	var lifetime cleanups
 	defer lifetime.close()
-	b := &bench{shrink: c.shrink}
-	if slices.ContainsFunc(chosen, func(s scenario) bool { return slices.Contains(s.contenders, redisson) }) {
-		log.Print("warming Redisson up")
-		if err := b.startJVM(ctx, &lifetime); err != nil {
-			return nil, err
+	for who, start := range map[contender]func(context.Context, *cleanups) error{redisson: b.startJVM, bullMQ: b.startNode} {
+		if slices.ContainsFunc(chosen, func(s scenario) bool { return slices.Contains(s.contenders, who) }) {
+			log.Printf("warming %s up", who)
+			if err := start(ctx, &lifetime); err != nil {
+				return err
+			}
 		}
 	}
 	if c.cpuProfile != "" {
 		file, err := os.Create(c.cpuProfile)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		defer file.Close()
 		if err := pprof.StartCPUProfile(file); err != nil {
-			return nil, err
+			return err
 		}
 		defer pprof.StopCPUProfile()
 	}
 
-	measured, err := b.runAll(ctx, chosen, c.repeat)
-	b.report(out, chosen, measured, c.repeat) // an error late in the run leaves much to show
-	if err == nil && c.chart != "" {
-		err = os.WriteFile(c.chart, drawChart(chosen, measured), 0o644)
-	}
-	return measured, err
-}
-
-// choose returns the scenarios to run, each with only the chosen contenders.
-func (c config) choose() []scenario {
-	var chosen []scenario
-	for _, s := range scenarios() {
-		s.contenders = slices.DeleteFunc(slices.Clone(s.contenders), func(who contender) bool {
-			return !slices.Contains(c.contenders, who)
-		})
-		if c.scenarios.MatchString(s.name) && len(s.contenders) > 0 {
-			chosen = append(chosen, s)
-		}
-	}
-	return chosen
-}
-
-// runAll has contenders take turns, so that a busy spell does not fall on one alone.
-func (b *bench) runAll(ctx context.Context, chosen []scenario, repeat int) (results, error) {
-	measured := results{}
+	var failures []error
 	for _, s := range chosen {
-		for range repeat {
-			for _, who := range s.contenders {
-				began := time.Now()
-				got, err := b.try(ctx, who, s.work)
-				if err != nil {
-					return measured, fmt.Errorf("%s on %s: %w", who, s.name, err)
-				}
-				log.Printf("%s on %s took %.1f s", who, s.name, time.Since(began).Seconds())
-				measured[row{s.name, who}] = append(measured[row{s.name, who}], got)
+		if err := b.repeat(ctx, c, s); err != nil {
+			log.Print(err)
+			failures = append(failures, err)
+		}
+		if c.results != "" {
+			if err := b.save(c.results); err != nil {
+				return err
 			}
 		}
 	}
-	return measured, nil
+	return errors.Join(failures...)
+}
+
+// repeat has contenders take turns, so that a busy spell does not fall on one alone.
+func (b *bench) repeat(ctx context.Context, c config, s scenario) error {
+	for i := range c.repeat {
+		for _, who := range s.contenders {
+			if i == 0 && !c.more {
+				b.results.set(s.name, who, nil)
+			}
+			began := time.Now()
+			got, err := b.try(ctx, who, s.work)
+			if err != nil {
+				return fmt.Errorf("%s on %s: %w", who, s.name, err)
+			}
+			log.Printf("%s on %s took %.1f s", who, s.name, time.Since(began).Seconds())
+			b.results.set(s.name, who, append(b.results[s.name][who], got))
+		}
+	}
+	return nil
 }

@@ -39,6 +39,7 @@ func draining(backlog int, order dueOrder) work {
 			return err
 		}
 		bounded := t.who == redisson && order != inOfferOrder
+		t.weighGo = true
 		return t.watch(ctx, func(ctx context.Context, opened time.Time) error {
 			for last := int64(0); ; time.Sleep(time.Millisecond) {
 				moved, err := t.rdb.LLen(ctx, keys.Ready).Result()
@@ -50,7 +51,7 @@ func draining(backlog int, order dueOrder) work {
 					t.readings[drainRate] = rate
 					return nil
 				case bounded && moved > last && time.Since(opened) > t.shrink.time(redissonLimit):
-					t.readings[drainRate] = reading{rate.value, partial}
+					t.readings[drainRate] = reading{rate.Value, partial}
 					return nil
 				}
 				last = moved
@@ -61,11 +62,16 @@ func draining(backlog int, order dueOrder) work {
 
 // offering has each producer offer distant items one after the other.
 func offering(producers int, duration time.Duration) work {
+	return offeringAs(job{producers: producers, offerFor: duration})
+}
+
+func offeringAs(j job) work {
 	return func(ctx context.Context, t *trial) error {
+		j := j
+		j.offers, j.offerFor, j.delays = math.MaxInt32, t.shrink.time(j.offerFor), []time.Duration{distant}
+		t.weighGo = true
 		return t.watch(ctx, func(ctx context.Context, _ time.Time) error {
-			result, err := t.run(ctx, job{
-				producers: producers, offers: math.MaxInt32, offerFor: t.shrink.time(duration), delays: []time.Duration{distant},
-			})
+			result, err := t.run(ctx, j)
 			t.readings[callRate] = perSecond(result.offered, result.elapsed)
 			return err
 		})
@@ -76,18 +82,20 @@ func offering(producers int, duration time.Duration) work {
 func consuming(acknowledge bool) work {
 	return func(ctx context.Context, t *trial) error {
 		const consumers = 64
-		items := make([]item, t.shrink.count(100_000))
-		for i := range items {
-			items[i] = t.next(time.Now())
-		}
-		if err := errors.Join(t.push(ctx, items...), t.push(ctx, pills(consumers)...)); err != nil {
+		items := t.shrink.count(100_000)
+		if err := t.preloadReady(ctx, items); err != nil {
 			return err
+		}
+		if t.who != bullMQ { // whose peer counts instead
+			if err := t.push(ctx, pills(consumers)...); err != nil {
+				return err
+			}
 		}
 		return t.watch(ctx, func(ctx context.Context, _ time.Time) error {
 			result, err := t.run(ctx, job{consumers: consumers, acknowledge: acknowledge})
 			t.readings[callRate] = perSecond(len(result.arrivals), result.elapsed)
-			if err == nil && len(result.arrivals) != len(items) {
-				return fmt.Errorf("%d of %d items arrived", len(result.arrivals), len(items))
+			if err == nil && len(result.arrivals) != items {
+				return fmt.Errorf("%d of %d items arrived", len(result.arrivals), items)
 			}
 			return err
 		})

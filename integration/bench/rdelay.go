@@ -27,11 +27,19 @@ func (s *rdelaySession) run(ctx context.Context, j job) (trace, error) {
 	if j.acknowledge {
 		return j.run(ctx, s.offer, s.work)
 	}
+	if j.keyed {
+		return j.run(ctx, s.offerKeyed, taking(s.queue.Take))
+	}
 	return j.run(ctx, s.offer, taking(s.queue.Take))
 }
 
 func (s *rdelaySession) offer(ctx context.Context, it item, delay time.Duration) error {
 	_, err := s.queue.Offer(ctx, it.payload(), delay)
+	return err
+}
+
+func (s *rdelaySession) offerKeyed(ctx context.Context, it item, delay time.Duration) error {
+	_, err := s.queue.Offer(ctx, it.payload(), delay, delayed.WithKey(it.key()))
 	return err
 }
 

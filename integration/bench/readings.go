@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -12,24 +11,27 @@ import (
 type metric string
 
 const (
-	drainRate   metric = "Moved/s"
-	callRate    metric = "Items/s"
-	p50         metric = "p50 ms"
-	p99         metric = "p99 ms"
-	worst       metric = "Max ms"
-	early       metric = "Early"
-	overdue     metric = "Overdue"
-	caughtUp    metric = "Caught up s"
-	idleRate    metric = "Commands/s"
-	longestCall metric = "Longest call ms"
-	pingP99     metric = "PING p99 ms"
-	redisCPU    metric = "Redis CPU %"
-	redisMemory metric = "Redis MB"
-	goMemory    metric = "Go MB"
+	drainRate     metric = "Moved/s"
+	callRate      metric = "Items/s"
+	cancelRate    metric = "Cancels/s"
+	settlingWorst metric = "Max at first ms"
+	offerP99      metric = "Offer p99 ms"
+	p50           metric = "p50 ms"
+	p99           metric = "p99 ms"
+	worst         metric = "Max ms"
+	early         metric = "Early"
+	overdue       metric = "Overdue"
+	caughtUp      metric = "Caught up s"
+	idleRate      metric = "Commands/s"
+	longestCall   metric = "Longest call ms"
+	pingP99       metric = "PING p99 ms"
+	redisCPU      metric = "Redis CPU %"
+	redisMemory   metric = "Redis MB"
+	goMemory      metric = "Go MB"
 )
 
 var columns = []metric{
-	drainRate, callRate, p50, p99, worst, early, overdue, caughtUp, idleRate,
+	drainRate, callRate, cancelRate, p50, p99, worst, settlingWorst, offerP99, early, overdue, caughtUp, idleRate,
 	longestCall, pingP99, redisCPU, redisMemory, goMemory,
 }
 
@@ -44,16 +46,16 @@ const (
 )
 
 type reading struct {
-	value float64
-	kind  kind
+	Value float64
+	Kind  kind `json:",omitempty"`
 }
 
-func millis(d time.Duration) reading { return reading{value: d.Seconds() * 1000} }
+func millis(d time.Duration) reading { return reading{Value: d.Seconds() * 1000} }
 
-func perSecond(n int, d time.Duration) reading { return reading{value: float64(n) / d.Seconds()} }
+func perSecond(n int, d time.Duration) reading { return reading{Value: float64(n) / d.Seconds()} }
 
 func (r reading) String() string {
-	return map[kind]string{below: "<", atLeast: "≥"}[r.kind] + figure(r.value) + map[kind]string{partial: "†"}[r.kind]
+	return map[kind]string{below: "<", atLeast: "≥"}[r.Kind] + figure(r.Value) + map[kind]string{partial: "†"}[r.Kind]
 }
 
 // figure has three significant digits, but keeps whole numbers whole.
@@ -79,32 +81,6 @@ type readings map[metric]reading
 
 func (r readings) setPercentiles(samples []time.Duration, k kind) {
 	for m, p := range map[metric]int{p50: 50, p99: 99, worst: 100} {
-		r[m] = reading{millis(percentile(samples, p)).value, k}
+		r[m] = reading{millis(percentile(samples, p)).Value, k}
 	}
-}
-
-type row struct {
-	scenario string
-	who      contender
-}
-
-// results has the readings of each repeat.
-type results map[row][]readings
-
-// get returns the median, except that one early item is too many to leave out.
-func (r results) get(scenario string, who contender, m metric) (reading, bool) {
-	var all []reading
-	for _, repeat := range r[row{scenario, who}] {
-		if got, ok := repeat[m]; ok {
-			all = append(all, got)
-		}
-	}
-	if len(all) == 0 {
-		return reading{}, false
-	}
-	slices.SortFunc(all, func(a, b reading) int { return cmp.Compare(a.value, b.value) })
-	if m == early {
-		return all[len(all)-1], true
-	}
-	return all[len(all)/2], true
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/rdelay/rdelay/internal/testbed/javapeer"
@@ -11,12 +12,14 @@ import (
 
 // startJVM starts the one JVM that serves every trial, with a heap that never
 // needs to grow, and gives its compiler each path that the scenarios take.
-func (b *bench) startJVM(ctx context.Context, lifetime *cleanups) (err error) {
+func (b *bench) startJVM(ctx context.Context, lifetime *cleanups) error {
 	program := javapeer.Compile(lifetime, javapeer.Redisson4_8, "java")
 	b.jvm = program.Start(lifetime, "BenchPeer", javapeer.WithJVMFlags("-Xms1g"), javapeer.WithTimeout(patience))
-	if b.javaVersion, err = b.jvm.Ask(`{"op":"version"}`); err != nil {
+	java, err := b.jvm.Ask(`{"op":"version"}`)
+	if err != nil {
 		return err
 	}
+	b.setup.Redisson = fmt.Sprintf("%s on Java %s", javapeer.Redisson4_8, strings.Trim(java, `"`))
 	for _, warmUp := range []work{offering(64, 4*time.Second), consuming(false), draining(100_000, inOfferOrder), churning} {
 		if _, err := b.try(ctx, redisson, warmUp); err != nil {
 			return fmt.Errorf("warming Redisson up: %w", err)

@@ -1,44 +1,67 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
-	"regexp"
-	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/rdelay/rdelay/internal/testbed/javapeer"
 )
 
 var tables = []struct {
 	title table
 	notes string
 }{
+	{cancelTable, "Keyed orders are cancelled at random among 500,000 pending, with a new offer for each cancel. " +
+		"At a given rate each request has a goroutine, and is timed from when it was to start. A caller cancels and offers in turn. " +
+		"Mixed delays are spread over a day. Their order list starts out shuffled, so `cancel-mixed` reports its first 3 s apart. " +
+		"`remove-1000` removes by value what Java offered. " +
+		"Go MB is the peak of the whole benchmark's heap goal, which is never under 4 MB, plus its stacks."},
 	{latenessTable, "Lateness runs from the call of offer, plus the delay, to the return of the contender's own take. " +
 		"Redisson rounds due times down to the millisecond, so it can be that much early. " +
 		"Overdue items had not arrived 1.2 s after the window; they count as arriving then, which makes a figure a lower bound (≥). " +
 		"A stalled contender also makes fewer offers. " +
-		"The steady rows leave out the first 3 s, and are caught up at the last arrival that is over 100 ms late."},
+		"The steady and debounce rows leave out the first 3 s, and are caught up at the last arrival that is over 100 ms late. " +
+		"The debounce replaces one key every 50 ms, with a delay of a day."},
 	{drainTable, "From opening the queue until the ready list holds every item. " +
-		"† is the rate over the first 5 s or so. Redisson speeds up as its list shrinks, so over a whole drain it would average up to twice that. " +
-		"Go MB is the peak of the whole benchmark's heap goal, which is never under 4 MB, plus its stacks."},
-	{throughputTable, "Each caller waits for one call before it makes the next. The floor does not share calls, so rdelay can pass it."},
+		"† is the rate over the first 5 s or so. Redisson speeds up as its list shrinks, so over a whole drain it would average up to twice that."},
+	{throughputTable, "Each caller waits for one call before it makes the next. The floor does not share calls, so rdelay can pass it. " +
+		"A busy process has four goroutines spinning on two processors; the plain way's offer is one bare command."},
 	{responseTable, "Redisson cannot cancel by id."},
 	{idleTable, "Commands within scripts count too."},
 }
 
-func (b *bench) report(out io.Writer, chosen []scenario, r results, repeat int) {
-	fmt.Fprintf(out, "%s, %d cores, %s/%s; %s; Redis %s on loopback, without persistence", processor(), runtime.NumCPU(),
-		runtime.GOOS, runtime.GOARCH, runtime.Version(), b.redisVersion)
-	if b.jvm != nil {
-		fmt.Fprintf(out, "; Redisson %s on Java %s, warmed up", javapeer.Redisson4_8, strings.Trim(b.javaVersion, `"`))
+func (b *bench) report(out io.Writer) {
+	r, chosen := b.results, b.results.scenarios()
+	var repeats []int
+	for _, s := range chosen {
+		for _, who := range s.contenders {
+			repeats = append(repeats, len(r[s.name][who]))
+		}
 	}
-	fmt.Fprintf(out, ". Payloads have %d bytes. Runs of each: %d, and figures are medians.\n", payloadSize, repeat)
-	if b.shrink > 1 {
-		fmt.Fprintf(out, "\n**Sizes and durations were divided by %d, so these figures say nothing of the targets.**\n", b.shrink)
+	if len(repeats) == 0 {
+		return
+	}
+	fmt.Fprintf(out, "%s; Redis %s on loopback, without persistence", b.setup.Machine, b.setup.Redis)
+	if b.setup.Redisson != "" {
+		fmt.Fprintf(out, "; Redisson %s, warmed up", b.setup.Redisson)
+	}
+	if b.setup.BullMQ != "" {
+		fmt.Fprintf(out, "; BullMQ %s, warmed up", b.setup.BullMQ)
+	}
+	fmt.Fprintf(out, ". Payloads have %d bytes. Runs of each: %d", payloadSize, slices.Min(repeats))
+	if most := slices.Max(repeats); most > slices.Min(repeats) {
+		fmt.Fprintf(out, " to %d", most)
+	}
+	if slices.Max(repeats) > 1 {
+		fmt.Fprint(out, ", and figures are medians")
+	}
+	fmt.Fprintln(out, ".")
+	if b.setup.Shrink > 1 {
+		fmt.Fprintf(out, "\n**Sizes and durations were divided by %d, so these figures say nothing of the targets.**\n", b.setup.Shrink)
 	}
 
 	var rows [][]string
@@ -59,6 +82,10 @@ func (b *bench) report(out io.Writer, chosen []scenario, r results, repeat int) 
 // tabulate has a column for each metric that any of the scenarios measured.
 func tabulate(group []scenario, r results) (heads []string, rows [][]string) {
 	heads = []string{"Scenario", "Contender"}
+	type row struct {
+		scenario string
+		who      contender
+	}
 	var keys []row
 	for _, s := range group {
 		label := fmt.Sprintf("`%s`: %s", s.name, s.about)
@@ -98,10 +125,22 @@ func printTable(out io.Writer, title string, heads []string, rows [][]string, no
 	}
 }
 
-func processor() string {
-	info, _ := os.ReadFile("/proc/cpuinfo") // only Linux has it
-	if model := regexp.MustCompile(`model name\s*: (.+)`).FindSubmatch(info); model != nil {
-		return string(model[1])
+// generatedMarker starts the part of a page that the benchmark writes, which runs to its end.
+const generatedMarker = "<!-- The benchmark's -docs flag writes the rest of this page. -->\n"
+
+// rewriteDocs puts the report into a page of the manual, and the chart beside it.
+func (b *bench) rewriteDocs(path string) error {
+	page, err := os.ReadFile(path)
+	if err != nil {
+		return err
 	}
-	return "Unknown processor"
+	prose, _, ok := strings.Cut(string(page), generatedMarker)
+	if !ok {
+		return fmt.Errorf("%s lacks the line %q", path, generatedMarker)
+	}
+	text := bytes.NewBufferString(prose + generatedMarker + "\n")
+	b.report(text)
+	return errors.Join(
+		os.WriteFile(path, text.Bytes(), 0o644),
+		os.WriteFile(strings.TrimSuffix(path, ".md")+".svg", drawChart(b.results), 0o644))
 }

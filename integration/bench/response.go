@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -37,6 +38,35 @@ func cancelling(pending int) work {
 			return nil
 		})
 	}
+}
+
+// removing has 1,000 callers remove one item each by value, at once, as Go cancels what
+// Java offered.
+func removing(ctx context.Context, t *trial) error {
+	later := time.Now().Add(distant)
+	due := func(i int) time.Time { return later.Add(time.Duration(i) * time.Millisecond) }
+	if err := t.preload(ctx, t.shrink.count(openOrders), due); err != nil {
+		return err
+	}
+	t.gone = slices.Clone(t.random.Perm(t.issued)[:t.shrink.count(1000)])
+	t.weighGo = true
+	return t.watch(ctx, func(ctx context.Context, _ time.Time) error {
+		var callers errgroup.Group
+		began, samples := time.Now(), make([]time.Duration, len(t.gone))
+		for i, serial := range t.gone {
+			callers.Go(func() error {
+				found, err := t.rdelay().queue.Remove(ctx, item{serial, due(serial)}.payload())
+				if samples[i] = time.Since(began); !found {
+					return errors.Join(fmt.Errorf("item %d was not removed", serial), err)
+				}
+				return nil
+			})
+		}
+		err := callers.Wait()
+		t.readings[cancelRate] = perSecond(len(t.gone), time.Since(began))
+		t.readings.setPercentiles(samples, exact)
+		return err
+	})
 }
 
 // waking pushes single items to consumers that have nothing to do.
@@ -82,7 +112,7 @@ func (t *trial) whileWaiting(ctx context.Context, j job, f func() error) (trace,
 // abandoning cancels blocked takes. An item pushed after each must reach the next take.
 func abandoning(ctx context.Context, t *trial) error {
 	return t.watch(ctx, func(ctx context.Context, _ time.Time) error {
-		queue := t.session.(*rdelaySession).queue
+		queue := t.rdelay().queue
 		var samples []time.Duration
 		for range t.shrink.count(200) {
 			blocked, cancel := context.WithCancel(ctx)

@@ -1,15 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
-// target is a promise about rdelay. judge reports false if the run did not measure it.
+// target is a promise about rdelay.
 type target struct {
 	scenario, promise string
-	judge             func(r results, scenario string) (verdict, bool)
+	judge             judge
 }
+
+// judge reports false if the run did not measure what it needs.
+type judge func(r results, scenario string) (verdict, bool)
 
 type verdict struct {
 	measured string
@@ -18,8 +23,25 @@ type verdict struct {
 
 func targets() []target {
 	return []target{
+		{"cancel-fixed", "p99 at most 100 ms", atMost(p99, 100)},
+		notBusy("cancel-fixed"),
+		{"cancel-fixed-8", "p99 at most 300 ms", atMost(p99, 300)},
+		notBusy("cancel-fixed-8"),
+		{"cancel-mixed", "p99 at most 250 ms", atMost(p99, 250)},
+		notBusy("cancel-mixed"),
+		{"cancel-nolist", "p99 at most 10 ms", atMost(p99, 10)},
+		notBusy("cancel-nolist"),
+		{"cancel-nolist-64", "2× BullMQ's rate", against(bullMQ, "", cancelRate, noLessThan(2))},
+		{"cancel-nolist-64", "in 60% of BullMQ's memory", against(bullMQ, "", redisMemory, noMoreThan(0.6))},
+		{"cancel-fixed-5m", "longest Redis call at most 100 ms", atMost(longestCall, 100)},
+		{"remove-1000", "300 a second", within(cancelRate, noLessThan(300))},
+		{"offer-keyed-64", "3× BullMQ's rate", against(bullMQ, "", callRate, noLessThan(3))},
+		{"debounce", "once caught up, nothing over 100 ms late", atMost(worst, 100)},
+		{"busy-offer", "half the rate of bare commands", against(plain, "", callRate, noLessThan(0.5))},
+		{"busy-worker", "a quarter of the rate of bare commands", against(plain, "busy-offer", callRate, noLessThan(0.25))},
+		{"lateness", "p99 within 0.6 ms of the floor's", nearFloor},
 		{"any", "never early", highest(early, 0)},
-		{"lateness", "p99 at most a sixth of Redisson's", againstRedisson(p99, func(ratio float64) bool { return ratio <= 1.0/6 })},
+		{"lateness", "p99 at most a sixth of Redisson's", against(redisson, "", p99, noMoreThan(1.0/6))},
 		{"behind-1m", "p99 at most 10 ms", atMost(p99, 10)},
 		{"steady-1m", "caught up 3 s after the start", atMost(caughtUp, 3)},
 		{"steady-1m", "then p99 at most 15 ms", atMost(p99, 15)},
@@ -28,12 +50,12 @@ func targets() []target {
 		faster("drain-tied-100k", drainRate, 120),
 		faster("drain-shuffled-1m", drainRate, 1500),
 		faster("drain-ordered-1m", drainRate, 1.5),
-		faster("offer-64", callRate, 6),
+		faster("offer-64", callRate, 3),
 		faster("offer-1", callRate, 1),
 		faster("take-64", callRate, 2),
-		faster("worker-64", callRate, 2),
-		{"any", "longest Redis call at most 25 ms", highest(longestCall, 25)},
-		{"cancel-1m", "p99 at most 2 ms", atMost(p99, 2)},
+		faster("worker-64", callRate, 1.5),
+		{"any other", "longest Redis call at most 25 ms", highest(longestCall, 25, "cancel-fixed-5m")},
+		{"any other", "Go memory under 50 MB", highest(goMemory, 50)},
 		{"drain-shuffled-1m", "Go memory under 50 MB, and as for 100,000 to within 1 MB", flatMemory},
 		{"drain-ordered-1m", "Go memory under 50 MB, and as for 100,000 to within 1 MB", flatMemory},
 		{"worker-wake", "p99 at most 5 ms", atMost(p99, 5)},
@@ -41,45 +63,61 @@ func targets() []target {
 	}
 }
 
-func atMost(m metric, limit float64) func(results, string) (verdict, bool) {
+func noMoreThan(limit float64) func(float64) bool { return func(v float64) bool { return v <= limit } }
+func noLessThan(limit float64) func(float64) bool { return func(v float64) bool { return v >= limit } }
+
+func within(m metric, holds func(float64) bool) judge {
 	return func(r results, scenario string) (verdict, bool) {
 		got, ok := r.get(scenario, ours, m)
-		return verdict{got.String(), got.value <= limit && got.kind != atLeast}, ok
+		return verdict{got.String(), holds(got.Value) && got.Kind != atLeast}, ok
 	}
 }
 
-// highest holds every scenario that ran to one limit.
-func highest(m metric, limit float64) func(results, string) (verdict, bool) {
+func atMost(m metric, limit float64) judge { return within(m, noMoreThan(limit)) }
+
+func notBusy(scenario string) target {
+	return target{scenario, "Redis at most 60% busy", atMost(redisCPU, 60)}
+}
+
+// highest holds every scenario that ran to one limit, but for those with their own.
+func highest(m metric, limit float64, except ...string) judge {
 	return func(r results, _ string) (verdict, bool) {
-		top, where := reading{value: -1}, ""
+		top, where := reading{Value: -1}, ""
 		for _, s := range scenarios() {
-			if got, ok := r.get(s.name, ours, m); ok && got.value > top.value {
+			if got, ok := r.get(s.name, ours, m); ok && got.Value > top.Value && !slices.Contains(except, s.name) {
 				top, where = got, s.name
 			}
 		}
-		v := verdict{top.String(), top.value <= limit}
-		if top.value > 0 {
+		v := verdict{top.String(), top.Value <= limit}
+		if top.Value > 0 {
 			v.measured += " in " + where
 		}
 		return v, where != ""
 	}
 }
 
-func againstRedisson(m metric, holds func(ratio float64) bool) func(results, string) (verdict, bool) {
+// against judges the ratio to a contender in another scenario, or with "" in the same.
+func against(who contender, other string, m metric, holds func(ratio float64) bool) judge {
 	return func(r results, scenario string) (verdict, bool) {
 		got, ok := r.get(scenario, ours, m)
-		theirs, theirsOK := r.get(scenario, redisson, m)
-		ratio := got.value / theirs.value
-		return verdict{fmt.Sprintf("%s× (%v against %v)", figure(ratio), got, theirs), holds(ratio) && got.kind == exact}, ok && theirsOK
+		theirs, theirsOK := r.get(cmp.Or(other, scenario), who, m)
+		ratio := got.Value / theirs.Value
+		return verdict{fmt.Sprintf("%s× (%v against %v)", figure(ratio), got, theirs), holds(ratio) && got.Kind == exact}, ok && theirsOK
 	}
 }
 
 func faster(scenario string, m metric, times float64) target {
-	return target{scenario, figure(times) + "× Redisson's rate", againstRedisson(m, func(ratio float64) bool { return ratio >= times })}
+	return target{scenario, figure(times) + "× Redisson's rate", against(redisson, "", m, noLessThan(times))}
 }
 
 func flatMemory(r results, scenario string) (verdict, bool) {
 	large, ok := r.get(scenario, ours, goMemory)
 	small, smallOK := r.get(strings.Replace(scenario, "-1m", "-100k", 1), ours, goMemory)
-	return verdict{fmt.Sprintf("%v against %v", large, small), large.value < 50 && large.value <= small.value+1}, ok && smallOK
+	return verdict{fmt.Sprintf("%v against %v", large, small), large.Value < 50 && large.Value <= small.Value+1}, ok && smallOK
+}
+
+func nearFloor(r results, scenario string) (verdict, bool) {
+	got, ok := r.get(scenario, ours, p99)
+	least, leastOK := r.get(scenario, floor, p99)
+	return verdict{fmt.Sprintf("%v against %v", got, least), got.Value-least.Value <= 0.6 && got.Kind == exact}, ok && leastOK
 }

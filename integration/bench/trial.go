@@ -18,7 +18,7 @@ import (
 )
 
 // patience turns a trial that would hang into an error.
-const patience = 3 * time.Minute
+const patience = 5 * time.Minute
 
 // shrink divides sizes and durations.
 type shrink int
@@ -28,9 +28,14 @@ func (s shrink) time(d time.Duration) time.Duration { return d / time.Duration(s
 
 // bench is what trials share.
 type bench struct {
-	shrink                    shrink
-	jvm                       *javapeer.Process
-	javaVersion, redisVersion string
+	setup   setup
+	results results
+	jvm     *javapeer.Process
+	node    *bullSession
+}
+
+func newBench(s shrink) *bench {
+	return &bench{setup: setup{Machine: thisMachine(), Shrink: s}, results: results{}}
 }
 
 // work loads a trial's Redis, and measures its contender.
@@ -40,11 +45,17 @@ type work func(ctx context.Context, t *trial) error
 type trial struct {
 	shrink   shrink
 	who      contender
+	began    time.Time
+	lifetime *cleanups
+	server   *redisserver.Server
 	session  session
-	close    func() error  // the session, once
-	rdb      *redis.Client // the benchmark's own
-	random   *rand.Rand    // the same for every contender
+	clients  []*rdelay.Client // beside the session's
+	close    func() error     // the session and those clients, once
+	rdb      *redis.Client    // the benchmark's own
+	random   *rand.Rand       // the same for every contender
 	readings readings
+	weighGo  bool // the benchmark's own books are small enough to read Go's memory
+	noList   bool // the queue keeps no order list
 
 	issued int   // serials so far
 	gone   []int // the serials that were consumed or cancelled
@@ -64,10 +75,16 @@ func (b *bench) try(ctx context.Context, who contender, w work) (readings, error
 		return nil, err
 	}
 	t := &trial{
-		shrink: b.shrink, who: who, session: s, close: sync.OnceValue(s.close), rdb: roomyClient(server, &lifetime),
-		random: rand.New(rand.NewPCG(1, 1)), readings: readings{},
+		shrink: b.setup.Shrink, who: who, began: time.Now(), lifetime: &lifetime, server: server, session: s,
+		rdb: roomyClient(server, &lifetime), random: rand.New(rand.NewPCG(1, 1)), readings: readings{}, noList: who == plain,
 	}
-	b.redisVersion = t.rdb.InfoMap(ctx, "server").Item("Server", "redis_version")
+	t.close = sync.OnceValue(func() error {
+		for _, client := range t.clients {
+			client.Close()
+		}
+		return t.session.close()
+	})
+	b.setup.Redis = t.rdb.InfoMap(ctx, "server").Item("Server", "redis_version")
 	if err := errors.Join(w(ctx, t), t.close()); err != nil {
 		return nil, err
 	}
@@ -79,13 +96,24 @@ func (b *bench) connect(who contender, server *redisserver.Server, lifetime *cle
 	case redisson:
 		s := redissonSession{b.jvm}
 		return s, s.connect(server.Addr())
+	case bullMQ:
+		return b.node, b.node.connect(server.Addr())
 	case plain:
-		return &plainSession{rdb: roomyClient(server, lifetime), interval: b.shrink.time(time.Second), closing: make(chan struct{})}, nil
+		return &plainSession{rdb: roomyClient(server, lifetime), interval: b.setup.Shrink.time(time.Second), closing: make(chan struct{})}, nil
 	case floor:
 		return &floorSession{rdb: roomyClient(server, lifetime)}, nil
 	default:
 		return &rdelaySession{client: rdelay.NewClient(server.Client())}, nil
 	}
+}
+
+// rdelay returns the session of a scenario that only rdelay runs.
+func (t *trial) rdelay() *rdelaySession { return t.session.(*rdelaySession) }
+
+// newClient stands for another process. It shares nothing with the others but Go's runtime.
+func (t *trial) newClient(rdb redis.UniversalClient) *rdelay.Client {
+	t.clients = append(t.clients, rdelay.NewClient(rdb))
+	return t.clients[len(t.clients)-1]
 }
 
 // roomyClient has a connection for each of 64 callers, and waits out a stalled Redis.

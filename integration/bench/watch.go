@@ -67,18 +67,18 @@ func (t *trial) watch(ctx context.Context, f func(ctx context.Context, opened ti
 
 	t.readings[pingP99] = millis(percentile(pings, 99))
 	t.readings[redisCPU] = after.cpuSince(before)
-	t.readings[redisMemory] = reading{value: after.peakMemory / megabyte}
-	if _, drained := t.readings[drainRate]; drained && t.who != redisson {
-		t.readings[goMemory] = reading{value: float64(goPeak) / megabyte}
+	t.readings[redisMemory] = reading{Value: after.peakMemory / megabyte}
+	if t.weighGo && t.who != redisson && t.who != bullMQ {
+		t.readings[goMemory] = reading{Value: float64(goPeak) / megabyte}
 	}
 	return t.readSlowLog(ctx)
 }
 
 func (t *trial) readSlowLog(ctx context.Context) error {
 	calls, err := t.rdb.SlowLogGet(ctx, 100_000).Result()
-	longest := reading{value: 1, kind: below} // the log's threshold
+	longest := reading{Value: 1, Kind: below} // the log's threshold
 	for _, call := range calls {
-		if took := millis(call.Duration); took.value >= longest.value {
+		if took := millis(call.Duration); took.Value >= longest.Value {
 			longest = took
 		}
 	}
@@ -118,5 +118,5 @@ func (t *trial) usage(ctx context.Context) (usage, error) {
 }
 
 func (u usage) cpuSince(before usage) reading {
-	return reading{value: 100 * (u.cpuSeconds - before.cpuSeconds) / u.at.Sub(before.at).Seconds()}
+	return reading{Value: 100 * (u.cpuSeconds - before.cpuSeconds) / u.at.Sub(before.at).Seconds()}
 }
