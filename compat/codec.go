@@ -6,9 +6,21 @@ package compat
 // queue with Java must write exactly what its Java counterpart would.
 //
 // A Codec must be safe for concurrent use. Decode may keep its argument; the
-// caller does not use it again unless Decode fails. A codec may also have a
-// method Validate() error, which opening a queue calls to find a wrong
-// configuration before the first item does.
+// caller does not use it again unless Decode fails.
+//
+// A codec may also have any of these methods:
+//
+//	Validate() error
+//	CheckFormat(payload []byte) error
+//	Canonical(payload []byte) ([]byte, error)
+//
+// Opening a queue calls Validate, to find a wrong configuration before the first
+// item does. It then gives CheckFormat a few of the queue's items, and reports an
+// error as a sign that another codec wrote them.
+//
+// Canonical is for a codec that can write one value in several ways, as a
+// compressing one does. Remove and Contains then compare its results, in place of
+// the payloads.
 type Codec[T any] interface {
 	Encode(value T) ([]byte, error)
 	Decode(payload []byte) (T, error)

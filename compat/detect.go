@@ -18,7 +18,10 @@ const (
 	FormatKryo          Format = Format(sniff.Kryo)          // Kryo5Codec
 	FormatMsgPack       Format = Format(sniff.MsgPack)       // MsgPackJacksonCodec
 	FormatMarshalling   Format = Format(sniff.Marshalling)   // MarshallingCodec
-	FormatSerialization Format = Format(sniff.Serialization) // SerializationCodec, which only Java reads
+	FormatSerialization Format = Format(sniff.Serialization) // SerializationCodec
+	FormatLZ4           Format = Format(sniff.LZ4)           // LZ4Codec or LZ4CodecV2, around any codec
+	FormatSnappy        Format = Format(sniff.Snappy)        // SnappyCodecV2, around any codec
+	FormatZstd          Format = Format(sniff.Zstd)          // ZStdCodec, around any codec
 )
 
 var formatNames = map[Format]string{
@@ -30,6 +33,9 @@ var formatNames = map[Format]string{
 	FormatMsgPack:       "msgpack",
 	FormatMarshalling:   "marshalling",
 	FormatSerialization: "serialization",
+	FormatLZ4:           "lz4",
+	FormatSnappy:        "snappy",
+	FormatZstd:          "zstd",
 }
 
 // String returns one lower-case word, such as "kryo".
@@ -42,5 +48,20 @@ func (f Format) String() string {
 
 // Detect guesses which codec wrote a payload. No codec signs its output, so the
 // answer is a hint: the payload may still fail to decode, and a few bytes can
-// be valid in several formats.
+// be valid in several formats. It does not look inside a compressed payload.
+//
+// To learn a queue's codec, prefer a payload that is not null; see [IsNull].
 func Detect(payload []byte) Format { return Format(sniff.Detect(payload)) }
+
+// IsNull reports whether a payload is Java's null in one of the codecs that can
+// write it, uncompressed. Java programs offer null to wake a consumer.
+func IsNull(payload []byte) bool { return sniff.IsNull(payload) }
+
+// checkFormat blames another codec only for what this one cannot read, since a few
+// bytes can be valid in several formats.
+func checkFormat[T any](codec Codec[T], name string, payload []byte, own ...sniff.Format) error {
+	if _, err := codec.Decode(payload); err == nil {
+		return nil
+	}
+	return sniff.Mismatch(name, payload, own...)
+}

@@ -30,6 +30,14 @@ func (c integerCodec[T]) Decode(payload []byte) (T, error) {
 	return T(n), nil
 }
 
+func (c integerCodec[T]) CheckFormat(payload []byte) error {
+	name := "compat.Long"
+	if c.bits == 32 {
+		name = "compat.Integer"
+	}
+	return checkFormat(c, name, payload, sniff.Text)
+}
+
 // Double returns the counterpart of Redisson's DoubleCodec: the number as Java
 // prints it, such as 0.5, 1.0E7 or NaN.
 func Double() Codec[float64] { return doubleCodec{} }
@@ -46,6 +54,10 @@ func (doubleCodec) Decode(payload []byte) (float64, error) {
 		return 0, numberError[float64](payload, err)
 	}
 	return f, nil
+}
+
+func (c doubleCodec) CheckFormat(payload []byte) error {
+	return checkFormat(c, "compat.Double", payload, sniff.Text)
 }
 
 // numberError drops strconv's own message, which quotes the whole payload.

@@ -33,6 +33,10 @@ func (stringCodec) Decode(payload []byte) (string, error) {
 	return string(payload), nil
 }
 
+func (c stringCodec) CheckFormat(payload []byte) error {
+	return checkFormat(c, "compat.String", payload, sniff.Text)
+}
+
 func checkText(payload []byte) error {
 	switch {
 	case !utf8.Valid(payload):

@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"unicode"
@@ -27,27 +26,10 @@ const (
 	MsgPack
 	Marshalling
 	Serialization
+	LZ4
+	Snappy
+	Zstd
 )
-
-var advice = [...]string{
-	Text:          "StringCodec's text, which compat.String reads",
-	JSON:          "JSON, which compat.JSON or package compat/jackson reads",
-	Jackson:       "JsonJacksonCodec's, which package compat/jackson reads",
-	Kryo:          "Kryo5Codec's, which package compat/kryo reads",
-	MsgPack:       "MsgPackJacksonCodec's, which package compat/msgpack reads",
-	Marshalling:   "MarshallingCodec's, which package compat/marshalling reads",
-	Serialization: "SerializationCodec's, which only Java reads",
-}
-
-// Hint adds to a decoder's error the codec that the payload seems to be from,
-// unless that is one of the decoder's own formats.
-func Hint(err error, payload []byte, own ...Format) error {
-	format := Detect(payload)
-	if format == Unknown || slices.Contains(own, format) {
-		return err
-	}
-	return fmt.Errorf("%w (the payload looks like %s)", err, advice[format])
-}
 
 var jacksonStart = regexp.MustCompile(`^(\{"@class":"|\["(\[L)?([\w$]+\.)+[A-Z][\w$]*;?",)`)
 
@@ -58,6 +40,12 @@ func Detect(p []byte) Format {
 		return Text
 	case bytes.HasPrefix(p, []byte{0xac, 0xed, 0x00, 0x05}):
 		return Serialization
+	case isZstd(p):
+		return Zstd
+	case isLZ4(p):
+		return LZ4
+	case isSnappy(p):
+		return Snappy
 	case IsMarshalledString(p) || isMarshalling(p):
 		return Marshalling
 	case isKryo(p):
@@ -72,6 +60,16 @@ func Detect(p []byte) Format {
 		return MsgPack
 	}
 	return Unknown
+}
+
+// IsNull reports whether p is Java's null in Kryo, Marshalling, Java serialization,
+// MessagePack or JSON. scripts/lib/sample.lua has the same list.
+func IsNull(p []byte) bool {
+	switch string(p) {
+	case "\x00", "\x04\x01", "\xac\xed\x00\x05\x70", "\xc0", "null":
+		return true
+	}
+	return false
 }
 
 func isBinary(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }
@@ -115,7 +113,7 @@ func isMarshalling(p []byte) bool {
 func isKryo(p []byte) bool {
 	body := p[1:]
 	if len(body) == 0 {
-		return false
+		return p[0] == 0 // null
 	}
 	switch p[0] {
 	case 1:
@@ -152,7 +150,7 @@ func isMsgPack(p []byte) bool {
 		return hasLength(body, 1<<(code-0xc4))
 	case code >= 0xd9 && code <= 0xdb: // strings
 		return hasLength(body, 1<<(code-0xd9))
-	case code == 0xc2 || code == 0xc3: // booleans
+	case code == 0xc0 || code == 0xc2 || code == 0xc3: // null and the booleans
 		return len(body) == 0
 	case code >= 0xca && code <= 0xd3: // numbers of 1, 2, 4 or 8 bytes
 		return len(body) == 1<<(code&3)
