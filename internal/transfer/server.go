@@ -1,6 +1,10 @@
 package transfer
 
-import "time"
+import (
+	"time"
+
+	"github.com/rdelay/rdelay/internal/store"
+)
 
 // Redis runs a pipeline's commands back to back, so each has a limit on its weight.
 // A unit is about what it takes to move one item.
@@ -45,9 +49,10 @@ func (q *queue) auditWeight() int {
 	return scriptWeight
 }
 
-// pollLine returns the line for a queue's next poll.
+// pollLine returns the line for a queue's next poll. A long queue may need a sort,
+// which only the transfer script can tell.
 func (s *server) pollLine(q *queue) *line {
-	if q.polls++; q.polls%(1+(s.queues-1)/auditsPerInterval) == 0 {
+	if q.polls++; q.polls%(1+(s.queues-1)/auditsPerInterval) == 0 || q.pending > store.OrderedLimit {
 		return &s.audits
 	}
 	return &s.polls
