@@ -13,6 +13,7 @@ import (
 	"github.com/rdelay/rdelay/compat/kryo"
 	"github.com/rdelay/rdelay/compat/marshalling"
 	"github.com/rdelay/rdelay/compat/msgpack"
+	"github.com/rdelay/rdelay/compat/serialization"
 	"github.com/rdelay/rdelay/internal/testbed/corpus"
 )
 
@@ -146,14 +147,18 @@ type flat struct {
 	CreatedAt time.Time
 }
 
-func (flat) JavaClass() string { return "com.shop.Order" }
+func (flat) JavaClass() string           { return "com.shop.Order" }
+func (flat) JavaSerialVersionUID() int64 { return 1 }
 
 func BenchmarkFlatObject(b *testing.B) {
 	value := flat{1_000_042, 7, "Ada Lovelace", "12 St James's Square, London", "GBP", 3, 1, 19.9, true, time.UnixMilli(1_700_000_000_000).UTC()}
 	for _, c := range []struct {
 		name  string
 		codec compat.Codec[flat]
-	}{{"kryo", kryo.New[flat]()}, {"jackson", jackson.New[flat]()}, {"msgpack", msgpack.New[flat]()}, {"encoding-json", compat.JSON[flat]()}} {
+	}{
+		{"kryo", kryo.New[flat]()}, {"jackson", jackson.New[flat]()}, {"msgpack", msgpack.New[flat]()},
+		{"marshalling", marshalling.New[flat]()}, {"serialization", serialization.New[flat]()}, {"encoding-json", compat.JSON[flat]()},
+	} {
 		payload, err := c.codec.Encode(value)
 		if err != nil {
 			b.Fatal(err)

@@ -2,30 +2,50 @@
 // writes JBoss Marshalling's River format and was the default from Redisson
 // 3.13 to 3.18.
 //
-// It carries four classes:
+// It takes the same types as package kryo, except records, which JBoss
+// Marshalling cannot carry. "rdelay gen" writes the structs from a jar:
 //
-//	string  String
-//	int64   Long
-//	int32   Integer
-//	[]byte  byte[]
+//	type Order struct {
+//		OrderID  int64  // long orderId
+//		ParentID *int64 // Long parentId
+//		Customer string // String customer
+//	}
 //
-// A pointer to one of these can also be null, and an any can be each of them.
-// Objects are not supported. To share them, have Java offer JSON text and read
-// it with [compat.InString], or give the Java queue another codec.
+//	func (Order) JavaClass() string           { return "com.shop.Order" }
+//	func (Order) JavaSerialVersionUID() int64 { return 1 }
+//
+// The payload names its fields, so the struct needs only those that Go uses.
+// Another class, type of field or serialVersionUID is an error. An object that
+// appears twice decodes as two copies, and a cycle is an error.
+//
+// Java reads an object whatever its serialVersionUID, but its remove compares
+// bytes, and so finds Go's items only if the struct gives the right one.
+//
+// The types, tag options and limits are listed in docs/codecs.md.
 package marshalling
 
 import (
-	"errors"
-	"reflect"
-
 	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/compat/internal/objstream"
 	"github.com/rdelay/rdelay/compat/internal/schema"
-	"github.com/rdelay/rdelay/compat/internal/sniff"
 	"github.com/rdelay/rdelay/compat/internal/typed"
 )
 
-var errUnsupported = errors.New("only String, Long, Integer and byte[] are supported; " +
-	"have Java offer JSON text and read it with compat.InString, or give the Java queue another codec, such as Kryo5Codec")
+// Option configures a [Codec].
+type Option struct{ apply func(*schema.Rules) }
+
+// WithClasses lists the structs and enums that an interface can decode into,
+// whether that is T or a field. Pass a zero value of each: Order{} decodes as
+// an Order and &Order{} as an *Order.
+func WithClasses(classes ...compat.Class) Option {
+	return Option{func(r *schema.Rules) { r.Classes = append(r.Classes, classes...) }}
+}
+
+// WithTag gives T itself the options that a field has in its java tag, such as
+// "instant" for a time.Time or "set" for a slice.
+func WithTag(options string) Option {
+	return Option{func(r *schema.Rules) { r.Tag = options }}
+}
 
 // Codec is a [compat.Codec] for MarshallingCodec. It is safe for concurrent use.
 type Codec[T any] typed.Codec[T]
@@ -33,31 +53,26 @@ type Codec[T any] typed.Codec[T]
 var _ compat.Codec[string] = (*Codec[string])(nil)
 
 // New returns a codec for T. If T is not supported, each method says why.
-func New[T any]() *Codec[T] {
-	format := typed.Format{Name: "marshalling", Own: []sniff.Format{sniff.Marshalling}, Map: mapType, Encode: encode, Decode: decode}
-	return (*Codec[T])(typed.New[T](format))
+func New[T any]() *Codec[T] { return NewWithOptions[T]() }
+
+// NewWithOptions is [New] with options.
+func NewWithOptions[T any](opts ...Option) *Codec[T] {
+	var rules schema.Rules
+	for _, opt := range opts {
+		if opt.apply != nil {
+			opt.apply(&rules)
+		}
+	}
+	return (*Codec[T])(objstream.New[T](objstream.River, rules))
 }
 
 // Validate reports whether the codec can carry T, and if not, why. Opening a
 // queue calls it.
 func (c *Codec[T]) Validate() error { return (*typed.Codec[T])(c).Validate() }
 
-// Encode returns the bytes that Java writes for the same value.
+// Encode returns a payload that Java reads as the same value. Equal values give
+// equal bytes, and those are Java's own except where docs/codecs.md says not.
 func (c *Codec[T]) Encode(value T) ([]byte, error) { return (*typed.Codec[T])(c).Encode(value) }
 
 // Decode reads one whole payload. Java's null gives the zero value.
 func (c *Codec[T]) Decode(payload []byte) (T, error) { return (*typed.Codec[T])(c).Decode(payload) }
-
-func mapType(goType reflect.Type) (*schema.Schema, error) {
-	if goType.Kind() == reflect.Struct || goType.Kind() == reflect.Pointer && goType.Elem().Kind() == reflect.Struct {
-		return nil, errUnsupported // whatever else is wrong with its fields
-	}
-	return schema.New(goType, schema.Rules{Check: func(t *schema.Type) error {
-		switch t.Kind {
-		case schema.String, schema.Long, schema.Int, schema.Bytes, schema.Interface:
-			return nil
-		default:
-			return errUnsupported
-		}
-	}})
-}

@@ -11,17 +11,6 @@ func TestVectors(t *testing.T) { codectest.Vectors(t, "marshalling") }
 func TestDamage(t *testing.T)  { codectest.Damage(t, "marshalling") }
 func FuzzDecode(f *testing.F)  { codectest.Fuzz(f, "marshalling") }
 
-func TestObjectsAreRefusedWithAdvice(t *testing.T) {
-	type order struct{ ID int }
-	advice := []string{"compat.InString", "Kryo5Codec"}
-	codectest.WantError(t, marshalling.New[order]().Validate(), advice...)
-	codectest.WantError(t, marshalling.New[*order]().Validate(), advice...)
-	codectest.WantError(t, marshalling.New[[]string]().Validate(), advice...)
-	codectest.RefusesValue[any](t, marshalling.New[any](), 1.5, advice...)
-	codectest.RefusesPayload(t, marshalling.New[any](), "\x04\x04\x09\x3e\x03a.B", advice...)
-	codectest.RefusesPayload(t, marshalling.New[any](), "\x04\x42\x01\x23\x00\x00\x00\x01", advice...)
-}
-
 func TestBadInput(t *testing.T) {
 	codectest.RefusesPayload(t, marshalling.New[string](), "\x04\x40\x7f\xff\xff\xffa", "length of 2147483647")
 	codectest.RefusesPayload(t, marshalling.New[[]byte](), "\x04\x44\xff\xff\xff\xff\x21", "length of 4294967295")

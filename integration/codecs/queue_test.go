@@ -19,7 +19,7 @@ import (
 
 // liveShapes has the shape for the setups that carry no objects.
 var liveShapes = map[string]string{
-	"string": "string", "bytes": "bytes", "long": "int64", "integer": "int32", "double": "float64", "marshalling": "string",
+	"string": "string", "bytes": "bytes", "long": "int64", "integer": "int32", "double": "float64",
 }
 
 func TestLiveQueue(t *testing.T) {

@@ -20,6 +20,7 @@ import (
 	"github.com/rdelay/rdelay/compat/kryo"
 	"github.com/rdelay/rdelay/compat/marshalling"
 	"github.com/rdelay/rdelay/compat/msgpack"
+	"github.com/rdelay/rdelay/compat/serialization"
 )
 
 // Setup is one way to configure a Java codec. The Java peer knows it by name.
@@ -46,7 +47,8 @@ var Setups = []Setup{
 	{Name: "integer", Package: "compat", Releases: everywhere},
 	{Name: "double", Package: "compat", Releases: everywhere},
 	{Name: "kryo", Package: "kryo", Releases: everywhere[1:]}, // the default since 3.19
-	{Name: "marshalling", Package: "marshalling", Releases: []string{"3.17.7", "3.52.0"}},
+	{Name: "marshalling", Package: "marshalling", Releases: version3},
+	{Name: "serialization", Package: "serialization", Releases: everywhere},
 	{Name: "msgpack", Package: "msgpack", Releases: version3},
 	{Name: "msgpack-4.2", Package: "msgpack", Releases: version4, msgpack: []msgpack.Option{msgpack.WithUUIDClass()}},
 	jacksonSetup("jackson", version3),
@@ -79,6 +81,8 @@ type traits struct {
 	tag       string
 	only      string // the setups to try, if not all that carry objects
 	also      string // the setups to try besides those
+	except    string // the setups to leave out of those
+	differs   string // the setups in which Java's bytes hold something that Go cannot know
 	refused   string // the setups in which Java cannot read back what it wrote
 	lossy     string // the setups in which Java reads back something else, but of use
 	unordered bool   // the order of Java's bytes cannot be known
@@ -107,7 +111,7 @@ func (s *Shape) Applies(setup Setup) bool {
 	if s.only != "" {
 		return lists(s.only, setup)
 	}
-	return lists(s.also, setup) || setup.Package != "compat" && setup.Package != "marshalling"
+	return lists(s.also, setup) || setup.Package != "compat" && !lists(s.except, setup)
 }
 
 // Refused reports whether the Go codec must refuse the shape.
@@ -139,7 +143,10 @@ func newCodec[T any](s *Shape, setup Setup) Codec {
 	case "msgpack":
 		return erased[T]{msgpack.New[T](slices.Concat(setup.msgpack, []msgpack.Option{msgpack.WithTag(s.tag), msgpack.WithClasses(classes...)})...)}
 	case "marshalling":
-		return erased[T]{marshalling.New[T]()}
+		noRecords := slices.DeleteFunc(slices.Clone(classes), func(c compat.Class) bool { _, is := c.(compat.Record); return is })
+		return erased[T]{marshalling.NewWithOptions[T](marshalling.WithTag(s.tag), marshalling.WithClasses(noRecords...))}
+	case "serialization":
+		return erased[T]{serialization.New[T](serialization.WithTag(s.tag), serialization.WithClasses(classes...))}
 	}
 	simple := map[string]any{
 		"string": compat.String(), "bytes": compat.Bytes(), "long": compat.Long(), "integer": compat.Integer(), "double": compat.Double(),

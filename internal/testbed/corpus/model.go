@@ -184,7 +184,7 @@ type (
 		Cents int64
 	}
 	envelope struct {
-		First event
+		First event `java:",declared=com.shop.Event"`
 		Rest  []event
 	}
 

@@ -20,7 +20,7 @@ func (s *Shape) Random(setup Setup, seed uint64, count int) []any {
 	if s.fixed {
 		return nil
 	}
-	g := generator{Rand: rand.New(rand.NewPCG(seed, uint64(len(s.Name)))), exact: setup.Name == "kryo"}
+	g := generator{Rand: rand.New(rand.NewPCG(seed, uint64(len(s.Name)))), exact: lists("kryo"+streams, setup)}
 	values := make([]any, count)
 	for i := range values {
 		v := reflect.New(s.goType).Elem()

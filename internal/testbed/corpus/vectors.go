@@ -33,7 +33,7 @@ func Flavors(setup Setup) []string {
 	switch setup.Name {
 	case "kryo": // leaves the last to Java serialization
 		return flavors[:len(flavors)-1]
-	case "jackson", "msgpack-4.2":
+	case "jackson", "msgpack-4.2", "marshalling", "serialization":
 		return flavors
 	}
 	return nil
@@ -49,7 +49,9 @@ type Case struct {
 }
 
 // Comparable reports whether Go must write the very bytes that Java does.
-func (c Case) Comparable() bool { return c.Flavor == Usual && !c.Shape.unordered }
+func (c Case) Comparable() bool {
+	return c.Flavor == Usual && !c.Shape.unordered && !lists(c.Shape.differs, c.Setup)
+}
 
 // Cases yields the cases that have a vector in a setup.
 func Cases(setup Setup) iter.Seq[Case] {
@@ -77,7 +79,7 @@ func Cases(setup Setup) iter.Seq[Case] {
 }
 
 func (c Case) spell(payload []byte) string {
-	if c.Comparable() && len(payload) > 250 && c.Setup.Name != "kryo" || len(payload) > 1500 {
+	if c.Comparable() && len(payload) > 250 && c.Setup.Name != "kryo" || len(payload) > 1500 && c.Flavor == Usual {
 		return fmt.Sprintf("sha256:%.8x", sha256.Sum256(payload))
 	}
 	return strconv.QuoteToASCII(string(payload))

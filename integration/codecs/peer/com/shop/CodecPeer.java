@@ -116,6 +116,7 @@ public final class CodecPeer {
             case "bytes" -> stock("client.codec.ByteArray");
             case "kryo" -> stock("codec.Kryo5");
             case "marshalling" -> stock("codec.Marshalling");
+            case "serialization" -> stock("codec.Serialization");
             case "msgpack", "msgpack-4.2" -> stock("codec.MsgPackJackson");
             case "jackson", "jackson-4.2" -> stock("codec.JsonJackson");
             case "jackson3" -> stock("codec.JsonJackson3");

@@ -60,7 +60,12 @@ enum Flavor {
             case CONCURRENT -> new ConcurrentHashMap<>(entries);
             case LEGACY -> new Hashtable<>(entries);
             case UNMODIFIABLE -> Collections.unmodifiableMap(entries);
-            case USUAL -> new HashMap<>(entries);
+            case USUAL -> {
+                // One by one, as a program fills it: the table's size is part of some payloads.
+                Map<Object, Object> map = new HashMap<>();
+                entries.forEach(map::put);
+                yield map;
+            }
         };
     }
 }

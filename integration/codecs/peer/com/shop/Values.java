@@ -63,7 +63,7 @@ final class Values {
             case "int64" -> Long.valueOf(text);
             case "float32" -> Float.valueOf(text);
             case "float64" -> Double.valueOf(text);
-            case "string" -> new String(HexFormat.of().parseHex(text), UTF_8);
+            case "string" -> text.isEmpty() ? "" : new String(HexFormat.of().parseHex(text), UTF_8);
             case "bytes" -> HexFormat.of().parseHex(text);
             case "decimal" -> new BigDecimal(text);
             case "uuid" -> UUID.fromString(text);
@@ -130,7 +130,7 @@ final class Values {
             return flavor.map(entries);
         }
         Map<Object, Object> map = (Map<Object, Object>) instance(declared);
-        map.putAll(entries);
+        entries.forEach(map::put);
         return map;
     }
 
