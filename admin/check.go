@@ -31,6 +31,7 @@ const (
 	TopicPersistence Topic = "persistence" // a restart loses items
 	TopicClock       Topic = "clock"       // this host and Redis disagree on the time
 	TopicPermissions Topic = "permissions" // the ACL denies something that queues use
+	TopicCommands    Topic = "commands"    // the server lacks a command that queues use
 	TopicKeyType     Topic = "key-type"    // a key holds the wrong kind of value
 	TopicSubscriber  Topic = "subscriber"  // nobody listens for the queue's offers
 	TopicOverdue     Topic = "overdue"     // due items are not being transferred

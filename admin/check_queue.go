@@ -43,8 +43,8 @@ func (c *checkup) permissions(ctx context.Context, q *store.Queue) (usable bool,
 	if keys != nil || err != nil {
 		return false, err
 	}
-	commands, err := q.DeniedCommands(ctx)
-	if commands != nil {
+	unusable, err := q.UnusableCommands(ctx)
+	if commands := unusable.Denied; commands != nil {
 		severity := SeverityError
 		if slices.Equal(commands, []string{"PUBLISH"}) {
 			severity = SeverityWarning // polling makes up for it
@@ -52,7 +52,7 @@ func (c *checkup) permissions(ctx context.Context, q *store.Queue) (usable bool,
 		c.add(severity, TopicPermissions, "the ACL denies "+strings.Join(commands, ", "),
 			"Add +"+strings.ToLower(strings.Join(commands, " +"))+" to the user's ACL.")
 	}
-	return true, err
+	return c.missingCommands(unusable.Missing), err
 }
 
 func (c *checkup) channel(ctx context.Context, q *store.Queue) error {

@@ -72,6 +72,10 @@ func TestCheckNamesWhatAnACLDenies(t *testing.T) {
 				}
 				return problems
 			}
+			if flavor == redisserver.Redis60 {
+				te.Equal(t, "on Redis 6.0", problemsUnder(""), "the server has no BLMOVE, so idle workers and TakeTo poll\n")
+				return
+			}
 			te.Equal(t, "with every permission", problemsUnder(""), "")
 			for rules, want := range cases {
 				if got := problemsUnder(rules); !strings.Contains(got, want) {
@@ -80,5 +84,24 @@ func TestCheckNamesWhatAnACLDenies(t *testing.T) {
 			}
 			te.Equal(t, "keys left", root.DBSize(e.Ctx).Val(), 0)
 		})
+	}
+}
+
+func TestCheckNamesCommandsThatTheServerLacks(t *testing.T) {
+	for command, want := range map[string]string{
+		"BLPOP": "warning commands: the server has no BLPOP",
+		"LPOS":  "error commands: the server has no LPOS",
+		"TIME":  "warning clock: TIME fails inside a script",
+	} {
+		for _, flavor := range []redisserver.Flavor{redisserver.Redis6, redisserver.Valkey} {
+			e, server := te.New(t), redisserver.Start(t, redisserver.WithFlavor(flavor), redisserver.WithoutCommands(command))
+			var got string
+			for _, finding := range te.Must(admin.Check(e.Ctx, e.NewClient(server.Client()), name)) {
+				got += fmt.Sprintf("%s %s: %s\n", finding.Severity, finding.Topic, finding.Problem)
+			}
+			if !strings.Contains(got, want) {
+				t.Errorf("%s without %s: got %q, want %q", flavor, command, got, want)
+			}
+		}
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/rdelay/rdelay/scripts"
 )
 
 const maxSkew = time.Second
@@ -66,16 +68,20 @@ func (c *checkup) persistence(ctx context.Context, master node) error {
 func (c *checkup) clock(ctx context.Context, master node) error {
 	sent := time.Now()
 	now, err := master.Time(ctx).Result()
+	received := time.Now()
 	if redis.IsPermissionError(err) {
 		c.add(SeverityWarning, TopicPermissions, "TIME is denied, so each host's own clock decides what is due, and skew cannot be checked",
 			"Add +time to the user's ACL.")
 		return nil
 	}
+	if err := c.clockInScripts(ctx, master); err != nil {
+		return err
+	}
 	if err != nil {
 		return c.unchecked(TopicClock, err, "Keep every host's clock synchronized.")
 	}
 	// Redis read its clock at some point of the round trip, so only the excess counts.
-	skew, direction := time.Until(now), "behind"
+	skew, direction := now.Sub(received), "behind"
 	if ahead := sent.Sub(now); ahead > 0 {
 		skew, direction = ahead, "ahead of"
 	}
@@ -84,4 +90,42 @@ func (c *checkup) clock(ctx context.Context, master node) error {
 			"Synchronize the clocks. Go goes by Redis's clock and Java by its own host's, so their items come early or late.")
 	}
 	return nil
+}
+
+// clockInScripts finds a server, or a proxy, that answers TIME only outside a script.
+func (c *checkup) clockInScripts(ctx context.Context, master node) error {
+	failure, err := master.Eval(ctx, scripts.Sources()["time"], nil).Text()
+	if err != nil && !refused(err) { // a refusal of all scripts is found with the queue
+		return err
+	}
+	if failure != "" {
+		c.add(SeverityWarning, TopicClock, "TIME fails inside a script, so each host's own clock decides what is due: "+failure,
+			"Allow TIME in scripts if you can, and keep every host's clock synchronized.")
+	}
+	return nil
+}
+
+// missingCommands reports whether queues can work without the commands.
+func (c *checkup) missingCommands(commands []string) (usable bool) {
+	var needed []string
+	for _, command := range commands {
+		switch command {
+		case "BLPOP":
+			c.add(SeverityWarning, TopicCommands, "the server has no BLPOP, so Take polls every 50 ms, and Java's take fails",
+				"Enable BLPOP if you can.")
+		case "BLMOVE":
+			c.add(SeverityNote, TopicCommands, "the server has no BLMOVE, so idle workers and TakeTo poll",
+				"BLMOVE needs Redis 6.2 or later.")
+		case "PUBLISH":
+			c.add(SeverityWarning, TopicCommands, "the server has no PUBLISH, so other processes' offers are found only by polling",
+				"Enable PUBLISH if you can, and keep a Go process transferring.")
+		default:
+			needed = append(needed, command)
+		}
+	}
+	if needed != nil {
+		c.add(SeverityError, TopicCommands, "the server has no "+strings.Join(needed, ", "),
+			"Use Redis 6.0.6 or later, and do not rename or disable these commands.")
+	}
+	return needed == nil
 }

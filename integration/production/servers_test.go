@@ -9,6 +9,9 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/blocking"
+	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/delayed"
 	"github.com/rdelay/rdelay/internal/testbed/javapeer"
 	"github.com/rdelay/rdelay/internal/testbed/redisserver"
@@ -115,4 +118,19 @@ func TestClockSkew(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAServerWithoutBlockingCommands(t *testing.T) {
+	t.Parallel()
+	server := redisserver.Start(t, redisserver.WithoutCommands("BLPOP", "BLMOVE"))
+	expectAllToWork(t, server.Client())
+}
+
+// LPOS came with Redis 6.0.6.
+func TestOpenRefusesAnOldServer(t *testing.T) {
+	onEveryFlavor(t, func(t *testing.T, flavor redisserver.Option) {
+		a := newApp(t, redisserver.Start(t, flavor, redisserver.WithoutCommands("LPOS")).Client())
+		testenv.Fails(t, testenv.ErrOf(delayed.Open(a.ctx, a.consumer, "orders", compat.String())), rdelay.ErrInvalid, "Redis 6.0.6 or later")
+		testenv.Fails(t, testenv.ErrOf(blocking.Open(a.ctx, a.consumer, "orders", compat.String())), rdelay.ErrInvalid, "Redis 6.0.6 or later")
+	})
 }

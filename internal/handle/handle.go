@@ -136,6 +136,9 @@ func open[T any](ctx context.Context, client *rdelay.Client, name string, codec 
 	if err := c.Store.Inspect(ctx, pending); err != nil {
 		return nil, c.Fail("open", err)
 	}
+	if err := c.Session.Link.Verify(ctx, c.Store.Keys.Ready); err != nil {
+		return nil, c.Fail("open", err)
+	}
 	c.Scope = c.Scope.Child()
 	return &Queue[T]{Core: c, Line: taker.NewLine(c.Scope, c.Log, c.Store), codec: codec}, nil
 }

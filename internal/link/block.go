@@ -2,7 +2,6 @@ package link
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -40,7 +39,7 @@ func (p *Pool) AwaitElement(ctx context.Context, key string) error {
 
 // block makes one attempt. Only go-redis's helpers can exempt a command from a
 // lent client's read timeout, so one builds it, on a pipeline that never runs.
-// A private client's read timeout is the one wanted, so there a plain copy goes.
+// That limits the whole reply, which a private client must not, so there a plain copy goes.
 func (p *Pool) block(ctx context.Context, safety Safety, command func(context.Context, redis.Cmdable) redis.Cmder) error {
 	// Cancellation ends only the wait for a connection. After a slow one, a deadline
 	// would also cut off a pop that Redis is about to answer, and lose its item.
@@ -48,8 +47,11 @@ func (p *Pool) block(ctx context.Context, safety Safety, command func(context.Co
 	defer cancel()
 	defer time.AfterFunc(ReplyTimeout, cancel).Stop()
 	return p.try(ctx, safety, func(ctx context.Context, rdb redis.UniversalClient) error {
-		if err := rdb.Process(ctx, sendOnce{command(ctx, rdb.Pipeline())}); !errors.Is(err, redis.Nil) {
-			return err
+		cmd := command(ctx, rdb.Pipeline())
+		words := cmd.Args()
+		wire := setTripwire(&words[len(words)-1])
+		if err := process(ctx, rdb, cmd); err != nil {
+			return wire.explain(err)
 		}
 		return nil
 	})

@@ -26,7 +26,7 @@ func (p *Pool) AttemptDurably(ctx context.Context, d Durability, script *Script,
 	var unconfirmed error
 	err = p.try(ctx, script.safety, func(ctx context.Context, rdb redis.UniversalClient) error {
 		return onOneConnection(ctx, rdb, keys[0], func(conn processor) (err error) {
-			if reply, err = script.eval(ctx, conn, keys, args); err == nil {
+			if reply, err = script.Call(keys, args...).send(ctx, conn); err == nil {
 				unconfirmed = d.await(ctx, conn)
 			}
 			return err
@@ -85,9 +85,9 @@ func (d Durability) await(ctx context.Context, conn processor) error {
 func (d Durability) ask(ctx context.Context, conn processor, wait time.Duration) (onDisk bool, replicas int, err error) {
 	millis := max(wait.Milliseconds(), 1) // 0 would wait for ever
 	if !d.Disk {
-		reply, err := process(ctx, conn, []any{"wait", d.Replicas, millis})
+		reply, err := Call{args: []any{"wait", d.Replicas, millis}}.send(ctx, conn)
 		return true, reply.Int(), err
 	}
-	reply, err := process(ctx, conn, []any{"waitaof", 1, d.Replicas, millis})
+	reply, err := Call{args: []any{"waitaof", 1, d.Replicas, millis}}.send(ctx, conn)
 	return reply.At(0).Bool(), reply.At(1).Int(), err
 }

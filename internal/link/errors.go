@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"slices"
 	"strings"
@@ -40,9 +41,25 @@ func notRun(err error) bool {
 	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
 		return true
 	}
-	_, unsent := errors.AsType[unsentError](err)
-	return unsent || errors.Is(err, redis.ErrPoolTimeout) || errors.Is(err, redis.ErrPoolExhausted) ||
-		errors.Is(err, redis.ErrClusterTopologyUnhealthy)
+	if _, unsent := errors.AsType[unsentError](err); unsent && fromNetwork(err) {
+		return true
+	}
+	return errors.Is(err, redis.ErrPoolTimeout) || errors.Is(err, redis.ErrPoolExhausted) ||
+		errors.Is(err, redis.ErrClusterTopologyUnhealthy) || errors.Is(err, redis.ErrAutoPipelineQueueFull)
+}
+
+func fromNetwork(err error) bool {
+	_, ok := errors.AsType[net.Error](err)
+	return ok || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+}
+
+func redirected(err error) bool {
+	return redis.HasErrorPrefix(err, "MOVED") || redis.HasErrorPrefix(err, "ASK")
+}
+
+func isReadTimeout(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return ok && op.Op == "read" && op.Timeout()
 }
 
 func isTimeout(err error) bool {
@@ -68,11 +85,21 @@ func DeniesCommand(text string) bool {
 	return strings.Contains(text, "no permissions to run") || strings.Contains(text, "can't run this command")
 }
 
-// RefusedKeys reports whether the server declined a command for its combination
-// of keys, so that one key at a time may work.
-func RefusedKeys(err error) bool {
-	_, asked := redis.IsAskError(err)
-	return asked || redis.IsTryAgainError(err) || redis.IsPermissionError(err) || redis.HasErrorPrefix(err, "CROSSSLOT")
+// LacksCommand reports whether an error's text says that the server has no such
+// command, inside a script or out, because it is too old or the command was renamed.
+func LacksCommand(text string) bool {
+	text = strings.ToLower(text)
+	return strings.Contains(text, "unknown command") || strings.Contains(text, "unknown redis command")
+}
+
+// Refused reports whether the server declined a command in the form that it had, so that
+// another form may work. The command may be missing or denied, and servers word that
+// in many ways; or its keys may not go together, as while a slot migrates.
+func Refused(err error) bool {
+	if _, asked := redis.IsAskError(err); asked || redis.IsTryAgainError(err) {
+		return true
+	}
+	return answered(err) && !notRun(err) && !redis.IsAuthError(err) && !errors.Is(err, fault.ErrWrongType)
 }
 
 // withSentinel gives a server's error its place in the catalogue.
@@ -80,7 +107,7 @@ func withSentinel(err error) error {
 	switch {
 	case mentions(err, "WRONGTYPE"):
 		return fmt.Errorf("%w: %w", fault.ErrWrongType, err)
-	case mentions(err, "OOM command not allowed"):
+	case mentions(err, "OOM command not allowed"), mentions(err, "Out of memory"): // the second is Dragonfly's
 		return fmt.Errorf("%w: %w", fault.ErrOutOfMemory, err)
 	case redis.HasErrorPrefix(err, "CROSSSLOT"):
 		return fmt.Errorf("%w: on Cluster these queues need the same hash tag, as in {shop}:a and {shop}:b: %w", fault.ErrInvalid, err)

@@ -3,6 +3,7 @@ package link
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -18,6 +19,9 @@ const (
 	BlockTime = 2 * time.Second
 	// ReplyTimeout is how long a private connection may stay silent.
 	ReplyTimeout = 5 * time.Second
+	// LargePayload is the size above which a payload travels on a private connection,
+	// as the user's client limits the time for a whole command or reply.
+	LargePayload = 256 << 10
 )
 
 // Link is the ways from one rdelay client to Redis.
@@ -30,13 +34,16 @@ type Link struct {
 	// Transfer is a small private pool for transfers, sorts and polls, which so
 	// never delay a worker.
 	Transfer *Pool
-	// Blocking is a private pool that grows as needed, for commands that wait.
+	// Blocking is a private pool that grows as needed, for commands that wait
+	// or carry a large payload.
 	Blocking *Pool
 
 	rdb     redis.UniversalClient
 	private *privateClients // nil if rdb cannot be copied, and so serves every pool
 	scope   *scope.Scope
 	waits   singleflight.Group
+
+	verified atomic.Bool
 }
 
 // New returns a link over rdb, which it never closes.
@@ -48,10 +55,14 @@ func New(rdb redis.UniversalClient) (*Link, error) {
 		return nil, fault.Invalid("a redis.Ring is not supported, as Redisson cannot follow its sharding; use a Client, a failover client or a ClusterClient")
 	}
 	l := &Link{rdb: rdb, private: copyClient(rdb), scope: scope.New()}
-	l.Borrowed = &Pool{acquire: func() (redis.UniversalClient, func(error)) { return rdb, func(error) {} }}
+	l.Borrowed = &Pool{
+		acquire:       func() (redis.UniversalClient, func(error)) { return rdb, func(error) {} },
+		readsReplicas: mayReadReplicas(rdb),
+	}
 	l.Background, l.Transfer, l.Blocking = l.Borrowed, l.Borrowed, l.Borrowed
 	if l.private != nil {
 		l.Background, l.Transfer, l.Blocking = l.private.pool(background), l.private.pool(transfer), l.private.pool(blocking)
+		l.Borrowed.patient = l.Blocking
 	}
 	return l, nil
 }
@@ -62,16 +73,16 @@ func (l *Link) Client() redis.UniversalClient { return l.rdb }
 
 // PubSub returns a pub/sub connection, which connects on first use, and a function
 // that closes it. Where it can it has a client of its own, so that its handshake has
-// a timeout, and a Cluster's slot map is fresh.
+// a timeout, and a Cluster's slot map is fresh. A Sentinel failover cuts it.
 func (l *Link) PubSub(ctx context.Context) (conn *redis.PubSub, hangUp func()) {
 	if l.private == nil {
 		conn = l.rdb.Subscribe(ctx)
 		return conn, func() { conn.Close() }
 	}
-	rdb := l.private.open(background)
+	rdb, closeClient := l.private.subscriber()
 	conn = rdb.Subscribe(ctx)
 	return conn, func() {
-		rdb.Close()
+		closeClient()
 		conn.Close()
 	}
 }

@@ -9,38 +9,6 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// Call is one script or command of a pipeline.
-type Call struct {
-	script *Script // nil for a command
-	safety Safety
-	keys   []string // the first decides the server
-	args   []any
-}
-
-// Call returns a call of the script on at least one key.
-func (s *Script) Call(keys []string, args ...any) Call {
-	return Call{script: s, safety: s.safety, keys: keys, args: args}
-}
-
-// Command returns a call of a command whose first argument is its only key.
-func Command(safety Safety, name, key string, args ...any) Call {
-	return Call{safety: safety, keys: []string{key}, args: slices.Concat([]any{name, key}, args)}
-}
-
-func (c Call) words(withSource bool) []any {
-	if c.script == nil {
-		return c.args
-	}
-	words := append(make([]any, 0, 3+len(c.keys)+len(c.args)), "evalsha", c.script.hash, len(c.keys))
-	if withSource {
-		words[0], words[1] = "eval", c.script.source
-	}
-	for _, key := range c.keys {
-		words = append(words, key)
-	}
-	return append(words, c.args...)
-}
-
 // Result is the answer to one [Call]. Err is what the call would have returned alone.
 type Result struct {
 	Reply Reply
@@ -55,7 +23,7 @@ func (p *Pool) Pipeline(ctx context.Context, calls []Call) []Result {
 	err := Retry(ctx, func() (temporary error) {
 		attempted = true
 		p.attemptSome(ctx, calls, unfinished, results)
-		unfinished = slices.DeleteFunc(unfinished, func(i int) bool { return !isTemporary(results[i].Err) })
+		unfinished = slices.DeleteFunc(unfinished, func(i int) bool { return !Temporary(results[i].Err) })
 		if len(unfinished) > 0 {
 			return results[unfinished[0]].Err
 		}
@@ -110,6 +78,12 @@ func (p *Pool) attemptSome(ctx context.Context, calls []Call, which []int, resul
 	if cluster, ok := rdb.(*redis.ClusterClient); ok {
 		pipelineByMaster(ctx, cluster, calls, which, results)
 	} else {
+		if p.readsReplicas {
+			calls = slices.Clone(calls)
+			for _, i := range which {
+				calls[i] = calls[i].onMaster()
+			}
+		}
 		pipeline(ctx, rdb, calls, which, results)
 	}
 	var timeout error
@@ -144,7 +118,7 @@ func pipelineByMaster(ctx context.Context, cluster *redis.ClusterClient, calls [
 			pipeline(ctx, master, calls, share, results)
 			for _, i := range share {
 				if _, asked := redis.IsAskError(results[i].Err); asked {
-					results[i].Reply, results[i].Err = process(ctx, cluster, calls[i].words(true))
+					results[i].Reply, results[i].Err = calls[i].send(ctx, cluster)
 				}
 			}
 		})
@@ -156,10 +130,11 @@ func pipelineByMaster(ctx context.Context, cluster *redis.ClusterClient, calls [
 // carries its source. If that call is refused, and so loads nothing, they all do.
 func pipeline(ctx context.Context, rdb redis.Cmdable, calls []Call, which []int, results []Result) {
 	for round := 0; round < 3 && len(which) > 0; round++ {
-		pipe, cmds, loaded := rdb.Pipeline(), make([]*redis.Cmd, len(which)), map[*Script]bool{}
+		pipe, loaded := rdb.Pipeline(), map[*Script]bool{}
+		cmds, wires := make([]*redis.Cmd, len(which)), make([]*tripwire, len(which))
 		for n, i := range which {
 			call := calls[i]
-			cmds[n] = redis.NewCmd(ctx, call.words(round == 2 || round == 1 && !loaded[call.script])...)
+			cmds[n], wires[n] = call.command(ctx, round == 2 || round == 1 && !loaded[call.script])
 			loaded[call.script] = true
 			_ = pipe.Process(ctx, sendOnce{cmds[n]}) // only queues it
 		}
@@ -168,8 +143,8 @@ func pipeline(ctx context.Context, rdb redis.Cmdable, calls []Call, which []int,
 		for n, i := range which {
 			results[i] = Result{Reply: Reply{cmds[n].Val()}}
 			// A broken connection also marks the commands whose replies had arrived.
-			if err := cmds[n].Err(); results[i].Reply.IsNil() && !errors.Is(err, redis.Nil) {
-				results[i].Err = err
+			if err := cmds[n].Err(); err != nil && results[i].Reply.IsNil() && !errors.Is(err, redis.Nil) {
+				results[i].Err = wires[n].explain(err)
 			}
 			if redis.HasErrorPrefix(results[i].Err, "NOSCRIPT") {
 				missing = append(missing, i)

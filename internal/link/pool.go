@@ -27,33 +27,43 @@ const (
 // Pool sends commands over one set of connections.
 type Pool struct {
 	acquire func() (rdb redis.UniversalClient, release func(error))
-	private bool // its read timeout is ReplyTimeout
+	private bool // its connections time out on silence
+
+	// Only on the user's client:
+	readsReplicas bool
+	patient       *Pool // takes what is too large for that client's timeouts; may be nil
 }
 
-type processor interface {
-	Process(context.Context, redis.Cmder) error
-}
-
-// sendOnce turns off go-redis's retries, which would run a command again after
-// a lost reply and report success.
-type sendOnce struct{ redis.Cmder }
-
-func (sendOnce) NoRetry() bool { return true }
-
-func process(ctx context.Context, rdb processor, args []any) (Reply, error) {
-	cmd := redis.NewCmd(ctx, args...)
-	if err := rdb.Process(ctx, sendOnce{cmd}); err != nil && !errors.Is(err, redis.Nil) {
-		return Reply{}, err
-	}
-	return Reply{cmd.Val()}, nil
-}
-
-// Do sends one command. A nil reply is no error.
+// Do sends one command, whose first argument is its key. A nil reply is no error.
 func (p *Pool) Do(ctx context.Context, safety Safety, args ...any) (reply Reply, err error) {
-	err = p.retry(ctx, safety, func(ctx context.Context, rdb redis.UniversalClient) (err error) {
-		reply, err = process(ctx, rdb, args)
+	call := Call{safety: safety, args: args}
+	if len(args) > 1 {
+		if key, ok := args[1].(string); ok {
+			call.keys = []string{key}
+		}
+	}
+	err = Retry(ctx, func() (err error) {
+		reply, err = p.attempt(ctx, call)
 		return err
 	})
+	return reply, err
+}
+
+func (p *Pool) attempt(ctx context.Context, call Call) (reply Reply, err error) {
+	if p.patient != nil && call.large() {
+		return p.patient.attempt(ctx, call)
+	}
+	if p.readsReplicas {
+		call = call.onMaster()
+	}
+	err = p.try(ctx, call.safety, func(ctx context.Context, rdb redis.UniversalClient) (err error) {
+		reply, err = call.send(ctx, rdb)
+		return err
+	})
+	// The reply may have been too large to arrive in time, and would be so again.
+	if p.patient != nil && call.safety == Repeatable && isReadTimeout(err) && ctx.Err() == nil {
+		return p.patient.attempt(ctx, call)
+	}
 	return reply, err
 }
 
@@ -79,8 +89,11 @@ func classify(ctx context.Context, rdb redis.UniversalClient, safety Safety, err
 	if err == nil || errors.Is(err, redis.ErrClosed) {
 		return err
 	}
-	if answered(err) && !notRun(err) {
+	if errors.Is(err, fault.ErrInvalid) || answered(err) && !notRun(err) {
 		return withSentinel(err)
+	}
+	if _, unsent := errors.AsType[unsentError](err); unsent && !notRun(err) {
+		return err // the refusal of a Limiter, a hook or a credentials provider
 	}
 	// A Cluster client does not read the slot map again when a command that it may
 	// not retry fails.

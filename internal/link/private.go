@@ -1,13 +1,12 @@
 package link
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/redis/go-redis/v9"
-	"github.com/redis/go-redis/v9/maintnotifications"
 )
 
 type purpose int
@@ -21,26 +20,18 @@ const (
 // Connections to each server.
 var poolSize = [...]int{background: 8, transfer: 8, blocking: 4096}
 
-const (
-	maxDials = 16
-	// maxIdleConns leaves room for the many pops that Redis expires on one tick.
-	maxIdleConns = 128
-	// sentinelConnLifetime makes private connections ask Sentinel again. go-redis
-	// tells only its own pool of a failover, and the old master takes writes for
-	// some ten seconds more.
-	sentinelConnLifetime = 2 * time.Second
-)
-
 // privateClients holds copies of the user's client. One timeout retires them
 // all: their other connections have probably gone silent too, and each would
-// cost a timeout to find out.
+// cost a timeout to find out. So does a change of master under Sentinel.
 type privateClients struct {
-	open func(purpose) redis.UniversalClient
+	open        opener
+	follower    *follower
+	dropSockets context.CancelFunc
 
-	mu      sync.Mutex
-	current *generation
-	live    map[*generation]struct{}
-	closed  bool
+	mu          sync.Mutex
+	current     *generation
+	subscribers map[redis.UniversalClient]struct{}
+	closed      bool
 }
 
 type generation struct {
@@ -56,12 +47,23 @@ func (g *generation) close() {
 
 // copyClient returns nil for a kind of client that does not show its options.
 func copyClient(rdb redis.UniversalClient) *privateClients {
-	p := &privateClients{live: map[*generation]struct{}{}}
+	p := &privateClients{subscribers: map[redis.UniversalClient]struct{}{}}
+	p.follower = newFollower(p.reconnect)
+	hook := socketHook{silence: ReplyTimeout}
+	hook.life, p.dropSockets = context.WithCancel(context.Background())
 	switch rdb := rdb.(type) {
 	case *redis.Client:
-		p.open = singleOpener(*rdb.Options())
+		options := *rdb.Options()
+		if options.Addr == "FailoverClient" {
+			options.Dialer = p.follower.dialer(rdb)
+		}
+		p.open = singleOpener(options, hook)
 	case *redis.ClusterClient:
-		p.open = clusterOpener(*rdb.Options())
+		options := *rdb.Options()
+		if options.ClusterSlots != nil {
+			options.ClusterSlots = p.follower.slots(rdb)
+		}
+		p.open = clusterOpener(options, hook)
 	default:
 		return nil
 	}
@@ -71,7 +73,7 @@ func copyClient(rdb redis.UniversalClient) *privateClients {
 func (p *privateClients) pool(use purpose) *Pool {
 	return &Pool{private: true, acquire: func() (redis.UniversalClient, func(error)) {
 		g := p.acquire()
-		return g.clients[use], func(err error) { p.release(g, err) }
+		return g.clients[use], func(err error) { p.release(g, isTimeout(err)) }
 	}}
 }
 
@@ -79,8 +81,10 @@ func (p *privateClients) acquire() *generation {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.current == nil {
-		p.current = &generation{clients: [...]redis.UniversalClient{p.open(background), p.open(transfer), p.open(blocking)}}
-		p.live[p.current] = struct{}{}
+		p.current = new(generation)
+		for use, size := range poolSize {
+			p.current.clients[use] = p.open(size)
+		}
 		if p.closed {
 			p.current.close()
 		}
@@ -89,86 +93,64 @@ func (p *privateClients) acquire() *generation {
 	return p.current
 }
 
-// release closes a retired generation only after its last user, because closing
-// under a pop would lose the item.
-func (p *privateClients) release(g *generation, err error) {
+// release closes a retired generation only after its last user. Closing under a pop
+// would lose the item, and under any call it can make go-redis print a complaint.
+func (p *privateClients) release(g *generation, retire bool) {
 	p.mu.Lock()
 	g.users--
-	if p.current == g && isTimeout(err) {
+	if p.current == g && retire {
 		p.current = nil
 	}
 	unused := p.current != g && g.users == 0
-	if unused {
-		delete(p.live, g)
-	}
 	p.mu.Unlock()
 	if unused {
 		g.close()
 	}
 }
 
-func (p *privateClients) close() {
+func (p *privateClients) retire() {
+	p.mu.Lock()
+	g := p.current
+	if g != nil {
+		g.users++
+	}
+	p.mu.Unlock()
+	if g != nil {
+		p.release(g, true)
+	}
+}
+
+// subscriber returns a client for one pub/sub connection, and a function that closes it.
+func (p *privateClients) subscriber() (rdb redis.UniversalClient, hangUp func()) {
+	rdb = p.open(1)
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.subscribers[rdb] = struct{}{}
+	return rdb, func() {
+		rdb.Close()
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.subscribers, rdb)
+	}
+}
+
+// reconnect makes later calls use new connections, and cuts those of subscribers.
+func (p *privateClients) reconnect() {
+	p.retire()
+	p.mu.Lock()
+	subscribers := slices.Collect(maps.Keys(p.subscribers))
+	p.mu.Unlock()
+	for _, rdb := range subscribers {
+		rdb.Close()
+	}
+}
+
+// close fails the calls in flight and all later ones.
+func (p *privateClients) close() {
+	p.mu.Lock()
 	p.closed = true
-	for g := range p.live {
-		g.close()
-	}
-}
-
-// noMaintenance replaces the user's settings, which their client rewrites as it
-// connects. Maintenance notices would also stretch ReplyTimeout, and cost a
-// megabyte for each Cluster node with a pool this large.
-func noMaintenance() *maintnotifications.Config {
-	return &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
-}
-
-func singleOpener(user redis.Options) func(purpose) redis.UniversalClient {
-	return func(use purpose) redis.UniversalClient {
-		o := user
-		o.PoolSize, o.MaxConcurrentDials, o.PoolTimeout = poolSize[use], maxDials, ReplyTimeout
-		o.MinIdleConns, o.MaxIdleConns, o.MaxActiveConns = 0, maxIdleConns, 0
-		o.PipelinePoolSize, o.PipelineMinIdleConns = -1, 0
-		o.ReadTimeout, o.WriteTimeout, o.ContextTimeoutEnabled = ReplyTimeout, ReplyTimeout, true
-		o.MaxRetries, o.DialerRetries = -1, 1
-		o.PushNotificationProcessor, o.Limiter = nil, nil
-		o.ClientSideCache, o.ClientSideCacheConfig = nil, nil
-		o.MaintNotificationsConfig = noMaintenance()
-		if o.Addr == "FailoverClient" {
-			o.ConnMaxLifetime, o.ConnMaxLifetimeJitter = sentinelConnLifetime, 0
-		}
-		return redis.NewClient(&o)
-	}
-}
-
-func clusterOpener(user redis.ClusterOptions) func(purpose) redis.UniversalClient {
-	// A later copy must find the cluster even if every seed has died by then.
-	var mu sync.Mutex
-	known := map[string]struct{}{}
-	learn := func(addr string) {
-		mu.Lock()
-		defer mu.Unlock()
-		known[addr] = struct{}{}
-	}
-	for _, addr := range user.Addrs {
-		learn(addr)
-	}
-	return func(use purpose) redis.UniversalClient {
-		o := user
-		mu.Lock()
-		o.Addrs = slices.Collect(maps.Keys(known))
-		mu.Unlock()
-		o.PoolSize, o.MaxConcurrentDials, o.PoolTimeout = poolSize[use], maxDials, ReplyTimeout
-		o.MinIdleConns, o.MaxIdleConns, o.MaxActiveConns = 0, maxIdleConns, 0
-		o.PipelinePoolSize, o.PipelineMinIdleConns = -1, 0
-		o.ReadTimeout, o.WriteTimeout, o.ContextTimeoutEnabled = ReplyTimeout, ReplyTimeout, true
-		o.MaxRetries, o.DialerRetries = -1, 1
-		o.MaxRedirects = max(o.MaxRedirects, 3)
-		o.PushNotificationProcessor, o.ClientSideCacheConfig = nil, nil
-		o.MaintNotificationsConfig = noMaintenance()
-		o.ReadOnly, o.RouteByLatency, o.RouteRandomly = false, false, false
-		client := redis.NewClusterClient(&o)
-		client.OnNewNode(func(node *redis.Client) { learn(node.Options().Addr) })
-		return client
-	}
+	p.mu.Unlock()
+	p.dropSockets()
+	p.retire()
+	p.follower.close()
 }

@@ -19,9 +19,7 @@ type temporaryError struct{ error }
 func (e temporaryError) Unwrap() error { return e.error }
 
 // Temporary reports whether another attempt after err is safe, and may succeed.
-func Temporary(err error) bool { return isTemporary(err) }
-
-func isTemporary(err error) bool {
+func Temporary(err error) bool {
 	_, ok := errors.AsType[temporaryError](err)
 	return ok
 }

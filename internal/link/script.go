@@ -40,25 +40,6 @@ func (p *Pool) Run(ctx context.Context, script *Script, keys []string, args ...a
 }
 
 // Attempt sends a script once, and loads it if the server does not have it.
-func (p *Pool) Attempt(ctx context.Context, script *Script, keys []string, args ...any) (reply Reply, err error) {
-	err = p.try(ctx, script.safety, func(ctx context.Context, rdb redis.UniversalClient) (err error) {
-		reply, err = script.eval(ctx, rdb, keys, args)
-		return err
-	})
-	return reply, err
-}
-
-func (s *Script) eval(ctx context.Context, rdb processor, keys []string, args []any) (Reply, error) {
-	command := func(verb, body string) []any {
-		words := append(make([]any, 0, 3+len(keys)+len(args)), verb, body, len(keys))
-		for _, key := range keys {
-			words = append(words, key)
-		}
-		return append(words, args...)
-	}
-	reply, err := process(ctx, rdb, command("evalsha", s.hash))
-	if redis.HasErrorPrefix(err, "NOSCRIPT") {
-		return process(ctx, rdb, command("eval", s.source))
-	}
-	return reply, err
+func (p *Pool) Attempt(ctx context.Context, script *Script, keys []string, args ...any) (Reply, error) {
+	return p.attempt(ctx, script.Call(keys, args...))
 }

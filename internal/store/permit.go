@@ -32,18 +32,30 @@ func (q *Queue) DeniedKeys(ctx context.Context) (denied []string, err error) {
 	return denied, nil
 }
 
-// DeniedCommands returns the commands that queues and workers need, and the ACL
-// denies. It tries each in a form that changes nothing.
-func (q *Queue) DeniedCommands(ctx context.Context) (denied []string, err error) {
+// Unusable lists commands that queues and workers use, and that the server will not run.
+type Unusable struct {
+	Denied  []string // by the ACL
+	Missing []string // from an old server, or renamed
+}
+
+func (u *Unusable) note(command, failure string) {
+	switch {
+	case link.DeniesCommand(failure):
+		u.Denied = append(u.Denied, command)
+	case link.LacksCommand(failure):
+		u.Missing = append(u.Missing, command)
+	}
+}
+
+// UnusableCommands tries each command in a form that changes nothing.
+func (q *Queue) UnusableCommands(ctx context.Context) (unusable Unusable, err error) {
 	key := q.Keys.probe()
 	reply, err := q.link.Borrowed.Run(ctx, permittedScript, []string{key}, "1")
 	if err != nil {
-		return nil, err
+		return Unusable{}, err
 	}
 	for row := range reply.Rows(2) {
-		if link.DeniesCommand(row.At(1).Text()) {
-			denied = append(denied, row.At(0).Text())
-		}
+		unusable.note(row.At(0).Text(), row.At(1).Text())
 	}
 	// Scripts cannot try these. A negative timeout is refused only after the ACL's
 	// check, and a message on the queue's own channel would reset Java's timer.
@@ -51,13 +63,13 @@ func (q *Queue) DeniedCommands(ctx context.Context) (denied []string, err error)
 		"BLMOVE": {key, key, "LEFT", "LEFT", -1}, "BLPOP": {key, -1}, "EVAL": {"return 0", 1, key}, "PUBLISH": {key, ""},
 	} {
 		_, err := q.link.Borrowed.Do(ctx, link.Repeatable, append([]any{strings.ToLower(command)}, args...)...)
-		if _, answered := errors.AsType[redis.Error](err); err != nil && !answered {
-			return nil, err
-		}
-		if err != nil && link.DeniesCommand(err.Error()) {
-			denied = append(denied, command)
+		if _, answered := errors.AsType[redis.Error](err); answered {
+			unusable.note(command, err.Error())
+		} else if err != nil {
+			return Unusable{}, err
 		}
 	}
-	slices.Sort(denied)
-	return denied, nil
+	slices.Sort(unusable.Denied)
+	slices.Sort(unusable.Missing)
+	return unusable, nil
 }

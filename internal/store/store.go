@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/rdelay/rdelay/compat"
@@ -22,6 +23,8 @@ type Queue struct {
 
 	link *link.Link
 	tags *Tags
+
+	largeReplies atomic.Bool // see consume
 }
 
 // New checks a name, and returns its queue without asking Redis.

@@ -10,8 +10,8 @@ import (
 )
 
 // source chooses how to pop: in batches while there is a backlog, blocking while
-// there is none, and polling while Redis refuses to block on these keys together,
-// as it does when a slot migrates or when the queues are in different slots.
+// there is none, and polling while Redis refuses to block, as it does when a slot
+// migrates, when the queues are in different slots, or when BLPOP is disabled.
 type source struct {
 	queues    []*store.Queue
 	waiter    *store.Waiter
@@ -42,7 +42,7 @@ func (s *source) pop(ctx context.Context, limit int) ([]Item, error) {
 	from, payload, err := s.waiter.Pop(ctx)
 	s.backlog = from >= 0
 	switch {
-	case link.RefusedKeys(err):
+	case link.Refused(err):
 		s.pollUntil = time.Now().Add(link.BlockTime)
 		return nil, nil
 	case from < 0:

@@ -21,7 +21,22 @@ const (
 	Redis6  Flavor = "redis-server-6.2.6"
 	Redis8  Flavor = "redis-server-8.8.0"
 	Valkey  Flavor = "valkey-server-9.1.0"
+
+	// Redis60 stands in for Redis 6.0, which has no package. It is [Redis6] without
+	// the commands that 6.2 added.
+	Redis60 Flavor = "redis-6.0-commands"
 )
+
+const addedIn62 = "BLMOVE COPY FAILOVER GEOSEARCH GEOSEARCHSTORE GETDEL GETEX HRANDFIELD LMOVE RESET " +
+	"SMISMEMBER XAUTOCLAIM ZDIFF ZDIFFSTORE ZINTER ZMSCORE ZRANDMEMBER ZRANGESTORE ZUNION"
+
+// config returns the flavor's own lines for a server that holds data.
+func (f Flavor) config() []string {
+	if f == Redis60 {
+		return disabling(strings.Fields(addedIn62))
+	}
+	return nil
+}
 
 // Flavors returns every flavor.
 func Flavors() []Flavor { return []Flavor{Redis6, Default, Redis8, Valkey} }
@@ -35,6 +50,9 @@ func (f Flavor) binary() (string, error) {
 		return path, nil
 	}
 
+	if f == Redis60 {
+		f = Redis6
+	}
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err

@@ -39,6 +39,16 @@ func WithConfig(lines ...string) Option {
 	return func(s *settings) { s.config = slices.Concat(s.config, lines) }
 }
 
+// WithoutCommands disables commands, as managed services do.
+func WithoutCommands(names ...string) Option { return WithConfig(disabling(names)...) }
+
+func disabling(commands []string) (lines []string) {
+	for _, command := range commands {
+		lines = append(lines, "rename-command "+command+` ""`)
+	}
+	return lines
+}
+
 // WithTLS makes the server speak only TLS, with a self-signed certificate that
 // this package's clients trust.
 func WithTLS() Option {

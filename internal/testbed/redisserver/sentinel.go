@@ -56,6 +56,9 @@ func StartSentinel(tb TB, options ...Option) *Sentinel {
 // Addrs returns the addresses of the sentinels.
 func (g *Sentinel) Addrs() []string { return addrs(g.sentinels) }
 
+// Sentinels returns the three sentinels.
+func (g *Sentinel) Sentinels() []*Server { return slices.Clone(g.sentinels) }
+
 // Options returns new options for a client that follows the master.
 func (g *Sentinel) Options() *redis.FailoverOptions {
 	return &redis.FailoverOptions{

@@ -85,6 +85,9 @@ func (s *Server) launchOn(port int) error {
 		}
 		lines = append(lines, tlsLines...)
 	}
+	if !s.settings.sentinel {
+		lines = append(lines, s.settings.flavor.config()...)
+	}
 	lines = slices.Concat(lines, s.settings.role, s.settings.config)
 	if err := os.WriteFile(s.configFile(), []byte(strings.Join(lines, "\n")+"\n"), 0o600); err != nil {
 		return err
