@@ -1,8 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
   The jars of each Redisson release that the tests run, one profile a release.
-  Every version is the one that the release's own pom names. Maven only resolves
-  them; internal/testbed/javapeer compiles the sources.
+  A codec's library has the version that the release's own pom names. Maven only
+  resolves them; internal/testbed/javapeer compiles the sources.
 -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
@@ -46,6 +46,22 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <version>${slf4j.version}</version>
+    </dependency>
+    <!-- For their JSONObject classes, which apps use as payloads. -->
+    <dependency>
+      <groupId>cn.hutool</groupId>
+      <artifactId>hutool-json</artifactId>
+      <version>5.8.32</version>
+    </dependency>
+    <dependency>
+      <groupId>com.alibaba</groupId>
+      <artifactId>fastjson</artifactId>
+      <version>1.2.83</version>
+    </dependency>
+    <dependency>
+      <groupId>com.alibaba.fastjson2</groupId>
+      <artifactId>fastjson2</artifactId>
+      <version>2.0.53</version>
     </dependency>
   </dependencies>
 
