@@ -45,6 +45,10 @@ var (
 	// ErrLeaseLost is the [context.Cause] of a handler's context once its item may
 	// have passed to another worker.
 	ErrLeaseLost = fault.ErrLeaseLost
+
+	// ErrHandlerTimeout is the [context.Cause] of a handler's context once its worker's
+	// timeout has passed, and is found in the error of that attempt.
+	ErrHandlerTimeout = fault.ErrHandlerTimeout
 )
 
 // Error is the type of every error from an operation on a queue.

@@ -1,6 +1,9 @@
 package rdelay
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Observer is told what a client's queues do. Package prom has one for Prometheus.
 //
@@ -10,9 +13,31 @@ type Observer interface {
 	Observe(Event)
 }
 
-// Event is an [OfferEvent], a [TransferEvent] or a [HandleEvent]. Later releases
+// MultiObserver returns an observer that tells each of the given ones in turn. It
+// skips any that is nil.
+func MultiObserver(observers ...Observer) Observer {
+	return multiObserver(slices.DeleteFunc(slices.Clone(observers), func(o Observer) bool { return o == nil }))
+}
+
+type multiObserver []Observer
+
+func (m multiObserver) Observe(event Event) {
+	for _, observer := range m {
+		observer.Observe(event)
+	}
+}
+
+// Event is one of this package's types whose names end in Event. Later releases
 // may add kinds, so ignore those that you do not know.
 type Event interface{ isEvent() }
+
+// OpenEvent reports that a delayed queue was opened. It comes before the queue's
+// first offer, so that counters can start at 0.
+type OpenEvent struct{ Queue string }
+
+// ReleaseEvent reports that a pattern has let go of a queue that it had found.
+// Forget what you keep for that queue; if it is found again, its events start afresh.
+type ReleaseEvent struct{ Queue string }
 
 // OfferEvent reports offers that were answered, or failed, together.
 type OfferEvent struct {
@@ -46,11 +71,47 @@ type HandleEvent struct {
 	Attempt  int
 	Duration time.Duration // in the handler; 0 if none ran, as when a lease is recovered
 	Err      error         // why the attempt failed
+
+	ID  string // the item's, as in its worker.Message
+	Key string // from the queue's key function, if it has one
+
+	// Abandoned means that the handler ignored its timeout, and is still running.
+	Abandoned bool
 }
 
-func (OfferEvent) isEvent()    {}
-func (TransferEvent) isEvent() {}
-func (HandleEvent) isEvent()   {}
+// WorkerEvent reports that a worker has started on a queue, or has found it paused
+// or resumed. The first comes before any [HandleEvent], so that counters can start at 0.
+type WorkerEvent struct {
+	Queue  string
+	Paused bool
+}
+
+// WorkerErrorEvent reports that a worker could not do a step of its own. It tries
+// again, and reports each failure.
+type WorkerErrorEvent struct {
+	Queue string
+	Step  WorkerStep
+	Err   error
+}
+
+// WorkerStep is something that a worker asks of Redis.
+type WorkerStep string
+
+// The steps.
+const (
+	StepClaim     WorkerStep = "claim"      // looking for items, and leasing them
+	StepRenew     WorkerStep = "renew"      // extending leases
+	StepSettle    WorkerStep = "settle"     // storing outcomes, also of expired leases
+	StepRateLimit WorkerStep = "rate_limit" // asking a rate limit for permits
+)
+
+func (OpenEvent) isEvent()        {}
+func (ReleaseEvent) isEvent()     {}
+func (OfferEvent) isEvent()       {}
+func (TransferEvent) isEvent()    {}
+func (HandleEvent) isEvent()      {}
+func (WorkerEvent) isEvent()      {}
+func (WorkerErrorEvent) isEvent() {}
 
 // Outcome is where an item went after an attempt.
 type Outcome string
@@ -59,8 +120,9 @@ type Outcome string
 const (
 	OutcomeAcknowledged Outcome = "acknowledged" // done and gone
 	OutcomeRetried      Outcome = "retried"      // waiting for another attempt
+	OutcomeSnoozed      Outcome = "snoozed"      // waiting, with no attempt used
 	OutcomeDead         Outcome = "dead"         // kept as a dead letter
-	OutcomeReturned     Outcome = "returned"     // back on the ready list
+	OutcomeReturned     Outcome = "returned"     // back on the ready list, or kept unfinished at shutdown
 	OutcomeLeaseLost    Outcome = "lease_lost"   // no longer this worker's to settle
 	OutcomeUnknown      Outcome = "unknown"      // settled or else recovered; Redis's reply was lost
 )

@@ -44,6 +44,8 @@ type Stats struct {
 	// equals Pending unless the queue needs [Queue.Repair].
 	Listed int
 
+	Paused bool // workers claim nothing; see [Queue.Pause]
+
 	Now     time.Time     // by Redis's clock
 	NextDue time.Time     // zero if nothing is pending
 	Overdue time.Duration // how long the oldest pending item has been due
@@ -55,7 +57,7 @@ func (q *Queue) Stats(ctx context.Context) (Stats, error) {
 		s, err := q.store.Stats(ctx)
 		return Stats{
 			Pending: s.Pending, Ready: s.Ready, InFlight: s.Leased, Retrying: s.Retrying, Dead: s.Dead, SetAside: s.SetAside,
-			Listed: s.Listed, Now: s.Now, NextDue: s.NextDue, Overdue: s.Overdue(),
+			Listed: s.Listed, Paused: !s.PausedSince.IsZero(), Now: s.Now, NextDue: s.NextDue, Overdue: s.Overdue(),
 		}, err
 	})
 }

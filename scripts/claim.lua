@@ -1,50 +1,74 @@
 -- Leases items to a worker: retries that are due, then the ready list's head.
+-- With a limit of 0, or on a paused queue, it only looks.
 --
--- ARGV  the caller's clock, the claim's token, the lease in milliseconds, the
---       most items to claim
--- Returns {retries, fresh, expired, wait, vanished}: {ID, attempt, payload, ...};
--- payloads, whose IDs are the token, a dot and their number from 1; up to 100
--- expired leases as {lease, attempt, ...}; the milliseconds until there is more
--- to do, or -1 if that depends on the ready list alone; and the number of retries
--- whose payload was evicted.
+-- ARGV  the caller's clock; the claim's token; the lease in milliseconds; the
+--       most items to claim; '1' to put the ready list before the retries,
+--       except those with the time 0, which a stopping worker left unfinished
+-- Returns {retries, fresh, expired, backlog, wait, vanished, paused}:
+-- {ID, attempt, payload, ...}; payloads, whose IDs are the token, a dot and their
+-- number from 1; up to 100 expired leases as {lease, attempt, ...}; the items left
+-- to claim; if there are none, the milliseconds until a retry or a lease falls due,
+-- or -1; the number of retries whose payload was evicted; and 1 if paused.
 --#include clock
 --#include range
 --#include work
 
 local now = math.floor(microsNow() / 1000)
-local token, expiry, limit = ARGV[2], decimal(now + tonumber(ARGV[3])), tonumber(ARGV[4])
+local token, expiry = ARGV[2], decimal(now + tonumber(ARGV[3]))
+local paused = redis.call('GET', KEYS.paused)
+local limit = paused and 0 or tonumber(ARGV[4])
 local ready = redis.call('LLEN', KEYS.ready)
-local dueRetries = redis.call('ZRANGEBYSCORE', KEYS.retries, '-inf', decimal(now), 'LIMIT', 0, limit + 1)
-local expiredLeases = redis.call('ZRANGEBYSCORE', KEYS.leases, '-inf', '(' .. decimal(now), 'LIMIT', 0, 100)
-beginWrites()
+local nextRetry = redis.call('ZRANGE', KEYS.retries, 0, 0, 'WITHSCORES')[2]
+local nextExpiry = redis.call('ZRANGE', KEYS.leases, 0, 0, 'WITHSCORES')[2]
 
-local retries, leases, count = {}, {}, 0
-local taken, bytes, vanished = {}, 0, 0
-for _, id in ipairs(dueRetries) do
-  if count == limit or bytes >= MIB then
-    break
-  end
-  local payload = redis.call('HGET', KEYS.items, id)
-  taken[#taken + 1] = id
-  if payload then
-    count, bytes = count + 1, bytes + #payload
-    retries[3 * count - 2], retries[3 * count - 1], retries[3 * count] = id, failuresOf(id) + 1, payload
-    leases[2 * count - 1], leases[2 * count] = expiry, id .. ' ' .. token
-  else
-    vanished = vanished + 1
+local due, expired = 0, {}
+if nextRetry and scoreValue(nextRetry) <= now then
+  due = redis.call('ZCOUNT', KEYS.retries, '-inf', decimal(now))
+end
+if nextExpiry and scoreValue(nextExpiry) < now then
+  for i, lease in ipairs(redis.call('ZRANGEBYSCORE', KEYS.leases, '-inf', '(' .. decimal(now), 'LIMIT', 0, 100)) do
+    expired[2 * i - 1], expired[2 * i] = lease, failuresOf(idOf(lease)) + 1
   end
 end
 
-local fresh = readRange(function(from, to)
-  return redis.call('LRANGE', KEYS.ready, from, to)
-end, 0, math.min(ready, limit - count))
-if #fresh > 0 then
-  local fields = {}
-  for i = 1, #fresh do
-    local id = string.format('%s.%d', token, i)
-    fields[2 * i - 1], fields[2 * i] = id, fresh[i]
-    leases[2 * (count + i) - 1], leases[2 * (count + i)] = expiry, id
+local retryLimit = math.min(due, limit)
+if retryLimit > 0 and ARGV[5] == '1' then
+  local unfinished = redis.call('ZCOUNT', KEYS.retries, '-inf', 0)
+  retryLimit = math.min(retryLimit, math.max(limit - ready, unfinished))
+end
+
+local retries, leases, taken, count, bytes = {}, {}, {}, 0, 0
+if retryLimit > 0 then
+  for _, id in ipairs(redis.call('ZRANGE', KEYS.retries, 0, retryLimit - 1)) do
+    local payload = redis.call('HGET', KEYS.items, id)
+    taken[#taken + 1] = id
+    if payload then
+      count, bytes = count + 1, bytes + #payload
+      retries[3 * count - 2], retries[3 * count - 1], retries[3 * count] = id, failuresOf(id) + 1, payload
+      leases[2 * count - 1], leases[2 * count] = expiry, id .. ' ' .. token
+    end
+    if bytes >= MIB then
+      break
+    end
   end
+end
+
+local fresh, fields = {}, {}
+if bytes < MIB then
+  fresh = readRange(function(from, to)
+    return redis.call('LRANGE', KEYS.ready, from, to)
+  end, 0, math.min(ready, limit - count))
+end
+for i = 1, #fresh do
+  local id = string.format('%s.%d', token, i)
+  fields[2 * i - 1], fields[2 * i] = id, fresh[i]
+  leases[2 * (count + i) - 1], leases[2 * (count + i)] = expiry, id
+end
+
+if #taken + #fresh > 0 then
+  beginWrites()
+end
+if #fresh > 0 then
   redis.call('HSET', KEYS.items, unpack(fields))
 end
 if #leases > 0 then
@@ -52,24 +76,15 @@ if #leases > 0 then
 end
 if #taken > 0 then
   redis.call('ZREM', KEYS.retries, unpack(taken))
+  nextRetry = redis.call('ZRANGE', KEYS.retries, 0, 0, 'WITHSCORES')[2]
 end
 if #fresh > 0 then
   redis.call('LTRIM', KEYS.ready, #fresh, -1)
 end
 
-local expired = {}
-for i, member in ipairs(expiredLeases) do
-  expired[2 * i - 1], expired[2 * i] = member, failuresOf(idOf(member)) + 1
+local backlog, wait = ready - #fresh + due - #taken, -1
+if backlog == 0 and (nextRetry or nextExpiry) then
+  local soonest = math.min(nextRetry and scoreValue(nextRetry) or 2 ^ 53, nextExpiry and scoreValue(nextExpiry) + 1 or 2 ^ 53)
+  wait = math.ceil(math.max(soonest - now, 0))
 end
-
-local wait = 0
-if ready == #fresh then
-  local nextRetry = redis.call('ZRANGE', KEYS.retries, 0, 0, 'WITHSCORES')[2]
-  local nextExpiry = redis.call('ZRANGE', KEYS.leases, 0, 0, 'WITHSCORES')[2]
-  local soonest = nextExpiry and scoreValue(nextExpiry) + 1
-  if nextRetry and (not soonest or scoreValue(nextRetry) < soonest) then
-    soonest = scoreValue(nextRetry)
-  end
-  wait = soonest and math.max(soonest - now, 0) or -1
-end
-return { retries, fresh, expired, wait, vanished }
+return { retries, fresh, expired, backlog, wait, #taken - count, paused and 1 or 0 }

@@ -2,8 +2,9 @@
 -- requeueing large payloads.
 --
 -- ARGV  the caller's clock, then five for each lease: the lease; the verdict
---       ('retry', 'bury', 'head' or 'tail'); a retry's delay in
---       microseconds; the error; '1' to act only if the lease has expired
+--       ('retry', 'snooze', 'keep', 'bury', 'head' or 'tail'); the delay of a
+--       retry or a snooze in microseconds; the error; '1' to act only if the
+--       lease has expired
 -- Returns, for each lease handled, 1 if it was ended here and 0 if not.
 --#include clock
 --#include range
@@ -25,9 +26,12 @@ local function settle(lease, verdict, delay, cause, ifExpired)
     return 0, 0
   end
   local id, bytes = idOf(lease), 0
-  if verdict == 'retry' then
-    redis.call('ZADD', KEYS.retries, decimal(math.ceil((micros + tonumber(delay)) / 1000)), id)
-    recordFailure(id, cause)
+  if verdict == 'retry' or verdict == 'snooze' or verdict == 'keep' then
+    local due = verdict == 'keep' and 0 or math.ceil((micros + tonumber(delay)) / 1000)
+    redis.call('ZADD', KEYS.retries, decimal(due), id)
+    if verdict == 'retry' then
+      recordFailure(id, cause)
+    end
   elseif verdict == 'bury' then
     redis.call('ZADD', KEYS.dead, decimal(now), id)
     recordFailure(id, cause)

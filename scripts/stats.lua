@@ -2,11 +2,13 @@
 --
 -- ARGV  the caller's clock
 -- Returns {now in microseconds, head's due time or '', pending, listed, ready,
--- set aside, leased, retrying, retries that are due, dead}.
+-- set aside, leased, retrying, retries that are due, dead, the time of the pause
+-- in milliseconds or -1}.
 --#include clock
 --#include rank
 
 local micros = microsNow()
+local paused = redis.call('GET', KEYS.paused)
 return {
   micros,
   headScore() or '',
@@ -18,4 +20,5 @@ return {
   redis.call('ZCARD', KEYS.retries),
   redis.call('ZCOUNT', KEYS.retries, '-inf', decimal(math.floor(micros / 1000))),
   redis.call('ZCARD', KEYS.dead),
+  paused and (tonumber(paused) or 0) or -1,
 }

@@ -5,13 +5,16 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
 	"go.uber.org/goleak"
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/blocking"
 	"github.com/rdelay/rdelay/blocking/worker"
 	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
+	"github.com/rdelay/rdelay/scripts"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -97,3 +100,10 @@ func deadLetters[T any](e *te.Env, q *blocking.Queue[T]) (letters []worker.DeadL
 func readyValues(e *te.Env) []string { return te.Must(e.Redis.LRange(e.Ctx, name, 0, -1).Result()) }
 
 func allKeys(e *te.Env) []string { return te.Must(e.Redis.Keys(e.Ctx, "*").Result()) }
+
+// runs matches the calls of a script.
+func runs(script string) func(faultproxy.Command) bool {
+	source := scripts.Sources()[script]
+	hash := redis.NewScript(source).Hash()
+	return func(c faultproxy.Command) bool { return c.Is("eval", "evalsha") && (c[1] == source || c[1] == hash) }
+}

@@ -44,7 +44,7 @@ func TestAStaleWorkerIsCancelledAndCannotSettle(t *testing.T) {
 	q := open(e)
 	start(t, e, q, handler, quickRetries)
 	successor := te.Receive(e.Ctx, t, calls)
-	te.Equal(t, "successor", successor.message, message{ID: stale.ID, Value: "v", Attempt: 2})
+	te.Equal(t, "successor", successor.message, message{ID: stale.ID, Value: "v", Attempt: 2, Queue: name})
 	te.Receive(e.Ctx, t, stale.ctx.Done())
 	te.Fails(t, context.Cause(stale.ctx), rdelay.ErrLeaseLost)
 
@@ -58,22 +58,19 @@ func TestAStaleWorkerIsCancelledAndCannotSettle(t *testing.T) {
 }
 
 func TestLostRepliesLoseNothing(t *testing.T) {
-	for lost, c := range map[string]struct {
-		keys string // how many the script has
-		want []rdelay.Outcome
-	}{
-		"claim":           {"4", []rdelay.Outcome{rdelay.OutcomeRetried, rdelay.OutcomeAcknowledged}},
-		"acknowledgement": {"3", []rdelay.Outcome{rdelay.OutcomeUnknown}},
+	for lost, want := range map[string][]rdelay.Outcome{
+		"claim":       {rdelay.OutcomeRetried, rdelay.OutcomeAcknowledged},
+		"acknowledge": {rdelay.OutcomeUnknown},
 	} {
 		e := te.NewProxied(t)
 		q := open(e, "v")
-		e.Proxy.DropReply(func(command faultproxy.Command) bool { return command.Is("eval", "evalsha") && command[2] == c.keys })
+		e.Proxy.DropReply(runs(lost))
 		handled := make(chan string, 2)
 		start(t, e, q, func(_ context.Context, m message) error {
 			handled <- m.Value
 			return nil
 		}, worker.WithLease(time.Second), quickRetries)
-		te.Equal(t, lost, awaitOutcomes(e, len(c.want)), c.want)
+		te.Equal(t, lost, awaitOutcomes(e, len(want)), want)
 		te.Equal(t, "times handled", len(handled), 1)
 		te.Equal(t, "keys left", allKeys(e), nil)
 	}
@@ -101,7 +98,7 @@ func TestAWorkerTakesOverFormatVersion1(t *testing.T) {
 	q := open(e)
 	handler, calls := byHand(e)
 	start(t, e, q, handler, quickRetries)
-	for _, want := range []message{{ID: "b.1", Value: "retry due", Attempt: 5}, {ID: "a.1", Value: "expired", Attempt: 2}} {
+	for _, want := range []message{{ID: "b.1", Value: "retry due", Attempt: 5, Queue: name}, {ID: "a.1", Value: "expired", Attempt: 2, Queue: name}} {
 		c := te.Receive(e.Ctx, t, calls)
 		te.Equal(t, "message", c.message, want)
 		c.result <- nil

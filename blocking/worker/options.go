@@ -10,39 +10,8 @@ import (
 const (
 	minLease       = 100 * time.Millisecond
 	maxConcurrency = 100_000
+	maxWeight      = 1_000_000
 )
-
-// Option configures a worker in [Run].
-type Option interface{ apply(*config) error }
-
-type option func(*config) error
-
-func (o option) apply(c *config) error { return o(c) }
-
-type config struct {
-	concurrency int
-	lease       time.Duration
-	maxAttempts int
-	backoff     backoff.Policy
-	grace       time.Duration
-	maxReturns  int
-}
-
-func newConfig(options []Option) (config, error) {
-	c := config{
-		concurrency: 1,
-		lease:       30 * time.Second,
-		maxAttempts: 10,
-		backoff:     backoff.Policy{First: time.Second, Limit: 10 * time.Minute},
-		grace:       10 * time.Second,
-	}
-	for _, option := range options {
-		if err := option.apply(&c); err != nil {
-			return c, err
-		}
-	}
-	return c, nil
-}
 
 func atLeast[N int | time.Duration](name string, value, least N) error {
 	if value < least {
@@ -52,56 +21,58 @@ func atLeast[N int | time.Duration](name string, value, least N) error {
 }
 
 // WithConcurrency sets how many handlers may run at once, up to 100,000. The
-// default is 1.
+// default is 1. For [NewGroup] it is the total of all queues. For [Handle] and
+// [HandlePattern] it caps each queue within that total, which is the default.
 func WithConcurrency(handlers int) Option {
-	return option(func(c *config) error {
+	return option{"WithConcurrency", anywhere, func(c *config) error {
 		if handlers < 1 || handlers > maxConcurrency {
 			return fault.Invalid("WithConcurrency needs 1 to %d handlers, not %d", maxConcurrency, handlers)
 		}
-		c.concurrency = handlers
+		c.Concurrency = handlers
 		return nil
-	})
+	}}
 }
 
 // WithLease sets how long an item stays with a worker that has gone silent. It
 // does not limit a handler, since a live worker renews it three times as often.
 // The default is 30 s, and the least is 100 ms.
 func WithLease(lease time.Duration) Option {
-	return option(func(c *config) error {
-		c.lease = lease
+	return option{"WithLease", anywhere, func(c *config) error {
+		c.Lease = lease
 		return atLeast("WithLease", lease, minLease)
-	})
+	}}
 }
 
 // WithMaxAttempts sets after how many failed attempts an item becomes a dead
 // letter. An expired lease counts as one. The default is 10.
 func WithMaxAttempts(attempts int) Option {
-	return option(func(c *config) error {
-		c.maxAttempts = attempts
+	return option{"WithMaxAttempts", anywhere, func(c *config) error {
+		c.MaxAttempts = attempts
 		return atLeast("WithMaxAttempts", attempts, 1)
-	})
+	}}
 }
 
 // WithBackoff sets the wait before the first retry, which doubles with each
 // further one up to limit. Up to a quarter is taken off each wait at random. The
 // defaults are 1 s and 10 min.
 func WithBackoff(first, limit time.Duration) Option {
-	return option(func(c *config) error {
+	return option{"WithBackoff", anywhere, func(c *config) error {
 		if first <= 0 || limit < first {
 			return fault.Invalid("WithBackoff needs 0 < first <= limit, not %v and %v", first, limit)
 		}
-		c.backoff = backoff.Policy{First: first, Limit: limit}
+		c.Backoff = backoff.Policy{First: first, Limit: limit}
 		return nil
-	})
+	}}
 }
 
-// WithGracePeriod sets how long running handlers have to finish once [Run]'s
-// context ends. The default is 10 s.
+// WithGracePeriod sets how long running handlers have to finish once the
+// context of [Run] or [Group.Run] ends, or their queue is closed.
+// The default is 10 s.
 func WithGracePeriod(grace time.Duration) Option {
-	return option(func(c *config) error {
-		c.grace = grace
+	return option{"WithGracePeriod", anywhere, func(c *config) error {
+		c.Grace = grace
 		return atLeast("WithGracePeriod", grace, 0)
-	})
+	}}
 }
 
 // WithUndecodableReturns sends a payload that the codec cannot read back to the
@@ -112,8 +83,52 @@ func WithGracePeriod(grace time.Duration) Option {
 // The list cannot carry a count, so equal payloads share one. It is forgotten an
 // hour after the last return and its wait, so a backlog longer than that resets it.
 func WithUndecodableReturns(times int) Option {
-	return option(func(c *config) error {
-		c.maxReturns = times
+	return option{"WithUndecodableReturns", anywhere, func(c *config) error {
+		c.MaxReturns = times
 		return atLeast("WithUndecodableReturns", times, 0)
-	})
+	}}
+}
+
+// WithWeight sets a queue's share of a group's handlers, from 1 to 1,000,000. The
+// default is 1. While queues of weights 3 and 1 both have a backlog, three items of
+// the first start for each one of the second. A queue with no work takes no share.
+func WithWeight(weight int) Option {
+	return option{"WithWeight", anywhere &^ inRun, func(c *config) error {
+		if weight < 1 || weight > maxWeight {
+			return fault.Invalid("WithWeight needs 1 to %d, not %d", maxWeight, weight)
+		}
+		c.Weight = weight
+		return nil
+	}}
+}
+
+// WithTimeout limits each attempt. By default there is no limit.
+//
+// When the time is up, the handler's context ends with the cause
+// [rdelay.ErrHandlerTimeout], and an error that the handler returns wraps that cause.
+// If it returns nil all the same, its work is done, and the item is acknowledged.
+//
+// A handler that is still running a second later is abandoned: the attempt fails, its
+// slot goes to another item, and its result is ignored. Go cannot stop it, so it may
+// overlap the next attempt. A queue with as many abandoned handlers as its concurrency,
+// and at least 16, claims nothing until one returns. A group stops at four times the
+// figure for its own concurrency.
+func WithTimeout(timeout time.Duration) Option {
+	return option{"WithTimeout", anywhere, func(c *config) error {
+		if timeout <= 0 {
+			return fault.Invalid("WithTimeout needs a positive time, not %v", timeout)
+		}
+		c.Timeout = timeout
+		return nil
+	}}
+}
+
+// WithKeepUnfinished makes [Run] stop as a [Group] does: an item that is unfinished
+// keeps its ID and its attempt count, and is the next that any worker claims. It waits
+// among the retries, where Take and Java do not see it; see [Retire].
+func WithKeepUnfinished() Option {
+	return option{"WithKeepUnfinished, which a group always has,", inRun, func(c *config) error {
+		c.KeepUnfinished = true
+		return nil
+	}}
 }

@@ -98,8 +98,9 @@ func TestEveryKindOfFailureRetriesAndEndsAsADeadLetter(t *testing.T) {
 		"nil pointer":      func() error { return (*fs.PathError)(nil) },
 		"context canceled": func() error { return context.Canceled },
 		"cannot decode":    func() error { return &rdelay.DecodeError{} },
+		"a\uFFFDa":         func() error { return errors.New(strings.Repeat("a\xff", 5000)) },
 		"no reason":        func() error { return worker.RetryAfter(-1, nil) },
-		"长长\uFFFD":         func() error { return errors.New(strings.Repeat("长", 5000)) },
+		"长长":               func() error { return errors.New(strings.Repeat("长", 5000)) },
 	} {
 		e := te.New(t)
 		q := open(e, "v")
@@ -113,9 +114,9 @@ func TestEveryKindOfFailureRetriesAndEndsAsADeadLetter(t *testing.T) {
 		te.Equal(t, phrase, awaitOutcomes(e, 3), []rdelay.Outcome{rdelay.OutcomeRetried, rdelay.OutcomeRetried, rdelay.OutcomeDead})
 		letter := deadLetters(e, q)[0]
 		for attempt := 1; attempt <= 3; attempt++ {
-			te.Equal(t, phrase, <-seen, message{ID: letter.ID, Value: "v", Attempt: attempt})
+			te.Equal(t, phrase, <-seen, message{ID: letter.ID, Value: "v", Attempt: attempt, Queue: name})
 		}
-		if !strings.Contains(letter.LastError, phrase) || len(letter.LastError) > 4100 || string(letter.Payload) != "v" ||
+		if !strings.Contains(letter.LastError, phrase) || len(letter.LastError) > 4096 || string(letter.Payload) != "v" ||
 			letter.Attempts != 3 || letter.Time.Before(before) || letter.Time.After(e.Now()) {
 			t.Errorf("%s: the dead letter is %+v", phrase, letter)
 		}

@@ -6,13 +6,13 @@
 //	orders.Offer(ctx, "order-42", 30*time.Minute)
 //	server.Advance(30 * time.Minute) // order-42 is ready now
 //
-// Code under test that opens its own queues takes [Server.Client].
+// Code under test that opens its own queues takes [Server.Client], and code that makes
+// its own client takes [Server.Redis] or [Server.Addr].
 package delayedtest
 
 import (
 	"context"
 	"log/slog"
-	"sync"
 	"testing"
 	"time"
 
@@ -23,6 +23,7 @@ import (
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/delayed"
 	"github.com/rdelay/rdelay/internal/handle"
+	"github.com/rdelay/rdelay/internal/testclock"
 )
 
 // idleTimeout turns a wait that would hang into a failure that says why.
@@ -33,24 +34,26 @@ const idleTimeout = 30 * time.Second
 type Server struct {
 	tb     testing.TB
 	redis  *miniredis.Miniredis
+	rdb    *redis.Client
 	client *rdelay.Client
-
-	mu  sync.Mutex
-	now time.Time
+	clock  *testclock.Clock
 }
 
 // NewServer starts a server whose clock shows the current time. The options are for
 // its client, which logs to the test's output unless they say otherwise.
 func NewServer(tb testing.TB, options ...rdelay.Option) *Server {
 	tb.Helper()
-	s := &Server{tb: tb, redis: miniredis.RunT(tb), now: time.UnixMilli(time.Now().UnixMilli())}
-	s.redis.SetTime(s.now)
-	rdb := redis.NewClient(&redis.Options{Addr: s.redis.Addr()})
+	s := &Server{tb: tb, redis: miniredis.RunT(tb)}
+	var stopClock func()
+	s.clock, stopClock = testclock.Register(s.Addr(), time.UnixMilli(time.Now().UnixMilli()))
+	s.redis.SetTime(s.Now())
+	s.rdb = redis.NewClient(&redis.Options{Addr: s.Addr()})
 	logger := rdelay.WithLogger(slog.New(slog.NewTextHandler(tb.Output(), nil)))
-	s.client = rdelay.NewClient(rdb, append([]rdelay.Option{logger}, options...)...)
+	s.client = rdelay.NewClient(s.rdb, append([]rdelay.Option{logger}, options...)...)
 	tb.Cleanup(func() {
 		s.client.Close()
-		rdb.Close()
+		s.rdb.Close()
+		stopClock()
 	})
 	return s
 }
@@ -63,40 +66,43 @@ func Open[T any](s *Server, name string, codec compat.Codec[T], options ...delay
 	return q
 }
 
-// Client returns the client whose queues and workers follow the server's clock.
+// Client returns a client whose queues and workers follow the server's clock.
 func (s *Server) Client() *rdelay.Client { return s.client }
 
-// Now returns the time on the server's clock, for use with OfferAt and Reschedule.
-func (s *Server) Now() time.Time {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.now
-}
+// Redis returns a go-redis client on the server, for code that makes its own
+// [rdelay.Client]. That client follows the server's clock too.
+func (s *Server) Redis() *redis.Client { return s.rdb }
 
-// Advance moves the clock on in one jump. When it returns, due items are on their
-// ready lists, due retries can be claimed, and expired leases have been recovered.
+// Addr returns the server's host and port. An [rdelay.Client] that this process makes
+// on a [redis.Client] with this address follows the server's clock too.
+func (s *Server) Addr() string { return s.redis.Addr() }
+
+// Now returns the time on the server's clock, for use with OfferAt and Reschedule.
+func (s *Server) Now() time.Time { return s.clock.Now() }
+
+// Advance moves the clock on in one jump. When it returns, due items and occurrences
+// of repeats are on their ready lists, due retries and snoozed items can be claimed,
+// handlers past their timeouts have failed, and expired leases have been recovered.
 //
-// To a handler that is running, the jump is a stall: it loses its lease if d is
-// longer. Call [Server.WaitIdle] first unless you mean to test that.
+// A jump is like an outage. A repeat has one occurrence in it, and a rate limit saves
+// up no permits, so advance by one interval or one permit's spacing at a time. A running
+// handler that does not time out loses its lease if d is longer. Call [Server.WaitIdle]
+// first unless you mean to test that.
 func (s *Server) Advance(d time.Duration) {
 	s.tb.Helper()
 	if d < 0 {
 		s.tb.Fatalf("delayedtest: cannot move the clock back by %v", -d)
 	}
-	s.mu.Lock()
-	s.now = s.now.Add(d)
-	s.redis.SetTime(s.now)
-	s.redis.FastForward(d)
-	s.mu.Unlock()
-
-	session, err := handle.SessionOf(s.client)
-	s.check(err)
-	s.check(session.ClockJumped(s.tb.Context()))
+	s.check(s.clock.Jump(s.tb.Context(), d, func(to time.Time) {
+		s.redis.SetTime(to)
+		s.redis.FastForward(d)
+	}))
 }
 
 // WaitIdle waits until the named queue's workers have done all that they can at the
-// clock's time: nothing is due, ready or in flight. Workers may start after it is
-// called. It fails the test after 30 s.
+// clock's time: nothing is due or in flight, and nothing is ready unless the queue is
+// paused or its rate limit is used up. Workers may start after it is called. It
+// fails the test after 30 s.
 func (s *Server) WaitIdle(name string) {
 	s.tb.Helper()
 	queue, err := handle.Attach(s.client, name)
@@ -104,10 +110,11 @@ func (s *Server) WaitIdle(name string) {
 	ctx, cancel := context.WithTimeout(s.tb.Context(), idleTimeout)
 	defer cancel()
 	for tick := time.Tick(time.Millisecond); ; {
+		throttled := s.clock.Throttled(name) // first, as it lasts and the counts do not
 		stats, err := queue.Store.Stats(s.tb.Context())
 		s.check(queue.Fail("stats", err))
 		due := stats.Pending > 0 && !stats.NextDue.After(stats.Now)
-		if !due && stats.Ready+stats.Leased+stats.RetriesDue == 0 {
+		if !due && stats.Leased == 0 && (stats.Ready+stats.RetriesDue == 0 || throttled) {
 			return
 		}
 		select {

@@ -18,6 +18,7 @@ var (
 	ErrNotDurable     = errors.New("stored but not confirmed")
 	ErrDuplicate      = errors.New("an item with this key is already pending")
 	ErrLeaseLost      = errors.New("lease lost")
+	ErrHandlerTimeout = errors.New("the handler timed out")
 )
 
 // Invalid returns an ErrInvalid that names the broken rule.

@@ -2,11 +2,7 @@
 package session
 
 import (
-	"context"
-	"errors"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
 
 	"github.com/redis/go-redis/v9"
@@ -16,6 +12,7 @@ import (
 	"github.com/rdelay/rdelay/internal/scope"
 	"github.com/rdelay/rdelay/internal/store"
 	"github.com/rdelay/rdelay/internal/subscriber"
+	"github.com/rdelay/rdelay/internal/testclock"
 	"github.com/rdelay/rdelay/internal/transfer"
 )
 
@@ -25,14 +22,13 @@ type Session struct {
 	Scope *scope.Scope
 	Log   *slog.Logger
 	Tags  *store.Tags
+	Clock *testclock.Clock // nil except on a server of package delayedtest
 
 	Transfers *transfer.Scheduler
 
 	subscriber *subscriber.Subscriber
 	subscribe  sync.Once
-
-	mu       sync.Mutex
-	sleepers map[*func(context.Context) error]struct{}
+	unfollow   func()
 }
 
 // New returns a session on rdb. It opens no connection yet.
@@ -48,9 +44,10 @@ func New(rdb redis.UniversalClient, logger *slog.Logger) (*Session, error) {
 		Log:        log,
 		Tags:       store.NewTags(),
 		subscriber: subscriber.New(l, log),
-		sleepers:   map[*func(context.Context) error]struct{}{},
+		Clock:      testclock.Of(rdb),
 	}
 	s.Transfers = transfer.NewScheduler(s.Scope.Context(), s.Listen)
+	s.unfollow = s.Clock.Follow(testclock.Follower{AfterJump: s.Transfers.CatchUp})
 	return s, nil
 }
 
@@ -67,33 +64,10 @@ func (s *Session) Listen(channel string, listener subscriber.Listener) (stop fun
 	return s.Subscriber().Listen(channel, listener)
 }
 
-// OnClockJump registers how a loop that sleeps by Redis's clock catches up.
-func (s *Session) OnClockJump(catchUp func(context.Context) error) (stop func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.sleepers[&catchUp] = struct{}{}
-	return func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(s.sleepers, &catchUp)
-	}
-}
-
-// ClockJumped returns once every loop has caught up with Redis's clock.
-func (s *Session) ClockJumped(ctx context.Context) error {
-	s.mu.Lock()
-	sleepers := slices.Collect(maps.Keys(s.sleepers))
-	s.mu.Unlock()
-	err := s.Transfers.CatchUp(ctx)
-	for _, catchUp := range sleepers {
-		err = errors.Join(err, (*catchUp)(ctx))
-	}
-	return err
-}
-
 // Close stops every queue, and only then drops the connections that they need
 // to finish cleanly.
 func (s *Session) Close() {
+	s.unfollow()
 	s.Scope.Close()
 	s.Link.Close()
 }

@@ -44,6 +44,18 @@ func (q *Queue) HeldItems(ctx context.Context, set string) iter.Seq2[Held, error
 	}
 }
 
+// Payloads reads the payloads of at least the first of some leases. That of an item
+// that is gone is nil.
+func (q *Queue) Payloads(ctx context.Context, leases []string) ([][]byte, error) {
+	reply, err := q.run(ctx, q.link.Background, describeScript, appendStrings(nil, leases)...)
+	return link.Map(reply, func(row link.Reply) []byte {
+		if row.Len() == 0 {
+			return nil
+		}
+		return row.At(0).Bytes()
+	}), err
+}
+
 // describe reads the leading members, and leaves out any that have gone.
 func (q *Queue) describe(ctx context.Context, members []Member) (items []Held, rest []Member, err error) {
 	args := make([]any, len(members))

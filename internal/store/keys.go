@@ -13,6 +13,7 @@ type Keys struct {
 	Sorting, SortMarker          string // a sort under way
 	SetAside                     string // entries that cannot be transferred
 	Items, Leases, Retries, Dead string // what workers hold
+	Paused                       string // exists while workers must not claim
 	Repeats, RepeatsDue          string // repeats, and the time of each one's latest occurrence
 	Imports                      string // how far each file has been imported
 }
@@ -38,6 +39,7 @@ var keyKinds = map[string]keyKind{
 	"leases":     {"leases", "zset", func(k *Keys) *string { return &k.Leases }},
 	"retries":    {"retries", "zset", func(k *Keys) *string { return &k.Retries }},
 	"dead":       {"dead", "zset", func(k *Keys) *string { return &k.Dead }},
+	"paused":     {"paused", "string", func(k *Keys) *string { return &k.Paused }},
 	"repeats":    {"repeats", "hash", func(k *Keys) *string { return &k.Repeats }},
 	"repeatsDue": {"repeats-due", "zset", func(k *Keys) *string { return &k.RepeatsDue }},
 	"imports":    {"imports", "hash", func(k *Keys) *string { return &k.Imports }},

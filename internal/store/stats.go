@@ -37,6 +37,8 @@ type Stats struct {
 
 	Pending, Listed, Ready, SetAside   int
 	Leased, Retrying, RetriesDue, Dead int
+
+	PausedSince time.Time // zero unless workers are paused
 }
 
 // Stats reads all counts at one instant.
@@ -45,7 +47,7 @@ func (q *Queue) Stats(ctx context.Context) (Stats, error) {
 	if err != nil {
 		return Stats{}, err
 	}
-	return Stats{
+	stats := Stats{
 		Head:       headOf(reply.At(0), reply.At(1)),
 		Pending:    reply.At(2).Int(),
 		Listed:     reply.At(3).Int(),
@@ -55,5 +57,9 @@ func (q *Queue) Stats(ctx context.Context) (Stats, error) {
 		Retrying:   reply.At(7).Int(),
 		RetriesDue: reply.At(8).Int(),
 		Dead:       reply.At(9).Int(),
-	}, nil
+	}
+	if since := reply.At(10).Int64(); since >= 0 {
+		stats.PausedSince = time.UnixMilli(since)
+	}
+	return stats, nil
 }

@@ -1,0 +1,95 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/rdelay/rdelay/blocking"
+	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/handle"
+	"github.com/rdelay/rdelay/internal/runner"
+)
+
+// Group is a worker for many queues, which share its handlers and a few connections.
+// Queues that have work take turns by their weights, so a flooded one never starves a
+// quiet one, and one that is broken does not stop the others. It is safe for
+// concurrent use.
+type Group struct {
+	defaults config
+	runner   *runner.Runner
+}
+
+// NewGroup returns a group with no queues. [WithConcurrency] sets its total of
+// handlers, and the other options are the defaults of every queue.
+func NewGroup(options ...Option) (*Group, error) {
+	c, err := defaults().with(inGroup, options)
+	if err != nil {
+		return nil, fmt.Errorf("rdelay: new group: %w", err)
+	}
+	c.KeepUnfinished = true
+	return &Group{defaults: c, runner: runner.New(c.Concurrency)}, nil
+}
+
+var errNoGroup = fault.Invalid("the group must come from worker.NewGroup")
+
+// Handle adds a queue to a group, before [Group.Run] or while it runs. The options
+// replace the group's defaults, except that rate limits and middleware add to them.
+//
+// Closing the queue takes it out of the group, once its handlers have drained. A queue
+// that the group has from Handle already is [rdelay.ErrInvalid]; one that it has from a
+// pattern passes to this handler. A group that has stopped is [rdelay.ErrClosed].
+func Handle[T any](group *Group, queue *blocking.Queue[T], handler Handler[T], options ...Option) error {
+	h, err := inside("handle", queue)
+	if err != nil {
+		return err
+	}
+	return h.Do("handle", func() error {
+		c, err := group.configFor(inHandle, options)
+		if err == nil {
+			_, err = add(group, h, handler, c, false)
+		}
+		return err
+	})
+}
+
+// Run handles the items of the group's queues until ctx ends, and then drains as the
+// function [Run] does and returns nil. An item that is unfinished then keeps its ID and
+// its attempt count, and is the next that any worker of its queue claims.
+//
+// When the last client whose queues it was given is closed, Run drains too, and returns
+// [rdelay.ErrClosed]. It outlasts every other fault, which it logs and reports to the
+// client's observer. A group runs once; a second call is [rdelay.ErrInvalid].
+func (g *Group) Run(ctx context.Context) error {
+	err := errNoGroup
+	if g != nil && g.runner != nil {
+		err = g.runner.Run(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("rdelay: run group: %w", err)
+	}
+	return nil
+}
+
+func (g *Group) configFor(given place, options []Option) (config, error) {
+	if g == nil || g.runner == nil {
+		return config{}, errNoGroup
+	}
+	return g.defaults.with(given, options)
+}
+
+// add hides the value's type from the runner. A provisional queue is one that a pattern found.
+func add[T any](g *Group, h *handle.Queue[T], handler Handler[T], c config, provisional bool) (*runner.Lane, error) {
+	handler, err := wrap(handler, c.middleware)
+	if err != nil {
+		return nil, err
+	}
+	q := runner.Queue{Core: h.Core, Policy: c.Policy, Provisional: provisional}
+	q.Handler = func(ctx context.Context, item *runner.Item) error {
+		value, err := h.Decode(item.Payload)
+		if err != nil {
+			return runner.UndecodableError{Err: err}
+		}
+		return handler(ctx, Message[T]{ID: item.ID, Value: value, Attempt: item.Attempt, Queue: h.Name, Key: item.Key()})
+	}
+	return g.runner.Add(q)
+}

@@ -1,0 +1,4 @@
+package worker
+
+// patternConfig holds the options that only a pattern takes.
+type patternConfig struct{}

@@ -1,0 +1,104 @@
+package runner
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/rdelay/rdelay/internal/link"
+)
+
+// Stop claims no more, and drains the lane in the background; see [Lane.Done].
+func (l *Lane) Stop() {
+	l.runner.mu.Lock()
+	defer l.runner.unlock()
+	l.stop()
+}
+
+func (l *Lane) stop() {
+	if l.stopping {
+		return
+	}
+	r := l.runner
+	l.stopping = true
+	delete(r.lanes, named{l.Core.Session, l.Core.Name})
+	l.revoke()
+	l.refresh()
+	r.startWaiting()
+	r.tasks.Go(func() {
+		l.drain()
+		l.end()
+	})
+}
+
+// drain returns once every job is retired.
+func (l *Lane) drain() {
+	settled := make(chan struct{})
+	go func() {
+		l.unsettled.Wait()
+		close(settled)
+	}()
+	settledWithin := func(d time.Duration) bool {
+		select {
+		case <-settled:
+			return true
+		case <-time.After(d):
+			return false
+		}
+	}
+
+	if settledWithin(l.Grace) {
+		return
+	}
+	l.graceOver.Store(true)
+	for _, j := range l.currentJobs() {
+		j.cancel(nil)
+	}
+	if settledWithin(windDown) {
+		return
+	}
+	for _, j := range l.currentJobs() {
+		if !j.decided.Swap(true) {
+			l.finish(j, errUnfinished, 0)
+		}
+	}
+	for !settledWithin(link.ReplyTimeout) {
+		l.giveUp()
+	}
+}
+
+func (l *Lane) currentJobs() []*job {
+	l.runner.mu.Lock()
+	defer l.runner.mu.Unlock()
+	return slices.Collect(maps.Keys(l.jobs))
+}
+
+// giveUp leaves the leases to expire, as Redis is away.
+func (l *Lane) giveUp() {
+	l.runner.mu.Lock()
+	defer l.runner.unlock()
+	l.stopUpkeep()
+	l.succeeded, l.failed = nil, nil
+	l.retire(slices.DeleteFunc(slices.Collect(maps.Keys(l.jobs)), func(j *job) bool { return j.inFlight }))
+}
+
+func (l *Lane) end() {
+	l.stopUpkeep()
+	l.tasks.Wait()
+	r := l.runner
+	r.mu.Lock()
+	if l.timer != nil {
+		l.timer.Stop()
+	}
+	for _, lim := range l.limiters {
+		lim.release()
+	}
+	l.route.remove(l)
+	r.plan()
+	r.unlock()
+	for _, detach := range l.detach {
+		detach()
+	}
+	close(l.done)
+	l.Core.Scope.Leave()
+}

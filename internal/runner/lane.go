@@ -1,0 +1,192 @@
+package runner
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/internal/backoff"
+	"github.com/rdelay/rdelay/internal/store"
+)
+
+// Lane is one queue in a runner.
+type Lane struct {
+	Queue
+
+	runner   *Runner
+	route    *route
+	limiters []*limiter
+	detach   []func()
+	done     chan struct{}
+
+	upkeep     context.Context // of renewing and settling, which outlast the handlers
+	stopUpkeep context.CancelFunc
+	tasks      sync.WaitGroup // goroutines that end with upkeep
+	unsettled  sync.WaitGroup // jobs, the claim in flight, and reports to be made
+	graceOver  atomic.Bool
+
+	// What is known of the queue.
+	backlog  int // items to claim, beyond those granted; at least 1 if there may be any
+	paused   bool
+	lookedAt time.Time
+	failures int
+
+	// Its place among the lanes that want slots.
+	line     *line
+	index    int
+	position float64
+	arrival  uint64
+	pace     time.Duration // how long its handlers take; 0 until one has returned
+
+	// The next claim, and the one in flight.
+	grant        int // slots for the next
+	permitsUntil time.Time
+	look         bool // it is wanted even with no slots
+	claiming     bool
+	claims       uint64 // how many were sent
+	woken        bool   // since the last was sent
+	snoozes      bool   // a handler has snoozed, so retries must not always come first
+	readyFirst   bool
+
+	jobs              map[*job]struct{}
+	succeeded, failed []*job // finished, and yet to be sent
+	occupied          int    // slots that count against its own concurrency
+	abandoned         int
+
+	timer                           *time.Timer
+	listed                          bool // in its route's outbox
+	started, stopping               bool
+	resting, watching, hasHeartbeat bool
+}
+
+func (r *Runner) newLane(q Queue, rt *route) *Lane {
+	l := &Lane{Queue: q, runner: r, route: rt, done: make(chan struct{})}
+	l.Concurrency = min(l.Concurrency, r.concurrency)
+	l.upkeep, l.stopUpkeep = context.WithCancel(context.Background())
+	for _, rate := range q.Rates {
+		l.limiters = append(l.limiters, r.useLimiter(q.Core.Session, rate))
+	}
+	rt.lanes[l] = struct{}{}
+	stopWatching := context.AfterFunc(q.Core.Scope.Context(), l.Stop)
+	l.detach = append(l.detach, func() { stopWatching() })
+	return l
+}
+
+func (l *Lane) start() {
+	if l.stopping {
+		return
+	}
+	// Nothing is claimed until the first event has been sent.
+	l.report(func() {
+		l.Core.Observe(rdelay.WorkerEvent{Queue: l.Core.Name})
+		stopListening := l.Core.OnReady(l.Wake)
+		l.runner.mu.Lock()
+		defer l.runner.mu.Unlock()
+		l.started, l.detach = true, append(l.detach, stopListening)
+		if len(l.runner.lanes) == 1 {
+			l.wake(1)
+		} else {
+			l.askToLook() // slots are shared fairly only once the backlogs are known
+		}
+	})
+}
+
+// Done is closed when the lane has stopped and drained.
+func (l *Lane) Done() <-chan struct{} { return l.done }
+
+// Idle reports whether the lane holds no item, and knows of none that waits for it.
+func (l *Lane) Idle() bool {
+	l.runner.mu.Lock()
+	defer l.runner.mu.Unlock()
+	return len(l.jobs)+l.backlog+l.grant == 0 && !l.claiming
+}
+
+// Wake says that the queue has that many items to claim.
+func (l *Lane) Wake(items int) {
+	l.runner.mu.Lock()
+	defer l.runner.mu.Unlock()
+	l.wake(items)
+}
+
+func (l *Lane) wake(items int) {
+	l.woken = true
+	switch {
+	case !l.active() || l.paused:
+	case len(l.limiters) == 0:
+		l.backlog = max(l.backlog, items-l.grant)
+		l.refresh()
+	case l.backlog+l.grant == 0 && !l.claiming:
+		l.askToLook() // a permit must not be spent on a guess
+	}
+}
+
+func (l *Lane) askToLook() {
+	l.look = true
+	l.route.post(l)
+}
+
+// active reports whether the lane may ask Redis for work.
+func (l *Lane) active() bool {
+	return l.started && !l.stopping && !l.resting && l.Core.Scope.Err() == nil
+}
+
+// learn takes in what a claim or a look found.
+func (l *Lane) learn(found store.Claimed, now time.Time) {
+	l.lookedAt = now
+	if found.Paused != l.paused {
+		l.paused = found.Paused
+		l.report(func() { l.reportPause(found.Paused) })
+	}
+	if l.paused || found.Backlog < l.grant && len(l.limiters) > 0 {
+		l.revoke()
+	}
+	l.backlog = max(found.Backlog-l.grant, 0)
+	if found.Backlog == 0 {
+		l.failures = 0
+	}
+	switch {
+	case len(found.Expired) > 0:
+		l.rest(func() bool { return l.recoverOrReport(found.Expired) })
+	case l.paused:
+	case l.woken:
+		l.wake(1)
+	case found.Backlog == 0:
+		l.sleep(found.Wait)
+	}
+	l.refresh()
+}
+
+// sleep waits for the ready list, or for limit unless that is negative.
+func (l *Lane) sleep(limit time.Duration) {
+	switch {
+	case limit < 0:
+	case l.timer == nil:
+		l.timer = time.AfterFunc(limit, func() { l.Wake(1) })
+	default:
+		l.timer.Reset(limit)
+	}
+	l.watchReadyList()
+}
+
+// rest claims nothing while a task runs, nor for a while after if that fails.
+func (l *Lane) rest(task func() (ok bool)) {
+	l.resting = true
+	l.revoke()
+	pause := backoff.Reconnect.Delay(l.failures + 1)
+	l.tasks.Go(func() {
+		ok := task()
+		if !ok {
+			backoff.Sleep(l.upkeep, pause)
+		}
+		l.runner.mu.Lock()
+		defer l.runner.mu.Unlock()
+		if !ok {
+			l.failures++
+		}
+		l.resting = false
+		l.wake(1)
+		l.refresh()
+	})
+}

@@ -1,0 +1,172 @@
+package runner
+
+import (
+	"container/heap"
+	"slices"
+	"time"
+
+	"github.com/rdelay/rdelay/internal/store"
+)
+
+// A lane whose handlers are quick is served up to maxBatch slots at once, if they
+// come to no more than batchTime of work. One call for each item would cost more
+// than the others lose by waiting.
+const (
+	maxBatch  = 64
+	batchTime = time.Millisecond
+)
+
+// line orders lanes by start-time fair queueing: each item moves its lane back by
+// 1/weight, and the lane in front is served. A lane that had no work rejoins at the
+// front, with no credit for the time that it was away.
+type line []*Lane
+
+func (q line) Len() int           { return len(q) }
+func (q line) Less(i, j int) bool { return q[i].before(q[j]) }
+func (q line) Swap(i, j int) {
+	q[i], q[j] = q[j], q[i]
+	q[i].index, q[j].index = i, j
+}
+
+func (q *line) Push(lane any) {
+	l := lane.(*Lane)
+	l.line, l.index, *q = q, len(*q), append(*q, l)
+}
+
+func (q *line) Pop() any {
+	l := (*q)[len(*q)-1]
+	l.line, *q = nil, slices.Delete(*q, l.index, len(*q))
+	return l
+}
+
+func (l *Lane) before(other *Lane) bool {
+	return l.position < other.position || l.position == other.position && l.arrival < other.arrival
+}
+
+func (l *Lane) leaveLine() {
+	if l.line != nil {
+		heap.Remove(l.line, l.index)
+	}
+}
+
+// refresh puts the lane in line if it wants slots, and takes it out if not.
+func (l *Lane) refresh() {
+	r := l.runner
+	switch wants := l.backlog > 0 && l.room() > 0 && l.mayClaim(); {
+	case !wants:
+		l.leaveLine()
+	case l.line == nil:
+		r.arrivals++
+		l.position, l.arrival = max(l.position, r.turn), r.arrivals
+		heap.Push(&r.line, l)
+		l.route.poke()
+	}
+}
+
+func (l *Lane) mayClaim() bool {
+	return l.active() && !l.paused && !l.route.stalled && l.abandoned < maxAbandoned(l.Concurrency)
+}
+
+// room returns how many more slots the lane may have.
+func (l *Lane) room() int { return min(l.Concurrency-l.occupied, store.MaxLeases-l.grant) }
+
+// free returns the slots that nothing holds. A stalled route holds none, so that one
+// silent server does not stop the queues on the others.
+func (r *Runner) free() int {
+	free := r.concurrency - r.running - len(r.waiting) - r.asking
+	for _, rt := range r.routes {
+		if !rt.stalled {
+			free -= rt.reserved
+		}
+	}
+	return free
+}
+
+// plan grants the free slots to the lanes whose turn it is.
+func (r *Runner) plan() {
+	if r.ctx == nil || r.ctx.Err() != nil || r.tooManyAbandoned() {
+		return
+	}
+	var last *Lane
+	free, served := r.free(), 0
+	for l := r.front(); l != nil && free > 0; l = r.front() {
+		l.leaveLine()
+		slots := min(free, l.room(), l.backlog, l.share())
+		if len(l.limiters) > 0 {
+			var held int
+			slots, held = l.permit(slots, free)
+			free -= held
+		}
+		if slots > 0 {
+			l.give(slots)
+			free, last, served = free-slots, l, served+1
+		}
+	}
+	// A backlog may have grown since it was seen, and nobody else wants the slots.
+	if served == 1 && len(last.limiters) == 0 && min(free, last.room()) > 0 {
+		last.give(min(free, last.room()))
+	}
+}
+
+// front returns the lane whose turn it is, among those that no rate limit holds up.
+func (r *Runner) front() (first *Lane) {
+	if len(r.line) > 0 {
+		first = r.line[0]
+	}
+	r.opened = slices.DeleteFunc(r.opened, func(lim *limiter) bool {
+		lim.opened = len(lim.line) > 0 && !lim.blocks()
+		if lim.opened && (first == nil || lim.line[0].before(first)) {
+			first = lim.line[0]
+		}
+		return !lim.opened
+	})
+	return first
+}
+
+// share returns how many slots the lane gets before it is another's turn.
+func (l *Lane) share() int {
+	next := l.runner.front()
+	if next == nil {
+		return store.MaxLeases
+	}
+	share := max(1, int(min((next.position-l.position)*float64(l.Weight), store.MaxLeases)))
+	if l.pace > 0 {
+		share = max(share, int(min(batchTime/l.pace, maxBatch)))
+	}
+	return share
+}
+
+func (l *Lane) give(slots int) {
+	r := l.runner
+	r.turn = max(r.turn, l.position)
+	l.position = r.turn + float64(slots)/float64(l.Weight)
+	l.grant, l.backlog = l.grant+slots, max(l.backlog-slots, 0)
+	l.reserve(slots)
+	l.route.post(l)
+	l.refresh()
+}
+
+// revoke takes back the slots of a claim that has not been sent.
+func (l *Lane) revoke() {
+	if slots := l.grant; slots > 0 {
+		l.grant, l.backlog = 0, l.backlog+slots
+		l.refund(slots, l.permitsUntil)
+		l.reserve(-slots)
+		l.route.poke()
+	}
+}
+
+// refund undoes the charge for slots that brought no item.
+func (l *Lane) refund(slots int, permitsUntil time.Time) {
+	l.leaveLine()
+	l.position -= float64(slots) / float64(l.Weight)
+	for _, lim := range l.limiters {
+		lim.add(slots, permitsUntil)
+	}
+}
+
+// reserve counts slots that wait for the lane's route.
+func (l *Lane) reserve(slots int) {
+	l.occupied += slots
+	l.route.reserved += slots
+}

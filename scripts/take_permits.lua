@@ -1,0 +1,21 @@
+-- Takes permits of a rate limit. Permits have times, evenly spaced, and the key holds
+-- the time of the last one taken. One whose time is long past is never given out.
+--
+-- ARGV  the caller's clock; the most permits to take; in microseconds, the spacing,
+--       and how old a permit may be
+-- Returns {permits, the first one's age, the wait for the next}, in microseconds.
+--#include clock
+
+local now, wanted, spacing = microsNow(), tonumber(ARGV[2]), tonumber(ARGV[3])
+local stored = redis.call('GET', KEYS.rate)
+local last = stored and tonumber(stored)
+local first = last and math.max(last + spacing, now - tonumber(ARGV[4])) or now
+if first > now then
+  return { 0, 0, math.ceil(first - now) }
+end
+
+local permits = math.min(wanted, math.floor((now - first) / spacing) + 1)
+last = math.ceil(first + (permits - 1) * spacing)
+redis.call('UNLINK', KEYS.rate) -- as a removal, it lets a full Redis take the write
+redis.call('SET', KEYS.rate, decimal(last), 'PX', decimal(spacing / 1000 + 1000))
+return { permits, math.ceil(now - first), math.ceil(math.max(last + spacing - now, 0)) }
