@@ -41,13 +41,15 @@ func (c Call) words(withSource bool) []any {
 	return append(words, c.args...)
 }
 
-// large reports whether the call carries a payload of over [LargePayload] bytes.
+// large reports whether the call's payloads have over [LargePayload] bytes in all.
 func (c Call) large() bool {
-	return slices.ContainsFunc(c.args, func(arg any) bool {
+	size := 0
+	for _, arg := range c.args {
 		text, _ := arg.(string)
 		bytes, _ := arg.([]byte)
-		return len(text)+len(bytes) > LargePayload
-	})
+		size += len(text) + len(bytes)
+	}
+	return size > LargePayload
 }
 
 type processor interface {

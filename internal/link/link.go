@@ -19,7 +19,7 @@ const (
 	BlockTime = 2 * time.Second
 	// ReplyTimeout is how long a private connection may stay silent.
 	ReplyTimeout = 5 * time.Second
-	// LargePayload is the size above which a payload travels on a private connection,
+	// LargePayload is the size above which a call or a reply travels on a private connection,
 	// as the user's client limits the time for a whole command or reply.
 	LargePayload = 256 << 10
 )

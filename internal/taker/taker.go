@@ -152,7 +152,7 @@ func (l *Line) serve(ctx context.Context) {
 			continue
 		}
 		if errors.Is(err, fault.ErrOutcomeUnknown) {
-			l.log.Warn("connection lost during a take; an item in flight may be lost", "error", err)
+			l.log.Warn("connection lost during a take; an item in flight may be lost, and at most one item for each waiting take", "error", err)
 		} else {
 			l.log.Warn("take failed; trying again", "error", err)
 		}
