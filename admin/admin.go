@@ -41,8 +41,9 @@ type Stats struct {
 	Pending, Ready, InFlight, Retrying, Dead, SetAside int
 
 	// Listed is the order list's length, which Java reports as the queue's size. It
-	// equals Pending unless the queue needs [Queue.Repair].
-	Listed int
+	// equals Pending, unless the list is not on or the queue needs [Queue.Repair].
+	Listed    int
+	OrderList OrderList
 
 	Paused bool // workers claim nothing; see [Queue.Pause]
 
@@ -57,7 +58,8 @@ func (q *Queue) Stats(ctx context.Context) (Stats, error) {
 		s, err := q.store.Stats(ctx)
 		return Stats{
 			Pending: s.Pending, Ready: s.Ready, InFlight: s.Leased, Retrying: s.Retrying, Dead: s.Dead, SetAside: s.SetAside,
-			Listed: s.Listed, Paused: !s.PausedSince.IsZero(), Now: s.Now, NextDue: s.NextDue, Overdue: s.Overdue(),
+			Listed: s.Listed, OrderList: OrderList(s.OrderList), Paused: !s.PausedSince.IsZero(),
+			Now: s.Now, NextDue: s.NextDue, Overdue: s.Overdue(),
 		}, err
 	})
 }

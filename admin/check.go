@@ -27,17 +27,18 @@ type Topic string
 
 // The topics.
 const (
-	TopicEviction    Topic = "eviction"    // maxmemory-policy lets Redis drop keys
-	TopicPersistence Topic = "persistence" // a restart loses items
-	TopicClock       Topic = "clock"       // this host and Redis disagree on the time
-	TopicPermissions Topic = "permissions" // the ACL denies something that queues use
-	TopicCommands    Topic = "commands"    // the server lacks a command that queues use
-	TopicKeyType     Topic = "key-type"    // a key holds the wrong kind of value
-	TopicSubscriber  Topic = "subscriber"  // nobody listens for the queue's offers
-	TopicOverdue     Topic = "overdue"     // due items are not being transferred
-	TopicOrderList   Topic = "order-list"  // the queue needs [Queue.Repair]
-	TopicSetAside    Topic = "set-aside"   // entries await a decision
-	TopicDead        Topic = "dead"        // dead letters await a decision
+	TopicEviction     Topic = "eviction"       // maxmemory-policy lets Redis drop keys
+	TopicPersistence  Topic = "persistence"    // a restart loses items
+	TopicClock        Topic = "clock"          // this host and Redis disagree on the time
+	TopicPermissions  Topic = "permissions"    // the ACL denies something that queues use
+	TopicCommands     Topic = "commands"       // the server lacks a command that queues use
+	TopicKeyType      Topic = "key-type"       // a key holds the wrong kind of value
+	TopicSubscriber   Topic = "subscriber"     // nobody listens for the queue's offers
+	TopicOverdue      Topic = "overdue"        // due items are not being transferred
+	TopicOrderList    Topic = "order-list"     // the queue needs [Queue.Repair]
+	TopicOrderListOff Topic = "order-list-off" // see [Queue.SetOrderList]
+	TopicSetAside     Topic = "set-aside"      // entries await a decision
+	TopicDead         Topic = "dead"           // dead letters await a decision
 )
 
 // Finding is something that an operator should know. Its texts are for people, and

@@ -105,7 +105,16 @@ func (c *checkup) contents(ctx context.Context, q *store.Queue) error {
 
 func (c *checkup) orderList(ctx context.Context, q *store.Queue, stats store.Stats) error {
 	const advice = "Run rdelay doctor --repair --yes. It drops nothing, and the queue may stay in use."
-	if stats.Listed != stats.Pending {
+	switch stats.OrderList {
+	case store.OrderListOff:
+		c.add(SeverityNote, TopicOrderListOff, "the order list is off, so Java cannot cancel, count or list the pending items",
+			"If that is not meant, run rdelay order-list QUEUE on --yes.")
+	case store.OrderListRebuilding:
+		c.add(SeverityWarning, TopicOrderListOff, "the order list is being rebuilt, and until then Java cannot cancel",
+			"A process that transfers finishes that. If this finding stays, run rdelay order-list QUEUE on --yes.")
+	case store.OrderListOn:
+	}
+	if stats.Listed > stats.Pending || stats.Listed < stats.Pending && stats.OrderList == store.OrderListOn {
 		c.add(SeverityError, TopicOrderList, fmt.Sprintf("the order list's length is %d and the timeout set's is %d, as after an eviction", stats.Listed, stats.Pending), advice)
 		return nil
 	}

@@ -38,6 +38,8 @@ type Repaired struct {
 // An entry that the list lacks is appended. An entry that only the list holds has
 // lost its due time, so it is set aside, where [Queue.SendBack] can deliver it.
 //
+// A list that is off stays off, and a rebuild that is under way is finished.
+//
 // The queue may be in use, and Repair may be stopped and run again. It keeps a
 // hash of each pending entry in memory.
 func (q *Queue) Repair(ctx context.Context, options RepairOptions) (Repaired, error) {
@@ -51,7 +53,10 @@ func (q *Queue) Repair(ctx context.Context, options RepairOptions) (Repaired, er
 			if r.Repaired != before {
 				continue // only a round that finds nothing shows that nothing is left
 			}
-			if stats, err := q.store.Stats(ctx); err != nil || stats.Listed == stats.Pending {
+			switch stats, err := q.store.Stats(ctx); {
+			case stats.OrderList == store.OrderListRebuilding:
+				return r.Repaired, q.finishRebuild(ctx)
+			case err != nil, stats.OrderList == store.OrderListOff, stats.Listed == stats.Pending:
 				return r.Repaired, err
 			}
 			idle++
@@ -99,7 +104,7 @@ func (r *repair) round(ctx context.Context) error {
 	if err := r.weedList(ctx); err != nil {
 		return err
 	}
-	if stats, err = r.store.Stats(ctx); err != nil || stats.Listed >= stats.Pending {
+	if stats, err = r.store.Stats(ctx); err != nil || stats.Listed >= stats.Pending || stats.OrderList != store.OrderListOn {
 		return err
 	}
 	r.total += stats.Pending

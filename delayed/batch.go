@@ -73,19 +73,9 @@ func (q *Queue[T]) sendNext(ctx context.Context, offers []store.Offer, results [
 	if err := q.h.Scope.Err(); err != nil {
 		return results, err
 	}
-	offers = offers[:store.FitOffers(offers)]
-	answers, err := q.producer.offerMany(ctx, offers)
-	if err != nil {
-		failed := OfferResult{Err: q.h.Fail("offer", err)}
-		for range offers {
-			results = append(results, failed)
-		}
-	}
-	for _, answer := range answers {
-		results = append(results, OfferResult{ID: newID(answer.ID), Err: q.h.Fail("offer", answer.Err)})
-		if errors.Is(answer.Err, fault.ErrNotDurable) {
-			err = answer.Err
-		}
+	outcomes, err := q.editor.OfferInOrder(ctx, offers)
+	for _, outcome := range outcomes {
+		results = append(results, OfferResult{ID: newID(outcome.ID), Err: q.h.Fail("offer", outcome.Err)})
 	}
 	return results, err
 }

@@ -15,11 +15,16 @@ import (
 // An item that is due but not yet transferred can still be cancelled. If the reply
 // is lost the error is [rdelay.ErrOutcomeUnknown]; calling again is safe, but its
 // false may then mean that the first call worked.
+//
+// Concurrent cancels share a call to Redis. In the middle of a long queue they also
+// share a pass over its order list, and may wait for one; see docs/performance.md.
 func (q *Queue[T]) Cancel(ctx context.Context, id ID) (bool, error) {
 	return q.cancel(ctx, id.target)
 }
 
-// CancelKey is [Queue.Cancel] for the item that holds a key.
+// CancelKey is [Queue.Cancel] for the item that holds a key. With [WithKeyFunc] it
+// also removes every item with that key that awaits a retry or a snooze. One that is
+// ready or in a handler holds no key, and is not affected.
 func (q *Queue[T]) CancelKey(ctx context.Context, key string) (bool, error) {
 	return q.cancel(ctx, byKey(key))
 }
@@ -28,7 +33,7 @@ func (q *Queue[T]) CancelKey(ctx context.Context, key string) (bool, error) {
 type locator func() (store.Target, error)
 
 func byKey(key string) locator {
-	return func() (store.Target, error) { return keyTarget(key) }
+	return func() (store.Target, error) { return store.Target{Key: key}, handle.CheckKey(key) }
 }
 
 func (q *Queue[T]) cancel(ctx context.Context, locate locator) (bool, error) {
@@ -37,8 +42,7 @@ func (q *Queue[T]) cancel(ctx context.Context, locate locator) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		removed, err := q.h.Store.Cancel(ctx, target)
-		return removed > 0, err
+		return q.editor.Cancel(ctx, target)
 	})
 }
 
@@ -52,7 +56,8 @@ func (q *Queue[T]) Reschedule(ctx context.Context, id ID, due time.Time) (ID, bo
 	return q.reschedule(ctx, id.target, due)
 }
 
-// RescheduleKey is [Queue.Reschedule] for the item that holds a key.
+// RescheduleKey is [Queue.Reschedule] for the item that holds a key or, of several, the
+// first due. If that awaits a retry or a snooze, it keeps its attempts, and the ID is zero.
 func (q *Queue[T]) RescheduleKey(ctx context.Context, key string, due time.Time) (ID, bool, error) {
 	return q.reschedule(ctx, byKey(key), due)
 }
@@ -67,8 +72,7 @@ func (q *Queue[T]) reschedule(ctx context.Context, locate locator, due time.Time
 		if err != nil {
 			return ID{}, false, err
 		}
-		id, ok, err := q.h.Store.Reschedule(ctx, target, score)
-		q.h.ExpectDue(score)
+		id, ok, err := q.editor.Reschedule(ctx, target, score)
 		return newID(id), ok, err
 	})
 }
@@ -78,19 +82,10 @@ func (q *Queue[T]) reschedule(ctx context.Context, locate locator, due time.Time
 // though deep in a long queue it picks the first due.
 //
 // It searches page by page, so it takes time in proportion to the queue's length
-// but never holds Redis for long. Where you can, cancel by ID or by key.
+// but never holds Redis for long. Concurrent calls share one search. Where you can,
+// cancel by ID or by key.
 func (q *Queue[T]) Remove(ctx context.Context, value T) (bool, error) {
-	return q.h.ByValue(ctx, "remove", value, func(ctx context.Context, payload []byte) (bool, error) {
-		for {
-			id, found, err := q.h.Store.Find(ctx, payload)
-			if !found {
-				return false, err
-			}
-			if removed, err := q.h.Store.Cancel(ctx, store.Target{ID: id}); removed > 0 || err != nil {
-				return removed > 0, err
-			}
-		}
-	})
+	return q.h.ByValue(ctx, "remove", value, q.editor.Remove)
 }
 
 // RemoveFunc removes every pending item for which pick returns true, and returns
@@ -113,7 +108,7 @@ func (q *Queue[T]) RemoveFunc(ctx context.Context, pick func(Item[T]) bool) (int
 					firstUndecodable = err
 				}
 			}
-			removed, err := q.h.Store.Cancel(ctx, picked...)
+			removed, err := q.editor.CancelAll(ctx, picked)
 			if total += removed; err != nil {
 				return total, err
 			}
@@ -133,11 +128,11 @@ func (q *Queue[T]) PopPending(ctx context.Context) (Item[T], bool, error) {
 				return Item[T]{}, false, err
 			}
 			item, decodeErr := q.decode(pending)
-			removed, err := q.h.Store.Cancel(ctx, store.Target{ID: pending.ID})
+			removed, err := q.editor.Cancel(ctx, store.Target{ID: pending.ID})
 			if err != nil {
 				return item, false, err
 			}
-			if removed > 0 {
+			if removed {
 				return item, decodeErr == nil, decodeErr
 			}
 		}

@@ -74,6 +74,9 @@ func TestRescheduleBringsAnItemForward(t *testing.T) {
 }
 
 func TestSearchReachesPastTheFirstPages(t *testing.T) {
+	if !te.Real {
+		t.Skip("needs -tags integration: miniredis copies the whole set for each of the thousands of reads")
+	}
 	e := te.New(t)
 	q := openIdle(e)
 	requests, _ := numbered(10_500, func(int) delayed.OfferRequest[string] { return delayed.OfferRequest[string]{At: time.UnixMilli(5)} })

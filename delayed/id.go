@@ -22,7 +22,13 @@ type ID struct{ box }
 
 type box = sealed.Box[store.ID]
 
-func newID(id store.ID) ID { return *sealed.New[ID](id) }
+// newID gives the zero ID for a retry, which has no tag.
+func newID(id store.ID) ID {
+	if id.Tag == "" {
+		return ID{}
+	}
+	return *sealed.New[ID](id)
+}
 
 func (id ID) target() (store.Target, error) {
 	if id.IsZero() {

@@ -18,7 +18,9 @@ import (
 //     ended while the offer was on its way;
 //   - with [rdelay.ErrNotDurable] it is, and the ID is valid.
 //
-// With [rdelay.ErrDuplicate], the ID is that of the item that holds the key.
+// With [rdelay.ErrDuplicate], the ID is that of the item that holds the key, or zero if
+// that item awaits a retry. If offers are confirmed, that item is confirmed again; when
+// that fails, the error is ErrNotDurable as well.
 func (q *Queue[T]) Offer(ctx context.Context, value T, delay time.Duration, options ...OfferOption) (ID, error) {
 	return q.offer(ctx, OfferRequest[T]{Value: value, Delay: delay, Options: options})
 }
@@ -38,11 +40,8 @@ func (q *Queue[T]) offer(ctx context.Context, request OfferRequest[T]) (ID, erro
 		if err != nil {
 			return ID{}, err
 		}
-		offered, err := q.producer.offerOne(ctx, offer)
-		if err != nil {
-			return ID{}, err
-		}
-		return newID(offered.ID), offered.Err
+		outcome := q.editor.Offer(ctx, offer)
+		return newID(outcome.ID), outcome.Err
 	})
 }
 
@@ -67,8 +66,11 @@ func (q *Queue[T]) prepare(request OfferRequest[T]) (offer store.Offer, err erro
 			return offer, err
 		}
 	}
+	if offer.Key, err = q.keyOf(request.Value, offer.Key); err != nil {
+		return offer, err
+	}
 	if offer.Replace && offer.Key == "" {
-		return offer, fault.Invalid("WithReplace needs WithKey")
+		return offer, fault.Invalid("WithReplace needs WithKey, or a queue opened with WithKeyFunc")
 	}
 	payload, err := q.h.Encode(request.Value)
 	if err != nil {
@@ -80,6 +82,18 @@ func (q *Queue[T]) prepare(request OfferRequest[T]) (offer store.Offer, err erro
 	return offer, nil
 }
 
+// keyOf returns an offer's key. given is that of WithKey, or empty.
+func (q *Queue[T]) keyOf(value T, given string) (string, error) {
+	if !q.h.HasKeyFunc() {
+		return given, nil
+	}
+	key, err := q.h.KeyOf(value)
+	if err == nil && given != "" && given != key {
+		return "", fault.Invalid("WithKey has %.60q, but the queue's key function returns %.60q", given, key)
+	}
+	return key, err
+}
+
 // OfferOption configures one offer.
 type OfferOption interface {
 	apply(store.Offer) (store.Offer, error)
@@ -89,8 +103,7 @@ type keyOption string
 
 func (key keyOption) apply(offer store.Offer) (store.Offer, error) {
 	offer.Key = string(key)
-	_, err := keyTarget(offer.Key)
-	return offer, err
+	return offer, handle.CheckKey(offer.Key)
 }
 
 type replaceOption struct{}
@@ -103,16 +116,11 @@ func (replaceOption) apply(offer store.Offer) (store.Offer, error) {
 // WithKey names the item, in 1 to 1,024 bytes, so that it can be looked up,
 // cancelled and rescheduled with no ID. While it is pending, another offer with
 // the same key fails with [rdelay.ErrDuplicate]. The key is free again once the
-// item is ready or removed, by Go or by Java.
+// item is ready or removed, by Go or by Java. For keys that last through retries, see
+// [WithKeyFunc].
 func WithKey(key string) OfferOption { return keyOption(key) }
 
 // WithReplace makes a keyed offer take the place of the pending item with that
-// key, if there is one, in one step. Offering again and again then debounces.
+// key, if there is one, in one step. Offering again and again then debounces. Items
+// that hold the key while they await a retry are replaced too.
 func WithReplace() OfferOption { return replaceOption{} }
-
-func keyTarget(key string) (store.Target, error) {
-	if key == "" || len(key) > store.MaxNameSize {
-		return store.Target{}, fault.Invalid("a key needs 1 to %d bytes, not %d", store.MaxNameSize, len(key))
-	}
-	return store.Target{Key: key}, nil
-}

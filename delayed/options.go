@@ -19,6 +19,7 @@ type config struct {
 	noTransfer bool
 	transfer   transfer.Options
 	durability link.Durability
+	keyFunc    any // a func(T) string, since Option has no type parameter
 }
 
 func newConfig(options []Option) (config, error) {
@@ -29,6 +30,26 @@ func newConfig(options []Option) (config, error) {
 		}
 	}
 	return c, nil
+}
+
+// WithKeyFunc gives each offer the key that keyOf returns for its value, as [WithKey]
+// would. A worker on [Queue.Ready] uses it too, so the key stays taken while its item
+// waits for a retry or a snooze, and [Queue.CancelKey] reaches the item there.
+//
+// The key is free while the item is ready or in a handler, so a handler can offer its
+// own successor. An item that Java offered gets its key with its first retry or snooze.
+//
+// keyOf must give equal values equal keys in every process. If it panics, or returns a
+// key that WithKey would refuse, an offer fails with [rdelay.ErrInvalid], and a worker
+// handles the item without a key. Open fails if T is not the queue's type.
+func WithKeyFunc[T any](keyOf func(T) string) Option {
+	return option(func(c *config) error {
+		if keyOf == nil {
+			return fault.Invalid("WithKeyFunc needs a function, not nil")
+		}
+		c.keyFunc = keyOf
+		return nil
+	})
 }
 
 // WithoutTransfer leaves the moving of due items to other processes. If none
@@ -56,7 +77,8 @@ func WithPollInterval(interval time.Duration) Option {
 // WithoutSorting forbids this process to sort the order list, which it otherwise
 // does when over 10,000 items are pending out of due order. Java's peek, poll and
 // readAll then always see offer order, if every Go process that transfers has this
-// option. The price is a scan of the list for each item that is far from its ends.
+// option. The price is a scan of the list for each item that is transferred or cancelled
+// far from its ends, unless the queue has one fixed delay.
 func WithoutSorting() Option {
 	return option(func(c *config) error {
 		c.transfer.KeepOrder = true

@@ -14,6 +14,7 @@ import (
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/blocking"
 	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/internal/editor"
 	"github.com/rdelay/rdelay/internal/handle"
 	"github.com/rdelay/rdelay/internal/link"
 	"github.com/rdelay/rdelay/internal/sealed"
@@ -22,9 +23,9 @@ import (
 // Queue is a delayed queue of values. It is safe for concurrent use, and any
 // number of Go and Java processes may have the same queue open.
 type Queue[T any] struct {
-	h        *handle.Queue[T]
-	ready    *blocking.Queue[T]
-	producer *producer
+	h      *handle.Queue[T]
+	ready  *blocking.Queue[T]
+	editor *editor.Editor
 }
 
 // Open returns the named queue. The name is the one that Java passes to
@@ -51,12 +52,17 @@ func (q *Queue[T]) start(ctx context.Context, options []Option) error {
 	if err != nil {
 		return err
 	}
+	if c.keyFunc != nil {
+		if err := q.h.SetKeyFunc(c.keyFunc); err != nil {
+			return err
+		}
+	}
 	if c.durability != (link.Durability{}) {
 		if err := q.h.Store.CheckDurability(ctx, c.durability); err != nil {
 			return fmt.Errorf("cannot have offers confirmed: %w", err)
 		}
 	}
-	q.producer = newProducer(q.h.Core, c.durability)
+	q.editor = q.h.NewEditor(c.durability)
 	if c.noTransfer {
 		return nil
 	}

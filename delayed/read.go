@@ -38,7 +38,9 @@ func (q *Queue[T]) Lookup(ctx context.Context, id ID) (Item[T], bool, error) {
 	return q.lookup(ctx, id.target)
 }
 
-// LookupKey returns the pending item that holds a key, and reports false if none does.
+// LookupKey returns the item that holds a key, and reports false if none does. With
+// [WithKeyFunc] it may be one that awaits a retry or a snooze, which has the zero ID. Of
+// several it returns the first due.
 func (q *Queue[T]) LookupKey(ctx context.Context, key string) (Item[T], bool, error) {
 	return q.lookup(ctx, byKey(key))
 }
@@ -55,7 +57,7 @@ func (q *Queue[T]) lookup(ctx context.Context, locate locator) (Item[T], bool, e
 
 // PeekPending returns the pending item that was offered first, as Java's peek
 // does, and reports false if nothing is pending. On a long queue that transfer has
-// sorted, it is the first due; see [WithoutSorting].
+// sorted (see [WithoutSorting]), or one with no order list, it is the first due.
 func (q *Queue[T]) PeekPending(ctx context.Context) (Item[T], bool, error) {
 	return q.decoded("peek pending", func() (store.Pending, bool, error) { return q.h.Store.First(ctx) })
 }
@@ -63,10 +65,7 @@ func (q *Queue[T]) PeekPending(ctx context.Context) (Item[T], bool, error) {
 // Contains reports whether a pending item encodes to the same bytes as value. It
 // searches as [Queue.Remove] does.
 func (q *Queue[T]) Contains(ctx context.Context, value T) (bool, error) {
-	return q.h.ByValue(ctx, "contains", value, func(ctx context.Context, payload []byte) (bool, error) {
-		_, found, err := q.h.Store.Find(ctx, payload)
-		return found, err
-	})
+	return q.h.ByValue(ctx, "contains", value, q.editor.Contains)
 }
 
 // Pending iterates over the pending items in due order, reading a page at a time.

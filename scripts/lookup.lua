@@ -1,11 +1,21 @@
--- Reads one pending item.
+-- Reads one pending item or, by key, the first due of the key's holders.
 --
--- ARGV  a target, as in lib/offer_keys.lua
--- Returns {due time, entry, offer key or ''}, or {} if it is not pending.
+-- ARGV  a due time and a tag, or '' and a key
+-- Returns {due time, entry, key or ''}; for a retry, {due time, '', key, payload}; or {}
+-- if there is none.
 --#include offer_keys
+--#include retry_keys
 
-local item = findTarget(ARGV[1], ARGV[2])
-if not item then
-  return {}
+local due, name = ARGV[1], ARGV[2]
+local item, retry
+if due ~= '' then
+  item = findByID(due, name)
+else
+  item, retry = findByKey(name), retriesHolding(name)[1]
 end
-return { item.due, item.entry, keyOf(item.tag) or '' }
+
+local payload = retry and redis.call('HGET', KEYS.items, retry.id)
+if payload and (not item or scoreValue(retry.due) < scoreValue(item.due)) then
+  return { retry.due, '', name, payload }
+end
+return item and { item.due, item.entry, keyOf(item.tag) or '' } or {}

@@ -3,6 +3,7 @@
 -- ARGV  the name
 -- Returns 1, or 0 if there was no such repeat.
 --#include edit
+--#include insert
 --#include occurrence
 --#include repeats
 

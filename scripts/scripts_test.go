@@ -13,6 +13,7 @@ var (
 	// Any mention of the redis table, and the arguments to the end of the line.
 	mention     = regexp.MustCompile(`\bredis\b`)
 	literalCall = regexp.MustCompile(`^redis\.p?call\('([A-Z]+)'((?:, KEYS\[\d+\])*)(.?)`)
+	quoted      = regexp.MustCompile(`'[^'\n]*'`)
 	absentLua   = regexp.MustCompile(`\b(struct|bit|cjson|cmsgpack)\.`)
 )
 
@@ -21,7 +22,7 @@ var keyCounts = map[string]int{"TIME": 0, "PUBLISH": 0, "RENAME": 2, "LMOVE": 2}
 
 // violations returns the calls that a managed proxy could not route.
 func violations(source string) (found []string) {
-	code := comment.ReplaceAllString(source, "")
+	code := strings.ReplaceAll(comment.ReplaceAllString(source, ""), "redis.sha1hex(", "sha1hex(")
 	for _, at := range mention.FindAllStringIndex(code, -1) {
 		line, _, _ := strings.Cut(code[at[0]:], "\n")
 		call := literalCall.FindStringSubmatch(line)
@@ -38,11 +39,28 @@ func violations(source string) (found []string) {
 		if command == "UNLINK" || command == "DEL" || command == "EXISTS" {
 			ok = keys > 0 && next == ")"
 		}
-		if !ok {
+		if !ok || mention.MatchString(arguments(code[at[0]:min(at[0]+1000, len(code))])) {
 			found = append(found, line)
 		}
 	}
 	return found
+}
+
+// arguments returns what stands between the first parenthesis and its match.
+func arguments(call string) string {
+	call = quoted.ReplaceAllString(call, "''")
+	start, depth := strings.IndexByte(call, '('), 0
+	for i := start; i < len(call); i++ {
+		switch call[i] {
+		case '(':
+			depth++
+		case ')':
+			if depth--; depth == 0 {
+				return call[start:i]
+			}
+		}
+	}
+	return call[start:]
 }
 
 func TestCommandsAndKeysAreLiteral(t *testing.T) {
@@ -66,7 +84,8 @@ func TestTheCheckCatchesWhatProxiesRefuse(t *testing.T) {
 		`redis.call('RENAME', KEYS[1], ARGV[1])`,
 		`redis.call('UNLINK', KEYS[1], ARGV[1])`,
 		`local call = redis.call`,
-		`redis.call('GET', KEYS[1], redis.call('GET', key))`,
+		`redis.call('ZADD', KEYS[1], '(', redis.call('ZSCORE', KEYS[2], x), x)`,
+		"redis.call('SET', KEYS[1],\n  tonumber(redis.pcall('GET', KEYS[2])))",
 	} {
 		if len(violations(source)) != 1 {
 			t.Errorf("not caught: %s", source)

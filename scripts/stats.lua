@@ -3,8 +3,9 @@
 -- ARGV  the caller's clock
 -- Returns {now in microseconds, head's due time or '', pending, listed, ready,
 -- set aside, leased, retrying, retries that are due, dead, the time of the pause
--- in milliseconds or -1}.
+-- in milliseconds or -1, the order list's setting}.
 --#include clock
+--#include order_setting
 --#include rank
 
 local micros = microsNow()
@@ -21,4 +22,5 @@ return {
   redis.call('ZCOUNT', KEYS.retries, '-inf', decimal(math.floor(micros / 1000))),
   redis.call('ZCARD', KEYS.dead),
   paused and (tonumber(paused) or 0) or -1,
+  orderSetting(),
 }

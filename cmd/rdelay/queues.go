@@ -25,13 +25,15 @@ type statsJSON struct {
 	NextDueMS *int64 `json:"next_due_ms,omitempty"`
 	OverdueMS int64  `json:"overdue_ms"`
 
+	OrderList admin.OrderList `json:"order_list"`
+
 	Due []bucket `json:"due,omitempty"`
 }
 
 func describeStats(name string, s admin.Stats) statsJSON {
 	return statsJSON{
 		Queue: name, Pending: s.Pending, Ready: s.Ready, InFlight: s.InFlight, Retrying: s.Retrying, Dead: s.Dead, SetAside: s.SetAside,
-		NextDueMS: millis(s.NextDue), OverdueMS: s.Overdue.Milliseconds(),
+		NextDueMS: millis(s.NextDue), OverdueMS: s.Overdue.Milliseconds(), OrderList: s.OrderList,
 	}
 }
 

@@ -310,7 +310,7 @@ func loseCancelReplies(t *testing.T, n network) {
 	tr.survive("lost replies to cancel", func() {
 		for range drops {
 			id := n.offer(q, "cancelled", time.Hour)
-			n.proxy.DropReply(calling("cancel"))
+			n.proxy.DropReply(calling("edit"))
 			// Sent again, it would answer false: too late, the item will be delivered.
 			testenv.Fails(t, testenv.ErrOf(q.Cancel(n.ctx, id)), rdelay.ErrOutcomeUnknown)
 			testenv.Equal(t, "pending items", testenv.Must(q.Len(n.ctx)), 0)

@@ -6,32 +6,47 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/scope"
 )
 
 const (
-	// maxRequests bounds the work of forming a batch behind a long line.
+	// maxRequests bounds the work of forming a batch when many wait.
 	maxRequests = 1000
-	// A crowd is split over two calls, so that Redis runs one while the callers of the
-	// other prepare their next requests. Fewer than worthACall wait for the call
-	// in flight, since each call has a fixed cost.
-	maxCalls   = 2
-	worthACall = 16
+	// maxIdle is how long a sender waits for more work.
+	maxIdle = 5 * time.Second
 )
+
+// Config says how a Batcher forms and sends its calls.
+type Config[In, Out any] struct {
+	// Fit returns how many of the leading requests one call can carry.
+	Fit func([]In) int
+
+	// Send answers at least the first request, or fails them all. Those that it leaves
+	// unanswered go in a later call. Its context ends when no caller is left.
+	Send func(context.Context, []In) ([]Out, error)
+
+	// SecondCallAt is how many requests must wait before a second call joins the one
+	// in flight. With 0, none does.
+	SecondCallAt int
+
+	// Before, if set, runs before each call. Requests that arrive meanwhile join the
+	// call, and those that are withdrawn meanwhile were certainly not sent.
+	Before func(context.Context)
+}
 
 // Batcher sends a request at once if none is in flight. Requests that arrive
 // meanwhile go together in the next call, so nobody waits on a timer.
 type Batcher[In, Out any] struct {
-	scope *scope.Scope
-	fit   func([]In) int
-	send  func(context.Context, []In) ([]Out, error)
-	wake  chan struct{}
+	config Config[In, Out]
+	scope  *scope.Scope
+	wake   chan struct{}
 
 	mu      sync.Mutex
 	waiting []*request[In, Out]
-	senders int // goroutines that serve the line
+	senders int // goroutines that send calls
 	calls   int // in flight and awaited
 	awaited int // requests in those calls
 }
@@ -54,12 +69,9 @@ type call[In, Out any] struct {
 	cancel   context.CancelFunc
 }
 
-// New returns a Batcher. fit says how many leading requests one call can carry.
-// send, which may run concurrently, answers at least the first of them or fails them
-// all; those that it leaves unanswered go in a later call. Its context ends when no
-// caller is left.
-func New[In, Out any](s *scope.Scope, fit func([]In) int, send func(context.Context, []In) ([]Out, error)) *Batcher[In, Out] {
-	return &Batcher[In, Out]{scope: s, fit: fit, send: send, wake: make(chan struct{}, 1)}
+// New returns a Batcher, which starts no goroutine until it is used.
+func New[In, Out any](s *scope.Scope, config Config[In, Out]) *Batcher[In, Out] {
+	return &Batcher[In, Out]{config: config, scope: s, wake: make(chan struct{}, 1)}
 }
 
 // Do sends in and returns its answer. If ctx ends first, the request is
@@ -83,16 +95,18 @@ func (b *Batcher[In, Out]) Do(ctx context.Context, in In) (Out, error) {
 	return r.out, r.err
 }
 
-// sendable returns how many waiting requests may leave now.
+// sendable returns how many waiting requests may leave now. Many requests are split
+// evenly over two calls, so that Redis runs one while the callers of the other prepare
+// their next.
 func (b *Batcher[In, Out]) sendable() int {
-	waiting, crowd := len(b.waiting), len(b.waiting)+b.awaited
+	waiting, all, threshold := len(b.waiting), len(b.waiting)+b.awaited, b.config.SecondCallAt
 	switch {
-	case b.calls == maxCalls, b.calls > 0 && waiting < worthACall:
+	case b.calls > 1, b.calls == 1 && (threshold == 0 || waiting < threshold):
 		return 0
-	case crowd < maxCalls*worthACall:
-		return waiting
+	case threshold == 0 || all < 2*threshold:
+		return min(waiting, maxRequests)
 	default:
-		return min(waiting, (crowd+1)/maxCalls, maxRequests)
+		return min(waiting, (all+1)/2, maxRequests)
 	}
 }
 
@@ -137,7 +151,7 @@ func (b *Batcher[In, Out]) abandon(r *request[In, Out]) {
 	r.err = fmt.Errorf("%w: %w", fault.ErrOutcomeUnknown, r.err)
 	b.awaited--
 	if r.call.awaited--; r.call.awaited == 0 {
-		// Its connection may be dead, so the line must not wait behind it.
+		// Its connection may be dead, so the others must not wait behind it.
 		r.call.cancel()
 		b.calls--
 		b.senders--
@@ -146,36 +160,53 @@ func (b *Batcher[In, Out]) abandon(r *request[In, Out]) {
 }
 
 // drain stays between calls: growing a new goroutine's stack to go-redis's depth
-// would cost a lone caller a tenth of its time.
+// would cost a single caller a tenth of its time.
 func (b *Batcher[In, Out]) drain(ctx context.Context) {
-	for shared := false; ; {
+	idle := time.NewTicker(maxIdle)
+	defer idle.Stop()
+	for worked := false; ; {
 		closed := ctx.Err() != nil
-		if shared {
-			Gather(b.queued)
-		}
-		if c := b.next(); c != nil {
-			outs, err := b.send(c.ctx, inputs(c.requests))
-			c.cancel()
-			if !b.answer(c, outs, err) {
+		if b.config.Before != nil && b.hasWork() {
+			b.config.Before(ctx)
+		} else if b.config.Before != nil && !closed {
+			if !b.await(ctx, idle, &worked) {
 				return
 			}
-			shared = len(c.requests) > 1
 			continue
 		}
-		if closed {
+		if c := b.next(); c != nil {
+			outs, err := b.config.Send(c.ctx, inputs(c.requests))
+			c.cancel()
+			if worked = true; !b.answer(c, outs, err) {
+				return
+			}
+		} else if closed || !b.await(ctx, idle, &worked) {
 			return
-		}
-		select {
-		case <-b.wake:
-		case <-ctx.Done():
 		}
 	}
 }
 
-func (b *Batcher[In, Out]) queued() int {
+func (b *Batcher[In, Out]) hasWork() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return min(len(b.waiting), maxRequests)
+	return b.sendable() > 0
+}
+
+// await waits for work, and reports false if the sender has retired for lack of any.
+func (b *Batcher[In, Out]) await(ctx context.Context, idle *time.Ticker, worked *bool) bool {
+	select {
+	case <-b.wake:
+	case <-ctx.Done():
+	case <-idle.C:
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		if !*worked && len(b.waiting) == 0 {
+			b.senders--
+			return false
+		}
+		*worked = false
+	}
+	return true
 }
 
 func inputs[In, Out any](requests []*request[In, Out]) []In {
@@ -197,7 +228,7 @@ func (b *Batcher[In, Out]) next() *call[In, Out] {
 	if n == 0 {
 		return nil
 	}
-	n = b.fit(inputs(b.waiting[:n]))
+	n = b.config.Fit(inputs(b.waiting[:n]))
 	c := &call[In, Out]{requests: b.waiting[:n:n], awaited: n}
 	b.waiting = b.waiting[n:]
 	// The first caller lends its context's values, for tracing, but may not cancel

@@ -21,6 +21,8 @@ type answer struct {
 // stuck is a request whose call hangs until the test ends.
 const stuck = -1
 
+const secondCallAt = 16
+
 // rig is a Batcher whose calls the test answers by hand. An answer is ten times
 // its request.
 type rig struct {
@@ -36,7 +38,7 @@ func withRig(t *testing.T, test func(*rig)) {
 		r := &rig{t: t, scope: scope.New(), sent: make(chan []int), reply: make(chan answer)}
 		defer r.scope.Close()
 		fit := func(ins []int) int { return min(len(ins), 3) }
-		r.batcher = New(r.scope, fit, func(ctx context.Context, ins []int) (outs []int, err error) {
+		r.batcher = New(r.scope, Config[int, int]{Fit: fit, SecondCallAt: secondCallAt, Send: func(ctx context.Context, ins []int) (outs []int, err error) {
 			r.sent <- ins
 			if ins[0] == stuck {
 				<-ctx.Done()
@@ -48,7 +50,7 @@ func withRig(t *testing.T, test func(*rig)) {
 				outs = append(outs, 10*in)
 			}
 			return outs, errors.Join(reply.err, ctx.Err())
-		})
+		}})
 		test(r)
 	})
 }
@@ -100,9 +102,9 @@ func TestCallersShareTheNextCall(t *testing.T) {
 	})
 }
 
-// crowd runs callers that each make a request, and another as soon as it is answered.
+// callsInFlight runs callers that each make a request, and another as soon as it is answered.
 // It answers the oldest call that many times, and returns the sizes of those then in flight.
-func crowd(t *testing.T, callers, answers int) (sizes []int) {
+func callsInFlight(t *testing.T, callers, answers int) (sizes []int) {
 	t.Helper()
 	type pending struct {
 		size   int
@@ -111,7 +113,7 @@ func crowd(t *testing.T, callers, answers int) (sizes []int) {
 	synctest.Test(t, func(t *testing.T) {
 		s, inFlight := scope.New(), make(chan pending, callers)
 		defer s.Close()
-		batcher := New(s, func(ins []int) int { return len(ins) }, func(_ context.Context, ins []int) ([]int, error) {
+		batcher := New(s, Config[int, int]{SecondCallAt: secondCallAt, Fit: func(ins []int) int { return len(ins) }, Send: func(_ context.Context, ins []int) ([]int, error) {
 			p := pending{len(ins), make(chan struct{})}
 			inFlight <- p
 			select {
@@ -119,7 +121,7 @@ func crowd(t *testing.T, callers, answers int) (sizes []int) {
 			case <-s.Context().Done():
 			}
 			return ins, nil
-		})
+		}})
 		answered := make(chan int, callers)
 		request := func(in int) {
 			go func() {
@@ -147,26 +149,26 @@ func crowd(t *testing.T, callers, answers int) (sizes []int) {
 	return sizes
 }
 
-func TestOnlyACrowdGetsASecondCall(t *testing.T) {
+func TestOnlyManyCallersGetASecondCall(t *testing.T) {
 	for _, c := range []struct {
 		callers, answers int
 		want             []int
 	}{
-		{callers: worthACall, want: []int{1}},
-		{callers: worthACall + 1, want: []int{1, worthACall}},
-		{callers: 200, want: []int{1, worthACall}},
-		{callers: 200, answers: 1, want: []int{worthACall, 100}},
+		{callers: secondCallAt, want: []int{1}},
+		{callers: secondCallAt + 1, want: []int{1, secondCallAt}},
+		{callers: 200, want: []int{1, secondCallAt}},
+		{callers: 200, answers: 1, want: []int{secondCallAt, 100}},
 	} {
-		if got := crowd(t, c.callers, c.answers); !slices.Equal(got, c.want) {
+		if got := callsInFlight(t, c.callers, c.answers); !slices.Equal(got, c.want) {
 			t.Errorf("%d callers after %d answers have calls of %v in flight, want %v", c.callers, c.answers, got, c.want)
 		}
 	}
 }
 
-func TestACrowdKeepsTwoCallsInFlight(t *testing.T) {
+func TestManyCallersKeepTwoCallsInFlight(t *testing.T) {
 	const callers = 64
 	for answers := range 20 {
-		sizes := crowd(t, callers, answers)
+		sizes := callsInFlight(t, callers, answers)
 		if len(sizes) != 2 || slices.Max(sizes) > callers/2 {
 			t.Errorf("after %d answers, calls of %v are in flight; want two, of at most half the callers", answers, sizes)
 		}
@@ -224,14 +226,15 @@ func TestCloseFinishesTheCallInFlightAndRefusesTheRest(t *testing.T) {
 	})
 }
 
-// Callers that give up at every stage must leave the books straight, or the line stalls.
-func TestImpatientCrowdLeavesNothingBehind(t *testing.T) {
+// Callers that give up at every stage must leave the counts right, or later requests stall.
+func TestImpatientCallersLeaveNothingBehind(t *testing.T) {
 	s := scope.New()
 	defer s.Close()
-	batcher := New(s, func(ins []int) int { return min(len(ins), 40) }, func(_ context.Context, ins []int) ([]int, error) {
+	fit := func(ins []int) int { return min(len(ins), 40) }
+	batcher := New(s, Config[int, int]{Fit: fit, SecondCallAt: secondCallAt, Send: func(_ context.Context, ins []int) ([]int, error) {
 		runtime.Gosched()
 		return ins[:1+len(ins)*3/4], nil
-	})
+	}})
 	var callers sync.WaitGroup
 	for caller := range 100 {
 		callers.Go(func() {
@@ -253,7 +256,7 @@ func TestImpatientCrowdLeavesNothingBehind(t *testing.T) {
 
 	batcher.mu.Lock()
 	defer batcher.mu.Unlock()
-	if batcher.calls != 0 || batcher.awaited != 0 || len(batcher.waiting) != 0 || batcher.senders > maxCalls {
+	if batcher.calls != 0 || batcher.awaited != 0 || len(batcher.waiting) != 0 || batcher.senders > 2 {
 		t.Errorf("left over: %d calls, %d awaited, %d waiting, %d senders", batcher.calls, batcher.awaited, len(batcher.waiting), batcher.senders)
 	}
 }

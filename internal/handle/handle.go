@@ -111,8 +111,9 @@ func Find[R any](c *Core, op string, run func() (R, bool, error)) (result R, ok 
 type Queue[T any] struct {
 	*Core
 
-	Line  *taker.Line
-	codec compat.Codec[T]
+	Line    *taker.Line
+	codec   compat.Codec[T]
+	keyFunc func(T) string
 }
 
 // Open checks the codec and the ready list.

@@ -15,10 +15,6 @@ func (c *Core) StartTransfer(options transfer.Options) error {
 // item falls due. Its own offers so need no pub/sub.
 func (c *Core) ExpectDue(due store.Score) { c.Session.Transfers.ExpectDue(c.Name, due) }
 
-// RequestSort says that the order list is costly to search. It does nothing unless
-// this client transfers for the queue, and may sort it.
-func (c *Core) RequestSort() { c.Session.Transfers.RequestSort(c.Name) }
-
 // OnReady calls watcher whenever this client's transfer finds items on the ready
 // list, whoever put them there. The watcher must not block.
 func (c *Core) OnReady(watcher func(ready int)) (stop func()) {

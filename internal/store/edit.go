@@ -3,81 +3,154 @@ package store
 import (
 	"context"
 	"errors"
-	"strconv"
+	"fmt"
 	"time"
 
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/link"
 )
 
-// A second run of any of these would give a false answer.
+// A second run of any of these would store an item twice, or give a false outcome.
 var (
-	cancelScript     = link.NewScript("cancel", link.Once)
-	rescheduleScript = link.NewScript("reschedule", link.Once)
-	clearScript      = link.NewScript("clear", link.Once)
-	expireScript     = link.NewScript("expire", link.Once)
+	offerScript      = link.NewScript("offer", link.Once)
+	offerKeyedScript = link.NewScript("offer_keyed", link.Once)
+	editScript       = link.NewScript("edit", link.Once)
 )
 
-// Cancel removes pending items and returns how many it found, also on an error.
-func (q *Queue) Cancel(ctx context.Context, targets ...Target) (removed int, err error) {
-	for len(targets) > 0 {
-		var args []any
-		for _, target := range targets[:min(len(targets), maxBatchItems)] {
-			args = target.appendTo(args)
+var turnScript = link.NewScript("turn", link.Repeatable) // a turn that nobody uses only passes
+
+// Edit is an offer, if it has an entry; a reschedule, if it has a new ID; or a cancel.
+type Edit struct {
+	Offer
+
+	Target Target
+	NewID  ID
+}
+
+// IsOffer reports whether the edit stores a new item.
+func (e *Edit) IsOffer() bool { return e.Entry != nil }
+
+// Outcome is what became of an Edit.
+type Outcome struct {
+	// ID is that of the stored or rescheduled item or, with ErrDuplicate, of the key's
+	// holder. That of a retry has no tag.
+	ID        ID
+	Done      bool // stored, or found; with ErrNotDurable too
+	NeedsTurn bool // nothing was done, since it takes a pass over a long order list
+	Err       error
+}
+
+// EditOptions says how to send a call.
+type EditOptions struct {
+	Durability link.Durability // applies to offers
+	HasTurn    bool
+	InOrder    bool // answer nothing after an edit that needs a turn
+}
+
+// FitEdits returns how many of the leading edits one call can carry.
+func FitEdits(edits []Edit) int {
+	bytes := 0
+	for i := range edits {
+		if bytes += len(edits[i].Entry); i == maxBatchItems || i > 0 && bytes > maxBatchBytes {
+			return i
 		}
-		reply, err := q.run(ctx, q.link.Borrowed, cancelScript, args...)
-		if err != nil {
-			return removed, err
+	}
+	return len(edits)
+}
+
+// Edit applies edits that fit one call, and answers at least the first. It also reports
+// whether removals have become costly enough for a sort. It makes one attempt, so that
+// each caller can decide on another, with link.Retry.
+func (q *Queue) Edit(ctx context.Context, edits []Edit, options EditOptions) (outcomes []Outcome, sortWanted bool, err error) {
+	script, args := q.editCall(edits, options)
+	keys := q.Keys.bind(script, nil)
+	var reply link.Reply
+	if options.Durability == (link.Durability{}) {
+		reply, err = q.link.Borrowed.Attempt(ctx, script, keys, args...)
+	} else {
+		reply, err = q.link.Blocking.AttemptDurably(ctx, options.Durability, script, keys, args...)
+	}
+	if err != nil && !errors.Is(err, fault.ErrNotDurable) {
+		return nil, false, q.explain(ctx, err, keys...)
+	}
+	if script == editScript {
+		sortWanted, reply = reply.At(0).Bool(), reply.At(1)
+	}
+	outcomes = make([]Outcome, reply.Len())
+	for i := range outcomes {
+		outcomes[i] = outcomeOf(&edits[i], reply.At(i), err)
+	}
+	return outcomes, sortWanted, nil
+}
+
+// editCall picks the cheapest script that can do all the edits.
+func (q *Queue) editCall(edits []Edit, options EditOptions) (*link.Script, []any) {
+	keyed, removes := false, false
+	for i := range edits {
+		keyed, removes = keyed || edits[i].Key != "", removes || edits[i].Replace || !edits[i].IsOffer()
+	}
+	confirmed := flag(options.Durability != link.Durability{})
+	switch {
+	case removes:
+		args := append(make([]any, 0, 5+5*len(edits)), callerClock(), q.Keys.Channel, confirmed, flag(options.HasTurn), flag(options.InOrder))
+		for i := range edits {
+			args = edits[i].appendTo(args)
 		}
-		for i := range reply.Len() {
-			removed += reply.At(i).Int()
+		return editScript, args
+	case keyed:
+		args := append(make([]any, 0, 3+3*len(edits)), callerClock(), q.Keys.Channel, confirmed)
+		for i := range edits {
+			args = append(args, string(edits[i].When), edits[i].Entry, edits[i].Key)
 		}
-		targets = targets[reply.Len():]
+		return offerKeyedScript, args
 	}
-	return removed, nil
-}
-
-// Reschedule gives a pending item a new due time, and so a new ID, which it also
-// returns with ErrOutcomeUnknown.
-func (q *Queue) Reschedule(ctx context.Context, target Target, due Score) (ID, bool, error) {
-	id := ID{Due: due, Tag: q.tags.Next()}
-	args := append(target.appendTo(nil), due.String(), id.Tag, q.Keys.Channel)
-	reply, err := q.run(ctx, q.link.Borrowed, rescheduleScript, args...)
-	if !reply.Bool() && !errors.Is(err, fault.ErrOutcomeUnknown) {
-		id = ID{}
+	args := append(make([]any, 0, 2+2*len(edits)), callerClock(), q.Keys.Channel)
+	for i := range edits {
+		args = append(args, string(edits[i].When), edits[i].Entry)
 	}
-	return id, reply.Bool(), err
+	return offerScript, args
 }
 
-// Clear drops every pending item and returns how many there were.
-func (q *Queue) Clear(ctx context.Context) (int, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, clearScript)
-	return reply.Int(), err
-}
-
-// ExpireIn makes the pending items' keys expire after ttl.
-func (q *Queue) ExpireIn(ctx context.Context, ttl time.Duration) (bool, error) {
-	return q.expire(ctx, "+"+strconv.FormatInt(ttl.Milliseconds(), 10))
-}
-
-// ExpireAt makes the pending items' keys expire at a time.
-func (q *Queue) ExpireAt(ctx context.Context, at Score) (bool, error) {
-	return q.expire(ctx, at.String())
-}
-
-// Persist clears the expiry of the pending items' keys.
-func (q *Queue) Persist(ctx context.Context) (bool, error) { return q.expire(ctx, "") }
-
-func (q *Queue) expire(ctx context.Context, when string) (bool, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, expireScript, callerClock(), when)
-	return reply.Bool(), err
-}
-
-// TTL returns the time until the pending items' keys expire, if they do.
-func (q *Queue) TTL(ctx context.Context) (time.Duration, bool, error) {
-	reply, err := q.do(ctx, link.Repeatable, "pttl", q.Keys.Timeout)
-	if err != nil || reply.Int64() < 0 {
-		return 0, false, err
+func (e *Edit) appendTo(args []any) []any {
+	switch {
+	case e.Replace:
+		return append(args, "replace", "", e.Key, string(e.When), e.Entry)
+	case e.IsOffer():
+		return append(args, "offer", "", e.Key, string(e.When), e.Entry)
+	case e.NewID != ID{}:
+		return append(e.Target.appendTo(append(args, "reschedule")), e.NewID.Due.String(), e.NewID.Tag)
 	}
-	return time.UnixMilli(reply.Int64()).Sub(time.UnixMilli(0)), true, nil // Sub saturates
+	return append(e.Target.appendTo(append(args, "cancel")), "", "")
+}
+
+var errFull = fmt.Errorf("%w: it has reached maxmemory", fault.ErrOutOfMemory)
+
+// outcomeOf takes nil or an ErrNotDurable as unconfirmed.
+func outcomeOf(edit *Edit, reply link.Reply, unconfirmed error) Outcome {
+	switch text := reply.Text(); {
+	case text == "turn":
+		return Outcome{NeedsTurn: true}
+	case text == "full":
+		return Outcome{Err: errFull}
+	case text == "retry":
+		return Outcome{Done: true}
+	case reply.Len() > 0 && unconfirmed != nil:
+		return Outcome{ID: idOf(reply), Err: fmt.Errorf("%w, and that item is %w", fault.ErrDuplicate, unconfirmed)}
+	case reply.Len() > 0:
+		return Outcome{ID: idOf(reply), Err: fault.ErrDuplicate}
+	case edit.IsOffer():
+		return Outcome{ID: ID{Due: Score(reply.Int64()), Tag: string(edit.Entry[:ownTagSize])}, Done: true, Err: unconfirmed}
+	case reply.Bool():
+		return Outcome{ID: edit.NewID, Done: true}
+	}
+	return Outcome{}
+}
+
+// NewID returns an ID for an item that is to be rescheduled.
+func (q *Queue) NewID(due Score) ID { return ID{Due: due, Tag: q.tags.Next()} }
+
+// ReserveTurn returns how long to wait for a turn at passing over the order list.
+func (q *Queue) ReserveTurn(ctx context.Context) (time.Duration, error) {
+	reply, err := q.link.Borrowed.Attempt(ctx, turnScript, q.Keys.bind(turnScript, nil), callerClock())
+	return time.Duration(reply.Int64()) * time.Microsecond, err
 }

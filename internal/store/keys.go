@@ -11,6 +11,9 @@ type Keys struct {
 
 	KeyIndex, KeyDue             string // offer keys
 	Sorting, SortMarker          string // a sort under way
+	RetryKeys, RetryIndex        string // the keys of items that await a retry
+	OrderSetting                 string // present unless the order list is on
+	Removals                     string // whose turn it is to pass over the order list
 	SetAside                     string // entries that cannot be transferred
 	Items, Leases, Retries, Dead string // what workers hold
 	Paused                       string // exists while workers must not claim
@@ -27,22 +30,26 @@ type keyKind struct {
 
 // keyKinds has every key, by the name that scripts use for it.
 var keyKinds = map[string]keyKind{
-	"ready":      {"", "list", func(k *Keys) *string { return &k.Ready }},
-	"timeout":    {"", "zset", func(k *Keys) *string { return &k.Timeout }},
-	"order":      {"", "list", func(k *Keys) *string { return &k.Order }},
-	"keyIndex":   {"keys", "hash", func(k *Keys) *string { return &k.KeyIndex }},
-	"keyDue":     {"keys-due", "zset", func(k *Keys) *string { return &k.KeyDue }},
-	"sorting":    {"sorting", "list", func(k *Keys) *string { return &k.Sorting }},
-	"sortMarker": {"sort-marker", "string", func(k *Keys) *string { return &k.SortMarker }},
-	"setAside":   {"set-aside", "zset", func(k *Keys) *string { return &k.SetAside }},
-	"items":      {"items", "hash", func(k *Keys) *string { return &k.Items }},
-	"leases":     {"leases", "zset", func(k *Keys) *string { return &k.Leases }},
-	"retries":    {"retries", "zset", func(k *Keys) *string { return &k.Retries }},
-	"dead":       {"dead", "zset", func(k *Keys) *string { return &k.Dead }},
-	"paused":     {"paused", "string", func(k *Keys) *string { return &k.Paused }},
-	"repeats":    {"repeats", "hash", func(k *Keys) *string { return &k.Repeats }},
-	"repeatsDue": {"repeats-due", "zset", func(k *Keys) *string { return &k.RepeatsDue }},
-	"imports":    {"imports", "hash", func(k *Keys) *string { return &k.Imports }},
+	"ready":        {"", "list", func(k *Keys) *string { return &k.Ready }},
+	"timeout":      {"", "zset", func(k *Keys) *string { return &k.Timeout }},
+	"order":        {"", "list", func(k *Keys) *string { return &k.Order }},
+	"keyIndex":     {"keys", "hash", func(k *Keys) *string { return &k.KeyIndex }},
+	"keyDue":       {"keys-due", "zset", func(k *Keys) *string { return &k.KeyDue }},
+	"sorting":      {"sorting", "list", func(k *Keys) *string { return &k.Sorting }},
+	"sortMarker":   {"sort-marker", "string", func(k *Keys) *string { return &k.SortMarker }},
+	"retryKeys":    {"retry-keys", "hash", func(k *Keys) *string { return &k.RetryKeys }},
+	"retryIndex":   {"retry-keys-index", "zset", func(k *Keys) *string { return &k.RetryIndex }},
+	"orderSetting": {"order-list", "string", func(k *Keys) *string { return &k.OrderSetting }},
+	"removals":     {"removals", "hash", func(k *Keys) *string { return &k.Removals }},
+	"setAside":     {"set-aside", "zset", func(k *Keys) *string { return &k.SetAside }},
+	"items":        {"items", "hash", func(k *Keys) *string { return &k.Items }},
+	"leases":       {"leases", "zset", func(k *Keys) *string { return &k.Leases }},
+	"retries":      {"retries", "zset", func(k *Keys) *string { return &k.Retries }},
+	"dead":         {"dead", "zset", func(k *Keys) *string { return &k.Dead }},
+	"paused":       {"paused", "string", func(k *Keys) *string { return &k.Paused }},
+	"repeats":      {"repeats", "hash", func(k *Keys) *string { return &k.Repeats }},
+	"repeatsDue":   {"repeats-due", "zset", func(k *Keys) *string { return &k.RepeatsDue }},
+	"imports":      {"imports", "hash", func(k *Keys) *string { return &k.Imports }},
 }
 
 func keysOf(name string) Keys {

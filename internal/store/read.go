@@ -11,7 +11,6 @@ import (
 var (
 	lookupScript       = link.NewScript("lookup", link.Repeatable)
 	firstOfferedScript = link.NewScript("first_offered", link.Repeatable)
-	searchScript       = link.NewScript("search", link.Repeatable)
 	pageScript         = link.NewScript("page", link.Repeatable)
 )
 
@@ -39,9 +38,12 @@ func (q *Queue) Len(ctx context.Context) (int, error) {
 	return reply.Int(), err
 }
 
-// Lookup reads one pending item.
+// Lookup reads one pending item. By key it may find a retry, whose ID has no tag.
 func (q *Queue) Lookup(ctx context.Context, target Target) (Pending, bool, error) {
 	reply, err := q.run(ctx, q.link.Borrowed, lookupScript, target.appendTo(nil)...)
+	if payload := reply.At(3); !payload.IsNil() {
+		return Pending{ID: ID{Due: scoreOf(reply.At(0))}, Payload: payload.Bytes(), Key: target.Key}, true, nil
+	}
 	item, ok := Member{Score: scoreOf(reply.At(0)), Value: reply.At(1).Text()}.pending()
 	item.Key = reply.At(2).Text()
 	return item, ok, err
@@ -73,28 +75,8 @@ func (q *Queue) First(ctx context.Context) (Pending, bool, error) {
 	return Pending{}, false, nil
 }
 
-// Find returns a pending item that holds payload: the first offered if it is near
-// the order list's head, and otherwise the first due.
-func (q *Queue) Find(ctx context.Context, payload []byte) (ID, bool, error) {
-	if id, ok, err := q.firstOffered(ctx, payload); ok || err != nil {
-		return id, ok, err
-	}
-	score, entry := "", ""
-	for {
-		reply, err := q.run(ctx, q.link.Borrowed, searchScript, score, entry, payload)
-		if reply.Len() == 0 {
-			return ID{}, false, err
-		}
-		score, entry = reply.At(1).Text(), reply.At(2).Text()
-		if reply.At(0).Bool() {
-			item, ok := Member{Value: entry, Score: scoreOf(reply.At(1))}.pending()
-			return item.ID, ok, nil
-		}
-	}
-}
-
-func (q *Queue) firstOffered(ctx context.Context, args ...any) (ID, bool, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, firstOfferedScript, args...)
+func (q *Queue) firstOffered(ctx context.Context) (ID, bool, error) {
+	reply, err := q.run(ctx, q.link.Borrowed, firstOfferedScript)
 	return idOf(reply), reply.Len() > 0, err
 }
 

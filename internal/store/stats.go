@@ -38,6 +38,7 @@ type Stats struct {
 	Pending, Listed, Ready, SetAside   int
 	Leased, Retrying, RetriesDue, Dead int
 
+	OrderList   OrderList
 	PausedSince time.Time // zero unless workers are paused
 }
 
@@ -57,6 +58,7 @@ func (q *Queue) Stats(ctx context.Context) (Stats, error) {
 		Retrying:   reply.At(7).Int(),
 		RetriesDue: reply.At(8).Int(),
 		Dead:       reply.At(9).Int(),
+		OrderList:  OrderList(reply.At(11).Text()),
 	}
 	if since := reply.At(10).Int64(); since >= 0 {
 		stats.PausedSince = time.UnixMilli(since)

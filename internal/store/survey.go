@@ -33,7 +33,10 @@ func NamesOf(key string) []string {
 
 // Lasting returns every key that can outlast a pause in the queue's use.
 func (k *Keys) Lasting() []string {
-	return []string{k.Ready, k.Timeout, k.Order, k.KeyIndex, k.KeyDue, k.SetAside, k.Items, k.Leases, k.Retries, k.Dead, k.Paused, k.Repeats, k.RepeatsDue}
+	return []string{
+		k.Ready, k.Timeout, k.Order, k.OrderSetting, k.KeyIndex, k.KeyDue, k.RetryKeys, k.RetryIndex,
+		k.SetAside, k.Items, k.Leases, k.Retries, k.Dead, k.Paused, k.Repeats, k.RepeatsDue,
+	}
 }
 
 // CountDue returns the number of pending items that are due at or before a time.

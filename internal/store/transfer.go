@@ -27,7 +27,10 @@ type Transferred struct {
 	// How the search of the order list went, in comparisons.
 	Missed      bool // a due entry is near neither end
 	Spent       bool // the budget ran out with entries still due
-	Cost, Depth int  // in all, and for the dearest entry
+	Cost, Depth int  // in all, and for the most expensive entry
+
+	OrderList  OrderList
+	SortWanted bool // removals have searched as much as a sort would cost
 
 	RepeatDue time.Time // the earliest time among the repeats, if there are any
 
@@ -72,6 +75,9 @@ func (q *Queue) transferredOf(ctx context.Context, reply link.Reply) Transferred
 		Spent:    reply.At(8).Text() == "spent",
 		Cost:     reply.At(9).Int(),
 		Depth:    reply.At(10).Int(),
+
+		OrderList:  OrderList(reply.At(13).Text()),
+		SortWanted: reply.At(14).Bool(),
 
 		RepeatDue: headOf(reply.At(0), reply.At(12)).NextDue,
 	}

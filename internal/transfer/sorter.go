@@ -46,7 +46,14 @@ func (q *queue) mayScan() bool { return !q.sorting && !q.maySort() }
 
 // wantsSort takes note of what a transfer cost.
 func (q *queue) wantsSort(t store.Transferred) bool {
-	q.unsortable = t.Pending <= store.OrderedLimit || t.Listed > t.Pending
+	q.unsortable = t.Pending <= store.OrderedLimit || t.Listed > t.Pending || t.OrderList == store.OrderListOff
+	if t.OrderList == store.OrderListRebuilding {
+		// A sort rebuilds the list, which has no offer order left to keep.
+		return !q.sorting && t.Listed <= t.Pending && time.Now().After(q.coolOff)
+	}
+	if t.SortWanted && q.maySort() && time.Since(q.lastSort) >= requestSpacing*q.sortTime {
+		return true
+	}
 	// Searches that stay near the tail come from short delays behind long ones.
 	// Those are back a moment after a sort, so they do not count towards one.
 	if t.Spent && t.Overdue() > fallingBehind || t.Depth > t.Listed/20 {

@@ -144,18 +144,6 @@ func (s *Scheduler) ExpectDue(name string, due store.Score) {
 	}
 }
 
-// RequestSort starts a sort of the named queue's order list, if one is allowed
-// and the last was not too recent.
-func (s *Scheduler) RequestSort(name string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, q := range s.queues[name] {
-		if q.maySort() && time.Since(q.lastSort) >= requestSpacing*q.sortTime {
-			s.startSort(q)
-		}
-	}
-}
-
 // OnReady calls watcher whenever a transfer or a poll finds items on the named
 // queue's ready list.
 func (s *Scheduler) OnReady(name string, watcher func(ready int)) (stop func()) {

@@ -1,5 +1,7 @@
 local byte, sub = string.byte, string.sub
 
+local OWN_TAG_SIZE = 8
+
 -- The size of an entry's tag, 8 or 9, or nil if the entry is malformed. The
 -- payload's length follows in 8 little-endian bytes, and must fit exactly.
 local function tagSize(entry)
@@ -26,10 +28,4 @@ end
 local function payloadOf(entry)
   local size = tagSize(entry)
   return size and sub(entry, size + 9)
-end
-
--- Compares sizes first, so that most payloads are never copied.
-local function holds(entry, payload)
-  local header = #entry - #payload
-  return (header == 16 or header == 17) and payloadOf(entry) == payload
 end

@@ -1,17 +1,26 @@
--- Adds pending entries that were made elsewhere.
---#include edit
+-- Adds pending entries that were made elsewhere, one at a time.
+--#include announce
+--#include offer_keys
+--#include order_list
 
-local earliest
+local earliest, listSetting
+
+local function checkTypes()
+  redis.call('LLEN', KEYS.order)
+  redis.call('LLEN', KEYS.sorting)
+  checkIndexTypes()
+end
 
 -- Returns false if the entry is pending already, or another holds its key.
 local function insert(entry, due, key)
   if redis.call('ZSCORE', KEYS.timeout, entry) or key ~= '' and findByKey(key) then
     return false
   end
+  listSetting = listSetting or orderSetting()
   redis.call('ZADD', KEYS.timeout, due, entry)
-  redis.call('RPUSH', KEYS.order, entry)
+  appendEntries(listSetting, { entry })
   if key ~= '' then
-    bindKey(key, tagOf(entry), due)
+    bindKeys({ key, tagOf(entry), due })
   end
   if not earliest or tonumber(due) < tonumber(earliest) then
     earliest = due

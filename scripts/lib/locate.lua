@@ -1,5 +1,6 @@
 -- Takes due entries off the order list without one LREM for each:
 -- it finds their positions first, then removes them all in one pass.
+--#include marker
 --#include range
 
 -- The second is also the most comparisons that one call spends on searches.
@@ -30,7 +31,7 @@ end
 --   far       an entry that only a scan of the whole list can find
 --   stop      'missed' at such an entry without mayScan, 'spent' if out of budget
 --   cost      the work done, in comparisons
---   depth     the dearest single search
+--   depth     the most expensive single search
 local function locate(due, length, mayScan)
   local found = { count = #due, inOrder = 0, at = {}, stop = '', cost = 0, depth = 0 }
   local head, inOrder, at = readRange(listed, 0, #due), 0, found.at
@@ -117,28 +118,22 @@ local function unlist(found, length)
     doomed[trimmed], trimmed = nil, trimmed + 1
   end
 
-  -- Redis cannot remove by position, but it can blank positions and then
-  -- remove all the blanks at once.
-  local nearHead, nearTail = 0, 0
+  local list = orderList(length)
   for index in pairs(doomed) do
-    if index < length / 2 then
-      nearHead = nearHead + 1
-      redis.call('LSET', KEYS.order, index, '')
-    else
-      nearTail = nearTail + 1
-      redis.call('LSET', KEYS.order, index - length, '')
-    end
+    list.doomed[#list.doomed + 1] = index
   end
+  list.far = found.far
+  local marker, markerIndex = findMarker(list)
+  if marker then
+    keepMarker(list, marker, markerIndex, trimmed)
+  end
+
   if trimmed > 0 then
     redis.call('LTRIM', KEYS.order, trimmed, -1)
+    list.length = length - trimmed
+    for i, index in ipairs(list.doomed) do
+      list.doomed[i] = index - trimmed
+    end
   end
-  if nearHead > 0 then
-    redis.call('LREM', KEYS.order, nearHead, '')
-  end
-  if nearTail > 0 then
-    redis.call('LREM', KEYS.order, -nearTail, '')
-  end
-  if found.far then
-    redis.call('LREM', KEYS.order, 1, found.far)
-  end
+  sweepOut(list)
 end

@@ -1,7 +1,8 @@
--- The index of offer keys. keyIndex is a hash from 'k'..key to tag and from
--- 't'..tag to key, and keyDue scores those tags by due time.
+-- Finds pending items, and keeps the index of offer keys. keyIndex is a hash from
+-- 'k'..key to tag and from 't'..tag to key, and keyDue scores those tags by due time.
 -- Java knows nothing of it, so a key counts only while its entry exists.
 --#include clock
+--#include cost
 --#include entry
 --#include rank
 
@@ -14,44 +15,64 @@ local function keyOf(tag)
   return redis.call('HGET', KEYS.keyIndex, 't' .. tag)
 end
 
-local function bindKey(key, tag, due)
-  redis.call('HSET', KEYS.keyIndex, 'k' .. key, tag, 't' .. tag, key)
-  redis.call('ZADD', KEYS.keyDue, due, tag)
+-- Takes {key, tag, due, ...}, flat.
+local function bindKeys(bindings)
+  local fields, scored = {}, {}
+  for i = 1, #bindings / 3 do
+    local key, tag = bindings[3 * i - 2], bindings[3 * i - 1]
+    fields[4 * i - 3], fields[4 * i - 2], fields[4 * i - 1], fields[4 * i] = 'k' .. key, tag, 't' .. tag, key
+    scored[2 * i - 1], scored[2 * i] = bindings[3 * i], tag
+  end
+  if #scored > 0 then
+    redis.call('HSET', KEYS.keyIndex, unpack(fields))
+    redis.call('ZADD', KEYS.keyDue, unpack(scored))
+  end
 end
 
-local function unbindTag(tag)
-  local key = keyOf(tag)
-  redis.call('ZREM', KEYS.keyDue, tag)
-  if key then
-    redis.call('HDEL', KEYS.keyIndex, 't' .. tag)
-    -- The key may have passed to a newer item.
-    if redis.call('HGET', KEYS.keyIndex, 'k' .. key) == tag then
-      redis.call('HDEL', KEYS.keyIndex, 'k' .. key)
+-- Takes up to 1,000 tags. Those that have no key are passed over.
+local function unbindTags(tags)
+  if #tags == 0 or redis.call('ZREM', KEYS.keyDue, unpack(tags)) == 0 then
+    return
+  end
+  local stale, keyFields, owners = {}, {}, {}
+  for i = 1, #tags do
+    stale[i] = 't' .. tags[i]
+  end
+  for i, key in ipairs(redis.call('HMGET', KEYS.keyIndex, unpack(stale))) do
+    if key then
+      keyFields[#keyFields + 1], owners[#owners + 1] = 'k' .. key, tags[i]
     end
   end
-end
-
-local function findByID(due, tag)
-  local rank, tied = rankAfter(due, tag)
-  local entry = tied and ranked(rank, rank)[1]
-  if entry and tagOf(entry) == tag then
-    return { entry = entry, rank = rank, due = due, tag = tag }
+  if #keyFields == 0 then
+    return
   end
-  return nil
+  for i, tag in ipairs(redis.call('HMGET', KEYS.keyIndex, unpack(keyFields))) do
+    if tag == owners[i] then -- or else the key has passed to a newer item
+      stale[#stale + 1] = keyFields[i]
+    end
+  end
+  redis.call('HDEL', KEYS.keyIndex, unpack(stale))
 end
 
-local function findByKey(key)
-  local tag = redis.call('HGET', KEYS.keyIndex, 'k' .. key)
+-- Few items share a millisecond, so the first of them is usually the one.
+local function findByID(due, tag)
+  local entry = redis.call('ZRANGEBYSCORE', KEYS.timeout, due, due, 'LIMIT', '0', '1')[1]
+  if entry and sub(entry, 1, #tag) ~= tag then
+    local _, tied, bytes = rankAfter(due, tag)
+    spendOnBytes(#entry + bytes)
+    entry = tied
+  end
+  spendOnBytes(entry and #entry or 0)
+  return entry and tagSize(entry) == #tag and sub(entry, 1, #tag) == tag and { entry = entry, due = due, tag = tag } or nil
+end
+
+local function findByTag(tag)
   local due = tag and redis.call('ZSCORE', KEYS.keyDue, tag)
   return due and findByID(due, tag) or nil
 end
 
--- A target is two arguments: a due time and a tag, or '' and an offer key.
-local function findTarget(due, name)
-  if due == '' then
-    return findByKey(name)
-  end
-  return findByID(due, name)
+local function findByKey(key)
+  return findByTag((redis.call('HGET', KEYS.keyIndex, 'k' .. key)))
 end
 
 -- Java sets, clears and outlives the timeout set's expiry without the index's.
@@ -66,22 +87,30 @@ local function followExpiry()
   end
 end
 
+local function dropIndex()
+  redis.call('UNLINK', KEYS.keyIndex, KEYS.keyDue)
+end
+
 -- Drops up to limit keys whose items have left: all that were due before the
--- head, and among a few picked at random, any with no entry at its due time.
+-- head, and among a few picked by the caller's clock, any with no entry at its due time.
 local function tidyKeys(limit)
-  if redis.call('ZCARD', KEYS.keyDue) == 0 then
+  local indexed = redis.call('ZCARD', KEYS.keyDue)
+  if indexed == 0 then
     return
   end
-  followExpiry()
   local head = headScore()
-  local bound = head and '(' .. head or '+inf'
-  for _, tag in ipairs(redis.call('ZRANGEBYSCORE', KEYS.keyDue, '-inf', bound, 'LIMIT', 0, limit)) do
-    unbindTag(tag)
+  if not head then
+    checkIndexTypes()
+    return dropIndex()
   end
-  local sample = redis.call('ZRANDMEMBER', KEYS.keyDue, 4, 'WITHSCORES') or {}
+  followExpiry()
+  local from = tonumber(ARGV[1]) % indexed
+  local sample = redis.call('ZRANGE', KEYS.keyDue, from, from + 3, 'WITHSCORES')
+  local stale = redis.call('ZRANGEBYSCORE', KEYS.keyDue, '-inf', '(' .. head, 'LIMIT', 0, limit)
   for i = 1, #sample, 2 do
     if redis.call('ZCOUNT', KEYS.timeout, sample[i + 1], sample[i + 1]) == 0 then
-      unbindTag(sample[i])
+      stale[#stale + 1] = sample[i]
     end
   end
+  unbindTags(stale)
 end

@@ -1,15 +1,17 @@
 local MIB = 1048576
+-- Redis cannot tell sizes in advance, so this is how far a read can pass a budget.
+local READ_AT_ONCE = 8
 
 -- Iterates over positions from..to-1 in chunks, yielding each with its first
--- position, until budget.bytes is spent. Redis cannot tell sizes in advance, so
--- chunks start at one element and grow only while elements stay small.
+-- position, until budget.bytes is spent. Chunks start at one element, and grow
+-- only while elements are small.
 local function chunks(fetch, from, to, budget)
   local size = 1
   return function()
     if from >= to or budget.bytes <= 0 then
       return nil
     end
-    local chunk, start, bytes = fetch(from, math.min(from + size, to) - 1), from, 1
+    local chunk, start, bytes = fetch(from, (from + size < to and from + size or to) - 1), from, 0
     if #chunk == 0 then
       return nil
     end
@@ -17,19 +19,22 @@ local function chunks(fetch, from, to, budget)
       bytes = bytes + #chunk[i]
     end
     from, budget.bytes = from + #chunk, budget.bytes - bytes
-    size = math.max(1, math.min(64, size * 8, math.floor(budget.bytes * #chunk / bytes)))
+    size = bytes * READ_AT_ONCE < budget.bytes * #chunk and READ_AT_ONCE or 1
     return chunk, start
   end
 end
 
--- The elements at from..to-1, or as many as make up about a mebibyte.
+-- The elements at from..to-1, up to the one that makes them a mebibyte.
 local function readRange(fetch, from, to)
-  local elements, count = {}, 0
+  local elements, count, bytes = {}, 0, 0
   for chunk in chunks(fetch, from, to, { bytes = MIB }) do
     for i = 1, #chunk do
-      elements[count + i] = chunk[i]
+      count, bytes = count + 1, bytes + #chunk[i]
+      elements[count] = chunk[i]
+      if bytes >= MIB then
+        return elements
+      end
     end
-    count = count + #chunk
   end
   return elements
 end

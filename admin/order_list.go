@@ -1,0 +1,109 @@
+package admin
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/rdelay/rdelay/internal/backoff"
+	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/store"
+)
+
+// OrderList says whether a queue keeps its order list; see [Queue.SetOrderList].
+type OrderList string
+
+// The settings.
+const (
+	OrderListOn         OrderList = "on"
+	OrderListOff        OrderList = "off"
+	OrderListRebuilding OrderList = "rebuilding" // on its way from off to on
+)
+
+const (
+	// maxRebuilds is how often a rebuild may start. Java or an older release ends one
+	// when it removes an entry that the rebuild has copied.
+	maxRebuilds  = 20
+	rebuildPause = 100 * time.Millisecond
+)
+
+var errOrphans = fault.Invalid("the order list holds entries that the timeout set has lost; repair the queue first")
+
+// SetOrderList says whether the queue keeps its order list, for every process at once.
+// The queue may be in use.
+//
+// The list is a second copy of the pending items, in offer order. Without it the queue
+// needs less memory, and a cancel is cheap at any length. Java can still offer, transfer
+// and take, but its remove, contains, size and iterators see almost no items, so Java can
+// no longer cancel. Go's methods that read offer order use due order. And if Redis evicts
+// the timeout set, no copy of its payloads is left.
+//
+// Turning the list off is [rdelay.ErrInvalid] while it holds entries that are not
+// pending; [Queue.Repair] sets those aside. Turning it on returns when the list has been
+// rebuilt, in due order. If that is interrupted, a process that transfers finishes it.
+func (q *Queue) SetOrderList(ctx context.Context, keep bool) error {
+	return q.core.Do("set order list", func() error {
+		if keep {
+			return q.rebuildOrderList(ctx)
+		}
+		return q.dropOrderList(ctx)
+	})
+}
+
+func (q *Queue) dropOrderList(ctx context.Context) error {
+	for page, err := range q.store.Audit(ctx, false) {
+		if err != nil {
+			return err
+		}
+		if page.Orphans > 0 {
+			return errOrphans
+		}
+	}
+	setting, err := q.store.SetOrderList(ctx, store.OrderListOff)
+	if err == nil && setting != store.OrderListOff {
+		return errOrphans
+	}
+	return err
+}
+
+func (q *Queue) rebuildOrderList(ctx context.Context) error {
+	if _, err := q.store.SetOrderList(ctx, store.OrderListRebuilding); err != nil {
+		return err
+	}
+	return q.finishRebuild(ctx)
+}
+
+func (q *Queue) finishRebuild(ctx context.Context) error {
+	for range maxRebuilds {
+		if done, err := q.rebuilt(ctx); done || err != nil {
+			return err
+		}
+		state, err := q.store.Sort(ctx, true)
+		for state == store.SortCopying {
+			state, err = q.store.Sort(ctx, false)
+		}
+		if err != nil {
+			return err
+		}
+		if state == store.SortAborted {
+			backoff.Sleep(ctx, rebuildPause)
+		}
+	}
+	if done, err := q.rebuilt(ctx); done || err != nil {
+		return err
+	}
+	return errors.New("the rebuild keeps stopping, as it does when Redis is full or Java cancels often; processes that transfer will go on trying")
+}
+
+func (q *Queue) rebuilt(ctx context.Context) (bool, error) {
+	stats, err := q.store.Stats(ctx)
+	switch {
+	case err != nil:
+		return false, err
+	case stats.OrderList == store.OrderListOff:
+		return false, errors.New("someone turned the order list off during its rebuild")
+	case stats.OrderList == store.OrderListRebuilding && stats.Listed > stats.Pending:
+		return false, errOrphans
+	}
+	return stats.OrderList == store.OrderListOn, nil
+}

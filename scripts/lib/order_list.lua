@@ -1,0 +1,16 @@
+--#include order_setting
+
+-- Java and older releases go on appending while the list is off. Every change to the
+-- timeout set drops what they wrote, so the list never holds an entry that has left.
+local function dropOrderList()
+  redis.call('UNLINK', KEYS.order, KEYS.sorting, KEYS.sortMarker)
+end
+
+-- Lists entries that have just been added to the timeout set.
+local function appendEntries(setting, entries)
+  if setting == 'off' then
+    dropOrderList()
+  else
+    redis.call('RPUSH', KEYS.order, unpack(entries))
+  end
+end

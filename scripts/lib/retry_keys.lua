@@ -1,0 +1,59 @@
+-- The keys of items that wait for a retry or a snooze. retryKeys is a hash from ID to
+-- key, and retryIndex scores those IDs by a digest of the key, since a key can have
+-- many holders. Older workers know nothing of it, so a record counts only while
+-- its retry exists.
+--#include clock
+
+local MAX_HOLDERS = 500
+
+local function keyDigest(key)
+  local hex = redis.sha1hex(key)
+  return decimal(tonumber(string.sub(hex, 1, 6), 16) * 16777216 + tonumber(string.sub(hex, 7, 12), 16))
+end
+
+-- Also checks both keys' types.
+local function anyRetryKeys()
+  return redis.call('ZCARD', KEYS.retryIndex) > 0 and redis.call('HLEN', KEYS.retryKeys) > 0
+end
+
+local function bindRetryKey(id, key)
+  redis.call('HSET', KEYS.retryKeys, id, key)
+  redis.call('ZADD', KEYS.retryIndex, keyDigest(key), id)
+end
+
+local function unbindRetryKeys(ids)
+  if #ids > 0 and redis.call('ZREM', KEYS.retryIndex, unpack(ids)) > 0 then
+    redis.call('HDEL', KEYS.retryKeys, unpack(ids))
+  end
+end
+
+-- Returns the retries that hold a key as {id, due}, the first due first, and the IDs
+-- of stale records. It reads one more than MAX_HOLDERS records at most.
+local function retriesHolding(key)
+  local digest, holders, stale = keyDigest(key), {}, {}
+  for _, id in ipairs(redis.call('ZRANGEBYSCORE', KEYS.retryIndex, digest, digest, 'LIMIT', 0, MAX_HOLDERS + 1)) do
+    local due = redis.call('ZSCORE', KEYS.retries, id)
+    if not due then
+      stale[#stale + 1] = id
+    elseif redis.call('HGET', KEYS.retryKeys, id) == key then
+      holders[#holders + 1] = { id = id, due = due }
+    end
+  end
+  table.sort(holders, function(a, b) return scoreValue(a.due) < scoreValue(b.due) end)
+  return holders, stale
+end
+
+-- Drops the stale records among a few that the caller's clock picks.
+local function sweepRetryKeys()
+  local records, stale = redis.call('ZCARD', KEYS.retryIndex), {}
+  if records == 0 then
+    return
+  end
+  local from = math.max(tonumber(ARGV[1]) % records - 7, 0)
+  for _, id in ipairs(redis.call('ZRANGE', KEYS.retryIndex, from, from + 15)) do
+    if not redis.call('ZSCORE', KEYS.retries, id) then
+      stale[#stale + 1] = id
+    end
+  end
+  unbindRetryKeys(stale)
+end
