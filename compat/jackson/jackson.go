@@ -4,6 +4,7 @@
 //	JsonJacksonCodec since 4.2      WithUUIDClass()
 //	JsonJackson3Codec               WithJackson3()
 //	TypedJsonJacksonCodec           WithTyping(ClassAbsent)
+//	the same in 4.2.0 to 4.3.1      WithTyping(ClassAbsent), WithTypedUUIDClass()
 //	TypedJsonJackson3Codec          WithJackson3(), WithTyping(ClassAbsent)
 //
 // [WithTyping], [WithDateFormat] and [WithJavaTimeModule] follow the usual
@@ -42,7 +43,8 @@ func New[T any](opts ...Option) *Codec[T] {
 		Name:  "jackson",
 		Own:   []sniff.Format{sniff.Jackson, sniff.JSON},
 		Print: printer{escapeSurrogates: !mapper.Jackson3}.print,
-		Parse: parse,
+		Text:  validText,
+		Lex:   lex,
 	})))
 }
 

@@ -55,6 +55,14 @@ func WithUUIDClass() Option {
 	return Option{func(m *databind.Mapper) { m.UUIDClass = true }}
 }
 
+// WithTypedUUIDClass writes a UUID as ["java.util.UUID","…"] even with
+// [ClassAbsent], where [WithUUIDClass] has no effect. TypedJsonJacksonCodec
+// requires that in Redisson 4.2.0 to 4.3.1, and rejects it up to 4.1.0 and since
+// 4.6.1. Like Java, it leaves the class out where only Object is declared.
+func WithTypedUUIDClass() Option {
+	return Option{func(m *databind.Mapper) { m.TypedUUID = true }}
+}
+
 // WithDateFormat matches a mapper that writes a Date as text, by a layout of
 // package time and in the given zone. Java's "yyyy-MM-dd HH:mm:ss" is
 // [time.DateTime]. A mapper that only disables WRITE_DATES_AS_TIMESTAMPS has the
@@ -73,7 +81,7 @@ func WithDateFormat(layout string, zone *time.Location) Option {
 }
 
 // WithJavaTimeModule matches a Jackson 2 mapper that has JavaTimeModule, without
-// which it cannot write an Instant, a LocalDate or a LocalDateTime.
+// which it cannot write the classes of java.time, such as Instant and Duration.
 func WithJavaTimeModule() Option {
 	return Option{func(m *databind.Mapper) { m.JavaTime = true }}
 }

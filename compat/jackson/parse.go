@@ -3,106 +3,95 @@ package jackson
 import (
 	"encoding/json"
 	"errors"
-	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/rdelay/rdelay/compat/internal/databind"
-	"github.com/rdelay/rdelay/compat/internal/schema"
 	"github.com/rdelay/rdelay/compat/internal/sniff"
 )
 
-// parse has encoding/json judge the syntax, and then splits the text itself:
-// decoding into a map would lose repeated properties and their order.
-func parse(payload []byte) (databind.Node, error) {
+// validText has encoding/json judge the syntax. That package cannot do the rest:
+// its maps lose repeated properties and their order, and its tokens allocate.
+func validText(payload []byte) (string, error) {
 	if !json.Valid(payload) {
-		return databind.Node{}, json.Unmarshal(payload, new(json.RawMessage))
+		return "", json.Unmarshal(payload, new(json.RawMessage))
 	}
 	if !utf8.Valid(payload) {
-		return databind.Node{}, errors.New("the JSON text is not valid UTF-8")
+		return "", errors.New("the JSON text is not valid UTF-8")
 	}
 	if err := sniff.RefuseKryo(payload); err != nil {
-		return databind.Node{}, err
+		return "", err
 	}
-	s := splitter{rest: string(payload), open: make([]databind.Node, 0, 32)}
-	return s.node(1)
+	return strings.TrimSpace(string(payload)), nil
 }
 
-// splitter walks JSON that is known to be valid.
-type splitter struct {
-	rest string
-	open []databind.Node // the items so far of each array and object that has not ended
-}
-
-// peek moves to the next value or closing bracket.
-func (s *splitter) peek() byte {
-	for s.rest[0] <= ' ' || s.rest[0] == ',' || s.rest[0] == ':' {
-		s.rest = s.rest[1:]
+// lex is a databind.Lexer for JSON that is known to be valid.
+func lex(text string, build bool) (token databind.Node, rest string, err error) {
+	for text[0] <= ' ' || text[0] == ',' || text[0] == ':' {
+		text = text[1:]
 	}
-	return s.rest[0]
-}
-
-func (s *splitter) take(n int) (token string) {
-	token, s.rest = s.rest[:n], s.rest[n:]
-	return token
-}
-
-func (s *splitter) node(depth int) (databind.Node, error) {
-	switch s.peek() {
+	switch rest = text[1:]; text[0] {
 	case '[':
-		return s.items(databind.Array, ']', depth)
+		return databind.Node{Kind: databind.Array, Int: -1, Text: rest}, rest, nil
 	case '{':
-		return s.items(databind.Object, '}', depth)
+		return databind.Node{Kind: databind.Object, Int: -1, Text: rest}, rest, nil
+	case ']', '}':
+		return databind.Node{Kind: databind.End}, rest, nil
 	case '"':
-		return s.string()
+		end, escaped := 0, false
+		for ; rest[end] != '"'; end++ {
+			if rest[end] == '\\' {
+				escaped = true
+				end++
+			}
+		}
+		if escaped && build {
+			return databind.StringNode(unescape(rest[:end])), rest[end+1:], nil
+		}
+		return databind.StringNode(rest[:end]), rest[end+1:], nil
+	case 'n':
+		return databind.Node{}, text[len("null"):], nil
+	case 't':
+		return databind.BoolNode(true), text[len("true"):], nil
+	case 'f':
+		return databind.BoolNode(false), text[len("false"):], nil
 	}
-	end := strings.IndexFunc(s.rest, func(r rune) bool { return r <= ' ' || r == ',' || r == ']' || r == '}' })
-	if end < 0 {
-		end = len(s.rest)
+	end := 1
+	for end < len(text) && text[end] > ' ' && text[end] != ',' && text[end] != ']' && text[end] != '}' {
+		end++
 	}
-	switch token := s.take(end); token {
-	case "null":
-		return databind.Node{}, nil
-	case "true", "false":
-		return databind.BoolNode(token == "true"), nil
-	default:
-		return databind.Node{Kind: databind.Number, Text: token}, nil
+	return databind.Node{Kind: databind.Number, Text: text[:end]}, text[end:], nil
+}
+
+// unescape turns half a surrogate pair into U+FFFD, as encoding/json does.
+func unescape(s string) string {
+	const letters, escaped = `"\/bfnrt`, "\"\\/\b\f\n\r\t"
+	var text strings.Builder
+	text.Grow(len(s))
+	for {
+		plain, escape, found := strings.Cut(s, `\`)
+		text.WriteString(plain)
+		if !found {
+			return text.String()
+		}
+		if escape[0] != 'u' {
+			text.WriteByte(escaped[strings.IndexByte(letters, escape[0])])
+			s = escape[1:]
+			continue
+		}
+		r := hexUnit(escape[1:])
+		if s = escape[len("u0000"):]; utf16.IsSurrogate(r) && strings.HasPrefix(s, `\u`) {
+			if pair := utf16.DecodeRune(r, hexUnit(s[2:])); pair != utf8.RuneError {
+				r, s = pair, s[len(`\u0000`):]
+			}
+		}
+		text.WriteRune(r)
 	}
 }
 
-func (s *splitter) items(kind databind.Kind, closer byte, depth int) (databind.Node, error) {
-	if depth > databind.MaxNodeDepth {
-		return databind.Node{}, schema.ErrTooDeep
-	}
-	first := len(s.open)
-	for s.take(1); s.peek() != closer; {
-		item, err := s.node(depth + 1)
-		if err != nil {
-			return databind.Node{}, err
-		}
-		s.open = append(s.open, item)
-	}
-	s.take(1)
-	n := databind.Node{Kind: kind, Items: s.open[first:]}
-	if depth > 1 {
-		n.Items, s.open = slices.Clone(n.Items), s.open[:first]
-	}
-	return n, nil
-}
-
-func (s *splitter) string() (databind.Node, error) {
-	end, escaped := 1, false
-	for ; s.rest[end] != '"'; end++ {
-		if s.rest[end] == '\\' {
-			escaped = true
-			end++
-		}
-	}
-	token := s.take(end + 1)
-	if !escaped {
-		return databind.StringNode(token[1:end]), nil
-	}
-	var text string
-	err := json.Unmarshal([]byte(token), &text)
-	return databind.StringNode(text), err
+func hexUnit(s string) rune {
+	unit, _ := strconv.ParseUint(s[:4], 16, 16)
+	return rune(unit)
 }

@@ -7,48 +7,64 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"reflect"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/rdelay/rdelay/compat/internal/javatext"
+	"github.com/rdelay/rdelay/compat/internal/objstream"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
 type decoder struct {
 	input
+	format
+	payload  []byte
 	schema   *schema.Schema
-	names    []string // the classes named so far
+	scratch  schema.Scratch
+	names    []mention
 	depth    int
 	elements int // how many more the collections may have
+
+	streams *objstream.EmbeddedReader // nil until one is needed
+	objects objectTable
+	copying int   // how many references are being followed
+	budget  int64 // bytes left for copies
+
+	signs signs
 }
 
-// class is a class that the payload names or implies, as a Go type.
-type class struct {
-	*schema.Type
-	family schema.Family
-}
+func (d *decoder) pos() int     { return len(d.payload) - len(d.buf) }
+func (d *decoder) seek(pos int) { d.buf = d.payload[pos:] }
 
-func decode(s *schema.Schema, payload []byte, v reflect.Value) error {
-	d := decoder{input: input{buf: payload}, schema: s, names: make([]string, 0, 4), elements: len(payload) + maxSizelessElements}
+// read decodes a whole payload.
+func (f format) read(s *schema.Schema, payload []byte, v reflect.Value) (signs, error) {
+	if len(payload) > math.MaxInt32 {
+		return signs{}, fmt.Errorf("%d bytes are more than Java can hold", len(payload))
+	}
+	d := decoder{
+		input: input{buf: payload}, format: f, payload: payload, schema: s, names: make([]mention, 0, 2),
+		elements: len(payload) + maxSizelessElements, budget: schema.CopyBudget(len(payload)),
+	}
 	err := d.withClass(s.Root, v)
 	if err == nil && len(d.buf) > 0 {
 		err = fmt.Errorf("%d bytes follow the value", len(d.buf))
 	}
-	if err != nil && s.Root.Kind == schema.Object && len(d.names) > 0 && d.names[0] == s.Root.Class {
-		return fmt.Errorf("%w; Kryo writes no field names, so compare the struct with every field of %s", err, s.Root.Class)
-	}
-	return err
+	d.signs.ownClass = s.Root.Kind == schema.Object && len(d.names) > 0 && d.names[0].name == s.Root.Class
+	return d.signs, err
 }
 
 // slot reads a field, an array's element, or a map's key or value.
 func (d *decoder) slot(t *schema.Type, v reflect.Value) error {
 	switch {
-	case t.Primitive:
+	case t.Primitive && t.IsPlain():
 		return d.body(class{Type: t}, v)
+	case t.Primitive:
+		return d.fill(t, class{Type: t}, v)
 	case implied(t):
-		return d.nullable(t, class{Type: t}, v)
+		return d.nullable(t, classOf(t), v)
 	default:
 		return d.withClass(t, v)
 	}
@@ -63,58 +79,29 @@ func (d *decoder) withClass(t *schema.Type, v reflect.Value) error {
 }
 
 func (d *decoder) nullable(t *schema.Type, c class, v reflect.Value) error {
-	nullByte, marked := nullOf(c.Kind, c.family)
-	if d.skip(nullByte) || marked && !d.bool("the mark of a nullable value") {
+	nullByte, marked := c.null(d.references)
+	if d.skip(nullByte) || marked && !d.tracks(c.Type) && !d.bool("the mark of a nullable value") {
 		return d.err
 	}
 	return d.value(t, c, v)
 }
 
+// value reads a value that is not null, and whose class is known.
 func (d *decoder) value(t *schema.Type, c class, v reflect.Value) error {
-	return schema.Fill(t, c.Type, v, func(v reflect.Value) error { return d.body(c, v) })
+	if d.tracks(c.Type) {
+		return d.tracked(t, c, v)
+	}
+	return d.fill(t, c, v)
 }
 
-// class reads the class of a value that is to become a t. Its Type is nil for null.
-func (d *decoder) class(t *schema.Type) (class, error) {
-	name := d.className()
-	if d.err != nil || name == "" {
-		return class{}, d.err
+func (d *decoder) fill(t *schema.Type, c class, v reflect.Value) error {
+	if t.IsPlain() {
+		return d.body(c, v)
 	}
-	bound, err := d.schema.Bind(t, name)
-	if err != nil || bound.Kind != schema.List && bound.Kind != schema.Map {
-		return class{Type: bound}, err
-	}
-	return class{bound, schema.Collections[name].Family}, nil
+	return d.scratch.Fill(t, c.Type, v, func(v reflect.Value) error { return d.body(c, v) })
 }
 
-func (d *decoder) className() string {
-	switch id := d.varint(); {
-	case id == null:
-		return ""
-	case id >= firstBuiltin+uint64(len(builtins)):
-		d.fail(fmt.Errorf("found %d where a class should be; allowedClasses and registered classes are not supported", id))
-		return ""
-	case id >= firstBuiltin:
-		return builtins[id-firstBuiltin]
-	}
-	index := d.varint()
-	if index < uint64(len(d.names)) {
-		return d.names[index]
-	}
-	if index > uint64(len(d.names)) {
-		d.fail(fmt.Errorf("the payload refers to class number %d, but has named only %d", index, len(d.names)))
-	}
-	name := d.string(math.MaxInt)
-	if name == "" {
-		d.fail(errors.New("a class has an empty name"))
-	}
-	d.names = append(d.names, name)
-	return name
-}
-
-// body reads a value that is not null, and whose class is known.
-func (d *decoder) body(c class, v reflect.Value) error {
-	var err error
+func (d *decoder) body(c class, v reflect.Value) (err error) {
 	switch c.Kind {
 	case schema.Boolean:
 		v.SetBool(d.bool("a boolean"))
@@ -131,17 +118,28 @@ func (d *decoder) body(c class, v reflect.Value) error {
 	case schema.Double:
 		v.SetFloat(math.Float64frombits(d.fixed(8)))
 	case schema.String:
+		if len(d.buf) > 0 && d.buf[0] == notNull {
+			d.noteOddString()
+		}
 		v.SetString(d.string(maxShortASCII))
 	case schema.Bytes:
 		v.SetBytes(bytes.Clone(d.bytes(d.length())))
-	case schema.Decimal:
-		err = d.decimal(v)
+	case schema.Decimal, schema.BigInteger:
+		err = d.bigNumber(c.Type, v)
 	case schema.UUID:
 		var id uuid.UUID
 		binary.BigEndian.PutUint64(id[:8], d.fixed(8))
 		binary.BigEndian.PutUint64(id[8:], d.fixed(8))
 		schema.Set(v, id)
-	case schema.Date, schema.Instant, schema.LocalDate, schema.LocalDateTime:
+	case schema.ClassName:
+		var name string
+		name, err = d.classValue()
+		v.SetString(name)
+	case schema.Duration:
+		var duration time.Duration
+		duration, err = schema.NewDuration(int64(d.fixed(8)), int64(d.varint()))
+		v.SetInt(int64(duration))
+	case schema.Date, schema.Instant, schema.LocalDate, schema.LocalDateTime, schema.LocalTime, schema.OffsetDateTime, schema.ZonedDateTime:
 		var at time.Time
 		at, err = d.time(c.Kind)
 		schema.Set(v, at)
@@ -150,67 +148,59 @@ func (d *decoder) body(c class, v reflect.Value) error {
 	default:
 		return d.nested(c, v)
 	}
-	return cmp.Or(d.err, err)
-}
-
-func (d *decoder) decimal(v reflect.Value) error {
-	unscaled := d.bytes(d.length())
-	if len(unscaled) == 0 {
-		return errors.New("a BigDecimal has no digits")
-	}
-	number, err := javatext.DecimalFromBytes(unscaled, int(max(min(d.zigzag(), math.MaxInt32), math.MinInt32)))
-	if err == nil {
-		v.SetString(number.String())
+	if d.err != nil {
+		return d.err
 	}
 	return err
 }
 
-func (d *decoder) time(kind schema.Kind) (time.Time, error) {
-	first := d.varint()
+func (d *decoder) bigNumber(t *schema.Type, v reflect.Value) error {
+	digits := d.bytes(d.length())
 	switch {
-	case kind == schema.Date:
-		return time.UnixMilli(int64(first)).UTC(), nil
-	case kind == schema.Instant:
-		return schema.NewInstant(int64(first), int64(d.varint()))
-	case first > math.MaxUint32:
-		return time.Time{}, fmt.Errorf("%d is not a year", first)
+	case len(digits) == 0:
+		return errors.New("a " + t.Class + " has no digits")
+	case t.Kind == schema.BigInteger:
+		return javatext.SetIntegerBytes(schema.Get[*big.Int](v.Addr()), digits)
 	}
-	local := schema.Local{int(int32(first)), int(d.byte()), int(d.byte())}
-	if kind == schema.LocalDate {
-		return local.Time()
-	}
-	for i := 3; i < 6; i++ {
-		if local[i] = int(int8(d.byte())); local[i] < 0 {
-			local[i] = ^local[i] // the last part that is not zero
-			return local.Time()
-		}
-	}
-	local[6] = d.count(d.varint())
-	return local.Time()
+	number, err := javatext.DecimalFromBytes(digits, int(max(min(d.zigzag(), math.MaxInt32), math.MinInt32)))
+	v.SetString(number)
+	return err
 }
 
-func (d *decoder) nested(c class, v reflect.Value) error {
+func (d *decoder) nested(c class, v reflect.Value) (err error) {
+	if c.isEmbedded() {
+		return d.embeddedValue(c, v)
+	}
 	if d.depth++; d.depth > schema.MaxDepth {
 		return schema.ErrTooDeep
 	}
-	defer func() { d.depth-- }()
-	switch c.Kind {
-	case schema.Object:
-		return d.object(c.Type, v)
-	case schema.List:
-		return d.list(c, v)
-	case schema.Map:
-		return d.entries(c, v)
-	default:
-		n := d.length()
-		if err := d.open(c, n); err != nil {
-			return err
-		}
-		return c.FillElements(v, n, func(_ int, elem reflect.Value) error { return d.slot(c.Elem, elem) })
+	if c.Kind == schema.Object {
+		err = d.object(c.Type, v)
+	} else {
+		err = d.collection(c, v)
 	}
+	d.depth--
+	return cmp.Or(err, d.err)
+}
+
+func (d *decoder) embeddedValue(c class, v reflect.Value) error {
+	if d.err != nil {
+		return d.err
+	}
+	if d.streams == nil {
+		d.streams = d.embedded.Reader(d.payload)
+	}
+	d.streams.Budget = d.budget
+	end, err := d.streams.Read(d.pos(), c.name, c.Type, v, d.depth)
+	d.budget = d.streams.Budget
+	d.seek(end)
+	return err
 }
 
 func (d *decoder) object(t *schema.Type, v reflect.Value) error {
+	if d.copying > 0 {
+		d.spend(1, t.Go.Size())
+	}
 	for i := range t.Struct.Fields {
 		f := &t.Struct.Fields[i]
 		if err := d.slot(f.Type, v.FieldByIndex(f.Index)); err != nil {
@@ -218,89 +208,4 @@ func (d *decoder) object(t *schema.Type, v reflect.Value) error {
 		}
 	}
 	return nil
-}
-
-// open vets the length of a collection and reads what precedes its elements.
-func (d *decoder) open(c class, n int) error {
-	if d.elements -= n; d.elements < 0 {
-		d.fail(fmt.Errorf("a length of %d is beyond the %d bytes that remain: %w", n, len(d.buf), errSizeless))
-	}
-	if c.family == schema.Sorted && d.byte() != null {
-		d.fail(errors.New("a sorted collection with a comparator is not supported"))
-	}
-	return d.err
-}
-
-// fixedLength returns the length of the classes that write none.
-func (c class) fixedLength() (n int, ok bool) {
-	if c.family == schema.Singleton {
-		return 1, true
-	}
-	return 0, c.family == schema.Empty
-}
-
-func (d *decoder) list(c class, v reflect.Value) error {
-	if n, ok := c.fixedLength(); ok {
-		return c.FillElements(v, n, func(_ int, elem reflect.Value) error { return d.withClass(c.Raw.Elem, elem) })
-	}
-	var flag bool
-	var n int
-	if c.family == schema.Immutable && implied(c.Elem) {
-		n = d.length()
-	} else {
-		flag, n = d.flaggedLength()
-	}
-	if err := d.open(c, n); err != nil {
-		return err
-	}
-
-	// The flag has the two meanings that encoder.list describes.
-	shared, hasNull := class{Type: c.Elem}, flag
-	if n > 0 && !implied(c.Elem) {
-		if !flag {
-			return c.FillElements(v, n, func(_ int, elem reflect.Value) error { return d.withClass(c.Elem, elem) })
-		}
-		var err error
-		if shared, err = d.class(c.Elem); err != nil {
-			return err
-		}
-		hasNull = shared.Type != nil && c.family != schema.Immutable && d.bool("the mark of a list with nulls")
-	}
-	return c.FillElements(v, n, func(_ int, elem reflect.Value) error {
-		switch {
-		case d.err != nil || shared.Type == nil: // all are null
-			return d.err
-		case hasNull:
-			return d.nullable(c.Elem, shared, elem)
-		default:
-			return d.value(c.Elem, shared, elem)
-		}
-	})
-}
-
-func (d *decoder) entries(c class, v reflect.Value) error {
-	n, fixed := c.fixedLength()
-	if fixed {
-		c.Type = c.Raw
-	} else {
-		n = d.length()
-	}
-	if err := d.open(c, n); err != nil {
-		return err
-	}
-	read := func(t *schema.Type, v reflect.Value) error {
-		if c.family == schema.Immutable && implied(t) {
-			return d.value(t, class{Type: t}, v)
-		}
-		return d.slot(t, v)
-	}
-	return c.FillEntries(v, n, func(i int, key, value reflect.Value) error {
-		if err := read(c.Key, key); err != nil {
-			return fmt.Errorf("key number %d: %w", i, err)
-		}
-		if err := read(c.Elem, value); err != nil {
-			return schema.InEntry(key, err)
-		}
-		return nil
-	})
 }

@@ -1,5 +1,5 @@
-// Package kryo is the counterpart of Redisson's Kryo5Codec with its default
-// settings. A Java program that sets no codec has used it since Redisson 3.19.
+// Package kryo is the counterpart of Redisson's Kryo5Codec. A Java program that
+// sets no codec has used it since Redisson 3.19.
 //
 // A struct names its class and mirrors all of that class's fields, inherited
 // ones included, except those that are static or transient:
@@ -12,10 +12,11 @@
 //
 //	func (Order) JavaClass() string { return "com.shop.Order" }
 //
-// Kryo writes fields in the order of their names, but not the names. Decoding
-// fails wherever the bytes contradict the struct, yet a wrong name can swap two
-// fields of one type unnoticed. So check each struct once against a payload
-// from Java, as the example named Captured does.
+// Kryo writes neither the names nor the types of fields. Decoding fails wherever
+// the bytes contradict the struct, yet a wrong name, or an int64 for a Long, can
+// give wrong values unnoticed. So have "rdelay gen" write the structs from the
+// jar. Without the jar, check each struct against a payload from Java, as the
+// example named Captured does.
 //
 // The types and tag options are listed in docs/codecs.md.
 package kryo
@@ -24,25 +25,40 @@ import (
 	"reflect"
 
 	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/compat/internal/objstream"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 	"github.com/rdelay/rdelay/compat/internal/sniff"
 	"github.com/rdelay/rdelay/compat/internal/typed"
 )
 
 // Option configures a [Codec].
-type Option struct{ apply func(*schema.Rules) }
+type Option struct{ apply func(*settings) }
+
+type settings struct {
+	schema.Rules
+	references bool
+}
 
 // WithClasses lists the structs and enums that an interface can decode into,
 // whether that is T or a field. Pass a zero value of each: Order{} decodes as
 // an Order and &Order{} as an *Order.
 func WithClasses(classes ...compat.Class) Option {
-	return Option{func(r *schema.Rules) { r.Classes = append(r.Classes, classes...) }}
+	return Option{func(s *settings) { s.Classes = append(s.Classes, classes...) }}
 }
 
 // WithTag gives T itself the options that a field has in its java tag, such as
 // "instant" for a time.Time or "set" for a slice.
 func WithTag(options string) Option {
-	return Option{func(r *schema.Rules) { r.Tag = options }}
+	return Option{func(s *settings) { s.Tag = options }}
+}
+
+// WithReferences matches a Kryo5Codec that was made with useReferences. That
+// changes the bytes of nearly every value, so both sides must agree on it.
+//
+// An object that appears twice in a payload decodes as two copies, and a cycle
+// is an error.
+func WithReferences() Option {
+	return Option{func(s *settings) { s.references = true }}
 }
 
 // Codec is a [compat.Codec] for Kryo5Codec. It is safe for concurrent use.
@@ -52,15 +68,27 @@ var _ compat.Codec[string] = (*Codec[string])(nil)
 
 // New returns a codec for T. If T is not supported, each method says why.
 func New[T any](opts ...Option) *Codec[T] {
-	rules := schema.Rules{Format: compat.FormatKryo, Check: schema.RequireClass}
+	s := settings{Rules: schema.Rules{Format: compat.FormatKryo, Check: schema.RequireClass}}
 	for _, opt := range opts {
 		if opt.apply != nil {
-			opt.apply(&rules)
+			opt.apply(&s)
 		}
 	}
-	mapType := func(goType reflect.Type) (*schema.Schema, error) { return schema.New(goType, rules) }
-	format := typed.Format{Name: "kryo", Own: []sniff.Format{sniff.Kryo}, Map: mapType, Encode: encode, Decode: decode}
-	return (*Codec[T])(typed.New[T](format))
+	f := &format{references: s.references}
+	mapType := func(goType reflect.Type) (*schema.Schema, error) {
+		mapped, err := schema.New(goType, s.Rules)
+		f.embedded = objstream.NewEmbedded(mapped)
+		return mapped, err
+	}
+	return (*Codec[T])(typed.New[T](typed.Format{
+		Name: "kryo", Own: []sniff.Format{sniff.Kryo}, Map: mapType, Encode: f.encode, Decode: f.decode, Doubt: f.doubt,
+	}))
+}
+
+// format is what encoding and decoding need besides the schema.
+type format struct {
+	references bool
+	embedded   *objstream.Embedded
 }
 
 // Validate reports whether the codec can carry T, and if not, why. Opening a

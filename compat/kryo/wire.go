@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/rdelay/rdelay/compat/internal/javatext"
-	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
 const (
@@ -20,40 +19,16 @@ const (
 	// bit marks its last byte.
 	maxShortASCII = 32
 
-	// A class is null, byName, or firstBuiltin plus its index in builtins.
-	byName       = 1
-	firstBuiltin = 2
-
 	// A list of nulls, or of objects with no fields, takes no room for its
 	// elements. This many are allowed beyond one for each byte of the payload.
 	maxSizelessElements = 1000
 )
 
-var builtins = [...]string{
-	schema.Int.Class(), schema.String.Class(), schema.Float.Class(), schema.Boolean.Class(), schema.Byte.Class(),
-	schema.Char.Class(), schema.Short.Class(), schema.Long.Class(), schema.Double.Class(),
-}
-
 var (
 	errTruncated = errors.New("the payload ends too soon")
+	errNull      = errors.New("found null where the payload promised a value")
 	errSizeless  = fmt.Errorf("the collections have more elements than the payload has bytes, by over %d", maxSizelessElements)
 )
-
-// nullOf returns the byte that stands for null where a class is implied, and
-// whether a value there is preceded by notNull. The other classes start with a
-// length or an ordinal, and spare the value 0 for null.
-func nullOf(kind schema.Kind, family schema.Family) (b byte, marked bool) {
-	switch kind {
-	case schema.String:
-		return nullString, false
-	case schema.Bytes, schema.Decimal, schema.Enum, schema.Array:
-		return null, false
-	case schema.List, schema.Map:
-		return null, family == schema.Singleton || family == schema.Empty
-	default:
-		return null, true
-	}
-}
 
 // output appends Kryo's primitives.
 type output struct{ buf []byte }
@@ -206,7 +181,7 @@ func (in *input) count(n uint64) int {
 // lessOne undoes the shift by which a length or an ordinal makes room for null.
 func (in *input) lessOne(n uint64) int {
 	if n == 0 {
-		in.fail(errors.New("found null where the payload promised a value"))
+		in.fail(errNull)
 		return 0
 	}
 	return in.count(n - 1)

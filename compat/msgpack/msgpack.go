@@ -56,7 +56,7 @@ func New[T any](opts ...Option) *Codec[T] {
 			opt.apply(&mapper)
 		}
 	}
-	syntax := databind.Syntax{Name: "msgpack", Own: []sniff.Format{sniff.MsgPack}, Print: pack, Parse: unpack}
+	syntax := databind.Syntax{Name: "msgpack", Own: []sniff.Format{sniff.MsgPack}, Print: pack, Text: copyPayload, Lex: lex}
 	return (*Codec[T])(typed.New[T](mapper.Format(syntax)))
 }
 

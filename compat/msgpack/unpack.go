@@ -3,116 +3,103 @@ package msgpack
 import (
 	"errors"
 	"fmt"
-	"io"
+	"math"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
-	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/rdelay/rdelay/compat/internal/databind"
-	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
-// unpacker asks the library for one header or scalar at a time. Left to itself,
-// the library would trust each length and recurse without limit.
-type unpacker struct {
-	*msgpack.Decoder
-	payload string
-	rest    *strings.Reader // unbuffered, so it tells how much remains
-}
+var errTruncated = errors.New("the payload ends too soon")
 
-func unpack(payload []byte) (databind.Node, error) {
-	text := string(payload) // one copy, which all the strings share
-	rest := strings.NewReader(text)
-	n, err := unpacker{msgpack.NewDecoder(rest), text, rest}.node(1)
-	switch {
-	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
-		return n, errors.New("the payload ends too soon")
-	case err == nil && rest.Len() > 0:
-		return n, fmt.Errorf("%d bytes follow the value", rest.Len())
+func copyPayload(payload []byte) (string, error) { return string(payload), nil }
+
+// lex is a databind.Lexer. The library's decoder cannot be one: it reads a stream
+// only forward, trusts each length, and recurses without limit.
+func lex(text string, build bool) (token databind.Node, rest string, err error) {
+	if text == "" {
+		return token, "", errTruncated
 	}
-	return n, err
-}
-
-func (u unpacker) node(depth int) (databind.Node, error) {
-	switch code, err := u.PeekCode(); {
-	case err != nil:
-		return databind.Node{}, err
-	case code == msgpcode.Nil:
-		return databind.Node{}, u.DecodeNil()
-	case code == msgpcode.False || code == msgpcode.True:
-		b, err := u.DecodeBool()
-		return databind.BoolNode(b), err
-	case code == msgpcode.Float:
-		f, err := u.DecodeFloat64()
-		return databind.FloatNode(databind.Float, f), err
-	case code == msgpcode.Double:
-		f, err := u.DecodeFloat64()
-		return databind.FloatNode(databind.Double, f), err
-	case code == msgpcode.Uint64:
-		n, err := u.DecodeUint64()
-		return databind.Node{Kind: databind.Number, Text: strconv.FormatUint(n, 10)}, err
-	case msgpcode.IsFixedNum(code) || code >= msgpcode.Uint8 && code <= msgpcode.Int64:
-		n, err := u.DecodeInt64()
-		return databind.Node{Kind: databind.Int, Int: n}, err
-	case msgpcode.IsString(code):
-		return u.text(databind.String)
-	case msgpcode.IsBin(code):
-		return u.text(databind.Binary)
-	case msgpcode.IsFixedArray(code) || code == msgpcode.Array16 || code == msgpcode.Array32:
-		return u.items(databind.Array, u.DecodeArrayLen, depth)
-	case msgpcode.IsFixedMap(code) || code == msgpcode.Map16 || code == msgpcode.Map32:
-		return u.items(databind.Object, u.DecodeMapLen, depth)
+	code, rest := text[0], text[1:]
+	kind, size, n := header(code)
+	if size > len(rest) {
+		return token, "", errTruncated
+	}
+	for i := range size {
+		n = n<<8 | uint64(rest[i])
+	}
+	switch rest = rest[size:]; kind {
+	case databind.Null, databind.Bool:
+		return databind.Node{Kind: kind, Int: int64(n)}, rest, nil
+	case databind.Int:
+		return integer(code, n, size, build), rest, nil
+	case databind.Float:
+		return databind.FloatNode(kind, float64(math.Float32frombits(uint32(n)))), rest, nil
+	case databind.Double:
+		return databind.FloatNode(kind, math.Float64frombits(n)), rest, nil
+	case databind.End:
+		return token, "", fmt.Errorf("found the code %#02x, which Jackson does not write", code)
 	default:
-		return databind.Node{}, fmt.Errorf("found the code %#02x, which Jackson does not write", code)
+	}
+	switch {
+	case n > uint64(len(rest)):
+		return token, "", fmt.Errorf("a length of %d is beyond the %d bytes that remain", n, len(rest))
+	case kind == databind.Array:
+		return databind.Node{Kind: kind, Int: int64(n), Text: rest}, rest, nil
+	case kind == databind.Object:
+		return databind.Node{Kind: kind, Int: 2 * int64(n), Text: rest}, rest, nil
+	case kind == databind.String && !build && !utf8.ValidString(rest[:n]): // each token is first read without building
+		return token, "", errors.New("a string is not valid UTF-8")
+	default:
+		return databind.Node{Kind: kind, Text: rest[:n]}, rest[n:], nil
 	}
 }
 
-func (u unpacker) length(read func() (int, error)) (int, error) {
-	n, err := read()
-	if err == nil && (n < 0 || n > u.rest.Len()) {
-		err = fmt.Errorf("a length of %d is beyond the %d bytes that remain", uint32(n), u.rest.Len())
+// header says what a code starts. Its value or length is in the size bytes that
+// follow, or else is n. The kind is End for a code that has none.
+func header(code byte) (kind databind.Kind, size int, n uint64) {
+	switch {
+	case msgpcode.IsFixedString(code):
+		return databind.String, 0, uint64(code & msgpcode.FixedStrMask)
+	case msgpcode.IsFixedNum(code):
+		return databind.Int, 0, uint64(int8(code))
+	case msgpcode.IsFixedArray(code):
+		return databind.Array, 0, uint64(code & msgpcode.FixedArrayMask)
+	case msgpcode.IsFixedMap(code):
+		return databind.Object, 0, uint64(code & msgpcode.FixedMapMask)
+	case code >= msgpcode.Uint8 && code <= msgpcode.Int64:
+		return databind.Int, 1 << ((code - msgpcode.Uint8) % 4), 0
+	case code == msgpcode.Nil:
+		return databind.Null, 0, 0
+	case code == msgpcode.False || code == msgpcode.True:
+		return databind.Bool, 0, uint64(code - msgpcode.False)
+	case code == msgpcode.Float:
+		return databind.Float, 4, 0
+	case code == msgpcode.Double:
+		return databind.Double, 8, 0
+	case msgpcode.IsString(code):
+		return databind.String, 1 << (code - msgpcode.Str8), 0
+	case msgpcode.IsBin(code):
+		return databind.Binary, 1 << (code - msgpcode.Bin8), 0
+	case code == msgpcode.Array16 || code == msgpcode.Array32:
+		return databind.Array, 2 << (code - msgpcode.Array16), 0
+	case code == msgpcode.Map16 || code == msgpcode.Map32:
+		return databind.Object, 2 << (code - msgpcode.Map16), 0
+	default:
+		return databind.End, 0, 0
 	}
-	return n, err
 }
 
-func (u unpacker) text(kind databind.Kind) (databind.Node, error) {
-	n, err := u.length(u.DecodeBytesLen)
-	if err != nil {
-		return databind.Node{}, err
+func integer(code byte, bits uint64, size int, build bool) databind.Node {
+	if code == msgpcode.Uint64 && bits > math.MaxInt64 && build {
+		return databind.Node{Kind: databind.Number, Text: strconv.FormatUint(bits, 10)}
 	}
-	text := u.payload[len(u.payload)-u.rest.Len():][:n]
-	if kind == databind.String && !utf8.ValidString(text) {
-		return databind.Node{}, errors.New("a string is not valid UTF-8")
+	n := int64(bits)
+	if code >= msgpcode.Int8 && code <= msgpcode.Int64 {
+		unused := 64 - 8*size
+		n = n << unused >> unused
 	}
-	_, err = u.rest.Seek(int64(n), io.SeekCurrent)
-	return databind.Node{Kind: kind, Text: text}, err
-}
-
-func (u unpacker) items(kind databind.Kind, readLength func() (int, error), depth int) (databind.Node, error) {
-	if depth > databind.MaxNodeDepth {
-		return databind.Node{}, schema.ErrTooDeep
-	}
-	count, err := u.length(readLength)
-	if err != nil {
-		return databind.Node{}, err
-	}
-	if kind == databind.Object {
-		count *= 2
-	}
-	// Each level could claim all that remains, so grow as the items appear.
-	n := databind.Node{Kind: kind, Items: make([]databind.Node, 0, min(count, 32))}
-	for i := range count {
-		item, err := u.node(depth + 1)
-		if err != nil {
-			return databind.Node{}, err
-		}
-		if kind == databind.Object && i%2 == 0 && item.Kind != databind.String {
-			return databind.Node{}, errors.New("a map has a key that is not a string")
-		}
-		n.Items = append(n.Items, item)
-	}
-	return n, nil
+	return databind.Node{Kind: databind.Int, Int: n}
 }

@@ -125,20 +125,6 @@ func TestFloatsAsText(t *testing.T) {
 	}
 }
 
-func TestKryoNamesWhatItCannotRead(t *testing.T) {
-	t.Parallel()
-	c := corpus.Find("kryo", "list")
-	c.Flavor = "UNMODIFIABLE"
-	payload, err := startPeer(t, javapeer.Redisson4_8).encode(t, c)
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, err = c.Shape.Codec(c.Setup).Decode(payload)
-	if err == nil || !strings.Contains(err.Error(), "UnmodifiableRandomAccessList") || !strings.Contains(err.Error(), "copy it into an ArrayList") {
-		t.Errorf("got %v, want the class and what to do", err)
-	}
-}
-
 func TestVectorsAreCurrent(t *testing.T) {
 	t.Parallel()
 	peers := make(map[string]peer)

@@ -36,6 +36,9 @@ func (d *decoder) polymorphic(t *schema.Type, n Node, v reflect.Value) error {
 	// The map keeps the name of an object's class, but not that of a Map's.
 	if properties, ok := reflect.TypeAssert[map[string]any](v); ok && class != "" && !strings.HasPrefix(class, "java.util.") {
 		properties[classProperty] = class
+		if !d.trial {
+			remember(properties, &origin{d.Mapper, d.document, d.schema, n, class})
+		}
 	}
 	return nil
 }
@@ -45,14 +48,14 @@ func (d *decoder) classOf(t *schema.Type, n Node) (class string, body Node) {
 	if d.Typing == Absent {
 		return "", n
 	}
-	class, body, wrapped := unwrap(n)
+	class, body, wrapped := d.unwrap(n)
 	switch {
 	case t.IsAny() && wrapped && !d.schema.Knows(class) && !classLike.MatchString(class):
 		return "", n
 	case t.IsAny() && wrapped, wrapped && (d.Typing == WrapperArray || body.Kind != Object):
 		return class, body
 	case t.IsAny() || d.Typing != WrapperArray:
-		class, body, _ = cutClassProperty(n)
+		class, body, _ = d.cutClassProperty(n)
 		return class, body
 	}
 	return "", n
@@ -77,10 +80,14 @@ func classByShape(n Node) string {
 }
 
 func classOfNumber(n Node) string {
-	text := n.text()
-	switch i, err := strconv.ParseInt(text, 10, 64); {
-	case n.Kind == Float || n.Kind == Double || strings.ContainsAny(text, ".eE"):
+	if n.Kind == Float || n.Kind == Double || strings.ContainsAny(n.Text, ".eE") {
 		return schema.Double.Class()
+	}
+	i, err := n.Int, error(nil)
+	if n.Kind != Int {
+		i, err = strconv.ParseInt(n.Text, 10, 64)
+	}
+	switch {
 	case err != nil:
 		return schema.Decimal.Class()
 	case i < math.MinInt32 || i > math.MaxInt32:

@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"time"
 	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/google/uuid"
 
-	"github.com/rdelay/rdelay/compat/internal/javatext"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
@@ -46,17 +45,25 @@ func (e *encoder) slot(t *schema.Type, v reflect.Value) (Node, error) {
 }
 
 func (e *encoder) value(t *schema.Type, open bool, v reflect.Value) (Node, error) {
+	if t.Kind == schema.Map && e.Typing != Absent {
+		if o, properties := originOf(v); o != nil {
+			return e.restore(o, properties)
+		}
+	}
 	n, err := e.body(t, v)
 	// A NaN is a string in JSON, so it needs its class where a Double does not.
-	named := e.namesClass(t, open) || open && !n.IsFinite() && e.Typing != Absent
-	switch {
-	case err != nil || !named:
-	case n.Kind == Object && e.Typing != WrapperArray:
-		n.Items = slices.Insert(n.Items, 0, StringNode(classProperty), StringNode(t.Class))
-	default:
-		n = Node{Kind: Array, Items: []Node{StringNode(t.Class), n}}
+	if err == nil && (e.namesClass(t, open) || open && !n.IsFinite() && e.Typing != Absent) {
+		n = e.withClass(typeID(t), n)
 	}
 	return n, err
+}
+
+func (e *encoder) withClass(id string, n Node) Node {
+	if n.Kind == Object && e.Typing != WrapperArray {
+		n.Items = slices.Insert(n.Items, 0, StringNode(classProperty), StringNode(id))
+		return n
+	}
+	return Node{Kind: Array, Items: []Node{StringNode(id), n}}
 }
 
 // body converts a value that is not null, without its class.
@@ -76,40 +83,30 @@ func (e *encoder) body(t *schema.Type, v reflect.Value) (Node, error) {
 	case schema.Double:
 		return FloatNode(Double, v.Float()), nil
 	case schema.String:
-		if !utf8.ValidString(v.String()) {
-			return Node{}, javatext.ErrNotUTF8
-		}
-		return StringNode(v.String()), nil
+		return stringNode(v.String())
+	case schema.ClassName:
+		return StringNode(v.String()), schema.CheckClassName(v.String())
+	case schema.BigInteger:
+		return e.bigInteger(v)
+	case schema.Duration:
+		return e.durationNode(time.Duration(v.Int())), nil
 	case schema.Bytes:
 		return Node{Kind: Binary, Text: string(v.Bytes())}, nil
 	case schema.Decimal:
 		return e.decimal(v.String())
 	case schema.UUID:
 		return StringNode(schema.Get[uuid.UUID](v).String()), nil
-	case schema.Date, schema.Instant, schema.LocalDate, schema.LocalDateTime:
+	case schema.Date, schema.Instant, schema.LocalDate, schema.LocalDateTime, schema.LocalTime, schema.OffsetDateTime, schema.ZonedDateTime:
 		return e.timeNode(t, v)
 	case schema.Enum:
 		ordinal, err := t.Ordinal(v)
-		return StringNode(t.Constants[ordinal].Name), err
+		if err != nil {
+			return Node{}, err
+		}
+		return constantNode(t.Constants[ordinal]), nil
 	default:
 		return e.nested(t, v)
 	}
-}
-
-func (e *encoder) decimal(text string) (Node, error) {
-	d, err := javatext.ParseDecimal(text)
-	if err != nil {
-		return Node{}, err
-	}
-	if e.Jackson3 {
-		text = d.String()
-	} else {
-		text = d.Plain()
-	}
-	if len(text) > javatext.MaxDigits { // also the longest number that Jackson reads
-		return Node{}, javatext.ErrDecimalSize
-	}
-	return Node{Kind: Number, Text: text}, nil
 }
 
 func (e *encoder) nested(t *schema.Type, v reflect.Value) (Node, error) {
@@ -117,11 +114,15 @@ func (e *encoder) nested(t *schema.Type, v reflect.Value) (Node, error) {
 		return Node{}, schema.ErrTooDeep
 	}
 	defer func() { e.depth-- }()
-	switch t.Kind {
-	case schema.Object:
+	switch {
+	case t.Kind == schema.Object:
 		return e.object(t.Struct, v)
-	case schema.Map:
+	case t.Kind == schema.Map:
 		return e.entries(t, v)
+	case isChars(t):
+		return e.chars(t, v)
+	case t.IsEnumSet():
+		return e.enumSet(t, v)
 	default:
 		return e.elements(t, t.Elements(v))
 	}

@@ -14,7 +14,8 @@ type Syntax struct {
 	Name  string
 	Own   []sniff.Format
 	Print func(Node) ([]byte, error)
-	Parse func([]byte) (Node, error)
+	Text  func([]byte) (string, error) // copies a payload, which the decoded strings then share
+	Lex   Lexer
 }
 
 // Format joins the mapper to a syntax.
@@ -32,12 +33,16 @@ func (m *Mapper) Format(syntax Syntax) typed.Format {
 			return syntax.Print(tree)
 		},
 		Decode: func(s *schema.Schema, payload []byte, v reflect.Value) error {
-			tree, err := syntax.Parse(payload)
+			text, err := syntax.Text(payload)
 			if err != nil {
 				return err
 			}
-			d := decoder{Mapper: m, schema: s}
-			return d.value(s.Root, false, tree, v)
+			doc, err := open(text, syntax.Lex)
+			if err != nil {
+				return err
+			}
+			d := decoder{Mapper: m, document: doc, schema: s}
+			return d.value(s.Root, false, doc.root, v)
 		},
 	}
 }

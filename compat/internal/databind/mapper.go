@@ -30,6 +30,7 @@ type Mapper struct {
 	Typing      Typing
 	Jackson3    bool
 	UUIDClass   bool
+	TypedUUID   bool // UUIDClass, even if Typing is Absent
 	JavaTime    bool
 	DateLayout  string // empty for the mapper's default
 	Zone        *time.Location
@@ -44,6 +45,8 @@ type Mapper struct {
 // open place, all are but the four that JSON tells apart by itself.
 func (m *Mapper) namesClass(t *schema.Type, open bool) bool {
 	switch {
+	case t.Kind == schema.UUID && m.TypedUUID && !open:
+		return true
 	case m.Typing == Absent || t.Primitive:
 		return false
 	case open:
@@ -77,11 +80,11 @@ func (m *Mapper) jsonAdvice(advice string) string {
 // check refuses what Java cannot read back as it was.
 func (m *Mapper) check(t *schema.Type) error {
 	switch {
-	case t.IsJavaTime() && !m.JavaTime && !m.Jackson3:
+	case (t.IsJavaTime() || t.Kind == schema.Duration) && !m.JavaTime && !m.Jackson3:
 		return fmt.Errorf("the stock Java codec cannot write a %s%s", t.Class, m.jsonAdvice("; if its mapper has JavaTimeModule, use WithJavaTimeModule"))
 	case t.Kind == schema.Interface && !t.IsAny() && m.Typing == Absent:
 		return fmt.Errorf("with no class names in the payload, nothing says which %v it holds", t.Go)
-	case t.Kind == schema.Map && t.Key.Open && t.Key.Kind != schema.String && m.Typing == Stock:
+	case t.Kind == schema.Map && t.Key.Open && t.Key.Kind != schema.String && m.Typing == Stock && t.Class != schema.EnumMap:
 		return fmt.Errorf("the keys of %v come back as Strings in Java, unless a field declares their class", t.Go)
 	case m.namesClass(t, t.Open):
 		return schema.RequireClass(t)

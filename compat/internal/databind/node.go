@@ -30,6 +30,7 @@ const (
 	Binary      // Text
 	Array       // Items
 	Object      // Items: a String and a value for each property
+	End         // no value, but a Lexer's token for a closing bracket
 )
 
 var kindNames = [...]string{
@@ -38,8 +39,12 @@ var kindNames = [...]string{
 }
 
 // Node is one value of the tree.
+//
+// Only the encoder builds Items. In a document that is being decoded, an Array
+// or an Object has their number in Int, and the payload from the first on in Text.
 type Node struct {
 	Kind  Kind
+	class int32 // in a document: 1 + the number of the property that named the class
 	Int   int64
 	Text  string
 	Items []Node

@@ -5,21 +5,42 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 	"time"
 
+	"github.com/rdelay/rdelay/compat/internal/javatext"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
 const (
 	isoDate          = "2006-01-02T15:04:05.000Z07:00"
 	isoLocalDateTime = "2006-01-02T15:04:05.999999999"
+	isoLocalTime     = "15:04:05.999999999"
+	isoOffsetSeconds = isoLocalDateTime + "Z07:00:00"
 
 	// Java prints an earlier Date in the Julian calendar, and Go cannot.
 	firstGregorianYear = 1583
 )
 
 var errEarlyInstant = errors.New("releases of Jackson disagree on the number for a fraction of a second before 1970; have the mapper write dates as text")
+
+// isMoment reports whether Jackson's number for t is the seconds since 1970.
+func isMoment(t *schema.Type) bool { return t.Kind == schema.Instant || hasOffset(t) }
+
+func hasOffset(t *schema.Type) bool {
+	return t.Kind == schema.OffsetDateTime || t.Kind == schema.ZonedDateTime
+}
+
+// durationNode ignores the mapper's date format, as Jackson does.
+func (m *Mapper) durationNode(d time.Duration) Node {
+	switch {
+	case m.Jackson3:
+		return StringNode(javatext.FormatDuration(d))
+	case d == 0:
+		return Node{Kind: Number, Text: "0.0"}
+	default:
+		return Node{Kind: Number, Text: javatext.FormatSeconds(d)}
+	}
+}
 
 // timeNode writes a number or an array unless a layout or the mapper asks for text.
 func (m *Mapper) timeNode(t *schema.Type, v reflect.Value) (Node, error) {
@@ -31,11 +52,11 @@ func (m *Mapper) timeNode(t *schema.Type, v reflect.Value) (Node, error) {
 		return m.timeText(t, at)
 	case t.Kind == schema.Date:
 		return Node{Kind: Int, Int: at.UnixMilli()}, nil
-	case t.Kind == schema.Instant && at.Equal(time.Unix(0, 0)):
+	case isMoment(t) && at.Equal(time.Unix(0, 0)):
 		return Node{Kind: Number, Text: "0.0"}, nil
-	case t.Kind == schema.Instant && at.Unix() < 0 && at.Nanosecond() != 0:
+	case isMoment(t) && at.Unix() < 0 && at.Nanosecond() != 0:
 		return Node{}, errEarlyInstant
-	case t.Kind == schema.Instant:
+	case isMoment(t):
 		return Node{Kind: Number, Text: fmt.Sprintf("%d.%09d", at.Unix(), at.Nanosecond())}, nil
 	}
 	local := schema.LocalOf(at)
@@ -45,6 +66,9 @@ func (m *Mapper) timeNode(t *schema.Type, v reflect.Value) (Node, error) {
 	}
 	for len(parts) > 5 && parts[len(parts)-1] == 0 {
 		parts = parts[:len(parts)-1]
+	}
+	if t.Kind == schema.LocalTime {
+		parts = parts[3:]
 	}
 	n := Node{Kind: Array, Items: make([]Node, len(parts))}
 	for i, part := range parts {
@@ -64,6 +88,14 @@ func (m *Mapper) timeText(t *schema.Type, at time.Time) (Node, error) {
 		}
 	case schema.LocalDate:
 		layout = cmp.Or(layout, time.DateOnly)
+	case schema.LocalTime:
+		return StringNode(at.Format(cmp.Or(layout, isoLocalTime))), nil
+	case schema.OffsetDateTime, schema.ZonedDateTime:
+		at = at.In(cmp.Or(t.Zone, at.Location()))
+		if _, offset := at.Zone(); offset%60 != 0 {
+			layout = cmp.Or(layout, isoOffsetSeconds)
+		}
+		layout = cmp.Or(layout, time.RFC3339Nano)
 	default:
 		layout = cmp.Or(layout, isoLocalDateTime)
 	}
@@ -93,61 +125,3 @@ func checkTextYear(t *schema.Type, at time.Time) error {
 }
 
 func (m *Mapper) zone(t *schema.Type) *time.Location { return cmp.Or(t.Zone, m.Zone, time.UTC) }
-
-// parseTime reads each form that timeNode writes, whatever the mapper's own is.
-func (m *Mapper) parseTime(t *schema.Type, n Node) (time.Time, error) {
-	switch {
-	case n.Kind == String:
-		return m.parseTimeText(t, n.Text)
-	case n.isNumber() && t.Kind == schema.Date:
-		milli, err := parseInteger(n)
-		return time.UnixMilli(milli).UTC(), err
-	case n.isNumber() && t.Kind == schema.Instant:
-		return parseInstant(n.text())
-	case n.Kind == Array && t.Kind == schema.LocalDate && len(n.Items) == 3,
-		n.Kind == Array && t.Kind == schema.LocalDateTime && len(n.Items) >= 5 && len(n.Items) <= 7:
-		var local schema.Local
-		for i, item := range n.Items {
-			part, err := parseInteger(item)
-			if err != nil || !item.isNumber() || part != int64(int32(part)) {
-				return time.Time{}, fmt.Errorf("part %d of a %s is not an int", i, t.Class)
-			}
-			local[i] = int(part)
-		}
-		return local.Time()
-	}
-	return time.Time{}, fmt.Errorf("found %s where a %s is expected", kindNames[n.Kind], t.Class)
-}
-
-func parseInstant(text string) (time.Time, error) {
-	whole, fraction, _ := strings.Cut(text, ".")
-	second, err := parseInteger(StringNode(whole))
-	nano, fractionErr := parseInteger(StringNode(fraction + strings.Repeat("0", max(9-len(fraction), 0))))
-	switch {
-	case err != nil || fractionErr != nil || len(fraction) > 9:
-		return time.Time{}, fmt.Errorf("%.40q is not an Instant's seconds", text)
-	case nano != 0 && whole[0] == '-':
-		return time.Time{}, errEarlyInstant
-	}
-	return schema.NewInstant(second, nano)
-}
-
-func (m *Mapper) parseTimeText(t *schema.Type, text string) (time.Time, error) {
-	zone, layouts := m.zone(t), []string{t.Layout, time.RFC3339}
-	switch t.Kind {
-	case schema.Date:
-		layouts = []string{cmp.Or(t.Layout, m.DateLayout), time.RFC3339, "2006-01-02T15:04:05Z0700"}
-	case schema.LocalDate:
-		zone, layouts[1] = time.UTC, time.DateOnly
-	case schema.LocalDateTime:
-		zone, layouts[1] = time.UTC, isoLocalDateTime
-	default:
-	}
-	for _, layout := range layouts {
-		if at, err := time.ParseInLocation(layout, text, zone); err == nil && layout != "" {
-			return at.UTC(), checkTextYear(t, at)
-		}
-	}
-	return time.Time{}, fmt.Errorf("%.60q is not a %s in the layout %q; see the tag option layout%s",
-		text, t.Class, cmp.Or(layouts[0], layouts[1]), m.jsonAdvice(" and WithDateFormat"))
-}

@@ -32,10 +32,14 @@ func SetIntegerBytes(n *big.Int, b []byte) error {
 	if len(b) > MaxDigits {
 		return ErrIntegerSize
 	}
-	if n.SetBytes(b); len(b) > 0 && b[0] >= 0x80 {
-		n.Sub(n, modulus(len(b)))
+	if len(b) == 0 || b[0] < 0x80 {
+		return CheckInteger(n.SetBytes(b))
 	}
-	return CheckInteger(n)
+	inverted := append(make([]byte, 0, 64), b...)
+	for i := range inverted {
+		inverted[i] ^= 0xff
+	}
+	return CheckInteger(n.Not(n.SetBytes(inverted)))
 }
 
 func modulus(bytes int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(8*bytes)) }

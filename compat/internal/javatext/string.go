@@ -72,20 +72,42 @@ func ReadChars(src []byte, n int, nul NUL) (s string, rest []byte, err error) {
 	if IsASCII(src[:n]) {
 		return string(src[:n]), src[n:], nil
 	}
-	units := make([]uint16, n)
-	for i := range units {
-		r, size := utf8.DecodeRune(src)
-		switch {
-		case len(src) >= 3 && src[0] == 0xed && src[1]&0xe0 == 0xa0 && src[2]&0xc0 == 0x80:
-			r, size = 0xd000|rune(src[1]&0x3f)<<6|rune(src[2]&0x3f), 3
-		case nul == TwoByteNUL && len(src) >= 2 && src[0] == 0xc0 && src[1] == 0x80:
-			r, size = 0, 2
-		case r == utf8.RuneError && size < 3, r > 0xffff:
+	rest = src
+	for range n {
+		_, size := nextUnit(rest, nul)
+		if size == 0 {
 			return "", nil, errBadChars
 		}
-		units[i], src = uint16(r), src[size:]
+		rest = rest[size:]
 	}
-	return string(utf16.Decode(units)), src, nil
+	src = src[:len(src)-len(rest)]
+	var text strings.Builder
+	text.Grow(len(src))
+	for len(src) > 0 {
+		r, size := nextUnit(src, nul)
+		if src = src[size:]; utf16.IsSurrogate(r) {
+			low, size := nextUnit(src, nul)
+			if r = utf16.DecodeRune(r, low); r != utf8.RuneError {
+				src = src[size:]
+			}
+		}
+		text.WriteRune(r)
+	}
+	return text.String(), rest, nil
+}
+
+// nextUnit reads one UTF-16 unit. Its size is 0 if there is none.
+func nextUnit(src []byte, nul NUL) (unit rune, size int) {
+	switch r, size := utf8.DecodeRune(src); {
+	case len(src) >= 3 && src[0] == 0xed && src[1]&0xe0 == 0xa0 && src[2]&0xc0 == 0x80:
+		return 0xd000 | rune(src[1]&0x3f)<<6 | rune(src[2]&0x3f), 3
+	case nul == TwoByteNUL && len(src) >= 2 && src[0] == 0xc0 && src[1] == 0x80:
+		return 0, 2
+	case r == utf8.RuneError && size < 3, r > 0xffff:
+		return 0, 0
+	default:
+		return r, size
+	}
 }
 
 // Compare orders two strings as Java's String.compareTo does: by UTF-16 units,

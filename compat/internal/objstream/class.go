@@ -27,8 +27,9 @@ type class struct {
 	kind   classKind
 
 	// For reading.
-	height int    // of the chain of superclasses, once the description is whole
-	array  *class // the array of this class, once it is needed
+	height  int    // of the chain of superclasses, once the description is whole
+	checked bool   // the name can be a Go value
+	array   *class // the array of this class, once it is needed
 
 	// For writing.
 	signatures []string // the declared type of each field

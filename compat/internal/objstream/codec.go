@@ -45,9 +45,13 @@ func (c *codec) check(t *schema.Type) error {
 	case t.Struct.Record && c.syntax == River:
 		return errors.New("JBoss Marshalling 2.0, which Redisson uses, can neither write nor read a record such as " + t.Class)
 	case t.Struct.Chain[0].NotSerializable:
-		return fmt.Errorf("%s does not implement java.io.Serializable", t.Class)
+		return errNotSerializable(t.Class)
 	}
 	return nil
+}
+
+func errNotSerializable(class string) error {
+	return fmt.Errorf("%s does not implement java.io.Serializable", class)
 }
 
 func (c *codec) decode(s *schema.Schema, payload []byte, dst reflect.Value) error {

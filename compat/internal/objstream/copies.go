@@ -6,20 +6,17 @@ import (
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
-// valueCost is the least that a value in a copy counts for, in bytes.
-const valueCost = 16
-
 // spend counts bytes against the limit on copies.
 func (r *reader) spend(bytes int64) {
 	if r.budget -= bytes; r.budget < 0 {
-		r.fail(errExpansion)
+		r.fail(schema.ErrCopies)
 	}
 }
 
 // allocate accounts for n things of a size, before they are made.
 func (r *reader) allocate(n int, size uintptr) error {
 	if r.copying > 0 {
-		r.spend(int64(n) * int64(max(size, valueCost)))
+		r.spend(int64(n) * int64(max(size, schema.MinCopyCost)))
 	}
 	return r.err
 }
@@ -41,7 +38,7 @@ func (r *reader) inside(v value, build func() error) error {
 	}
 	switch {
 	case r.copying > 0 && slices.Contains(r.open, v.start):
-		return errCycle
+		return schema.ErrCycle
 	case r.outerDepth+len(r.open) >= schema.MaxDepth:
 		return schema.ErrTooDeep
 	}

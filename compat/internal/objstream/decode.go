@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"slices"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/rdelay/rdelay/compat/internal/schema"
@@ -15,7 +13,7 @@ import (
 type decoder struct {
 	*reader
 	*codec
-	spare []reflect.Value // zero variables, so that each element needs none of its own
+	scratch schema.Scratch
 }
 
 // value stores src in dst, which is a zero t.
@@ -24,18 +22,10 @@ func (d *decoder) value(t *schema.Type, src value, dst reflect.Value) error {
 		return err
 	}
 	bound, err := d.bind(t, src)
-	switch {
-	case err != nil || d.err != nil:
+	if err != nil || d.err != nil {
 		return cmp.Or(d.err, err)
-	case t.Kind != schema.Interface || bound.Pointer:
-		return schema.Fill(t, bound, dst, func(dst reflect.Value) error { return d.body(bound, src, dst) })
 	}
-	held := d.borrow(bound.Go)
-	defer d.giveBack(held)
-	if err = d.body(bound, src, held); err == nil {
-		dst.Set(held)
-	}
-	return err
+	return d.scratch.Fill(t, bound, dst, func(dst reflect.Value) error { return d.body(bound, src, dst) })
 }
 
 // bind returns the type that src becomes where t is expected.
@@ -108,77 +98,24 @@ func (d *decoder) collection(t *schema.Type, src value, dst reflect.Value) error
 		d.copying++
 		defer func() { d.copying-- }()
 	}
-	if dst.Kind() == reflect.Map {
-		return d.entries(t, c, dst)
+	n := c.n
+	if t.Kind == schema.Map {
+		n /= 2
 	}
-	if err := d.allocate(c.n, t.Go.Elem().Size()); err != nil {
+	if err := d.allocate(t.Room(n)); err != nil {
 		return err
 	}
 	// The first pass has seen each element, so their number can be trusted.
-	dst.Set(emptySlice(t.Go))
-	dst.Grow(c.n)
-	dst.SetLen(c.n)
-	for i := range c.n {
-		if err := d.value(t.Elem, d.element(&c), dst.Index(i)); err != nil {
-			return schema.InElement(i, err)
-		}
+	if t.Kind != schema.Map {
+		return d.scratch.FillElements(t, dst, n, func(_ int, elem reflect.Value) error { return d.value(t.Elem, d.element(&c), elem) })
 	}
-	return nil
-}
-
-// entries fills a Go map, which stands for a Map or a Set.
-func (d *decoder) entries(t *schema.Type, c contents, dst reflect.Value) error {
-	n, keyType := c.n, t.Elem
-	if t.Kind == schema.Map {
-		n, keyType = c.n/2, t.Key
-	}
-	const mapCost = 4 // a small map has room for eight entries
-	if err := d.allocate(2*max(n, mapCost), t.Go.Key().Size()+t.Go.Elem().Size()); err != nil {
-		return err
-	}
-	dst.Set(reflect.MakeMapWithSize(t.Go, n))
-	key, elem := d.borrow(t.Go.Key()), d.borrow(t.Go.Elem())
-	defer d.giveBack(key)
-	defer d.giveBack(elem)
-	for i := range n {
-		key.SetZero()
-		elem.SetZero()
-		if err := d.value(keyType, d.element(&c), key); err != nil {
+	return d.scratch.FillEntries(t, dst, n, func(i int, key, elem reflect.Value) error {
+		if err := d.value(t.Key, d.element(&c), key); err != nil {
 			return fmt.Errorf("key number %d: %w", i, err)
 		}
-		if t.Kind == schema.Map {
-			if err := d.value(t.Elem, d.element(&c), elem); err != nil {
-				return schema.InEntry(key, err)
-			}
+		if err := d.value(t.Elem, d.element(&c), elem); err != nil {
+			return schema.InEntry(key, err)
 		}
-		dst.SetMapIndex(key, elem)
-	}
-	return nil
-}
-
-// borrow returns a zero variable of the type.
-func (d *decoder) borrow(goType reflect.Type) reflect.Value {
-	i := slices.IndexFunc(d.spare, func(v reflect.Value) bool { return v.Type() == goType })
-	if i < 0 {
-		return reflect.New(goType).Elem()
-	}
-	v := d.spare[i]
-	d.spare = slices.Delete(d.spare, i, i+1)
-	return v
-}
-
-func (d *decoder) giveBack(v reflect.Value) {
-	v.SetZero()
-	d.spare = append(d.spare, v)
-}
-
-var emptySlices sync.Map // reflect.Type to reflect.Value
-
-// emptySlice returns a slice that is not nil, without allocating its header.
-func emptySlice(goType reflect.Type) reflect.Value {
-	empty, ok := emptySlices.Load(goType)
-	if !ok {
-		empty, _ = emptySlices.LoadOrStore(goType, reflect.MakeSlice(goType, 0, 0))
-	}
-	return empty.(reflect.Value)
+		return nil
+	})
 }

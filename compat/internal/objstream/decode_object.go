@@ -47,7 +47,7 @@ func (d *decoder) object(t *schema.Type, src value, dst reflect.Value) error {
 		err = l.findSlip(src.class)
 	}
 	if extends := t.Struct.Extends; err == nil && extends != nil {
-		err = schema.Fill(extends.Type, extends.Type, extends.Value(dst), func(dst reflect.Value) error {
+		err = d.scratch.Fill(extends.Type, extends.Type, extends.Value(dst), func(dst reflect.Value) error {
 			return d.collection(extends.Type, src, dst)
 		})
 	}

@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"strings"
 	"sync"
 
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
 // Embedded is Java serialization inside another format, as Kryo uses it for some
-// classes: one stream for each payload, whose values lie among the other bytes.
-// It is safe for concurrent use, unlike its writers and readers.
+// classes. A payload has one stream for each such class, whose values lie among
+// the other bytes. It is safe for concurrent use, unlike its writers and readers.
 type Embedded struct{ codec codec }
 
 // NewEmbedded returns an Embedded for the types of a schema.
@@ -21,61 +22,88 @@ func NewEmbedded(s *schema.Schema) *Embedded {
 	return e
 }
 
-// EmbeddedWriter writes the stream of one payload.
+// EmbeddedWriter writes the streams of one payload.
 type EmbeddedWriter struct {
-	encoder encoder
-	started bool
+	codec   *codec
+	streams map[string]*writer // by class
 }
 
-// Writer starts a stream.
+// Writer starts on a payload.
 func (e *Embedded) Writer() *EmbeddedWriter {
-	return &EmbeddedWriter{encoder: encoder{writer: newWriter(), codec: &e.codec}}
+	return &EmbeddedWriter{&e.codec, make(map[string]*writer)}
 }
 
-// Append appends a value, after the stream's header if it is the first. It takes
+// Append appends a value, after its stream's header if it is the first. It takes
 // t and v as Resolve returns them, and how many objects lie around them.
 func (w *EmbeddedWriter) Append(dst []byte, t *schema.Type, v reflect.Value, depth int) ([]byte, error) {
-	if !w.started {
-		dst, w.started = append(dst, serialMagic...), true
+	if w.streams[t.Class] == nil {
+		dst, w.streams[t.Class] = append(dst, serialMagic...), newWriter()
 	}
-	w.encoder.buf, w.encoder.depth = dst, depth
-	err := w.encoder.resolved(t, v)
-	return w.encoder.buf, err
+	e := encoder{writer: w.streams[t.Class], codec: w.codec, depth: depth}
+	e.buf = dst
+	err := e.resolved(t, v)
+	return e.buf, err
 }
 
-// EmbeddedReader reads the stream of one payload.
+// EmbeddedReader reads the streams of one payload.
 type EmbeddedReader struct {
-	decoder decoder
-	started bool
+	Budget int64 // bytes left for copies, which the caller sets
+
+	codec   *codec
+	data    string
+	streams map[string]*embeddedStream // by class
 }
 
-// Reader starts on the stream within a whole payload.
+type embeddedStream struct {
+	decoder
+	header  int // where the stream starts
+	scanned int // how far the first pass has come
+}
+
+// Reader starts on a whole payload.
 func (e *Embedded) Reader(payload []byte) *EmbeddedReader {
-	r := new(reader)
-	r.begin(Serialization, payload)
-	return &EmbeddedReader{decoder: decoder{reader: r, codec: &e.codec}}
+	return &EmbeddedReader{codec: &e.codec, data: string(payload), streams: make(map[string]*embeddedStream)}
 }
 
-// Read decodes the value that starts rest, a tail of the payload, and returns
-// what follows it. It takes t as Bind returns it, v as Fill gives it, and how
-// many objects lie around them.
-func (r *EmbeddedReader) Read(rest []byte, t *schema.Type, v reflect.Value, depth int) ([]byte, error) {
-	d := &r.decoder
-	start := len(d.data) - len(rest)
-	if d.pos, d.outerDepth = start, depth; !r.started {
-		d.serialStart()
-		r.started = true
+// Read decodes the value of the named class at pos, and returns its end. It
+// takes t as Bind returns it, v as Fill gives it, and how many objects lie around
+// them. A value that was read before is read again as a copy.
+func (r *EmbeddedReader) Read(pos int, class string, t *schema.Type, v reflect.Value, depth int) (end int, err error) {
+	s, err := r.stream(class, pos)
+	if err != nil {
+		return 0, err
 	}
-	src := d.scan()
-	if d.charge(src) != nil {
-		return nil, d.err
+	if pos == s.header {
+		pos += len(serialMagic)
+	}
+	s.pos, s.outerDepth, s.budget = pos, depth, r.Budget
+	defer func() { r.Budget = s.budget }()
+
+	var src value
+	if pos < s.scanned {
+		src = s.reader.value(pos)
+		src.repeated = true
+	} else {
+		src = s.scan()
+		s.scanned = src.next
+	}
+	if s.charge(src) != nil {
+		return 0, s.err
 	}
 	if src.form == nullForm {
-		return nil, fmt.Errorf("the payload has null where it names a %s", t.Class)
+		return 0, fmt.Errorf("the payload has null where it names a %s", class)
 	}
-	_, err := d.bind(t, src)
-	if err == nil {
-		err = d.body(t, src, v)
+	return src.next, cmp.Or(s.body(t, src, v), s.err)
+}
+
+func (r *EmbeddedReader) stream(class string, pos int) (*embeddedStream, error) {
+	if r.streams[class] == nil {
+		if !strings.HasPrefix(r.data[pos:], serialMagic) {
+			return nil, fmt.Errorf("the payload's %s is not in Java serialization; older releases of Redisson, such as 3.21, "+
+				"cannot read that class back, so have Java copy it into an ArrayList, a HashSet or a HashMap", class)
+		}
+		d := decoder{reader: &reader{input: input{data: r.data}, format: Serialization}, codec: r.codec}
+		r.streams[class] = &embeddedStream{decoder: d, header: pos}
 	}
-	return rest[src.next-start:], cmp.Or(d.err, err)
+	return r.streams[class], nil
 }

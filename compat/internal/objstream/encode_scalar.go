@@ -45,7 +45,7 @@ func (e *encoder) scalar(t *schema.Type, v reflect.Value) error {
 		return e.decimal(v.String())
 	case schema.Duration:
 		second, nano := schema.SplitDuration(time.Duration(v.Int()))
-		e.timeObject(appendUint(appendUint([]byte{timeTags[t.Kind]}, uint64(second), 8), uint64(nano), 4))
+		e.timeObject(t, v, appendUint(appendUint([]byte{timeTags[t.Kind]}, uint64(second), 8), uint64(nano), 4))
 	default:
 		if t.IsTime() {
 			return e.time(t, v)
@@ -99,8 +99,8 @@ func (w *writer) bigInteger(n *big.Int) {
 		w.endCustom()
 		return handle
 	}
-	if n.IsInt64() && n.Int64() >= -16 && n.Int64() <= 16 { // valueOf caches these
-		w.once(instance{class: bigIntegerClass, bits: uint64(n.Int64())}, spell)
+	if key, ok := schema.InternedInteger(n); ok {
+		w.once(key, spell)
 	} else {
 		spell()
 	}
@@ -131,7 +131,7 @@ func (w *writer) time(t *schema.Type, v reflect.Value) error {
 	}
 	data := make([]byte, 0, 64)
 	if t.Kind != schema.Date {
-		w.timeObject(appendTime(append(data, timeTags[t.Kind]), t.Kind, at, w.format))
+		w.timeObject(t, v, appendTime(append(data, timeTags[t.Kind]), t.Kind, at, w.format))
 		return nil
 	}
 	millis := at.UnixMilli()
@@ -147,8 +147,17 @@ func (w *writer) time(t *schema.Type, v reflect.Value) error {
 	return nil
 }
 
-func (w *writer) timeObject(data []byte) {
-	w.jdkObject(timeClass)
-	w.block(data)
-	w.endCustom()
+// timeObject writes v, a class of java.time, given its data.
+func (w *writer) timeObject(t *schema.Type, v reflect.Value, data []byte) {
+	spell := func() int {
+		handle := w.jdkObject(timeClass)
+		w.block(data)
+		w.endCustom()
+		return handle
+	}
+	if key, ok := t.Interned(v); ok {
+		w.once(key, spell)
+	} else {
+		spell()
+	}
 }

@@ -52,7 +52,9 @@ func (c *codec) newLayout(s *schema.Struct) *layout {
 	}
 	chain := s.Chain
 	if i := slices.IndexFunc(chain, func(l schema.Level) bool { return l.NotSerializable }); i >= 0 {
-		chain = chain[:i]
+		if chain = chain[:i]; i == 0 {
+			l.unwritable = errNotSerializable(s.Chain[0].Class)
+		}
 	}
 	for i := range slices.Backward(chain) {
 		at := c.newLevel(&chain[i])

@@ -14,7 +14,6 @@ package objstream
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
@@ -35,16 +34,6 @@ const (
 	// maxNesting limits objects in the stream, where one Go value can take
 	// several: an unmodifiable view holds an Arrays.asList, which holds an array.
 	maxNesting = 4 * schema.MaxDepth
-
-	// Each reference decodes as a copy. The copies may take copyAllowance bytes
-	// plus copyFactor times the payload.
-	copyAllowance = 4 << 20
-	copyFactor    = 32
 )
 
-var (
-	errTruncated = errors.New("the payload ends too soon")
-	errCycle     = errors.New("the payload has a cycle: an object holds itself")
-	errExpansion = fmt.Errorf("the copies of objects that appear more than once would take over %d MiB plus %d times the payload",
-		copyAllowance>>20, copyFactor)
-)
+var errTruncated = errors.New("the payload ends too soon")

@@ -73,9 +73,8 @@ func (r *reader) scalar(kind schema.Kind, v value, dst reflect.Value) (err error
 	case kind == schema.Bytes:
 		dst.SetBytes([]byte(r.data[v.body:v.end]))
 	case kind == schema.ClassName:
-		var name string
-		name, err = ownName(v.class.name)
-		dst.SetString(name)
+		err = v.class.checkName()
+		dst.SetString(v.class.name)
 	case kind == schema.UUID:
 		var id uuid.UUID
 		binary.BigEndian.PutUint64(id[:8], r.lookUp(v, v.class, field{"mostSigBits", 'J'}).bits)
@@ -93,9 +92,14 @@ func (r *reader) scalar(kind schema.Kind, v value, dst reflect.Value) (err error
 	return cmp.Or(r.err, err)
 }
 
-// ownName checks a class's name and parts it from the payload.
-func ownName(name string) (string, error) {
-	return strings.Clone(name), schema.CheckClassName(name)
+// checkName checks the name of a class that is a value, and parts it from the
+// payload. It does so once, since a few bytes can refer to a long name.
+func (c *class) checkName() error {
+	if c.checked {
+		return nil
+	}
+	c.name, c.checked = strings.Clone(c.name), true
+	return schema.CheckClassName(c.name)
 }
 
 func setPrimitive(kind schema.Kind, bits uint64, dst reflect.Value) {

@@ -88,7 +88,7 @@ func (r *reader) begin(format Format, payload []byte) {
 		r.failf("%d bytes are more than Java can hold", len(payload))
 		return
 	}
-	r.data, r.format, r.budget = string(payload), format, copyAllowance+copyFactor*int64(len(payload))
+	r.data, r.format, r.budget = string(payload), format, schema.CopyBudget(len(payload))
 }
 
 // scan makes the first pass over the next value, and returns it for the second.

@@ -65,8 +65,8 @@ var riverBuiltins, riverIDs = func() (builtins [256]builtin, ids map[string]byte
 	ids = make(map[string]byte)
 	add := func(id byte, shape riverShape, prefix, names string) {
 		for name := range strings.FieldsSeq(names) {
-			c := &class{name: prefix + name, height: 1}
-			c.array = &class{name: arrayName(c.name), kind: arrayClass}
+			c := &class{name: prefix + name, height: 1, checked: true}
+			c.array = &class{name: arrayName(c.name), kind: arrayClass, checked: true}
 			builtins[id], ids[c.name] = builtin{c, shape}, id
 			id++
 		}

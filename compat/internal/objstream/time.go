@@ -27,9 +27,6 @@ var timeTags = [...]byte{
 const (
 	zoneRegionTag = 7
 	zoneOffsetTag = 8
-
-	offsetUnit   = 15 * 60 // an offset is a byte that counts these
-	offsetInFull = 127     // or this byte, then the seconds
 )
 
 // time stores a Duration, a Date or a time of java.time in dst.
@@ -136,17 +133,17 @@ func appendClock(dst []byte, parts []int) []byte {
 
 func readOffset(in *input) (seconds int) {
 	units := int8(in.byte())
-	if units == offsetInFull {
+	if units == schema.OffsetInFull {
 		return int(int32(in.uint(4)))
 	}
-	return int(units) * offsetUnit
+	return int(units) * schema.OffsetUnit
 }
 
 func appendOffset(dst []byte, seconds int) []byte {
-	if seconds%offsetUnit == 0 {
-		return append(dst, byte(seconds/offsetUnit))
+	if seconds%schema.OffsetUnit == 0 {
+		return append(dst, byte(seconds/schema.OffsetUnit))
 	}
-	return binary.BigEndian.AppendUint32(append(dst, offsetInFull), uint32(seconds))
+	return binary.BigEndian.AppendUint32(append(dst, schema.OffsetInFull), uint32(seconds))
 }
 
 // utfLengthSize is the size of the length that writeUTF puts first.

@@ -105,7 +105,7 @@ func (r *reader) collectionNode(name string, c contents, kind schema.Kind) (any,
 		r.copying++
 		defer func() { r.copying-- }()
 	}
-	if err := r.allocate(c.n, valueCost); err != nil {
+	if err := r.allocate(c.n, schema.MinCopyCost); err != nil {
 		return nil, err
 	}
 	list, entries := List{Class: name}, Map{Class: name}

@@ -1,6 +1,10 @@
 package objstream
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/rdelay/rdelay/compat/internal/schema"
+)
 
 // Each method here starts a value. Where it returns a handle, the caller then
 // writes the body.
@@ -47,7 +51,7 @@ func (w *writer) enumClass(name string) *class {
 }
 
 func (w *writer) enum(class, constant string) {
-	w.once(instance{class: class, name: constant}, func() int {
+	w.once(schema.Interned{Class: class, Name: constant}, func() int {
 		w.tag(serialEnum, riverObject)
 		w.class(w.enumClass(class))
 		handle := w.newHandle()
@@ -64,7 +68,7 @@ func (w *writer) enum(class, constant string) {
 // classObject writes an instance of java.lang.Class.
 func (w *writer) classObject(c *class) {
 	if w.format == Serialization {
-		w.once(instance{class: "java.lang.Class", name: c.name}, func() int {
+		w.once(schema.Interned{Class: schema.ClassName.Class(), Name: c.name}, func() int {
 			w.buf = append(w.buf, serialClass)
 			w.class(c)
 			return w.newHandle()
@@ -93,7 +97,7 @@ func (w *writer) box(code byte, bits uint64) {
 		w.buf = append(w.buf, riverBox+byte(strings.IndexByte(riverBoxCodes, code)))
 		w.uint(bits, p.size)
 	case code != 'F' && code != 'D' && n >= -128 && n <= 127: // valueOf caches these
-		w.once(instance{class: p.name, bits: bits}, spell)
+		w.once(schema.Interned{Class: p.name, Number: n}, spell)
 	default:
 		spell()
 	}

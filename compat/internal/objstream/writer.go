@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rdelay/rdelay/compat/internal/javatext"
+	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
 // writer spells the parts of a stream in its format.
@@ -23,7 +24,7 @@ type writer struct {
 
 	classes map[classKey]int // to the number in River, the handle in Serialization
 	names   map[string]int
-	unique  map[instance]int
+	unique  map[schema.Interned]int
 }
 
 // classKey identifies a description. Those without fields are made as needed.
@@ -39,16 +40,10 @@ func keyOf(c *class) classKey {
 	return classKey{class: c}
 }
 
-// instance identifies an object that the JVM has one of.
-type instance struct {
-	class, name string
-	bits        uint64
-}
-
 var writers = sync.Pool{New: func() any { return newWriter() }}
 
 func newWriter() *writer {
-	return &writer{classes: make(map[classKey]int), names: make(map[string]int), unique: make(map[instance]int)}
+	return &writer{classes: make(map[classKey]int), names: make(map[string]int), unique: make(map[schema.Interned]int)}
 }
 
 // write returns a payload with the value that spell writes.
@@ -133,7 +128,7 @@ func (w *writer) reference(handle int) {
 }
 
 // once has spell write an instance and return its handle, unless the stream has it.
-func (w *writer) once(key instance, spell func() int) {
+func (w *writer) once(key schema.Interned, spell func() int) {
 	if handle, ok := w.unique[key]; ok {
 		w.reference(handle)
 	} else {

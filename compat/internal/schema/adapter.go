@@ -95,7 +95,7 @@ func EmptyIfNil(v reflect.Value) reflect.Value {
 	case v.Kind() == reflect.Map:
 		return reflect.MakeMap(v.Type())
 	default:
-		return reflect.MakeSlice(v.Type(), 0, 0)
+		return emptySlice(v.Type())
 	}
 }
 
@@ -115,14 +115,15 @@ func (a *adapter) resolve(v reflect.Value) (reflect.Value, error) {
 }
 
 // fill stores in v the user's value for one that travelled.
-func (a *adapter) fill(v, travelled reflect.Value) error {
-	user := reflect.New(a.goType)
-	if err := a.unmarshal(user.Elem(), travelled); err != nil {
-		return err
+func (a *adapter) fill(s *Scratch, v, travelled reflect.Value) error {
+	if a.pointer {
+		user := reflect.New(a.goType)
+		v.Set(user)
+		return a.unmarshal(user.Elem(), travelled)
 	}
-	if !a.pointer {
-		user = user.Elem()
-	}
+	user := s.borrow(a.goType)
+	defer s.giveBack(user)
+	err := a.unmarshal(user, travelled)
 	v.Set(user)
-	return nil
+	return err
 }

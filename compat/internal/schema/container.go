@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -71,6 +72,12 @@ func (t *Type) settleEnumClass() error {
 	return nil
 }
 
+// IsEnumSet reports whether t is an EnumSet, or a view of one.
+func (t *Type) IsEnumSet() bool {
+	class := cmp.Or(t.Base, t.Class)
+	return t.Kind == List && (class == RegularEnumSet || class == JumboEnumSet)
+}
+
 // becomeView wraps the collection as Collections.unmodifiableList and its kin do.
 func (t *Type) becomeView() {
 	iface := "List"
@@ -83,16 +90,6 @@ func (t *Type) becomeView() {
 	if iface == "List" && t.Base != linkedList {
 		t.Class = unmodifiable + "RandomAccessList"
 	}
-}
-
-// FamilyOf returns the family of a class that Bind has accepted for t, a List
-// or a Map. A subclass has the family of the class that it extends.
-func (t *Type) FamilyOf(class string) Family {
-	collection, ofJDK := Collections[class]
-	if !ofJDK {
-		collection = Collections[t.Base]
-	}
-	return collection.Family
 }
 
 func (b *builder) contents(t *Type, o options, at place) (err error) {

@@ -66,6 +66,9 @@ func (t *Type) setJSONValues(values []string) error {
 	return nil
 }
 
+// HasJSONValues reports whether an enum is a compat.JSONEnum.
+func (t *Type) HasJSONValues() bool { return t.jsonOrdinals != nil }
+
 // OrdinalOfJSON returns the position of the constant that Jackson writes as
 // text, which is a string's contents or a number's digits.
 func (t *Type) OrdinalOfJSON(text string) (int, error) {

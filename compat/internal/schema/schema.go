@@ -120,7 +120,7 @@ func (s *Schema) Knows(class string) bool { return s.byClass[class] != nil || Na
 // is expected. That is t itself unless t is an interface.
 func (s *Schema) Bind(t *Type, class string) (*Type, error) {
 	if t.Kind != Interface {
-		if !t.accepts(class) {
+		if !t.accepts(class) && !s.isSubclass(class, t.Kind) {
 			return nil, t.mismatch(class)
 		}
 		return t, nil
@@ -138,6 +138,24 @@ func (s *Schema) Bind(t *Type, class string) (*Type, error) {
 		return nil, fmt.Errorf("the payload holds a %.200q, but %v does not implement %v", class, bound.declared(), t.Go)
 	}
 	return bound, nil
+}
+
+// isSubclass reports whether a registered class is a List or a Map of that kind.
+func (s *Schema) isSubclass(class string, kind Kind) bool {
+	sub := s.byClass[class]
+	return sub != nil && sub.Kind == kind && (kind == List || kind == Map)
+}
+
+// FamilyOf returns the family of a class that Bind has accepted for t, a List
+// or a Map. A subclass has the family of the class that it extends.
+func (s *Schema) FamilyOf(t *Type, class string) Family {
+	if collection, ofJDK := Collections[class]; ofJDK {
+		return collection.Family
+	}
+	if class != t.Class {
+		t = s.byClass[class]
+	}
+	return Collections[t.Base].Family
 }
 
 func (t *Type) accepts(class string) bool {
@@ -159,12 +177,18 @@ func (t *Type) accepts(class string) bool {
 func (t *Type) mismatch(class string) error {
 	advice := ""
 	switch other := Natural(class); {
-	case t.Kind == List && strings.HasPrefix(class, "["):
+	case t.Kind == List && strings.HasPrefix(class, "[") && class != Bytes.Class():
 		advice = "; an array needs the tag option \"array\""
 	case t.IsTime() && other != nil && other.IsJavaTime():
 		advice = fmt.Sprintf("; it needs the tag option %q", strings.ToLower(strings.TrimPrefix(class, "java.time.")))
-	case (t.Kind == List || t.Kind == Map) && other == nil:
-		advice = "; if that is a collection, have Java copy it into an ArrayList or a HashMap"
+	case t.Kind == Array && other != nil && other.Kind == List:
+		advice = "; a collection needs no tag option \"array\""
+	case t.IsJavaTime() && other != nil && other.Kind == Date:
+		advice = "; a Date needs no tag option"
+	case other != nil && other.Kind < Date:
+		advice = fmt.Sprintf("; its Go type is %v", other.declared())
+	case (t.Kind == List || t.Kind == Map) && other == nil && !strings.HasPrefix(class, "java."):
+		advice = "; if that is a list or a map, give a Go slice or map type its JavaClass and list that in WithClasses"
 	case t.Kind == Object && other == nil:
 		advice = "; to take several classes, use an interface and WithClasses"
 	}

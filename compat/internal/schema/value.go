@@ -63,26 +63,6 @@ func (t *Type) isNull(v reflect.Value) bool {
 	}
 }
 
-// Fill has decode write a value of type bound, and stores it in v, whose type is
-// t. It is the inverse of Resolve; the two types differ if t is an interface.
-func Fill(t, bound *Type, v reflect.Value, decode func(reflect.Value) error) error {
-	if !bound.Pointer && t.Kind != Interface && bound.adapter == nil {
-		return decode(v)
-	}
-	fresh := reflect.New(bound.Go)
-	if err := decode(fresh.Elem()); err != nil {
-		return err
-	}
-	if !bound.Pointer {
-		fresh = fresh.Elem()
-	}
-	if bound.adapter != nil {
-		return bound.adapter.fill(v, fresh)
-	}
-	v.Set(fresh)
-	return nil
-}
-
 // Get is v.Interface().(T) without the allocation.
 func Get[T any](v reflect.Value) T {
 	value, _ := reflect.TypeAssert[T](v)
@@ -138,51 +118,6 @@ func (s *Schema) EnumSetOrdinals(t *Type, v reflect.Value) ([]int, error) {
 	}
 	slices.Sort(ordinals)
 	return slices.Compact(ordinals), nil
-}
-
-// FillElements makes v a List or an Array of n elements, and has decode write
-// each of them in order.
-func (t *Type) FillElements(v reflect.Value, n int, decode func(i int, elem reflect.Value) error) error {
-	if v.Kind() == reflect.Slice {
-		v.Set(reflect.MakeSlice(t.Go, 0, min(n, initialCapacity)))
-	} else {
-		v.Set(reflect.MakeMap(t.Go))
-	}
-	for i := range n {
-		var elem reflect.Value
-		if v.Kind() == reflect.Slice {
-			v.Grow(1)
-			v.SetLen(i + 1)
-			elem = v.Index(i)
-		} else {
-			elem = reflect.New(t.Go.Key()).Elem()
-		}
-		if err := decode(i, elem); err != nil {
-			return InElement(i, err)
-		}
-		if v.Kind() == reflect.Map {
-			v.SetMapIndex(elem, reflect.Zero(t.Go.Elem()))
-		}
-	}
-	return nil
-}
-
-// initialCapacity is how far a length is trusted before its elements are seen.
-const initialCapacity = 64
-
-// FillEntries makes v a Map of n entries, and has decode write each in order.
-func (t *Type) FillEntries(v reflect.Value, n int, decode func(i int, key, value reflect.Value) error) error {
-	v.Set(reflect.MakeMapWithSize(t.Go, min(n, initialCapacity)))
-	key, value := reflect.New(t.Go.Key()).Elem(), reflect.New(t.Go.Elem()).Elem()
-	for i := range n {
-		key.SetZero()
-		value.SetZero()
-		if err := decode(i, key, value); err != nil {
-			return err
-		}
-		v.SetMapIndex(key, value)
-	}
-	return nil
 }
 
 // SortedKeys returns the keys of m, which are of type t, in the order of Java's

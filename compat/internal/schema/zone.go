@@ -12,6 +12,12 @@ import (
 
 const maxOffset = 18 * 60 * 60 // of Java's ZoneOffset, in seconds
 
+// The binary formats write an offset as one byte.
+const (
+	OffsetUnit   = 15 * 60 // the byte counts these
+	OffsetInFull = 127     // or it is this, and the seconds follow
+)
+
 func errOffset(seconds int) error {
 	return fmt.Errorf("an offset of %d seconds is beyond Java's 18 hours", seconds)
 }
@@ -81,7 +87,9 @@ var (
 	offsetSyntax = regexp.MustCompile(`^(?:UTC|GMT|UT)?([+-])(\d\d):([0-5]\d)(?::([0-5]\d))?$`)
 	regionSyntax = regexp.MustCompile(`^[A-Z][\w+-]{1,30}(/[A-Z][\w+-]{0,30}){0,2}$`)
 
-	regions sync.Map // ID to *time.Location; as large as the zone database at most
+	// zones has a *time.Location by its ID: at most the zone database, and the
+	// offsets of whole quarters of an hour.
+	zones sync.Map
 )
 
 // LoadZone returns the location for a ZoneId. Its name is the ID, so that
@@ -93,7 +101,7 @@ func LoadZone(id string) (*time.Location, error) {
 	case "Z", "UT", "GMT":
 		return time.FixedZone(id, 0), nil
 	}
-	if zone, ok := regions.Load(id); ok {
+	if zone, ok := zones.Load(id); ok {
 		return zone.(*time.Location), nil
 	}
 	if parts := offsetSyntax.FindStringSubmatch(id); parts != nil {
@@ -108,7 +116,11 @@ func LoadZone(id string) (*time.Location, error) {
 		if parts[1] == "-" {
 			seconds = -seconds
 		}
-		return time.FixedZone(strings.Clone(id), seconds), nil
+		zone := time.FixedZone(strings.Clone(id), seconds)
+		if seconds%OffsetUnit == 0 {
+			zones.Store(zone.String(), zone)
+		}
+		return zone, nil
 	}
 	if !regionSyntax.MatchString(id) || id == "Local" {
 		return nil, fmt.Errorf("%.60q is not the ID of a zone", id)
@@ -118,6 +130,6 @@ func LoadZone(id string) (*time.Location, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; if this machine has no zone database, import time/tzdata", err)
 	}
-	regions.Store(id, zone)
+	zones.Store(id, zone)
 	return zone, nil
 }

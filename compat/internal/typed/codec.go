@@ -18,6 +18,9 @@ type Format struct {
 	Map    func(reflect.Type) (*schema.Schema, error)
 	Encode func(*schema.Schema, reflect.Value) ([]byte, error)
 	Decode func(*schema.Schema, []byte, reflect.Value) error
+	// Doubt, if not nil, finds signs that a payload of this format was written
+	// with other settings or classes than the codec has. The value is scratch.
+	Doubt func(*schema.Schema, []byte, reflect.Value) error
 }
 
 // Codec carries a T in a Format. Each public codec is defined as one, and a nil

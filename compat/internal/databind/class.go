@@ -1,0 +1,126 @@
+package databind
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/rdelay/rdelay/compat/internal/schema"
+)
+
+// Jackson adds the enum's class to the names of these two.
+const (
+	enumSetPrefix = "java.util.EnumSet<"
+	enumMapPrefix = "java.util.EnumMap<"
+)
+
+// typeID returns the name by which Jackson knows t's class.
+func typeID(t *schema.Type) string {
+	switch t.Class {
+	case schema.RegularEnumSet, schema.JumboEnumSet:
+		return enumSetPrefix + t.Elem.Class + ">"
+	case schema.EnumMap:
+		return enumMapPrefix + t.Key.Class + ",java.lang.Object>"
+	default:
+		return t.Class
+	}
+}
+
+// classOfID is the inverse of typeID.
+func classOfID(id string) string {
+	switch {
+	case strings.HasPrefix(id, enumSetPrefix):
+		return schema.RegularEnumSet
+	case strings.HasPrefix(id, enumMapPrefix):
+		return schema.EnumMap
+	default:
+		return id
+	}
+}
+
+// unwrap takes apart ["class",body].
+func (d *document) unwrap(n Node) (class string, body Node, ok bool) {
+	if n.Kind != Array || n.Int != 2 {
+		return "", n, false
+	}
+	items := d.items(n)
+	if first := items.next(); first.Kind == String {
+		return classOfID(first.Text), items.next(), true
+	}
+	return "", n, false
+}
+
+// cutClassProperty takes apart {"@class":"class",…}.
+func (d *document) cutClassProperty(n Node) (class string, body Node, ok bool) {
+	if n.Kind != Object {
+		return "", n, false
+	}
+	items := d.items(n)
+	for i := range n.properties() {
+		if items.name().Text != classProperty {
+			items.skip()
+		} else if value := items.next(); value.Kind == String {
+			n.class = int32(i + 1)
+			return classOfID(value.Text), n, true
+		}
+	}
+	return "", n, false
+}
+
+// isChars reports whether t is char[], which Jackson writes as a string.
+func isChars(t *schema.Type) bool { return t.Kind == schema.Array && t.Class == "[C" }
+
+// stripClass checks the class that n names against t, and returns the rest. A
+// scalar may come with its class or without, since releases differ on that. For
+// the others a surprise means that Java could not read what Encode writes.
+func (d *decoder) stripClass(t *schema.Type, open bool, n Node) (Node, error) {
+	isObject := t.Kind == schema.Object || t.Kind == schema.Map
+	isScalar := t.Kind < schema.List || isChars(t)
+	class, body, named := d.unwrap(n)
+	switch {
+	case isScalar:
+	case !d.namesClass(t, open):
+		if isObject && named {
+			return n, d.typingError(t, n)
+		}
+		return n, nil
+	case isObject && d.Typing != WrapperArray:
+		class, body, named = d.cutClassProperty(n)
+	case !isObject:
+		named = named && body.Kind == Array
+	}
+	switch {
+	case named && (t.Kind == schema.List || t.Kind == schema.Map) && !d.schema.Knows(class) && !strings.HasPrefix(class, "["):
+		return body, nil // every collection class is written alike
+	case named:
+		_, err := d.schema.Bind(t, class)
+		return body, err
+	case isScalar:
+		return n, nil
+	default:
+		return n, d.typingError(t, n)
+	}
+}
+
+// typingError says which setting would suit a node whose class is not where the
+// mapper puts it.
+func (d *decoder) typingError(t *schema.Type, n Node) error {
+	_, body, wrapped := d.unwrap(n)
+	_, _, hasProperty := d.cutClassProperty(n)
+	isObject := t.Kind != schema.List && t.Kind != schema.Array
+	orTyped := d.jsonAdvice(", and TypedJsonJacksonCodec needs WithTyping(ClassAbsent)")
+	switch {
+	case isObject && wrapped && body.Kind == Object && d.Typing != WrapperArray:
+		return errors.New("the class is in a wrapper array" + d.jsonAdvice(", which needs WithTyping(ClassAsWrapperArray)"))
+	case isObject && wrapped && body.Kind == Object:
+		return fmt.Errorf("the payload names a class, so %v is not final", t.Go)
+	case isObject && hasProperty && d.Typing == WrapperArray:
+		return errors.New("the class is in a property: JsonJacksonCodec needs no WithTyping, and TypedJsonJacksonCodec needs ClassAsProperty")
+	case isObject && n.Kind == Object:
+		return fmt.Errorf("the payload names no class for %v: a final class needs the method JavaFinal or JavaRecord%s", t.Go, orTyped)
+	case !isObject && n.Kind == Array:
+		return fmt.Errorf("the payload names no class for %v: an array needs the tag option \"array\"%s", t.Go, orTyped)
+	default:
+		return unexpected(t, n)
+	}
+}

@@ -1,0 +1,173 @@
+package databind
+
+import (
+	"maps"
+	"reflect"
+	"runtime"
+	"slices"
+	"sync"
+	"weak"
+
+	"github.com/rdelay/rdelay/compat/internal/schema"
+)
+
+// origin is the part of a payload from which an object of an unregistered class
+// was decoded into a map[string]any.
+//
+// Encoding that map needs it for two reasons. The map has lost what Java insists
+// on, such as whether an int64 was a long or a Long, and a []any a List or a
+// Set. And its "@class" entry proves nothing: a map from outside must not get to
+// choose the class that Java instantiates.
+type origin struct {
+	mapper *Mapper
+	doc    *document
+	schema *schema.Schema
+	node   Node
+	class  string
+}
+
+// origins holds the origin of each such map for as long as the map lives.
+var origins sync.Map // weak.Pointer[byte] to *origin
+
+func identity(properties map[string]any) *byte {
+	return (*byte)(reflect.ValueOf(properties).UnsafePointer())
+}
+
+func remember(properties map[string]any, o *origin) {
+	key := weak.Make(identity(properties))
+	origins.Store(key, o)
+	runtime.AddCleanup(identity(properties), func(key weak.Pointer[byte]) { origins.Delete(key) }, key)
+}
+
+// originOf returns nil unless v is such a map, and still names its class.
+func originOf(v reflect.Value) (*origin, map[string]any) {
+	properties, _ := reflect.TypeAssert[map[string]any](v)
+	class, named := properties[classProperty].(string)
+	if !named {
+		return nil, nil
+	}
+	if o, ok := origins.Load(weak.Make(identity(properties))); ok && o.(*origin).class == class {
+		return o.(*origin), properties
+	}
+	return nil, nil
+}
+
+// anything is the type of an any in a collection.
+func anything() *schema.Type { return schema.Natural("java.util.ArrayList").Elem }
+
+// restore writes a map as the object that it was decoded from.
+func (e *encoder) restore(o *origin, properties map[string]any) (Node, error) {
+	if m := o.mapper; m.MessagePack == e.MessagePack && m.Typing == e.Typing && m.Jackson3 == e.Jackson3 {
+		return e.respell(o, o.node, properties)
+	}
+	body, err := e.respellObject(o, Node{}, properties, true) // another codec spells values otherwise
+	return e.withClass(o.class, body), err
+}
+
+// respell writes a value in the form of n, which stood in its place.
+func (e *encoder) respell(o *origin, n Node, value any) (Node, error) {
+	if e.depth++; e.depth > schema.MaxDepth {
+		return Node{}, schema.ErrTooDeep
+	}
+	defer func() { e.depth-- }()
+	d := decoder{Mapper: o.mapper, document: o.doc, schema: o.schema, trial: true}
+	var was any
+	if err := d.value(anything(), true, n, reflect.ValueOf(&was).Elem()); err != nil {
+		return Node{}, err
+	}
+	if reflect.DeepEqual(was, value) {
+		return o.doc.tree(n), nil
+	}
+	t, v, err := e.schema.Resolve(anything(), reflect.ValueOf(&value).Elem())
+	if err != nil || t == nil {
+		return Node{}, err
+	}
+	class, body := d.classOf(anything(), n)
+	if !alike(was, value) {
+		return e.value(t, true, v)
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		body, err = e.respellObject(o, body, value, value[classProperty] == class)
+	case []any:
+		body, err = e.respellArray(o, body, value)
+	default:
+		body, err = e.body(t, v)
+	}
+	if class == "" {
+		return body, err
+	}
+	return e.withClass(o.doc.idOf(n), body), err
+}
+
+// alike reports whether a value can be of the Java class that another was.
+func alike(was, value any) bool {
+	switch was := was.(type) {
+	case int32:
+		if _, ok := value.(int64); ok {
+			return true // a long that was small
+		}
+	case map[string]any:
+		value, ok := value.(map[string]any)
+		return ok && reflect.DeepEqual(was[classProperty], value[classProperty])
+	}
+	return reflect.TypeOf(was) == reflect.TypeOf(value)
+}
+
+// idOf returns the name of n's class as the payload has it.
+func (d *document) idOf(n Node) string {
+	_, n, isProperty := d.cutClassProperty(n)
+	items := d.items(Node{Text: n.Text})
+	for i := int32(1); isProperty && i < 2*n.class; i++ {
+		items.skip()
+	}
+	return items.next().Text
+}
+
+// respellObject keeps the order of the properties that n has, and adds the others.
+func (e *encoder) respellObject(o *origin, n Node, properties map[string]any, holdsClass bool) (Node, error) {
+	left := maps.Clone(properties)
+	if holdsClass {
+		delete(left, classProperty)
+	}
+	object := Node{Kind: Object}
+	add := func(name string, was Node) error {
+		value, err := e.respell(o, was, left[name])
+		if err != nil {
+			return schema.InEntry(reflect.ValueOf(name), err)
+		}
+		key, err := stringNode(name)
+		if delete(left, name); value.Kind != Null || e.writesNulls() {
+			object.Items = append(object.Items, key, value)
+		}
+		return err
+	}
+	items := o.doc.items(n)
+	for range n.properties() {
+		if err := add(items.name().Text, items.next()); err != nil {
+			return Node{}, err
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(left)) {
+		if err := add(name, Node{}); err != nil {
+			return Node{}, err
+		}
+	}
+	return object, nil
+}
+
+// respellArray gives elements beyond those of n the form of its last.
+func (e *encoder) respellArray(o *origin, n Node, elems []any) (Node, error) {
+	array, items := Node{Kind: Array, Items: make([]Node, len(elems))}, o.doc.items(n)
+	var was Node
+	for i, elem := range elems {
+		if i < int(n.Int) {
+			was = items.next()
+		}
+		var err error
+		if array.Items[i], err = e.respell(o, was, elem); err != nil {
+			return Node{}, schema.InElement(i, err)
+		}
+	}
+	return array, nil
+}
