@@ -59,7 +59,7 @@ func runSteps(ctx context.Context, ping func(context.Context) error, step step) 
 		}
 		if end.state == store.SortCopying && (inFlight == 0 || turn == nil && inFlight < pace.window()) {
 			launch(false)
-			turn = time.After(pace.stepTime() * 3 / 4) // timers run late, and the window is the limit
+			turn = time.After(pace.untilNext())
 		}
 	}
 	return end.state, end.err
@@ -70,6 +70,7 @@ func runSteps(ctx context.Context, ping func(context.Context) error, step step) 
 type pacer struct {
 	roundTrip time.Duration
 	recent    []time.Duration
+	next      time.Time
 }
 
 func (p *pacer) note(latency time.Duration) {
@@ -80,6 +81,15 @@ func (p *pacer) note(latency time.Duration) {
 // stepTime goes by the quickest recent step, since others may have had to connect.
 func (p *pacer) stepTime() time.Duration {
 	return max(slices.Min(p.recent)-p.roundTrip, minStepTime)
+}
+
+// untilNext counts from when this step was to leave, which makes up for late timers.
+func (p *pacer) untilNext() time.Duration {
+	if time.Since(p.next).Abs() > p.stepTime()/2 {
+		p.next = time.Now()
+	}
+	p.next = p.next.Add(p.stepTime())
+	return time.Until(p.next)
 }
 
 func (p *pacer) window() int { return min(1+int(p.roundTrip/p.stepTime()), maxStepsInFlight) }
