@@ -1,0 +1,175 @@
+package finder_test
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/delayed"
+	"github.com/rdelay/rdelay/internal/finder"
+	"github.com/rdelay/rdelay/internal/handle"
+	te "github.com/rdelay/rdelay/internal/testbed/testenv"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+const briefly = 120 * time.Millisecond
+
+// site runs a finder, and records what it serves.
+type site struct {
+	e    *te.Env
+	stop func()
+
+	mu       sync.Mutex
+	services map[string]*service
+	starts   map[string]int
+}
+
+type service struct {
+	ended atomic.Bool
+	touch func()
+	close func()
+}
+
+func (s *service) Ended() bool { return s.ended.Load() }
+func (s *service) Close()      { s.close() }
+
+func find(t *testing.T, e *te.Env, pattern string, idleTime time.Duration) *site {
+	s := &site{e: e, services: map[string]*service{}, starts: map[string]int{}}
+	ctx, cancel := context.WithCancel(e.Ctx)
+	var running sync.WaitGroup
+	running.Go(func() {
+		finder.Run(ctx, finder.Config{
+			Session: te.Must(handle.SessionOf(e.Client)), Pattern: te.Must(finder.Parse(pattern)), IdleTime: idleTime,
+			Wants: func(name string) bool { return !strings.HasSuffix(name, "unwanted") },
+			Serve: s.serve,
+		})
+	})
+	s.stop = func() {
+		cancel()
+		running.Wait()
+	}
+	t.Cleanup(s.stop)
+	return s
+}
+
+func (s *site) serve(_ context.Context, name string, touch func()) (finder.Service, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.starts[name]++; strings.HasSuffix(name, "broken") {
+		return nil, errors.New("it is broken")
+	}
+	if s.services[name] != nil {
+		panic(name + " is served twice")
+	}
+	s.services[name] = &service{touch: touch, close: func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.services, name)
+	}}
+	return s.services[name], nil
+}
+
+func (s *site) snapshot() (map[string]*service, map[string]int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.services), maps.Clone(s.starts)
+}
+
+// await waits until exactly these queues are served.
+func (s *site) await(names ...string) (services map[string]*service) {
+	slices.Sort(names)
+	s.e.Await("it serves "+strings.Join(names, ", "), func() bool {
+		services, _ = s.snapshot()
+		return slices.Equal(slices.Sorted(maps.Keys(services)), names)
+	})
+	return services
+}
+
+func offer(e *te.Env, name string) {
+	q := te.Must(delayed.Open(e.Ctx, e.Client, name, compat.String(), delayed.WithoutTransfer()))
+	te.Must(q.Offer(e.Ctx, "v", time.Hour))
+}
+
+func do(e *te.Env, words ...any) { te.Must(e.Redis.Do(e.Ctx, words...).Result()) }
+
+func TestAScanFindsEveryKindOfWorkAndNothingElse(t *testing.T) {
+	e := te.New(t)
+	for _, name := range []string{"t:pending", "t:{tag}:pending", "t:unwanted", "t:broken", "other:t:"} {
+		offer(e, name)
+	}
+	do(e, "rpush", "t:ready", "v")
+	for _, set := range []string{"retries:{t:retry}", "leases:{t:lease}", "repeats-due:{t:repeat}", "dead:{t:dead}", "set-aside:{t:aside}"} {
+		do(e, "zadd", "rdelay:"+set, 1, "x")
+	}
+	do(e, "set", "t:string", "v")
+	do(e, "zadd", "t:zset", 1, "v")
+	do(e, "rpush", "t:"+strings.Repeat("x", 2000), "v")
+
+	s := find(t, e, "t:*", time.Hour)
+	want := []string{"t:pending", "t:{tag}:pending", "t:ready", "t:retry", "t:lease", "t:repeat"}
+	s.await(want...)
+	e.AwaitLog("it is broken")
+	e.AwaitLog("cannot be a queue")
+
+	// A later pass has seen them all again.
+	do(e, "rpush", "t:later", "v")
+	s.await(append(want, "t:later")...)
+	s.stop()
+	services, _ := s.snapshot()
+	te.Equal(t, "still served", len(services), 0)
+}
+
+func TestAQueueIsLetGoOnlyWhenItStaysEmptyAndUnused(t *testing.T) {
+	e := te.New(t)
+	for _, name := range []string{"t:emptied", "t:full", "t:ended"} {
+		do(e, "rpush", name, "v")
+	}
+	do(e, "zadd", "rdelay:repeats-due:{t:repeat}", 1, "x")
+	s := find(t, e, "t:*", briefly)
+	services := s.await("t:emptied", "t:full", "t:ended", "t:repeat")
+
+	do(e, "del", "t:emptied", "t:ended")
+	services["t:ended"].ended.Store(true)
+	s.await("t:full", "t:repeat")
+	offer(e, "t:emptied")
+	s.await("t:emptied", "t:full", "t:repeat")
+	_, starts := s.snapshot()
+	te.Equal(t, "starts", starts, map[string]int{"t:emptied": 2, "t:full": 1, "t:ended": 1, "t:repeat": 1})
+}
+
+func TestThePatternDecidesBetweenTwins(t *testing.T) {
+	for pattern, want := range map[string]string{"sh*": "shop", "{sh*": "{shop}", "*": "shop"} {
+		e := te.New(t)
+		offer(e, "shop")
+		find(t, e, pattern, time.Hour).await(want)
+	}
+}
+
+func TestATwinsReadyListEndsTheServiceForGood(t *testing.T) {
+	e := te.New(t)
+	offer(e, "shop")
+	offer(e, "shelf")
+	do(e, "rpush", "{shelf}", "v")
+	s := find(t, e, "sh*", briefly)
+	s.await("shop")
+	do(e, "rpush", "{shop}", "v")
+	s.await()
+	e.AwaitLog("queue=shop other={shop}")
+	e.AwaitLog("queue=shelf other={shelf}")
+
+	do(e, "del", "{shop}", "{shelf}")
+	do(e, "rpush", "ship", "v")
+	s.await("ship")
+	_, starts := s.snapshot()
+	te.Equal(t, "starts", starts, map[string]int{"shop": 1, "ship": 1})
+}
