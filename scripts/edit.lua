@@ -21,7 +21,6 @@
 --#include store
 --#include turns
 --#include unlist
---#include sort_debt
 --#include when
 
 local EDIT_COST = 700
@@ -183,7 +182,11 @@ unbindRetryKeys(staleRecords)
 if plan.deep > 0 then
   -- A scan for one entry gains nothing from a rest, unless a sort can use the time.
   local restFactor = plan.far and not plan.copy and 0 or REST_PER_PASS
-  endTurn(passed, restFactor, #ARGV > 10, plan.searched)
+  endTurn(passed, restFactor, #ARGV > 10)
 end
-local pending = plan.searched > 0 and redis.call('ZCARD', KEYS.timeout) or 0
-return { removalsWantASort(pending) and 1 or 0, answers }
+local sortWanted = false
+if plan.searched > 0 then
+  countSearched(plan.searched)
+  sortWanted = removalsWantASort(redis.call('ZCARD', KEYS.timeout))
+end
+return { sortWanted and 1 or 0, answers }

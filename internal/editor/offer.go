@@ -23,7 +23,7 @@ func failed(outcome store.Outcome) bool {
 }
 
 // OfferInOrder stores the leading offers with a call of its own, and answers at least
-// the first. An error means that no more should be sent; it is in the answers too.
+// the first. An error means that no more should be sent; it is in the outcomes too.
 func (e *Editor) OfferInOrder(ctx context.Context, offers []store.Offer) ([]store.Outcome, error) {
 	var edits []store.Edit
 	for i := 0; i < len(offers) && !store.BatchFull(i, 0); i++ {

@@ -28,7 +28,7 @@ end
 
 -- Starts the rest after a call that passed so many entries, restFactor times over. A
 -- call that nobody shared gets no rest, which would only slow its caller down.
-local function endTurn(passed, restFactor, shared, searched)
+local function endTurn(passed, restFactor, shared)
   local now, nextTurn, length = readTurns()
   if shared then
     length = (passed * (1 + restFactor) + spent * (1 + REST_PER_SEARCH)) / COMPARISONS_PER_MICROSECOND
@@ -36,7 +36,11 @@ local function endTurn(passed, restFactor, shared, searched)
   elseif nextTurn > now and nextTurn <= now + length then -- its own turn, and none follows
     writeTurns(now, length)
   end
-  if searched > 0 and type(redis.pcall('HINCRBY', KEYS.removals, 'searched', decimal(searched))) == 'number' then
+end
+
+-- Adds to the comparisons that a sorted list would have saved.
+local function countSearched(comparisons)
+  if type(redis.pcall('HINCRBY', KEYS.removals, 'searched', decimal(comparisons))) == 'number' then
     redis.call('PEXPIRE', KEYS.removals, REMOVALS_LIFETIME_MS)
   end
 end

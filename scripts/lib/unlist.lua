@@ -4,10 +4,11 @@
 --#include marker
 --#include order_list
 --#include position
+--#include sort_debt
 
 -- A removal within this many entries of an end is too cheap to wait for a turn.
 local CHEAP_DEPTH = 20000
-local MAX_TAIL_SEARCH = 100000
+local CHEAP_SEARCH, MAX_TAIL_SEARCH = 5000, 100000
 
 -- Reads what planning needs, and checks the lists' types.
 --   deep      the planned removals that are not cheap
@@ -76,7 +77,7 @@ local function planRemoval(plan, entry, mayScan)
     plan.deep, plan.far = plan.deep + 1, place == 'far' or copyPlace == 'far'
   end
   -- Searches near the tail come from recent offers, which are back a moment after a sort.
-  if searched > math.max(plan.order.length / 20, CHEAP_DEPTH) then
+  if plan.order.length > ORDERED_LIMIT and searched > math.max(plan.order.length / 20, CHEAP_SEARCH) then
     plan.searched = plan.searched + searched
   end
   doom(plan.order, entry, rank, place)
