@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -14,29 +15,57 @@ import (
 var (
 	daysPrefix     = regexp.MustCompile(`^(\d+(?:\.\d+)?)d(.*)$`)
 	spaceAfterUnit = regexp.MustCompile(`([a-z]) +`)
+	isoDuration    = regexp.MustCompile(`^P(?:([\d.]+)W)?(?:([\d.]+)D)?(?:T((?:[\d.]+H)?(?:[\d.]+M)?(?:[\d.]+S)?))?$`)
+	isoCalendar    = regexp.MustCompile(`^P[\dY]*\d[YM]`)
+	clockDuration  = regexp.MustCompile(`^(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
+	zoneSuffix     = regexp.MustCompile(`(Z|[+-]\d\d:\d\d)\[[\w/+:-]+\]$`)
 )
 
 // ParseDelay reads a delay as people type it: what [time.ParseDuration] takes, with
-// "d" for days of 24 hours, as in "30m", "2d" and "1d12h". Anything else, a negative
+// "d" for days of 24 hours, as in "30m", "2d" and "1d12h"; ISO 8601 as Java prints it,
+// as in "PT30M" and "P2D"; or a spreadsheet's "1:30:00". Anything else, a negative
 // delay included, is [rdelay.ErrInvalid].
 func ParseDelay(text string) (time.Duration, error) {
-	rest, days := spaceAfterUnit.ReplaceAllString(strings.TrimSpace(text), "$1"), 0.0
-	if match := daysPrefix.FindStringSubmatch(rest); match != nil {
-		days, _ = strconv.ParseFloat(match[1], 64) // too many digits give +Inf, which is refused below
-		rest = "0s" + match[2]
-	}
+	days, rest := splitDays(strings.TrimSpace(text))
 	delay, err := time.ParseDuration(rest)
 	whole := days * float64(24*time.Hour)
-	if err != nil || delay < 0 || whole+float64(delay) >= math.MaxInt64 {
-		return 0, fault.Invalid("%.60q is not a delay from 0 to 292 years, such as 45s, 30m, 1h30m or 2d", text)
+	switch {
+	case err == nil && delay >= 0 && whole+float64(delay) < math.MaxInt64:
+		return time.Duration(whole) + delay, nil
+	case isoCalendar.MatchString(strings.ToUpper(text)):
+		return 0, fault.Invalid("%.60q is not a delay, as months and years vary in length; write P30D for days, or PT30M for minutes", text)
 	}
-	return time.Duration(whole) + delay, nil
+	return 0, fault.Invalid("%.60q is not a delay from 0 to 292 years, such as 45s, 30m, 1h30m, 2d or PT30M", text)
+}
+
+// splitDays leaves the rest for [time.ParseDuration]. Days that are no number are +Inf.
+func splitDays(text string) (days float64, rest string) {
+	number := func(digits string) float64 {
+		n, err := strconv.ParseFloat("0"+digits, 64)
+		if err != nil {
+			return math.Inf(1)
+		}
+		return n
+	}
+	if match := clockDuration.FindStringSubmatch(text); match != nil {
+		return 0, match[1] + "h" + match[2] + "m" + match[3] + "s"
+	}
+	if match := isoDuration.FindStringSubmatch(strings.ToUpper(text)); match != nil && match[1]+match[2]+match[3] != "" {
+		return 7*number(match[1]) + number(match[2]), "0s" + strings.ToLower(match[3])
+	}
+	if strings.Contains(text, " ") {
+		text = spaceAfterUnit.ReplaceAllString(text, "$1")
+	}
+	if match := daysPrefix.FindStringSubmatch(text); match != nil {
+		return number(match[1]), "0s" + match[2]
+	}
+	return 0, text
 }
 
 // The layouts that ParseTime tries. Each with seconds also takes a fraction.
 var (
 	zonedLayouts = []string{"2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05Z0700", "2006-01-02 15:04:05Z07", "2006-01-02 15:04Z07:00"}
-	localLayouts = []string{"2006-1-2 15:04:05", "2006-1-2 15:04", "2006-1-2"}
+	localLayouts = []string{"2006-1-2 15:04:05", "2006-1-2 15:04", "2006-1-2", "2006-1-2 3:04:05 PM", "2006-1-2 3:04 PM"}
 
 	timeSpellings = strings.NewReplacer(" UTC", "Z", "T", " ", "/", "-", " +", "+", " -", "-", " Z", "Z")
 )
@@ -52,7 +81,11 @@ func ParseTime(text string, zone *time.Location) (time.Time, error) {
 	if number, err := strconv.ParseFloat(text, 64); err == nil && unitOf(number) != 0 {
 		return time.UnixMilli(int64(toMillis(number, unitOf(number)))), nil
 	}
-	plain := timeSpellings.Replace(strings.ToUpper(text))
+	plain := strings.ToUpper(text)
+	if strings.HasSuffix(plain, "]") { // as Java prints a ZonedDateTime, whose offset is enough
+		plain = zoneSuffix.ReplaceAllString(plain, "$1")
+	}
+	plain = timeSpellings.Replace(plain)
 	for _, layout := range zonedLayouts {
 		if t, err := time.Parse(layout, plain); err == nil {
 			return t, nil
@@ -64,6 +97,22 @@ func ParseTime(text string, zone *time.Location) (time.Time, error) {
 		}
 	}
 	return time.Time{}, fault.Invalid("%.60q is not a time such as 2027-01-05 09:00:00 or 2027-01-05T09:00:00+08:00", text)
+}
+
+// TimeWarning says how [ParseTime] reads digits that could also be a date and an hour,
+// such as "2027010509". For any other text it is empty.
+func TimeWarning(text string, zone *time.Location) string {
+	if text = strings.TrimSpace(text); len(text) != len("2006010215") || text < "2" {
+		return ""
+	}
+	for _, layout := range []string{"2006010215", "0601021504"} {
+		if date, err := time.Parse(layout, text); err == nil && date.Year() >= 2000 && date.Year() < 2100 {
+			taken, _ := ParseTime(text, zone) // ten such digits are always seconds
+			return fmt.Sprintf("%s is read as Unix seconds, which is %s; for the date, write %s",
+				text, taken.In(cmp.Or(zone, time.Local)).Format(time.DateTime), date.Format("2006-01-02 15:04"))
+		}
+	}
+	return ""
 }
 
 // inZone returns the one instant at which the zone's clocks read as wall does in UTC.

@@ -28,7 +28,8 @@ import (
 // begun to migrate, and 5 s otherwise.
 //
 // An item is delivered at most once: if the process or the connection dies while
-// it is on its way, it is lost.
+// it is on its way, it is lost. Waiting takes share a pop, so one lost reply can
+// cost an item for each of them.
 func (q *Queue[T]) Take(ctx context.Context) (T, error) {
 	h := sealed.Open(q)
 	return handle.Call(h.Core, "take", func() (value T, err error) {

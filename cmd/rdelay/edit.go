@@ -101,7 +101,7 @@ func (a *app) rescheduleCommand() *cobra.Command {
 }
 
 func (a *app) reschedule(ctx context.Context, q target, ids []string, key string, due dueFlags) error {
-	at, delay, err := due.parse(a.zone)
+	at, delay, err := due.parse(a)
 	if err != nil {
 		return err
 	}

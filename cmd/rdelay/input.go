@@ -66,11 +66,21 @@ func (f *dueFlags) addTo(cmd *cobra.Command) {
 }
 
 // parse returns a time if --at was given, and otherwise a delay.
-func (f *dueFlags) parse(zone *time.Location) (at *time.Time, delay time.Duration, err error) {
+func (f *dueFlags) parse(a *app) (at *time.Time, delay time.Duration, err error) {
 	if f.at == "" {
 		delay, err = admin.ParseDelay(f.in)
 		return nil, delay, err
 	}
-	due, err := admin.ParseTime(f.at, zone)
+	due, err := a.parseTime(f.at)
 	return &due, 0, err
 }
+
+// parseTime says which reading it took of digits that have two.
+func (a *app) parseTime(text string) (time.Time, error) {
+	if warning := admin.TimeWarning(text, a.zone); warning != "" {
+		a.warning(warning)
+	}
+	return admin.ParseTime(text, a.zone)
+}
+
+func (a *app) warning(text string) { fmt.Fprintln(a.stderr, "rdelay: warning:", escape(text)) }

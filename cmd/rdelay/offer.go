@@ -62,7 +62,7 @@ func (a *app) offer(ctx context.Context, q target, payloads []string, f *offerFl
 	case f.replace:
 		f.options = append(f.options, delayed.WithReplace())
 	}
-	at, delay, err := f.due.parse(a.zone)
+	at, delay, err := f.due.parse(a)
 	if err != nil {
 		return err
 	}

@@ -48,7 +48,13 @@ var secrets = regexp.MustCompile(`(://)\S*(@)|(password=)[^\s"]*`)
 
 func (a *app) complain(err error) {
 	message := strings.ReplaceAll(strings.TrimPrefix(err.Error(), "rdelay: "), "\t", "  ")
-	fmt.Fprintln(a.stderr, "rdelay:", escape(secrets.ReplaceAllString(message, "$1$3***$2")))
+	message = secrets.ReplaceAllStringFunc(message, func(secret string) string {
+		if secret == placeholderLogin {
+			return secret
+		}
+		return secrets.ReplaceAllString(secret, "$1$3***$2")
+	})
+	fmt.Fprintln(a.stderr, "rdelay:", escape(message))
 }
 
 func printJSON[T any](w io.Writer, value T) error {

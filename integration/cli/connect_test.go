@@ -3,6 +3,8 @@
 package cli_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -64,19 +66,70 @@ func TestSentinel(t *testing.T) {
 	s := newShell(t, "redis://"+group.Addrs()[0], group.Client())
 	s.refuses(2, "master_name", "queues")
 	s.at(s.url+"?master_name=m&route_randomly=true").refuses(2, "need the master", "queues")
+	s.at(s.url+"?master_name=typo").refuses(1, `no master named "typo"; master_name must be one of ["master"]`, "queues")
+	s.at("redis://"+group.Master().Addr()+"?master_name=m").refuses(1, "not a sentinel", "queues")
 	s = s.at(s.url + "?master_name=" + redisserver.MasterName + "&addr=" + group.Addrs()[1])
 	s.offersAndTakes()
 	findings, _ := s.exits(3, "doctor", "smoke", "--json")
 	te.Equal(t, "findings", column(findings, "topic"), []string{"persistence"})
+
+	// Connections that are open, as the sentinels' own, stay logged in.
+	te.OK(t, s.rdb.ConfigSet(s.ctx, "requirepass", "data").Err())
+	s.refuses(1, "the master needs a password (NOAUTH); give it with --password-env", "queues")
+	for _, sentinel := range group.Sentinels() {
+		te.OK(t, sentinel.Client().ACLSetUser(s.ctx, "default", "resetpass", ">watch").Err())
+	}
+	s.refuses(1, "the sentinel needs a password (NOAUTH); give it with --sentinel-password-env", "queues")
+	s.run("queues", "--password-file", s.file("data"), "--sentinel-password-file", s.file("watch"))
+}
+
+// file returns the path of a new file.
+func (s shell) file(content string) string {
+	path := filepath.Join(s.t.TempDir(), "file")
+	te.OK(s.t, os.WriteFile(path, []byte(content), 0o600))
+	return path
+}
+
+func TestAPasswordFromAVariableOrAFile(t *testing.T) {
+	socket := filepath.Join(te.Must(os.MkdirTemp("", "rdelay")), "socket") // t.TempDir may be too long for one
+	t.Cleanup(func() { os.RemoveAll(filepath.Dir(socket)) })
+	s, server := onServer(t, redisserver.WithConfig("unixsocket "+socket))
+	te.OK(t, s.rdb.ConfigSet(s.ctx, "requirepass", "UTC").Err())
+	s.refuses(1, "needs a password (NOAUTH); give it with --password-env or --password-file, or in the URL as redis://USER:PASSWORD@", "queues")
+	s.offersAndTakes("--password-env", "TZ")
+	for _, content := range []string{"UTC", "UTC\n", "\uFEFFUTC\r\n\r\n"} {
+		s.run("queues", "--password-file", s.file(content))
+	}
+	s.refuses(1, "refused the user or the password", "queues", "--password-file", s.file("wrong"))
+	s.refuses(2, "one line", "queues", "--password-file", s.file("user\nUTC\n"))
+	s.at("redis://:UTC@"+server.Addr()).refuses(2, "keep one", "queues", "--password-env", "TZ")
+	for _, flag := range []string{"--password-env", "--password-file"} {
+		if _, stderr := s.exits(2, "queues", flag, "s3cret"); !strings.Contains(stderr, flag) || strings.Contains(stderr, "s3cret") {
+			t.Errorf("with the password itself after %s: %s", flag, stderr)
+		}
+	}
+
+	s.at("unix://"+socket+"?password=UTC").refuses(2, "write unix://USER:PASSWORD@/PATH", "queues")
+	s.at("unix://:UTC@" + socket).offersAndTakes()
 }
 
 func TestTLS(t *testing.T) {
 	s, server := onServer(t, redisserver.WithTLS())
 	s.refuses(2, "rediss", "queues", "--tls-ca", server.CertFile())
+	s.refuses(1, "for TLS the scheme is rediss", "queues")
 	s = s.at("rediss://" + server.Addr())
-	s.refuses(1, "certificate", "queues")
-	s.refuses(2, "--tls-key", "queues", "--tls-cert", server.CertFile())
+	s.refuses(1, "to trust its authority, give --tls-ca", "queues")
+	s.refuses(2, "--tls-cert needs --tls-key", "queues", "--tls-cert", server.CertFile())
+	s.refuses(2, "--tls-key needs --tls-cert", "queues", "--tls-key", server.CertFile())
+	s.refuses(1, "other.test; give a name that the certificate has", "queues", "--tls-ca", server.CertFile(), "--tls-server-name", "other.test")
 	s.offersAndTakes("--tls-ca", server.CertFile())
+
+	te.OK(t, s.rdb.ConfigSet(s.ctx, "tls-auth-clients", "yes").Err())
+	s.refuses(1, "wants a client certificate", "queues", "--tls-ca", server.CertFile())
+	s.run("queues", "--tls-ca", server.CertFile(), "--tls-cert", server.CertFile(), "--tls-key", filepath.Join(filepath.Dir(server.CertFile()), "key.pem"))
+
+	plain := "rediss://" + redisserver.Start(t).Addr() + "?dial_timeout=200ms&max_retries=-1"
+	s.at(plain).refuses(1, "without TLS the scheme is redis", "queues")
 }
 
 func TestAPasswordIsNeverPrinted(t *testing.T) {
