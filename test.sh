@@ -73,7 +73,7 @@ if ! have npm; then
   PATH=$cache/nodejs/bin:$PATH
 fi
 
-go run ./internal/testbed/javapeer/fetchjars
+go run ./internal/testbed/prepare
 
 status=0
 for module in $(find . -name go.mod -not -path '*/.*' | sort); do

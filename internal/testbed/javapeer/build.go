@@ -3,7 +3,6 @@
 package javapeer
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"os"
@@ -12,7 +11,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
+
+	"github.com/rdelay/rdelay/internal/testbed/buildcache"
 )
 
 // TB is the part of testing.TB that this package needs.
@@ -71,7 +71,7 @@ func compile(release Release, dir string) (*Program, error) {
 		return nil, err
 	}
 	libraries := filepath.Join(jars, "*")
-	classes, err := cached("classes", filepath.Base(jars), sources, func(out string) error {
+	classes, err := buildcache.Dir("java/classes", filepath.Base(jars), sources, func(out string) error {
 		return run("javac", slices.Concat([]string{
 			"--release", "17", "-encoding", "UTF-8", "-proc:none", "-cp", libraries, "-d", out,
 		}, sources)...)
@@ -90,7 +90,7 @@ func FetchJars(release Release) (string, error) {
 		return "", err
 	}
 	pom := filepath.Join(dir, "pom.xml")
-	return cached("jars", string(release), []string{pom}, func(out string) error {
+	return buildcache.Dir("java/jars", string(release), []string{pom}, func(out string) error {
 		return run("mvn", "--batch-mode", "--quiet", "--file", pom, "--activate-profiles", string(release),
 			"org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies", "-DoutputDirectory="+out)
 	})
@@ -114,68 +114,6 @@ func javaFiles(dir string) ([]string, error) {
 		return err
 	})
 	return files, err
-}
-
-// cached returns a directory named after the label and the contents of the
-// inputs, and has build fill it first if it is new. One build of a kind runs at
-// a time on the machine, which also keeps Maven alone in its local repository.
-func cached(kind, label string, inputs []string, build func(out string) error) (string, error) {
-	hash := sha256.New()
-	for _, input := range inputs {
-		content, err := os.ReadFile(input)
-		if err != nil {
-			return "", err
-		}
-		fmt.Fprintf(hash, "%d:%s", len(content), content)
-	}
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	parent := filepath.Join(cache, "rdelay", "java", kind)
-	dir := filepath.Join(parent, fmt.Sprintf("%s-%.8x", label, hash.Sum(nil)))
-	if exists(dir) {
-		return dir, nil
-	}
-
-	lock, err := lockDir(parent)
-	if err != nil {
-		return "", err
-	}
-	defer lock.Close()
-	if exists(dir) {
-		return dir, nil
-	}
-	partial, err := os.MkdirTemp(parent, "partial")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(partial)
-	if err := build(partial); err != nil {
-		return "", err
-	}
-	return dir, os.Rename(partial, dir)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// lockDir creates dir and locks it until the returned file is closed.
-func lockDir(dir string) (*os.File, error) {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return nil, err
-	}
-	file, err := os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil {
-		file.Close()
-		return nil, err
-	}
-	return file, nil
 }
 
 func run(tool string, args ...string) error {
