@@ -1,6 +1,6 @@
 //go:build integration
 
-// Package interop_test shares queues between rdelay and real Redisson.
+// Package interop_test shares queues with real Redisson, and with rdelay's first release.
 package interop_test
 
 import (
