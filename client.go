@@ -23,10 +23,11 @@ type Client struct{ box }
 type box = sealed.Box[*clientState]
 
 type clientState struct {
-	Session    *session.Session // nil if Err is set
-	Err        error
-	Observer   Observer
-	MaxPayload int
+	Session     *session.Session // nil if Err is set
+	Err         error
+	Observer    Observer
+	MaxPayload  int
+	StrictCodec bool
 
 	logger *slog.Logger
 }
@@ -86,4 +87,12 @@ func WithObserver(observer Observer) Option {
 // The default is 16 MiB, and the most is 500 MiB. It never limits reading.
 func WithMaxPayload(bytes int) Option {
 	return option(func(state *clientState) { state.MaxPayload = bytes })
+}
+
+// WithStrictCodec makes opening a queue fail with [ErrWrongCodec] where it would
+// log a warning: when an item at the head of the queue is recognizably another
+// codec's. A producer with the wrong codec destroys items, because Java's take
+// removes one before it fails to decode it. An empty queue always opens.
+func WithStrictCodec() Option {
+	return option(func(state *clientState) { state.StrictCodec = true })
 }

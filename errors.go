@@ -24,6 +24,10 @@ var (
 	// value. The message names the key. Nothing was lost.
 	ErrWrongType = fault.ErrWrongType
 
+	// ErrWrongCodec means that a queue was not opened, because some of its items are
+	// recognizably another codec's; see [WithStrictCodec]. The message names both.
+	ErrWrongCodec = fault.ErrWrongCodec
+
 	// ErrOutOfMemory means that Redis has reached maxmemory and refused to store
 	// more. Transfer and consumption go on.
 	ErrOutOfMemory = fault.ErrOutOfMemory

@@ -39,6 +39,7 @@ const (
 	TopicOrderListOff Topic = "order-list-off" // see [Queue.SetOrderList]
 	TopicSetAside     Topic = "set-aside"      // entries await a decision
 	TopicDead         Topic = "dead"           // dead letters await a decision
+	TopicCodec        Topic = "codec"          // the items are of several codecs
 )
 
 // Finding is something that an operator should know. Its texts are for people, and

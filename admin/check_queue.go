@@ -27,6 +27,9 @@ func (c *checkup) queue(ctx context.Context, q *store.Queue) error {
 	if usable && err == nil {
 		err = c.contents(ctx, q)
 	}
+	if usable && err == nil {
+		err = c.codecs(ctx, q)
+	}
 	if link.Denied(err) {
 		c.add(SeverityError, TopicPermissions, "the queue cannot be read: "+err.Error(), "Grant that to the user's ACL, and check again.")
 	} else if err != nil {

@@ -125,17 +125,18 @@ func (q *Queue[T]) Len(ctx context.Context) (int, error) {
 }
 
 // Contains reports whether an item encodes to the same bytes as value. Redis scans
-// the list for it in one call.
+// the list for it in one call. With a compressing codec it compares what is inside
+// the payloads, and so reads the list page by page.
 func (q *Queue[T]) Contains(ctx context.Context, value T) (bool, error) {
 	h := sealed.Open(q)
-	return h.ByValue(ctx, "contains", value, h.Store.ReadyContains)
+	return h.ByValue(ctx, "contains", value, h.ReadyContains)
 }
 
 // Remove removes the first item that encodes to the same bytes as value, and
-// reports whether there was one. Redis scans the list for it in one call.
+// reports whether there was one. It searches as [Queue.Contains] does.
 func (q *Queue[T]) Remove(ctx context.Context, value T) (bool, error) {
 	h := sealed.Open(q)
-	return h.ByValue(ctx, "remove", value, h.Store.RemoveReady)
+	return h.ByValue(ctx, "remove", value, h.RemoveReady)
 }
 
 // Clear drops every item and returns how many there were.

@@ -46,11 +46,13 @@ func TestCheckFormat(t *testing.T) {
 		{jackson.New[string](), "order-42", []string{"jackson", "StringCodec"}},
 		{msgpack.New[string](), kryoText, []string{"msgpack", "Kryo5Codec"}},
 		{marshalling.New[string](), "\x00", []string{"marshalling", "Kryo5Codec"}},
+		{compat.JSON[struct{ N int }](), jacksonObject, []string{"compat.JSON", "JsonJacksonCodec"}},
 
 		{compat.String(), jacksonObject, nil},
 		{compat.String(), "\xff\xfe", nil},
 		{compat.Long(), "1.5", nil},
 		{compat.JSON[int](), jacksonObject, nil},
+		{compat.JSON[map[string]any](), jacksonObject, nil},
 		{jackson.New[int32](), "1.5", nil},
 		{kryo.New[int64](), kryoText, nil},
 		{msgpack.New[int32](), "*", nil},

@@ -41,5 +41,11 @@ func (jsonCodec[T]) Decode(payload []byte) (T, error) {
 }
 
 func (c jsonCodec[T]) CheckFormat(payload []byte) error {
+	// It reads Jackson's objects, but Java cannot read one that has lost its class.
+	if value, err := c.Decode(payload); err == nil && sniff.Detect(payload) == sniff.Jackson {
+		if again, err := c.Encode(value); err == nil && sniff.Detect(again) != sniff.Jackson && !bytes.Contains(again, []byte(`"@class"`)) {
+			return sniff.Blame("compat.JSON", sniff.Jackson)
+		}
+	}
 	return checkFormat(c, "compat.JSON", payload, sniff.JSON)
 }

@@ -84,6 +84,9 @@ func (q *Queue[T]) reschedule(ctx context.Context, locate locator, due time.Time
 // It searches page by page, so it takes time in proportion to the queue's length
 // but never holds Redis for long. Concurrent calls share one search. Where you can,
 // cancel by ID or by key.
+//
+// With a compressing codec it compares what is inside the payloads, which it must
+// then read from Redis.
 func (q *Queue[T]) Remove(ctx context.Context, value T) (bool, error) {
 	return q.h.ByValue(ctx, "remove", value, q.editor.Remove)
 }

@@ -13,6 +13,7 @@ var (
 	ErrTooLarge       = errors.New("payload too large")
 	ErrClosed         = errors.New("closed")
 	ErrWrongType      = errors.New("wrong key type")
+	ErrWrongCodec     = errors.New("wrong codec")
 	ErrOutOfMemory    = errors.New("no memory left on Redis")
 	ErrOutcomeUnknown = errors.New("outcome unknown")
 	ErrNotDurable     = errors.New("stored but not confirmed")

@@ -9,7 +9,7 @@ import (
 // NewEditor returns what changes the queue's pending items, until its Scope closes.
 func (c *Core) NewEditor(durability link.Durability) *editor.Editor {
 	return editor.New(editor.Config{
-		Store: c.Store, Scope: c.Scope, Durability: durability, ExpectDue: c.ExpectDue,
+		Store: c.Store, Scope: c.Scope, Durability: durability, Canonical: c.canonical, ExpectDue: c.ExpectDue,
 		Report: func(o editor.Offers) {
 			c.Observe(rdelay.OfferEvent{Queue: c.Name, Stored: o.Stored, Duplicates: o.Duplicates, Failed: o.Failed, Err: o.Err})
 		},

@@ -39,7 +39,9 @@ type Core struct {
 	Log        *slog.Logger
 	MaxPayload int
 
-	observer rdelay.Observer
+	observer    rdelay.Observer
+	strictCodec bool
+	canonical   func(payload []byte) ([]byte, bool) // nil unless equal values can differ in their bytes
 }
 
 // Attach returns the named queue without asking Redis. It lives as long as the
@@ -55,7 +57,7 @@ func Attach(client *rdelay.Client, name string) (*Core, error) {
 	}
 	state := sealed.Open(client)
 	c.Scope, c.Log = c.Session.Scope, c.Session.Log.With("queue", name)
-	c.MaxPayload, c.observer = state.MaxPayload, state.Observer
+	c.MaxPayload, c.observer, c.strictCodec = state.MaxPayload, state.Observer, state.StrictCodec
 	return c, nil
 }
 
@@ -134,13 +136,18 @@ func open[T any](ctx context.Context, client *rdelay.Client, name string, codec 
 	if err := validate(codec); err != nil {
 		return nil, c.Fail("open", err)
 	}
-	if err := c.Store.Inspect(ctx, pending); err != nil {
+	checker, checks := codec.(formatChecker)
+	sample, err := c.Store.Inspect(ctx, store.Inspection{Pending: pending, Sample: checks})
+	if err != nil {
 		return nil, c.Fail("open", err)
 	}
 	if err := c.Session.Link.Verify(ctx, c.Store.Keys.Ready); err != nil {
 		return nil, c.Fail("open", err)
 	}
-	c.Scope = c.Scope.Child()
+	if err := c.checkFormat(checker, sample); err != nil {
+		return nil, c.Fail("open", err)
+	}
+	c.Scope, c.canonical = c.Scope.Child(), canonicalOf(codec)
 	return &Queue[T]{Core: c, Line: taker.NewLine(c.Scope, c.Log, c.Store), codec: codec}, nil
 }
 

@@ -14,11 +14,18 @@ type Call struct {
 	safety Safety
 	keys   []string // the first decides the server
 	args   []any    // for a command, every word
+	source bool     // send the script itself, not its hash
 }
 
 // Call returns a call of the script. In a pipeline it needs at least one key.
 func (s *Script) Call(keys []string, args ...any) Call {
 	return Call{script: s, safety: s.safety, keys: keys, args: args}
+}
+
+// WithSource returns a call that never needs a second round trip to load its script.
+func (c Call) WithSource() Call {
+	c.source = true
+	return c
 }
 
 // Command returns a call of a command whose first argument is its only key.
@@ -32,7 +39,7 @@ func (c Call) words(withSource bool) []any {
 		return slices.Clone(c.args)
 	}
 	words := append(make([]any, 0, 3+len(c.keys)+len(c.args)), "evalsha", c.script.hash, len(c.keys))
-	if withSource {
+	if withSource || c.source {
 		words[0], words[1] = "eval", c.script.source
 	}
 	for _, key := range c.keys {

@@ -50,7 +50,9 @@ func checkOptions[Options any](t *testing.T, private func(Options, int) *Options
 		}
 		fill(value)
 	}
-	of := func(options *Options, name string) reflect.Value { return reflect.ValueOf(options).Elem().FieldByName(name) }
+	of := func(options *Options, name string) reflect.Value {
+		return reflect.ValueOf(options).Elem().FieldByName(name)
+	}
 	fromUnset, fromSet := private(unset, 1), private(set, 1)
 	for _, name := range replaced {
 		if got := of(fromSet, name); got.IsValid() && !reflect.DeepEqual(got.Interface(), of(fromUnset, name).Interface()) {

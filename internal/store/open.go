@@ -8,14 +8,34 @@ import (
 	"github.com/rdelay/rdelay/internal/link"
 )
 
-// Inspect checks, in one round trip, the keys that a queue cannot open without:
-// the ready list and, with pending, those of the pending items.
-func (q *Queue) Inspect(ctx context.Context, pending bool) error {
+var sampleScript = link.NewScript("sample", link.Repeatable)
+
+// Inspection is what Inspect looks at, besides the ready list's type.
+type Inspection struct {
+	Pending bool // the keys of the pending items too
+	Sample  bool // a few payloads
+}
+
+// Inspect checks, in one round trip, the keys that a queue cannot open without.
+// The sample is only a help, so it is empty where Redis refuses it.
+func (q *Queue) Inspect(ctx context.Context, what Inspection) (sample [][]byte, err error) {
 	keys := []string{q.Keys.Ready}
-	if pending {
+	if what.Pending {
 		keys = append(keys, q.Keys.Timeout, q.Keys.Order)
 	}
-	return q.CheckTypes(ctx, keys...)
+	calls := typeCalls(keys)
+	// One key to a call, since a slot's migration would refuse the two together.
+	if what.Sample {
+		calls = append(calls, sampleScript.Call([]string{q.Keys.Ready}, "list").WithSource())
+	}
+	if what.Sample && what.Pending {
+		calls = append(calls, sampleScript.Call([]string{q.Keys.Timeout}, "set").WithSource())
+	}
+	results := q.link.Borrowed.Pipeline(ctx, calls)
+	for _, result := range results[len(keys):] {
+		sample = append(sample, link.Map(result.Reply, link.Reply.Bytes)...)
+	}
+	return sample, q.judgeTypes(keys, results)
 }
 
 // CheckTypes returns an ErrWrongType that names the first of the keys that holds

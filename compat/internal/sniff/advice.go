@@ -38,5 +38,10 @@ func Mismatch(codec string, payload []byte, own ...Format) error {
 	if format == Unknown || slices.Contains(own, format) || readsJSON && format != Kryo && json.Valid(payload) {
 		return nil
 	}
+	return Blame(codec, format)
+}
+
+// Blame returns the error for a codec that has met a payload of another format.
+func Blame(codec string, format Format) error {
 	return fmt.Errorf("the codec is %s, and a payload looks like %s", codec, advice[format])
 }

@@ -63,7 +63,7 @@ func Detect(p []byte) Format {
 }
 
 // IsNull reports whether p is Java's null in Kryo, Marshalling, Java serialization,
-// MessagePack or JSON. scripts/lib/sample.lua has the same list.
+// MessagePack or JSON.
 func IsNull(p []byte) bool {
 	switch string(p) {
 	case "\x00", "\x04\x01", "\xac\xed\x00\x05\x70", "\xc0", "null":

@@ -1,0 +1,85 @@
+package admin
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/internal/store"
+)
+
+// codecs looks for pending and ready items that no one consumer could all read.
+func (c *checkup) codecs(ctx context.Context, q *store.Queue) error {
+	tally := codecTally{counts: map[compat.Format]int{}}
+	for page, err := range q.PendingPages(ctx) {
+		if err != nil {
+			return err
+		}
+		for _, item := range page {
+			tally.add(item.Payload)
+		}
+	}
+	for payload, err := range q.ReadyPayloads(ctx) {
+		if err != nil {
+			return err
+		}
+		tally.add(payload)
+	}
+	if mix := tally.mix(); mix != nil {
+		c.add(SeverityWarning, TopicCodec, "the items are of several codecs: "+strings.Join(mix, ", "),
+			"A Java consumer loses each item that it cannot decode. Give every producer the consumers' codec; rdelay ls shows each item's.")
+	}
+	return nil
+}
+
+// codecTally counts payloads by their format.
+type codecTally struct {
+	counts map[compat.Format]int
+	digits int // payloads of one byte, which are also MessagePack's small integers
+}
+
+func (t *codecTally) add(payload []byte) {
+	switch format := compat.Detect(payload); {
+	case compat.IsNull(payload):
+	case format == compat.FormatText && len(payload) == 1:
+		t.digits++
+	case format == compat.FormatText && json.Valid(payload):
+		t.counts[compat.FormatJSON]++
+	default:
+		t.counts[format]++
+	}
+}
+
+// mix returns each codec with its count, the most frequent first, or nil if one
+// codec can have written everything.
+func (t *codecTally) mix() (parts []string) {
+	counts := maps.Clone(t.counts)
+	if counts[compat.FormatMsgPack] > 0 {
+		counts[compat.FormatMsgPack] += t.digits
+	} else {
+		counts[compat.FormatJSON] += t.digits
+	}
+	// JSON that names no class suits Jackson's codec as well as StringCodec.
+	for _, host := range []compat.Format{compat.FormatJackson, compat.FormatText} {
+		if counts[host] > 0 {
+			counts[host] += counts[compat.FormatJSON]
+			counts[compat.FormatJSON] = 0
+		}
+	}
+	unknown := counts[compat.FormatUnknown]
+	maps.DeleteFunc(counts, func(format compat.Format, n int) bool { return n == 0 || format == compat.FormatUnknown })
+	formats := slices.Sorted(maps.Keys(counts))
+	slices.SortStableFunc(formats, func(a, b compat.Format) int { return counts[b] - counts[a] })
+	// Among raw bytes, some look like a codec's by chance.
+	if len(formats) < 2 || unknown >= counts[formats[0]] {
+		return nil
+	}
+	for _, format := range formats {
+		parts = append(parts, fmt.Sprintf("%d %v", counts[format], format))
+	}
+	return parts
+}

@@ -1,0 +1,49 @@
+package admin_test
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/delayed"
+	te "github.com/rdelay/rdelay/internal/testbed/testenv"
+)
+
+func TestCheckReportsMixedCodecs(t *testing.T) {
+	const kryo, jackson, marshalled = "\x03order-4\xb2", `{"@class":"a.B"}`, "\x04\x3e\x02hi"
+	e := te.New(t)
+	for i, c := range []struct {
+		pending, ready []string
+		want           string
+	}{
+		{[]string{kryo, kryo, "order-42"}, nil, "2 kryo, 1 text"},
+		{[]string{kryo}, []string{marshalled, marshalled}, "2 marshalling, 1 kryo"},
+		{[]string{jackson, `"text"`, "42", "bare text"}, nil, "3 jackson, 1 text"},
+		{[]string{kryo, kryo, "7"}, nil, "2 kryo, 1 json"},
+
+		{[]string{kryo, "\x00", "\x09\x54"}, []string{kryo}, ""},
+		{[]string{jackson, `{"final":true}`, `"text"`, "42", "7", "null"}, nil, ""},
+		{[]string{"order-42", `{"a":1}`, "42", "x", ""}, nil, ""},
+		{[]string{"\xa2hi", "\x05", "A", "\xc0"}, nil, ""},
+		{[]string{"\xff\xfe", "\xfe\xff", kryo, "ab"}, nil, ""},
+	} {
+		name := "queue-" + strconv.Itoa(i)
+		q := te.Must(delayed.Open(e.Ctx, e.Client, name, compat.Bytes(), delayed.WithoutTransfer()))
+		for _, payload := range c.pending {
+			te.Must(q.Offer(e.Ctx, []byte(payload), time.Hour))
+		}
+		for _, payload := range c.ready {
+			te.OK(t, q.Ready().Put(e.Ctx, []byte(payload)))
+		}
+		var got string
+		for _, finding := range te.Must(admin.Check(e.Ctx, e.Client, name)) {
+			if finding.Topic == admin.TopicCodec {
+				_, got, _ = strings.Cut(finding.Problem, ": ")
+			}
+		}
+		te.Equal(t, name, got, c.want)
+	}
+}
