@@ -38,6 +38,7 @@ const (
 	TopicOrderList    Topic = "order-list"     // the queue needs [Queue.Repair]
 	TopicOrderListOff Topic = "order-list-off" // see [Queue.SetOrderList]
 	TopicSetAside     Topic = "set-aside"      // entries await a decision
+	TopicPaused       Topic = "paused"         // workers claim nothing until [Queue.Resume]
 	TopicDead         Topic = "dead"           // dead letters await a decision
 	TopicCodec        Topic = "codec"          // the items are of several codecs
 )

@@ -92,6 +92,10 @@ func (c *checkup) contents(ctx context.Context, q *store.Queue) error {
 		c.add(SeverityError, TopicOverdue, fmt.Sprintf("the oldest pending item has been due for %v", overdue.Round(time.Second)),
 			"Nothing is transferring, or not fast enough. Run rdelay transfer for this queue.")
 	}
+	if since := stats.PausedSince; !since.IsZero() {
+		c.add(SeverityWarning, TopicPaused, fmt.Sprintf("workers have been paused for %v; items that wait for them: %d", max(stats.Now.Sub(since), 0).Round(time.Second), stats.Ready+stats.RetriesDue),
+			"When they may go on, run rdelay resume.")
+	}
 	if stats.SetAside > 0 {
 		c.add(SeverityWarning, TopicSetAside, fmt.Sprintf("entries set aside: %d", stats.SetAside),
 			"See them with rdelay dead ls --set-aside, then send them back or purge them.")

@@ -34,6 +34,17 @@ func TestCheckFindsWhatIsWrongWithAQueue(t *testing.T) {
 	te.Equal(t, "with a foreign key", queueFindings(e), []string{"error key-type"})
 }
 
+func TestAPauseShowsInStatsAndFindings(t *testing.T) {
+	e := te.New(t)
+	q := te.Must(admin.Open(e.Client, name))
+	te.OK(t, q.Pause(e.Ctx))
+	te.Equal(t, "paused", te.Must(q.Stats(e.Ctx)).Paused, true)
+	te.Equal(t, "findings", queueFindings(e), []string{"warning paused"})
+	te.OK(t, q.Resume(e.Ctx))
+	te.Equal(t, "paused", te.Must(q.Stats(e.Ctx)).Paused, false)
+	te.Equal(t, "findings", queueFindings(e), nil)
+}
+
 func TestCheckFindsClockSkew(t *testing.T) {
 	e, server := te.New(t), miniredis.RunT(t)
 	client := e.NewClient(e.Connect(&redis.Options{Addr: server.Addr()}))

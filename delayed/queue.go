@@ -63,6 +63,7 @@ func (q *Queue[T]) start(ctx context.Context, options []Option) error {
 		}
 	}
 	q.editor = q.h.NewEditor(c.durability)
+	q.h.Observe(rdelay.OpenEvent{Queue: q.h.Name})
 	if c.noTransfer {
 		return nil
 	}

@@ -4,10 +4,11 @@
 //	prometheus.MustRegister(metrics)
 //	client := rdelay.NewClient(rdb, rdelay.WithObserver(metrics))
 //
-// docs/monitoring.md lists the metrics, and gives the alert for a stalled queue.
+// docs/monitoring.md lists the metrics, and gives alerts.
 package prom
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -23,11 +24,48 @@ import (
 // Each metric has the label "queue". A name that is not UTF-8, or that starts with a
 // double quote, appears there as a Go string literal.
 type Observer struct {
-	all []prometheus.Collector
+	all []vector
 
-	offers, transferred, setAside, transferErrors, handled *prometheus.CounterVec
-	pending, ready, overdue, lastTransfer                  *prometheus.GaugeVec
-	lateness, handlerDuration                              *prometheus.HistogramVec
+	offers, handled, workerErrors labelled
+
+	transferred, setAside, transferErrors, timeouts, abandoned *prometheus.CounterVec
+	pending, ready, overdue, lastTransfer, paused              *prometheus.GaugeVec
+	lateness, handlerDuration                                  *prometheus.HistogramVec
+}
+
+// vector is a metric's series.
+type vector interface {
+	prometheus.Collector
+	DeleteLabelValues(...string) bool
+}
+
+// labelled is a counter with a second label, whose values are known.
+type labelled struct {
+	*prometheus.CounterVec
+
+	values []string
+}
+
+// create starts a queue's series at 0, or increase() would miss the first event.
+func (c labelled) create(queue string) {
+	for _, value := range c.values {
+		c.WithLabelValues(queue, value)
+	}
+}
+
+// drop names each series, since a search by one label reads those of every queue.
+func (c labelled) drop(queue string) {
+	for _, value := range c.values {
+		c.DeleteLabelValues(queue, value)
+	}
+}
+
+func newLabelled[V ~string](o *Observer, name, help, label string, values ...V) labelled {
+	c := labelled{CounterVec: o.counter(name, help, label)}
+	for _, value := range values {
+		c.values = append(c.values, string(value))
+	}
+	return c
 }
 
 var (
@@ -38,11 +76,18 @@ var (
 // New returns an observer that is not yet registered.
 func New() *Observer {
 	o := &Observer{}
-	o.offers = o.counter("offers_total", "Offers, by result: stored, duplicate or failed.", "result")
+	o.offers = newLabelled(o, "offers_total", "Offers, by result: stored, duplicate or failed.", "result", "stored", "duplicate", "failed")
 	o.transferred = o.counter("transferred_total", "Items that this process moved to the ready list.")
 	o.setAside = o.counter("set_aside_total", "Malformed entries that this process set aside.")
 	o.transferErrors = o.counter("transfer_errors_total", "Runs of the transfer that failed.")
-	o.handled = o.counter("handled_total", "Attempts by workers, by outcome.", "outcome")
+	o.handled = newLabelled(o, "handled_total", "Attempts by workers, by outcome.", "outcome",
+		rdelay.OutcomeAcknowledged, rdelay.OutcomeRetried, rdelay.OutcomeSnoozed, rdelay.OutcomeDead,
+		rdelay.OutcomeReturned, rdelay.OutcomeLeaseLost, rdelay.OutcomeUnknown)
+	o.workerErrors = newLabelled(o, "worker_errors_total", "Steps of workers that failed and will be tried again, by step.", "step",
+		rdelay.StepClaim, rdelay.StepRenew, rdelay.StepSettle, rdelay.StepRateLimit)
+	o.timeouts = o.counter("handler_timeouts_total", "Attempts that failed after their timeout.")
+	o.abandoned = o.counter("handlers_abandoned_total", "Handlers that ignored their timeout, and were left running.")
+	o.paused = o.gauge("paused", "1 while this process's worker finds the queue paused, and otherwise 0.")
 	o.pending = o.gauge("pending_items", "Items not yet transferred, at the last transfer.")
 	o.ready = o.gauge("ready_items", "Items that were waiting for a consumer when the last transfer began.")
 	o.overdue = o.gauge("overdue_seconds", "How long the oldest pending item had been due, after the last transfer.")
@@ -68,7 +113,7 @@ func (o *Observer) histogram(name, help string) *prometheus.HistogramVec {
 	return keep(o, prometheus.NewHistogramVec(prometheus.HistogramOpts{Namespace: namespace, Name: name, Help: help, Buckets: buckets}, []string{"queue"}))
 }
 
-func keep[C prometheus.Collector](o *Observer, collector C) C {
+func keep[C vector](o *Observer, collector C) C {
 	o.all = append(o.all, collector)
 	return collector
 }
@@ -90,6 +135,10 @@ func (o *Observer) Collect(metrics chan<- prometheus.Metric) {
 // Observe implements [rdelay.Observer].
 func (o *Observer) Observe(event rdelay.Event) {
 	switch event := event.(type) {
+	case rdelay.OpenEvent:
+		o.offers.create(label(event.Queue))
+	case rdelay.ReleaseEvent:
+		o.drop(label(event.Queue))
 	case rdelay.OfferEvent:
 		queue := label(event.Queue)
 		o.offers.WithLabelValues(queue, "stored").Add(float64(event.Stored))
@@ -98,11 +147,45 @@ func (o *Observer) Observe(event rdelay.Event) {
 	case rdelay.TransferEvent:
 		o.observeTransfer(label(event.Queue), event)
 	case rdelay.HandleEvent:
-		queue := label(event.Queue)
-		o.handled.WithLabelValues(queue, string(event.Outcome)).Inc()
-		if event.Duration > 0 {
-			o.handlerDuration.WithLabelValues(queue).Observe(event.Duration.Seconds())
-		}
+		o.observeAttempt(label(event.Queue), event)
+	case rdelay.WorkerEvent:
+		o.observeWorker(label(event.Queue), event)
+	case rdelay.WorkerErrorEvent:
+		o.workerErrors.WithLabelValues(label(event.Queue), string(event.Step)).Inc()
+	}
+}
+
+func (o *Observer) drop(queue string) {
+	for _, metric := range o.all {
+		metric.DeleteLabelValues(queue) // it finds nothing where there is a second label
+	}
+	o.offers.drop(queue)
+	o.handled.drop(queue)
+	o.workerErrors.drop(queue)
+}
+
+func (o *Observer) observeWorker(queue string, event rdelay.WorkerEvent) {
+	o.handled.create(queue)
+	o.workerErrors.create(queue)
+	o.timeouts.WithLabelValues(queue)
+	o.abandoned.WithLabelValues(queue)
+	if paused := o.paused.WithLabelValues(queue); event.Paused {
+		paused.Set(1)
+	} else {
+		paused.Set(0)
+	}
+}
+
+func (o *Observer) observeAttempt(queue string, event rdelay.HandleEvent) {
+	o.handled.WithLabelValues(queue, string(event.Outcome)).Inc()
+	if event.Duration > 0 {
+		o.handlerDuration.WithLabelValues(queue).Observe(event.Duration.Seconds())
+	}
+	if errors.Is(event.Err, rdelay.ErrHandlerTimeout) {
+		o.timeouts.WithLabelValues(queue).Inc()
+	}
+	if event.Abandoned {
+		o.abandoned.WithLabelValues(queue).Inc()
 	}
 }
 

@@ -53,6 +53,9 @@ var everyKind = []rdelay.Event{
 	rdelay.TransferEvent{Queue: "q", Err: errors.New("down")},
 	rdelay.HandleEvent{Queue: "q", Outcome: rdelay.OutcomeAcknowledged, Duration: 1500 * time.Millisecond},
 	rdelay.HandleEvent{Queue: "q", Outcome: rdelay.OutcomeRetried},
+	rdelay.WorkerEvent{Queue: "q", Paused: true},
+	rdelay.HandleEvent{Queue: "q", Outcome: rdelay.OutcomeDead, ID: "id", Key: "key", Err: rdelay.ErrHandlerTimeout, Abandoned: true},
+	rdelay.WorkerErrorEvent{Queue: "q", Step: rdelay.StepRenew},
 	nil,
 }
 
@@ -67,9 +70,27 @@ func TestEventsBecomeMetrics(t *testing.T) {
 		"rdelay_transferred_total q": 7, "rdelay_set_aside_total q": 1, "rdelay_transfer_errors_total q": 1,
 		"rdelay_transfer_lateness_seconds q sum": 0.25, "rdelay_transfer_lateness_seconds q count": 1,
 		"rdelay_pending_items q": 9, "rdelay_ready_items q": 8, "rdelay_overdue_seconds q": 2,
-		"rdelay_handled_total acknowledged q": 1, "rdelay_handled_total retried q": 1,
+		"rdelay_handled_total acknowledged q": 1, "rdelay_handled_total retried q": 1, "rdelay_handled_total dead q": 1,
+		"rdelay_handled_total snoozed q": 0, "rdelay_handled_total returned q": 0, "rdelay_handled_total lease_lost q": 0, "rdelay_handled_total unknown q": 0,
+		"rdelay_worker_errors_total q claim": 0, "rdelay_worker_errors_total q renew": 1,
+		"rdelay_worker_errors_total q settle": 0, "rdelay_worker_errors_total q rate_limit": 0,
+		"rdelay_handler_timeouts_total q": 1, "rdelay_handlers_abandoned_total q": 1, "rdelay_paused q": 1,
 		"rdelay_handler_duration_seconds q sum": 1.5, "rdelay_handler_duration_seconds q count": 1,
 	})
+}
+
+func TestCountersExistBeforeTheirFirstEvent(t *testing.T) {
+	before := observed(rdelay.OpenEvent{Queue: "q"}, rdelay.TransferEvent{Queue: "q"}, rdelay.WorkerEvent{Queue: "q"})
+	for series := range observed(everyKind...) {
+		if value, exists := before[series]; strings.Contains(series, "_total ") && (!exists || value != 0) {
+			t.Errorf("%s does not start at 0", series)
+		}
+	}
+}
+
+func TestAReleasedQueueLeavesNoSeries(t *testing.T) {
+	other := rdelay.WorkerEvent{Queue: "other"}
+	te.Equal(t, "metrics", observed(append(slices.Clone(everyKind), other, rdelay.ReleaseEvent{Queue: "q"})...), observed(other))
 }
 
 func TestATransferThatNeverWorkedCanRaiseTheAlert(t *testing.T) {

@@ -11,6 +11,7 @@
 -- or -1; the number of retries whose payload was evicted; and 1 if paused.
 --#include clock
 --#include range
+--#include retry_keys
 --#include work
 
 local now = math.floor(microsNow() / 1000)
@@ -53,12 +54,10 @@ if retryLimit > 0 then
   end
 end
 
-local fresh, fields = {}, {}
-if bytes < MIB then
-  fresh = readRange(function(from, to)
-    return redis.call('LRANGE', KEYS.ready, from, to)
-  end, 0, math.min(ready, limit - count))
-end
+local fields = {}
+local fresh = readRange(function(from, to)
+  return redis.call('LRANGE', KEYS.ready, from, to)
+end, 0, math.min(ready, limit - count), bytes)
 for i = 1, #fresh do
   local id = string.format('%s.%d', token, i)
   fields[2 * i - 1], fields[2 * i] = id, fresh[i]
@@ -67,6 +66,7 @@ end
 
 if #taken + #fresh > 0 then
   beginWrites()
+  unbindRetryKeys(taken)
 end
 if #fresh > 0 then
   redis.call('HSET', KEYS.items, unpack(fields))
@@ -80,6 +80,16 @@ if #taken > 0 then
 end
 if #fresh > 0 then
   redis.call('LTRIM', KEYS.ready, #fresh, -1)
+end
+
+-- Older workers leave the keys of the retries that they claim.
+if #taken + #fresh == 0 then
+  local records = redis.call('ZCARD', KEYS.retryIndex)
+  if records > 0 and not nextRetry then
+    redis.call('UNLINK', KEYS.retryIndex, KEYS.retryKeys)
+  elseif records > 0 and records > redis.call('ZCARD', KEYS.retries) then
+    sweepRetryKeys()
+  end
 end
 
 local backlog, wait = ready - #fresh + due - #taken, -1

@@ -5,6 +5,7 @@
 --       members, or none for the 500 lowest
 -- Returns {members handled, items dismissed, members left up to that score}.
 --#include range
+--#include retry_keys
 --#include work
 
 local members = {}
@@ -21,6 +22,7 @@ for _, member in ipairs(members) do
   handled = handled + 1
   if redis.call('ZSCORE', KEYS.set, member) then
     local size = 0
+    unbindRetryKeys({ member })
     if ARGV[1] == '1' then
       size = requeue(idOf(member), false)
     else

@@ -1,13 +1,14 @@
 -- Ends leases whose items are not done, in order. It may stop early, after
 -- requeueing large payloads.
 --
--- ARGV  the caller's clock, then five for each lease: the lease; the verdict
+-- ARGV  the caller's clock, then six for each lease: the lease; the verdict
 --       ('retry', 'snooze', 'keep', 'bury', 'head' or 'tail'); the delay of a
---       retry or a snooze in microseconds; the error; '1' to act only if the
---       lease has expired
+--       retry or a snooze in microseconds; the error; the item's key, or '';
+--       '1' to act only if the lease has expired
 -- Returns, for each lease handled, 1 if it was ended here and 0 if not.
 --#include clock
 --#include range
+--#include retry_keys
 --#include work
 
 local micros = microsNow()
@@ -20,7 +21,7 @@ local function recordFailure(id, cause)
 end
 
 -- The lease goes last, so that a key of the wrong type loses nothing.
-local function settle(lease, verdict, delay, cause, ifExpired)
+local function settle(lease, verdict, delay, cause, key, ifExpired)
   local expiry = redis.call('ZSCORE', KEYS.leases, lease)
   if not expiry or ifExpired == '1' and scoreValue(expiry) >= now then
     return 0, 0
@@ -28,6 +29,9 @@ local function settle(lease, verdict, delay, cause, ifExpired)
   local id, bytes = idOf(lease), 0
   if verdict == 'retry' or verdict == 'snooze' or verdict == 'keep' then
     local due = verdict == 'keep' and 0 or math.ceil((micros + tonumber(delay)) / 1000)
+    if key ~= '' then
+      bindRetryKey(id, key)
+    end
     redis.call('ZADD', KEYS.retries, decimal(due), id)
     if verdict == 'retry' then
       recordFailure(id, cause)
@@ -41,9 +45,10 @@ local function settle(lease, verdict, delay, cause, ifExpired)
   return redis.call('ZREM', KEYS.leases, lease), bytes
 end
 
+sweepRetryKeys()
 local results, bytes = {}, 0
-for i = 2, #ARGV, 5 do
-  local ended, size = settle(ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3], ARGV[i + 4])
+for i = 2, #ARGV, 6 do
+  local ended, size = settle(ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3], ARGV[i + 4], ARGV[i + 5])
   results[#results + 1], bytes = ended, bytes + size
   if bytes >= MIB then
     break

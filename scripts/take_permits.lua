@@ -7,15 +7,15 @@
 --#include clock
 
 local now, wanted, spacing = microsNow(), tonumber(ARGV[2]), tonumber(ARGV[3])
-local stored = redis.call('GET', KEYS.rate)
-local last = stored and tonumber(stored)
-local first = last and math.max(last + spacing, now - tonumber(ARGV[4])) or now
+local maxAge = tonumber(ARGV[4])
+local last = tonumber(redis.call('GET', KEYS.rate) or '')
+local first = math.max(last and last + spacing or 0, now - maxAge)
 if first > now then
-  return { 0, 0, math.ceil(first - now) }
+  return { 0, 0, math.ceil(math.min(first - now, spacing)) } -- more only if the clock went back
 end
 
 local permits = math.min(wanted, math.floor((now - first) / spacing) + 1)
 last = math.ceil(first + (permits - 1) * spacing)
 redis.call('UNLINK', KEYS.rate) -- as a removal, it lets a full Redis take the write
-redis.call('SET', KEYS.rate, decimal(last), 'PX', decimal(spacing / 1000 + 1000))
+redis.call('SET', KEYS.rate, decimal(last), 'PX', decimal(math.ceil((spacing + maxAge) / 1000) + 1000))
 return { permits, math.ceil(now - first), math.ceil(math.max(last + spacing - now, 0)) }

@@ -89,7 +89,26 @@ func add[T any](g *Group, h *handle.Queue[T], handler Handler[T], c config, prov
 		if err != nil {
 			return runner.UndecodableError{Err: err}
 		}
+		if h.HasKeyFunc() {
+			findKey(h, item, value)
+		}
 		return handler(ctx, Message[T]{ID: item.ID, Value: value, Attempt: item.Attempt, Queue: h.Name, Key: item.Key()})
 	}
+	if h.HasKeyFunc() {
+		q.FindKey = func(item *runner.Item) {
+			if value, err := h.Decode(item.Payload); err == nil {
+				findKey(h, item, value)
+			}
+		}
+	}
 	return g.runner.Add(q)
+}
+
+// findKey leaves an item without a key if the key function fails, as its handler may not.
+func findKey[T any](h *handle.Queue[T], item *runner.Item, value T) {
+	key, err := h.KeyOf(value)
+	if err != nil {
+		h.Log.Error("the key function failed, so an item goes on without a key", item.LogAttrs("error", err)...)
+	}
+	item.SetKey(key)
 }

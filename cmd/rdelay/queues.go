@@ -26,6 +26,7 @@ type statsJSON struct {
 	OverdueMS int64  `json:"overdue_ms"`
 
 	OrderList admin.OrderList `json:"order_list"`
+	Paused    bool            `json:"paused"`
 
 	Due []bucket `json:"due,omitempty"`
 }
@@ -33,7 +34,7 @@ type statsJSON struct {
 func describeStats(name string, s admin.Stats) statsJSON {
 	return statsJSON{
 		Queue: name, Pending: s.Pending, Ready: s.Ready, InFlight: s.InFlight, Retrying: s.Retrying, Dead: s.Dead, SetAside: s.SetAside,
-		NextDueMS: millis(s.NextDue), OverdueMS: s.Overdue.Milliseconds(), OrderList: s.OrderList,
+		NextDueMS: millis(s.NextDue), OverdueMS: s.Overdue.Milliseconds(), OrderList: s.OrderList, Paused: s.Paused,
 	}
 }
 

@@ -84,9 +84,10 @@ func (s *Server) Now() time.Time { return s.clock.Now() }
 // of repeats are on their ready lists, due retries and snoozed items can be claimed,
 // handlers past their timeouts have failed, and expired leases have been recovered.
 //
-// A jump is like an outage. A repeat has one occurrence in it, and a rate limit saves
-// up no permits, so advance by one interval or one permit's spacing at a time. A running
-// handler that does not time out loses its lease if d is longer. Call [Server.WaitIdle]
+// Items that were waiting for a rate limit get the permits of d: at 50 a second,
+// Advance(time.Second) lets 50 more start. In other ways a jump is like an outage. A
+// repeat has one occurrence in it, so advance by one interval at a time. A running
+// handler that does not time out loses its lease if d is longer; call [Server.WaitIdle]
 // first unless you mean to test that.
 func (s *Server) Advance(d time.Duration) {
 	s.tb.Helper()
@@ -114,7 +115,7 @@ func (s *Server) WaitIdle(name string) {
 		stats, err := queue.Store.Stats(s.tb.Context())
 		s.check(queue.Fail("stats", err))
 		due := stats.Pending > 0 && !stats.NextDue.After(stats.Now)
-		if !due && stats.Leased == 0 && (stats.Ready+stats.RetriesDue == 0 || throttled) {
+		if !due && stats.Leased == 0 && (stats.Ready+stats.RetriesDue == 0 || throttled || !stats.PausedSince.IsZero()) {
 			return
 		}
 		select {

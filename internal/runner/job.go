@@ -113,9 +113,7 @@ func (r *Runner) startWaiting() {
 
 // handBack ends a job whose handler never started.
 func (l *Lane) handBack(j *job) {
-	if l.KeyOf != nil {
-		j.SetKey(l.KeyOf(&j.Item))
-	}
+	l.findKey(&j.Item)
 	if !j.decided.Swap(true) {
 		l.finish(j, errUnfinished, 0)
 	}

@@ -35,11 +35,43 @@ func (l *Lane) timedOut(at time.Time) []*job {
 	return slices.DeleteFunc(slices.Collect(maps.Keys(l.jobs)), func(j *job) bool { return j.deadline.IsZero() || j.deadline.After(at) })
 }
 
+// credit lets the items that waited for a rate limit when a test's clock jumped have
+// the permits of the time that it skipped.
+type credit struct {
+	items int
+	since time.Time // of the first permit that nobody has taken, as far as is known
+}
+
+// maxAge is otherwise 0, as nothing is late on a clock that stands still.
+func (c credit) maxAge(now time.Time) time.Duration {
+	if c.items <= 0 {
+		return 0
+	}
+	return max(now.Sub(c.since), 0)
+}
+
 // beforeJump extends the leases of the handlers that a jump of a test's clock will
-// time out, as their heartbeat would have.
+// time out, as their heartbeat would have, and gives the rate limits their credit.
 func (rt *route) beforeJump(ctx context.Context, to time.Time) (err error) {
+	now, waiting := rt.id.session.Clock.Now(), map[*limiter]int{}
 	for _, l := range rt.currentLanes() {
-		err = errors.Join(err, l.Core.Fail("work", l.renew(ctx, l.timedOut(to), to.Sub(rt.id.session.Clock.Now())+l.Lease)))
+		err = errors.Join(err, l.Core.Fail("work", l.renew(ctx, l.timedOut(to), to.Sub(now)+l.Lease)))
+		for _, lim := range l.limiters {
+			found, lookErr := l.Core.Store.Claim(ctx, "", l.Lease, 0)
+			if err = errors.Join(err, l.Core.Fail("work", lookErr)); found.Paused {
+				found.Backlog = 0
+			}
+			waiting[lim] += found.Backlog
+		}
+	}
+	rt.runner.mu.Lock()
+	defer rt.runner.mu.Unlock()
+	for lim, items := range waiting {
+		if lim.credit.items <= 0 && lim.credit.since.Before(now) {
+			lim.credit.since = now
+		}
+		lim.credit.items = items
+		lim.resets++
 	}
 	return err
 }

@@ -100,7 +100,7 @@ func (l *Lane) Done() <-chan struct{} { return l.done }
 func (l *Lane) Idle() bool {
 	l.runner.mu.Lock()
 	defer l.runner.mu.Unlock()
-	return len(l.jobs)+l.backlog+l.grant == 0 && !l.claiming
+	return len(l.jobs)+l.backlog+l.grant == 0 && !l.claiming && !l.resting
 }
 
 // Wake says that the queue has that many items to claim.
@@ -182,11 +182,13 @@ func (l *Lane) rest(task func() (ok bool)) {
 		}
 		l.runner.mu.Lock()
 		defer l.runner.mu.Unlock()
-		if !ok {
-			l.failures++
+		if l.resting = false; ok {
+			l.wake(1)
+		} else {
+			// It looks first, so that a queue which stays broken holds no slots.
+			l.failures, l.backlog = l.failures+1, 0
+			l.askToLook()
 		}
-		l.resting = false
-		l.wake(1)
 		l.refresh()
 	})
 }

@@ -37,6 +37,8 @@ type limiter struct {
 	timer    *time.Timer
 	resets   int // of closed, which outdate an answer that is on its way
 	failures int
+
+	credit credit // only on a test's clock
 }
 
 // tolerance is how far a handler's start may lie behind its permit's time. Permits
@@ -118,7 +120,9 @@ func (lim *limiter) reopen() {
 }
 
 func (lim *limiter) closeFor(d time.Duration) {
-	lim.closed = true
+	if lim.closed = true; lim.timer != nil {
+		lim.timer.Stop()
+	}
 	lim.timer = time.AfterFunc(d, func() {
 		lim.runner.mu.Lock()
 		defer lim.runner.unlock()
@@ -211,10 +215,13 @@ func (l *Lane) askForPermits(free int) (held int) {
 func (l *Lane) takePermits(lim *limiter, wanted int) bool {
 	r := l.runner
 	r.mu.Lock()
-	resets := lim.resets
+	resets, maxAge := lim.resets, lim.maxAge()
+	if clock := lim.session.Clock; clock != nil {
+		maxAge = lim.credit.maxAge(clock.Now())
+	}
 	r.mu.Unlock()
 	got, err := l.Core.Store.TakePermits(l.upkeep, store.PermitRequest{
-		Name: lim.Name, Limit: lim.Limit, Period: lim.Period, MaxAge: lim.maxAge(), Wanted: wanted,
+		Name: lim.Name, Limit: lim.Limit, Period: lim.Period, MaxAge: maxAge, Wanted: wanted,
 	})
 	if l.upkeep.Err() != nil {
 		return false
@@ -230,11 +237,14 @@ func (l *Lane) takePermits(lim *limiter, wanted int) bool {
 		lim.closeFor(backoff.Reconnect.Delay(lim.failures))
 		return false
 	}
+	now := lim.session.Clock.Now()
 	lim.failures = 0
 	if got.Count > 0 {
-		lim.add(got.Count, lim.session.Clock.Now().Add(lim.lifetime()-got.Age))
+		lim.add(got.Count, now.Add(lim.lifetime()-min(got.Age, lim.maxAge())))
+		lim.credit.items -= got.Count
 	}
 	if got.Wait > 0 && resets == lim.resets {
+		lim.credit = credit{since: now.Add(got.Wait)}
 		lim.closeFor(got.Wait + rand.N(min(lim.maxAge()/2, maxJitter)+1))
 	}
 	return got.Count > 0

@@ -3,11 +3,11 @@ package runner
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/internal/backoff"
+	"github.com/rdelay/rdelay/internal/link"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
@@ -16,11 +16,13 @@ const (
 	maxBlocking = 16
 
 	// Idle ready lists are polled this often, or less often if there are so many
-	// that it would load Redis. Retries, leases and the pause are read less often still.
+	// that it would load Redis. A look, which reads retries and leases too, is rarer still.
 	pollInterval = 250 * time.Millisecond
 	pollSpacing  = 100 * time.Microsecond
 	pollsPerLook = 8
-	maxPolls     = 250 // in one round trip
+	// The most commands, and the most scripts, in one round trip.
+	maxPolls = 500
+	maxLooks = 64
 
 	blockAgainAfter = time.Second
 	never           = 100 * 365 * 24 * time.Hour
@@ -44,7 +46,7 @@ func (l *Lane) watchReadyList() {
 		var refusedFor time.Duration
 		switch {
 		case err == nil:
-		case strings.Contains(err.Error(), "unknown command"):
+		case link.LacksCommand(err.Error()):
 			refusedFor = never
 			l.Core.Log.Info("this Redis has no BLMOVE; polling instead")
 		default:
@@ -60,84 +62,108 @@ func (l *Lane) watchReadyList() {
 	})
 }
 
-// probe is one lane's part of a poll.
+// probe is one lane's part of a poll. It has one of the three answers.
 type probe struct {
 	lane   *Lane
 	claims uint64 // the lane's, when the probe was planned
-	full   bool   // a look, and not just the ready list's length
 
-	ready *store.Answer[int]
-	found *store.Answer[store.Claimed]
+	found  *store.Answer[store.Claimed] // all that a claim would tell, by a script
+	ready  *store.Answer[int]
+	paused *store.Answer[bool]
+}
+
+func (p *probe) err() error {
+	switch {
+	case p.found != nil:
+		return p.found.Err
+	case p.ready != nil:
+		return p.ready.Err
+	}
+	return p.paused.Err
 }
 
 // poll finds the work that nothing announces. It uses the pool of the other polls,
 // and so delays no claim.
 func (rt *route) poll(ctx context.Context) {
 	for pause := store.PollInterval; backoff.Sleep(ctx, pause); {
-		var all []probe
-		all, pause = rt.planProbes()
-		for probes := range slices.Chunk(all, maxPolls) {
-			var round store.Round
-			for i, p := range probes {
-				if p.full {
-					probes[i].found = round.Look(p.lane.Core.Store)
-				} else {
-					probes[i].ready = round.CountReady(p.lane.Core.Store)
-				}
-			}
-			round.Send(ctx, rt.id.session.Link.Transfer)
-			rt.concludeProbes(probes)
+		var idle, toLook []*Lane
+		idle, toLook, pause = rt.lanesToPoll()
+		for lanes := range slices.Chunk(idle, maxPolls) {
+			rt.probe(ctx, lanes, false)
+		}
+		for lanes := range slices.Chunk(toLook, maxLooks) {
+			rt.probe(ctx, lanes, true)
 		}
 	}
 }
 
-func (rt *route) planProbes() (probes []probe, pause time.Duration) {
+// lanesToPoll spreads the looks over the polls, so that they never hold Redis for long.
+func (rt *route) lanesToPoll() (idle, toLook []*Lane, pause time.Duration) {
 	r, now := rt.runner, time.Now()
 	r.mu.Lock()
-	defer r.unlock()
+	defer r.mu.Unlock()
 	pause = max(pollInterval, time.Duration(len(rt.lanes))*pollSpacing)
 	for l := range rt.lanes {
-		if !l.active() || l.claiming || l.watching {
-			continue
-		}
-		age := now.Sub(l.lookedAt)
-		if full := age >= pollsPerLook*pause || (l.paused || rt.stalled) && age >= pollInterval/2; full || l.backlog == 0 && !l.paused {
-			probes = append(probes, probe{lane: l, claims: l.claims, full: full})
-			l.woken = l.woken && !full
+		switch {
+		case !l.active() || l.claiming || l.watching && !l.paused:
+		case (rt.stalled || now.Sub(l.lookedAt) >= pollsPerLook*pause) && len(toLook) <= len(rt.lanes)/pollsPerLook:
+			toLook = append(toLook, l)
+		case l.backlog == 0 || l.paused:
+			idle = append(idle, l)
 		}
 	}
 	if len(r.lanes) <= maxBlocking && now.Before(rt.pollUntil.Add(pollInterval)) {
 		pause = store.PollInterval
 	}
-	return probes, pause
+	return idle, toLook, pause
 }
 
-func (rt *route) concludeProbes(probes []probe) {
-	r, now := rt.runner, time.Now()
+func (rt *route) probe(ctx context.Context, lanes []*Lane, look bool) {
+	var round store.Round
+	r, probes := rt.runner, make([]probe, len(lanes))
+	r.mu.Lock()
+	for i, l := range lanes {
+		p := &probes[i]
+		switch p.lane, p.claims = l, l.claims; {
+		case look:
+			l.woken, p.found = false, round.Look(l.Core.Store)
+		case l.paused:
+			p.paused = round.IsPaused(l.Core.Store)
+		default:
+			p.ready = round.CountReady(l.Core.Store)
+		}
+	}
+	r.mu.Unlock()
+	round.Send(ctx, rt.id.session.Link.Transfer)
+
+	now := time.Now()
 	r.mu.Lock()
 	defer r.unlock()
 	for _, p := range probes {
-		l := p.lane
-		var err error
-		if p.full {
-			err = p.found.Err
-		} else {
-			err = p.ready.Err
-		}
-		if err == nil && rt.sentAt.IsZero() {
+		if p.err() == nil && rt.sentAt.IsZero() {
 			rt.setStalled(false)
 		}
-		switch {
-		case !l.active() || l.claiming || l.claims != p.claims: // a claim knows better
-		case err != nil:
-			l.report(func() { l.reportError(rdelay.StepClaim, err) })
-		case p.full:
-			l.learn(p.found.Value, now)
-			if l.backlog > 0 && (l.abandoned >= maxAbandoned(l.Concurrency) || r.tooManyAbandoned()) {
-				l.report(func() { l.reportError(rdelay.StepClaim, errTooManyAbandoned) })
-			}
-		case p.ready.Value > 0:
-			l.wake(p.ready.Value)
+		if l := p.lane; l.active() && !l.claiming && l.claims == p.claims { // a claim knows better
+			p.conclude(now)
 		}
+	}
+}
+
+func (p *probe) conclude(now time.Time) {
+	switch l, err := p.lane, p.err(); {
+	case err != nil:
+		if p.found != nil {
+			l.lookedAt = now // or a few broken queues would use up every poll's looks
+		}
+		l.report(func() { l.reportError(rdelay.StepClaim, err) })
+	case p.found != nil:
+		l.learn(p.found.Value, now)
+		if l.backlog > 0 && (l.abandoned >= maxAbandoned(l.Concurrency) || l.runner.tooManyAbandoned()) {
+			l.report(func() { l.reportError(rdelay.StepClaim, errTooManyAbandoned) })
+		}
+	case p.paused != nil && !p.paused.Value:
+		l.askToLook()
+	case p.ready != nil && p.ready.Value > 0:
+		l.wake(p.ready.Value)
 	}
 }

@@ -16,8 +16,8 @@ type Queue struct {
 
 	Core    *handle.Core
 	Handler func(context.Context, *Item) error
-	// KeyOf, which may be nil, returns the key of an item that no handler here has seen.
-	KeyOf func(*Item) string
+	// FindKey, which may be nil, sets the key of an item that no handler here has seen.
+	FindKey func(*Item)
 	// Provisional queues give way to one of the same name that is not.
 	Provisional bool
 }

@@ -47,14 +47,26 @@ func (l *Lane) withKeys(ctx context.Context, claims []store.Claim) ([]*Item, err
 	for i, claim := range claims {
 		items[i], leases[i] = &Item{Claim: claim}, claim.Lease
 	}
-	if l.KeyOf == nil {
+	if l.FindKey == nil {
 		return items, nil
 	}
 	payloads, err := l.Core.Store.Payloads(ctx, leases)
 	for i, payload := range payloads {
 		if items[i].Payload = payload; payload != nil {
-			items[i].SetKey(l.KeyOf(items[i]))
+			l.findKey(items[i])
 		}
 	}
 	return items[:len(payloads)], err
+}
+
+// findKey survives a codec that panics, which may be why the item's lease expired.
+func (l *Lane) findKey(item *Item) {
+	defer func() {
+		if value := recover(); value != nil {
+			l.Core.Log.Error("the codec panicked, so an item goes on without a key", item.LogAttrs("error", value)...)
+		}
+	}()
+	if l.FindKey != nil {
+		l.FindKey(item)
+	}
 }

@@ -32,6 +32,12 @@ func (r *Round) CountReady(q *Queue) *Answer[int] {
 	return addCall(r, q, link.Command(link.Repeatable, "llen", q.Keys.Ready), []string{q.Keys.Ready}, link.Reply.Int)
 }
 
+// IsPaused reads whether the queue's workers are paused.
+func (r *Round) IsPaused(q *Queue) *Answer[bool] {
+	exists := func(reply link.Reply) bool { return !reply.IsNil() }
+	return addCall(r, q, link.Command(link.Repeatable, "get", q.Keys.Paused), []string{q.Keys.Paused}, exists)
+}
+
 func addScript[T any](r *Round, q *Queue, script *link.Script, read func(link.Reply) T, args []any) *Answer[T] {
 	keys := q.Keys.bind(script, nil)
 	return addCall(r, q, script.Call(keys, args...), keys, read)

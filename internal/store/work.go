@@ -71,9 +71,9 @@ func (r *Round) Settle(q *Queue, settlements []Settlement) *Answer[[]bool] {
 }
 
 func settleArgs(settlements []Settlement) []any {
-	args := append(make([]any, 0, 1+5*len(settlements)), callerClock())
+	args := append(make([]any, 0, 1+6*len(settlements)), callerClock())
 	for _, s := range settlements {
-		args = append(args, s.Lease, string(s.Verdict), ceilMicros(s.Delay), s.Cause, flag(s.IfExpired))
+		args = append(args, s.Lease, string(s.Verdict), ceilMicros(s.Delay), s.Cause, s.Key, flag(s.IfExpired))
 	}
 	return args
 }

@@ -24,10 +24,11 @@ local function chunks(fetch, from, to, budget)
   end
 end
 
--- The elements at from..to-1, up to the one that makes them a mebibyte.
-local function readRange(fetch, from, to)
-  local elements, count, bytes = {}, 0, 0
-  for chunk in chunks(fetch, from, to, { bytes = MIB }) do
+-- The elements at from..to-1, up to the one that makes them a mebibyte, together
+-- with any bytes that the caller has read already.
+local function readRange(fetch, from, to, alreadyRead)
+  local elements, count, bytes = {}, 0, alreadyRead or 0
+  for chunk in chunks(fetch, from, to, { bytes = MIB - bytes }) do
     for i = 1, #chunk do
       count, bytes = count + 1, bytes + #chunk[i]
       elements[count] = chunk[i]
