@@ -2,6 +2,8 @@ package worker_test
 
 import (
 	"context"
+	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -43,12 +45,16 @@ func open(e *te.Env, values ...string) *blocking.Queue[string] {
 
 // start runs a worker. stop cancels it and returns Run's result.
 func start[T any](t *testing.T, e *te.Env, q *blocking.Queue[T], handler worker.Handler[T], options ...worker.Option) (stop func() error) {
+	return inBackground(t, e, func(ctx context.Context) error { return worker.Run(ctx, q, handler, options...) })
+}
+
+func inBackground(t *testing.T, e *te.Env, run func(context.Context) error) (stop func() error) {
 	ctx, cancel := context.WithCancel(e.Ctx)
 	var err error
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		err = worker.Run(ctx, q, handler, options...)
+		err = run(ctx)
 	}()
 	stop = func() error {
 		cancel()
@@ -106,4 +112,49 @@ func runs(script string) func(faultproxy.Command) bool {
 	source := scripts.Sources()[script]
 	hash := redis.NewScript(source).Hash()
 	return func(c faultproxy.Command) bool { return c.Is("eval", "evalsha") && (c[1] == source || c[1] == hash) }
+}
+
+// list opens a ready list that holds its own name that many times.
+func list(e *te.Env, name string, items int) *blocking.Queue[string] {
+	if items > 0 {
+		te.Must(e.Redis.RPush(e.Ctx, name, slices.Repeat([]string{name}, items)).Result())
+	}
+	return te.Must(blocking.Open(e.Ctx, e.Client, name, compat.String()))
+}
+
+// startGroup runs a group. stop cancels it and returns Run's result.
+func startGroup(t *testing.T, e *te.Env, group *worker.Group) (stop func() error) {
+	return inBackground(t, e, group.Run)
+}
+
+// countCommands counts what the client sends through the proxy from now on.
+func countCommands(e *te.Env, match func(faultproxy.Command) bool) *atomic.Int64 {
+	var count atomic.Int64
+	e.Proxy.DropReply(func(c faultproxy.Command) bool {
+		if match(c) {
+			count.Add(1)
+		}
+		return false
+	})
+	return &count
+}
+
+func awaitWorkerError(e *te.Env, step rdelay.WorkerStep) (event rdelay.WorkerErrorEvent) {
+	e.Await("the step "+string(step)+" fails", func() bool {
+		for _, event = range te.Events[rdelay.WorkerErrorEvent](e) {
+			if event.Step == step {
+				return true
+			}
+		}
+		return false
+	})
+	return event
+}
+
+func succeed(context.Context, message) error { return nil }
+
+// plantRetry stores a retry that has long been due, as another process would.
+func plantRetry(e *te.Env, id string) {
+	te.Must(e.Redis.HSet(e.Ctx, items, id, id, id+":failures", 1).Result())
+	te.Must(e.Redis.ZAdd(e.Ctx, retries, redis.Z{Score: 1, Member: id}).Result())
 }

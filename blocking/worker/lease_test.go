@@ -57,6 +57,20 @@ func TestAStaleWorkerIsCancelledAndCannotSettle(t *testing.T) {
 	te.Equal(t, "payload kept", string(deadLetters(e, q)[0].Payload), "v")
 }
 
+func TestAWorkerReportsEachStepThatFails(t *testing.T) {
+	t.Parallel()
+	e := te.New(t)
+	handler, calls := byHand(e)
+	start(t, e, open(e, "v"), handler, worker.WithLease(300*time.Millisecond), worker.WithConcurrency(2), slowRetries)
+	c := te.Receive(e.Ctx, t, calls)
+	te.Must(e.Redis.Set(e.Ctx, leases, "in the way", 0).Result())
+	te.Fails(t, awaitWorkerError(e, rdelay.StepRenew).Err, rdelay.ErrWrongType, leases)
+	c.result <- nil
+	te.Fails(t, awaitWorkerError(e, rdelay.StepSettle).Err, rdelay.ErrWrongType, leases)
+	te.Equal(t, "queue", awaitWorkerError(e, rdelay.StepClaim).Queue, name)
+	te.Must(e.Redis.Del(e.Ctx, leases).Result())
+}
+
 func TestLostRepliesLoseNothing(t *testing.T) {
 	for lost, want := range map[string][]rdelay.Outcome{
 		"claim":       {rdelay.OutcomeRetried, rdelay.OutcomeAcknowledged},

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -50,7 +52,7 @@ func TestClaimsOnlyForFreeHandlers(t *testing.T) {
 	te.Equal(t, "stats", te.Must(worker.ReadStats(e.Ctx, q)), worker.Stats{Ready: 1, InFlight: 2})
 }
 
-func TestACrowdThatFinishesTogetherFreesEachHandlerOnce(t *testing.T) {
+func TestABatchThatFinishesTogetherFreesEachHandlerOnce(t *testing.T) {
 	const handlers, rounds = 64, 5
 	e := te.New(t)
 	q := open(e, slices.Repeat([]string{"v"}, handlers*rounds)...)
@@ -142,6 +144,82 @@ func TestAHandlerChoosesItsRetry(t *testing.T) {
 	te.Equal(t, "error kept", deadLetters(e, q)[0].LastError, "not yet")
 }
 
+func TestASnoozeUsesNoAttemptAndKeepsTheID(t *testing.T) {
+	e := te.New(t)
+	q := open(e, "v")
+	handler, calls := byHand(e)
+	start(t, e, q, handler, worker.WithMaxAttempts(2), quickRetries)
+	first := te.Receive(e.Ctx, t, calls)
+	first.result <- errors.New("down")
+	want := message{ID: first.ID, Value: "v", Attempt: 2, Queue: name}
+	for _, delay := range []time.Duration{-time.Hour, 0, 20 * time.Millisecond, math.MaxInt64} {
+		c := te.Receive(e.Ctx, t, calls)
+		te.Equal(t, "message", c.message, want)
+		c.result <- fmt.Errorf("quiet hours: %w", worker.Snooze(delay))
+	}
+	te.Equal(t, "outcomes", awaitOutcomes(e, 5)[1:], slices.Repeat([]rdelay.Outcome{rdelay.OutcomeSnoozed}, 4))
+	te.OK(t, te.Events[rdelay.HandleEvent](e)[4].Err)
+	te.Equal(t, "stats", te.Must(worker.ReadStats(e.Ctx, q)), worker.Stats{Retrying: 1})
+}
+
+func TestSnoozingInALoopStarvesNothing(t *testing.T) {
+	e := te.New(t)
+	q := open(e, slices.Concat(slices.Repeat([]string{"restless"}, 20), slices.Repeat([]string{"v"}, 20))...)
+	start(t, e, q, func(_ context.Context, m message) error {
+		if m.Value == "restless" {
+			time.Sleep(2 * time.Millisecond) // so that another is always due
+			return worker.Snooze(0)
+		}
+		return nil
+	})
+	e.Await("the ready list is empty", func() bool { return len(readyValues(e)) == 0 })
+}
+
+func TestMiddlewareWrapsFromTheOutsideIn(t *testing.T) {
+	e := te.New(t)
+	var trace []string
+	named := func(name string) worker.Middleware {
+		return func(next worker.Handler[any]) worker.Handler[any] {
+			return func(ctx context.Context, m worker.Message[any]) error {
+				m.Value = fmt.Sprint(m.Value, " ", name)
+				err := next(ctx, m)
+				trace = append(trace, fmt.Sprint(name, " ", errors.Is(err, worker.ErrSnoozed)))
+				return err
+			}
+		}
+	}
+	group := te.Must(worker.NewGroup(worker.WithMiddleware(named("first"), named("second"))))
+	te.OK(t, worker.Handle(group, open(e, "v"), func(_ context.Context, m message) error {
+		trace = append(trace, m.Value)
+		return worker.Snooze(time.Hour)
+	}, worker.WithMiddleware(named("own"))))
+	startGroup(t, e, group)
+	te.Equal(t, "outcomes", awaitOutcomes(e, 1), []rdelay.Outcome{rdelay.OutcomeSnoozed})
+	te.Equal(t, "trace", trace, []string{"v first second own", "own true", "second true", "first true"})
+
+	te.Must(e.Redis.RPush(e.Ctx, "numbers", 7).Result())
+	numbers := te.Must(blocking.Open(e.Ctx, e.Client, "numbers", compat.Long()))
+	te.OK(t, worker.Handle(group, numbers, func(context.Context, worker.Message[int64]) error { return nil }, worker.WithMaxAttempts(1)))
+	awaitOutcomes(e, 2)
+	te.Equal(t, "error", deadLetters(e, numbers)[0].LastError, "a middleware passed on a string, and the handler takes a int64")
+}
+
+func TestAClaimPassesAMebibyteByFewItems(t *testing.T) {
+	e := te.New(t)
+	q := open(e, slices.Concat(slices.Repeat([]string{"tiny"}, 9), slices.Repeat([]string{strings.Repeat("x", 1<<20)}, 12))...)
+	var mu sync.Mutex
+	claims := map[string]int{}
+	start(t, e, q, func(_ context.Context, m message) error {
+		mu.Lock()
+		defer mu.Unlock()
+		token, _, _ := strings.Cut(m.ID, ".")
+		claims[token] += len(m.Value)
+		return nil
+	}, worker.WithConcurrency(64))
+	awaitOutcomes(e, 21)
+	te.Equal(t, "claims", len(claims), 12)
+}
+
 func TestUndecodablePayloads(t *testing.T) {
 	const retried, returned, buried = rdelay.OutcomeRetried, rdelay.OutcomeReturned, rdelay.OutcomeDead
 	for returns, want := range map[int][]rdelay.Outcome{
@@ -204,6 +282,29 @@ func TestDrainingReturnsUnfinishedItemsToTheHead(t *testing.T) {
 	te.Equal(t, "keys left", allKeys(e), []string{name})
 }
 
+func TestAnExplicitResultCountsAfterTheGracePeriod(t *testing.T) {
+	e := te.New(t)
+	cause := errors.New("the handler's own reason")
+	results := map[string]error{
+		"no retry": worker.NoRetry(cause), "retry after": worker.RetryAfter(time.Hour, cause), "snooze": worker.Snooze(time.Hour),
+		"plain": cause, "cancelled": worker.NoRetry(fmt.Errorf("query: %w", context.Canceled)), "closed": worker.RetryAfter(time.Hour, rdelay.ErrClosed),
+	}
+	q := open(e, slices.Collect(maps.Keys(results))...)
+	started := make(chan struct{})
+	stop := start(t, e, q, func(ctx context.Context, m message) error {
+		started <- struct{}{}
+		<-ctx.Done()
+		return results[m.Value]
+	}, worker.WithConcurrency(len(results)), worker.WithGracePeriod(0), worker.WithMaxAttempts(1))
+	for range results {
+		te.Receive(e.Ctx, t, started)
+	}
+	te.OK(t, stop())
+	te.Equal(t, "ready", slices.Sorted(slices.Values(readyValues(e))), []string{"cancelled", "closed", "plain"})
+	te.Equal(t, "stats", te.Must(worker.ReadStats(e.Ctx, q)), worker.Stats{Ready: 3, Retrying: 2, Dead: 1})
+	te.Equal(t, "dead letter", string(deadLetters(e, q)[0].Payload), "no retry")
+}
+
 func TestClosingTheClientDrains(t *testing.T) {
 	e := te.New(t)
 	q := open(e, "a")
@@ -240,14 +341,23 @@ func TestBadArgumentsClaimNothing(t *testing.T) {
 	q := open(e, "a")
 	handler, _ := byHand(e)
 	for phrase, option := range map[string]worker.Option{
-		"handlers, not 0":                worker.WithConcurrency(0),
-		"handlers, not 100001":           worker.WithConcurrency(100_001),
-		"WithLease needs at least 100ms": worker.WithLease(time.Millisecond),
-		"WithMaxAttempts":                worker.WithMaxAttempts(0),
-		"not 2s and 1s":                  worker.WithBackoff(2*time.Second, time.Second),
-		"not 0s and 1s":                  worker.WithBackoff(0, time.Second),
-		"WithGracePeriod":                worker.WithGracePeriod(-1),
-		"WithUndecodableReturns":         worker.WithUndecodableReturns(-1),
+		"handlers, not 0":                  worker.WithConcurrency(0),
+		"handlers, not 100001":             worker.WithConcurrency(100_001),
+		"WithLease needs at least 100ms":   worker.WithLease(time.Millisecond),
+		"WithMaxAttempts":                  worker.WithMaxAttempts(0),
+		"not 2s and 1s":                    worker.WithBackoff(2*time.Second, time.Second),
+		"not 0s and 1s":                    worker.WithBackoff(0, time.Second),
+		"WithGracePeriod":                  worker.WithGracePeriod(-1),
+		"WithUndecodableReturns":           worker.WithUndecodableReturns(-1),
+		"positive time, not 0s":            worker.WithTimeout(0),
+		"WithMiddleware was given nil":     worker.WithMiddleware(nil),
+		"returned a nil handler":           worker.WithMiddleware(func(worker.Handler[any]) worker.Handler[any] { return nil }),
+		"a name of 1 to 1024 bytes, not 0": worker.WithRateLimit("", 1, time.Second),
+		"a limit of at least 1, not 0":     worker.WithRateLimit("sms", 0, time.Second),
+		"1ms to 366 days, not 1ns":         worker.WithRateLimit("sms", 1, 1),
+		"at most 1000000 a second":         worker.WithRateLimit("sms", 1001, time.Millisecond),
+		"or HandlePattern, not in Run":     worker.WithWeight(2),
+		"an option is nil":                 nil,
 	} {
 		te.Fails(t, worker.Run(e.Ctx, q, handler, option), rdelay.ErrInvalid, phrase)
 	}

@@ -19,9 +19,9 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func run(t *testing.T, q *delayed.Queue[string], handler worker.Handler[string]) {
+func run(t *testing.T, q *delayed.Queue[string], handler worker.Handler[string], options ...worker.Option) {
 	done := make(chan error)
-	go func() { done <- worker.Run(t.Context(), q.Ready(), handler) }()
+	go func() { done <- worker.Run(t.Context(), q.Ready(), handler, options...) }()
 	t.Cleanup(func() { te.OK(t, <-done) })
 }
 

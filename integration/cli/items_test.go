@@ -136,6 +136,18 @@ func TestQueuesAndStatLookWithoutMoving(t *testing.T) {
 	}
 }
 
+func TestPauseAndResume(t *testing.T) {
+	s, _ := onServer(t)
+	s.run("offer", "orders", "a", "--in", "1h")
+	s.refuses(2, "name is empty", "pause", "orders", "")
+	s.says(s.run("resume", "orders"), "orders was not paused")
+	s.says(s.run("pause", "orders", "ordres"), "of orders. Take and Java consumers go on.\n", "It has no items; check its name")
+	s.says(s.run("stat", "orders"), "Workers are paused")
+	te.Equal(t, "paused", column(s.run("queues", "--json"), "paused"), []string{"true"})
+	s.says(s.run("resume", "orders", "--json"), `{"queue":"orders","paused":false}`)
+	te.Equal(t, "paused", column(s.run("stat", "orders", "--json"), "paused"), []string{"false"})
+}
+
 func TestDeadLetters(t *testing.T) {
 	s, _ := onServer(t)
 	s.rdb.RPush(s.ctx, "orders", "a", "b", "c")
