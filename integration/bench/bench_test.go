@@ -5,6 +5,8 @@ package main
 import (
 	"context"
 	"encoding/xml"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,16 +17,25 @@ import (
 )
 
 func TestSmallRunJudgesEveryTarget(t *testing.T) {
-	chart := filepath.Join(t.TempDir(), "chart.svg")
-	c := testenv.Must(parseFlags([]string{
-		"-shrink=100", "-chart", chart, "-scenarios=^(lateness|offer|take|worker|idle|cancel-(fixed|mixed|recent)|remove|debounce|busy)|(behind|steady|random)-1m|^drain.*(100k|1m)",
-	}))
-	var report strings.Builder
-	measured, err := run(t.Context(), c, &report)
-	testenv.OK(t, err)
+	dir := t.TempDir()
+	page, chart, saved := filepath.Join(dir, "page.md"), filepath.Join(dir, "page.svg"), filepath.Join(dir, "results.json")
+	testenv.OK(t, os.WriteFile(page, []byte("Prose.\n"+generatedMarker+"Stale.\n"), 0o600))
+	bench := func(args ...string) results {
+		t.Helper()
+		measured, err := run(t.Context(), testenv.Must(parseFlags(append(args, "-shrink=100", "-results", saved))), io.Discard)
+		testenv.OK(t, err)
+		return measured
+	}
+	bench("-contenders=rdelay")
+	bench("-missing", "-scenarios=^(lateness|offer|take|worker-64|cancel-(nolist-64|recent)|busy)|^drain.*(1m|(shuffled|tied)-100k)")
+	measured := bench("-report", "-docs", page)
 
+	report := string(testenv.Must(os.ReadFile(page)))
+	if !strings.HasPrefix(report, "Prose.\n"+generatedMarker) || strings.Contains(report, "Stale.") {
+		t.Errorf("the page was not rewritten from its marker on:\n%s", report)
+	}
 	for _, target := range targets() {
-		if _, ok := target.judge(measured, target.scenario); !ok || !strings.Contains(report.String(), target.promise) {
+		if !strings.Contains(report, fmt.Sprintf("| %s | %s |", target.scenario, target.promise)) {
 			t.Errorf("no verdict on %s: %s", target.scenario, target.promise)
 		}
 	}
@@ -36,6 +47,33 @@ func TestSmallRunJudgesEveryTarget(t *testing.T) {
 	if !strings.Contains(strings.Join(svg.Labels, "\n"), rate.String()) || rate.Value <= 0 {
 		t.Errorf("the chart lacks the drain rate %v: %q", rate, svg.Labels)
 	}
+}
+
+func TestTheManualHasTheMarker(t *testing.T) {
+	page := string(testenv.Must(os.ReadFile("../../docs/performance.md")))
+	testenv.Equal(t, "markers", strings.Count(page, generatedMarker), 1)
+}
+
+func TestTheBudgetGoesFirstToWhatTargetsNeed(t *testing.T) {
+	r := results{}
+	var entries []*entry
+	for who, took := range map[contender]time.Duration{ours: 5, redisson: 4, plain: 2, floor: 1} {
+		r.set("offer-1", who, []readings{{callRate: {Value: 1}}})
+		entries = append(entries, &entry{scenario{name: "offer-1"}, who, took})
+	}
+	kept := map[contender]bool{}
+	for _, e := range r.affordable(entries, 10) {
+		kept[e.who] = true
+	}
+	testenv.Equal(t, "repeated", kept, map[contender]bool{ours: true, redisson: true, floor: true})
+}
+
+func TestMostWithinSlides(t *testing.T) {
+	var times []time.Time
+	for _, ms := range []int64{0, 900, 950, 1000, 1899, 1900} {
+		times = append(times, time.UnixMilli(ms))
+	}
+	testenv.Equal(t, "the fullest second", mostWithin(times, time.Second), 4)
 }
 
 func TestAuditCatchesLostAndDoubledItems(t *testing.T) {

@@ -71,6 +71,11 @@ func (t *trial) preloadReady(ctx context.Context, n int) error {
 
 func pills(n int) []item { return slices.Repeat([]item{pill}, n) }
 
+// stopConsumers puts pills at the head, since a consumer that is behind may never reach the tail.
+func (t *trial) stopConsumers(ctx context.Context, consumers int) error {
+	return t.store(ctx, "lpush", keys.Ready, pills(consumers), appendPayload)
+}
+
 func (t *trial) store(ctx context.Context, command, key string, items []item, appendArgs func([]any, item) []any) error {
 	for chunk := range slices.Chunk(items, page) {
 		args := []any{command, key}
@@ -110,14 +115,18 @@ func (t *trial) scanPending(ctx context.Context, visit func(item) bool) error {
 // audit checks, once the contender has stopped, that each item is in one place:
 // consumed, cancelled, ready or pending.
 func (t *trial) audit(ctx context.Context) error {
-	found := slices.Clone(t.gone)
-	count := func(it item) bool {
-		found = append(found, it.serial)
-		return true
-	}
 	// A script that the contender left running ends before this is answered.
 	if err := t.rdb.Ping(ctx).Err(); err != nil {
 		return err
+	}
+	found, err := t.leftovers(ctx)
+	if err != nil {
+		return err
+	}
+	found = append(found, t.gone...)
+	count := func(it item) bool {
+		found = append(found, it.serial)
+		return true
 	}
 	if err := t.scanReady(ctx, count); err != nil {
 		return err

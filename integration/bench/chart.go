@@ -17,7 +17,7 @@ const (
 	barPitch, groupGap  = 14, 10
 )
 
-var colors = map[contender]string{ours: "#2f81f7", redisson: "#e0722b", bullMQ: "#a371f7", plain: "#2da58e", floor: "#9aa4af"}
+var colors = map[contender]string{ours: "#2f81f7", first: "#79b8ff", redisson: "#e0722b", bullMQ: "#a371f7", plain: "#2da58e", floor: "#9aa4af"}
 
 type chart struct {
 	bytes.Buffer
@@ -28,7 +28,7 @@ func drawChart(r results) []byte {
 	chosen := r.scenarios()
 	c := &chart{y: 20}
 	for i, who := range everyone {
-		x := float64(plotLeft + 110*i)
+		x := float64(plotLeft + 120*(i-1))
 		c.rect(x, c.y-10, 12, 12, colors[who], 1)
 		c.text(x+18, c.y, 13, "start", string(who))
 	}

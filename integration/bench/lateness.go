@@ -16,18 +16,22 @@ const (
 	lagging = 100 * time.Millisecond
 )
 
-// scattered offers 100 items for each second of span at once, due at random within it.
 func scattered(behind int, span time.Duration) work {
 	return func(ctx context.Context, t *trial) error {
-		const lead = 200 * time.Millisecond // for the offers themselves
-		span := t.shrink.time(span)
-		offers := int(100 * span.Seconds())
 		if err := t.preloadDistant(ctx, behind); err != nil {
 			return err
 		}
-		j := job{producers: 1, offers: offers, offerFor: patience, delays: t.delays(offers, lead, lead+span)}
-		return t.timeArrivals(ctx, j, 0, span+lead+t.shrink.time(lead))
+		j, window := t.scatter(span)
+		return t.timeArrivals(ctx, j, 0, window)
 	}
+}
+
+// scatter offers 100 items for each second of span at once, due at random within it.
+func (t *trial) scatter(span time.Duration) (j job, window time.Duration) {
+	const lead = 200 * time.Millisecond // for the offers themselves
+	span = t.shrink.time(span)
+	offers := int(100 * span.Seconds())
+	return job{producers: 1, offers: offers, offerFor: patience, delays: t.delays(offers, lead, lead+span)}, span + lead + t.shrink.time(lead)
 }
 
 // shortDelays offers 2,000 items a second behind a million, until well after the
@@ -70,7 +74,7 @@ func (t *trial) preloadDistant(ctx context.Context, n int) error {
 	return t.preload(ctx, t.shrink.count(n), func(int) time.Time { return later.Add(t.between(0, distant)) })
 }
 
-// timeArrivals runs a job with one consumer, and records the lateness of the items that
+// timeArrivals runs a job with at least one consumer, and records the lateness of the items that
 // fall due between settle and window after the start.
 func (t *trial) timeArrivals(ctx context.Context, j job, settle, window time.Duration) error {
 	var (
@@ -78,7 +82,7 @@ func (t *trial) timeArrivals(ctx context.Context, j job, settle, window time.Dur
 		start, stopped time.Time
 		settled, ended usage
 	)
-	j.consumers = 1
+	j.consumers = max(j.consumers, 1)
 	err := t.watch(ctx, func(ctx context.Context, opened time.Time) error {
 		start = opened
 		group, ctx := errgroup.WithContext(ctx)
@@ -97,8 +101,7 @@ func (t *trial) timeArrivals(ctx context.Context, j job, settle, window time.Dur
 		group.Go(func() error {
 			time.Sleep(time.Until(start.Add(window + t.shrink.time(grace))))
 			stopped = time.Now()
-			// At the head, since a consumer behind a stalled Redis may never reach the tail.
-			return t.rdb.LPush(ctx, keys.Ready, pill.payload()).Err()
+			return t.stopConsumers(ctx, j.consumers)
 		})
 		return group.Wait()
 	})
@@ -147,10 +150,13 @@ func (t *trial) recordLateness(arrived, missing []arrival, start time.Time, sett
 	if settle > 0 {
 		t.readings[caughtUp] = reading{lastLag.Seconds(), certainty}
 	}
-	if len(samples) > 0 {
-		t.readings.setPercentiles(samples, certainty)
-	} else if t.shrink == 1 {
-		return errors.New("nothing fell due within the window")
+	if len(samples) == 0 {
+		if t.shrink == 1 {
+			return errors.New("nothing fell due within the window")
+		}
+		// A busy machine can miss a shrunk window altogether.
+		samples, certainty = []time.Duration{0}, atLeast
 	}
+	t.readings.setPercentiles(samples, certainty)
 	return nil
 }

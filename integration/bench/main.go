@@ -1,5 +1,5 @@
-// Bench runs rdelay, Redisson, BullMQ, the plain way and the floor on the same work, each
-// on a fresh Redis, and prints Markdown tables. From the repository's root:
+// Bench runs rdelay, its first release, Redisson, BullMQ, the plain way and the floor on the
+// same work, each on a fresh Redis, and prints Markdown tables. From the repository's root:
 //
 //	go -C integration/bench run . -scenarios '^drain' -contenders rdelay -repeat 5 -cpuprofile cpu.prof
 //
@@ -33,6 +33,7 @@ type config struct {
 	scenarios  *regexp.Regexp
 	contenders []contender
 	repeat     int
+	budget     time.Duration
 	shrink     shrink
 
 	results                   string
@@ -70,6 +71,7 @@ func parseFlags(args []string) (config, error) {
 		return nil
 	})
 	flags.IntVar(&c.repeat, "repeat", 1, "run each scenario `n` times and report medians")
+	flags.DurationVar(&c.budget, "budget", 0, "run everything once, and repeat only what fits in this `time` for the whole run")
 	flags.IntVar((*int)(&c.shrink), "shrink", 1, "divide every size and duration by `n`, to try the benchmark out")
 	flags.StringVar(&c.results, "results", "", "keep the readings in `file`, where they replace those of the same scenario and contender, and report on all of it")
 	flags.BoolVar(&c.more, "more", false, "with -results, add this run's readings as further repeats")
@@ -127,6 +129,7 @@ func run(ctx context.Context, c config, out io.Writer) (results, error) {
 }
 
 func (b *bench) measure(ctx context.Context, c config, chosen []scenario) error {
+	began := time.Now()
 	var lifetime cleanups
 	defer lifetime.close()
 	for who, start := range map[contender]func(context.Context, *cleanups) error{redisson: b.startJVM, bullMQ: b.startNode} {
@@ -149,36 +152,5 @@ func (b *bench) measure(ctx context.Context, c config, chosen []scenario) error 
 		defer pprof.StopCPUProfile()
 	}
 
-	var failures []error
-	for _, s := range chosen {
-		if err := b.repeat(ctx, c, s); err != nil {
-			log.Print(err)
-			failures = append(failures, err)
-		}
-		if c.results != "" {
-			if err := b.save(c.results); err != nil {
-				return err
-			}
-		}
-	}
-	return errors.Join(failures...)
-}
-
-// repeat has contenders take turns, so that a busy spell does not fall on one alone.
-func (b *bench) repeat(ctx context.Context, c config, s scenario) error {
-	for i := range c.repeat {
-		for _, who := range s.contenders {
-			if i == 0 && !c.more {
-				b.results.set(s.name, who, nil)
-			}
-			began := time.Now()
-			got, err := b.try(ctx, who, s.work)
-			if err != nil {
-				return fmt.Errorf("%s on %s: %w", who, s.name, err)
-			}
-			log.Printf("%s on %s took %.1f s", who, s.name, time.Since(began).Seconds())
-			b.results.set(s.name, who, append(b.results[s.name][who], got))
-		}
-	}
-	return nil
+	return b.runTrials(ctx, c, chosen, began)
 }

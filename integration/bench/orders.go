@@ -164,14 +164,8 @@ func (t *trial) dropOrderList(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	setter, ok := any(queue).(interface {
-		SetOrderList(ctx context.Context, keep bool) error
-	})
-	if !ok {
-		return errors.New("admin.Queue has no SetOrderList")
-	}
 	t.noList = true
-	return setter.SetOrderList(ctx, false)
+	return queue.SetOrderList(ctx, false)
 }
 
 // queues returns the queue as each client has opened it.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // dueOrder is how a backlog's due times stand to its offer order.
@@ -86,7 +88,7 @@ func consuming(acknowledge bool) work {
 		if err := t.preloadReady(ctx, items); err != nil {
 			return err
 		}
-		if t.who != bullMQ { // whose peer counts instead
+		if t.who != bullMQ && t.who != first { // whose peers count instead
 			if err := t.push(ctx, pills(consumers)...); err != nil {
 				return err
 			}
@@ -100,6 +102,20 @@ func consuming(acknowledge bool) work {
 			return err
 		})
 	}
+}
+
+// workFor counts the ready items that no-op handlers get through within a window.
+func (t *trial) workFor(ctx context.Context, handlers int, window time.Duration) error {
+	return t.watch(ctx, func(ctx context.Context, _ time.Time) error {
+		var stopper errgroup.Group
+		stopper.Go(func() error {
+			time.Sleep(t.shrink.time(window))
+			return t.stopConsumers(ctx, handlers)
+		})
+		result, err := t.run(ctx, job{consumers: handlers, acknowledge: true})
+		t.readings[callRate] = perSecond(len(result.arrivals), result.elapsed)
+		return errors.Join(err, stopper.Wait())
+	})
 }
 
 // idling counts commands, those within scripts too, with no bystander to add its own.

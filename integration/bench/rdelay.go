@@ -16,6 +16,7 @@ import (
 type rdelaySession struct {
 	client *rdelay.Client
 	queue  *delayed.Queue[[]byte]
+	group  *worker.Group // that the queue's handlers join, if any
 }
 
 func (s *rdelaySession) open(ctx context.Context) (err error) {
@@ -48,20 +49,40 @@ func (s *rdelaySession) work(ctx context.Context, handlers int, record func(item
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	var pills atomic.Int64
-	err := worker.Run(running, s.queue.Ready(), func(_ context.Context, m worker.Message[[]byte]) error {
+	handler := func(_ context.Context, m worker.Message[[]byte]) error {
 		if it := parseItem(m.Value); !it.isPill() {
 			record(it)
 		} else if int(pills.Add(1)) == handlers {
 			stop()
 		}
 		return nil
-	}, worker.WithConcurrency(handlers))
+	}
+	if s.group != nil {
+		if err := worker.Handle(s.group, s.queue.Ready(), handler); err != nil {
+			return err
+		}
+		<-running.Done()
+		return s.leaveGroup(ctx)
+	}
+	err := worker.Run(running, s.queue.Ready(), handler, worker.WithConcurrency(handlers))
 	if err != nil {
 		return err
 	}
 	left, err := worker.ReadStats(ctx, s.queue.Ready())
 	if err == nil && left.InFlight+left.Retrying+left.Dead > 0 {
 		return fmt.Errorf("the worker left items unacknowledged: %+v", left)
+	}
+	return err
+}
+
+// leaveGroup puts what the group had claimed, and not begun, back on the ready list.
+func (s *rdelaySession) leaveGroup(ctx context.Context) error {
+	if err := s.queue.Close(); err != nil {
+		return err
+	}
+	queue, err := delayed.Open(ctx, s.client, queueName, compat.Bytes(), delayed.WithoutTransfer())
+	if err == nil {
+		_, err = worker.Retire(ctx, queue.Ready())
 	}
 	return err
 }

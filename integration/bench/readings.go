@@ -11,28 +11,32 @@ import (
 type metric string
 
 const (
-	drainRate     metric = "Moved/s"
-	callRate      metric = "Items/s"
-	cancelRate    metric = "Cancels/s"
-	settlingWorst metric = "Max at first ms"
-	offerP99      metric = "Offer p99 ms"
-	p50           metric = "p50 ms"
-	p99           metric = "p99 ms"
-	worst         metric = "Max ms"
-	early         metric = "Early"
-	overdue       metric = "Overdue"
-	caughtUp      metric = "Caught up s"
-	idleRate      metric = "Commands/s"
-	longestCall   metric = "Longest call ms"
-	pingP99       metric = "PING p99 ms"
-	redisCPU      metric = "Redis CPU %"
-	redisMemory   metric = "Redis MB"
-	goMemory      metric = "Go MB"
+	drainRate      metric = "Moved/s"
+	callRate       metric = "Items/s"
+	cancelRate     metric = "Cancels/s"
+	settlingWorst  metric = "Max at first ms"
+	offerP99       metric = "Offer p99 ms"
+	p50            metric = "p50 ms"
+	p99            metric = "p99 ms"
+	worst          metric = "Max ms"
+	early          metric = "Early"
+	overdue        metric = "Overdue"
+	caughtUp       metric = "Caught up s"
+	idleRate       metric = "Commands/s"
+	startTime      metric = "Start s"
+	connections    metric = "Connections"
+	newConnections metric = "New connections"
+	busiestSecond  metric = "Most in 1 s"
+	longestCall    metric = "Longest call ms"
+	pingP99        metric = "PING p99 ms"
+	redisCPU       metric = "Redis CPU %"
+	redisMemory    metric = "Redis MB"
+	goMemory       metric = "Go MB"
 )
 
 var columns = []metric{
 	drainRate, callRate, cancelRate, p50, p99, worst, settlingWorst, offerP99, early, overdue, caughtUp, idleRate,
-	longestCall, pingP99, redisCPU, redisMemory, goMemory,
+	busiestSecond, startTime, connections, newConnections, longestCall, pingP99, redisCPU, redisMemory, goMemory,
 }
 
 // kind says how a reading's value stands to the truth.

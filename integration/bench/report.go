@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -31,7 +32,13 @@ var tables = []struct {
 	{throughputTable, "Each caller waits for one call before it makes the next. The floor does not share calls, so rdelay can pass it. " +
 		"A busy process has four goroutines spinning on two processors; the plain way's offer is one bare command."},
 	{responseTable, "Redisson cannot cancel by id."},
-	{idleTable, "Commands within scripts count too."},
+	{groupTable, "A group has 64 handlers. The times run from an item's due time to its handler, for 500 items in 5 s. " +
+		"The flooded queue's handlers take 2 ms. The limit's rate leaves out the first 50 items, and its busiest second does not."},
+	{networkTable, "In the `far` rows a proxy adds 30 ms to each round trip. Two trips an item would allow `far-worker` 133 a second. " +
+		"`far-steady-1m` has 64 takers, and its lateness includes the wait for the first sort. " +
+		"`sizes` offers, lists, cancels, transfers and consumes runs of small items that are followed by 64 of 1 MiB, and then random sizes."},
+	{idleTable, "Commands within scripts count too. Queues are opened one after the other. " +
+		"A group has started when it has handled one item of each queue. Redis's CPU is that of the idle time afterwards."},
 }
 
 func (b *bench) report(out io.Writer) {
@@ -81,7 +88,7 @@ func (b *bench) report(out io.Writer) {
 
 // tabulate has a column for each metric that any of the scenarios measured.
 func tabulate(group []scenario, r results) (heads []string, rows [][]string) {
-	heads = []string{"Scenario", "Contender"}
+	heads = []string{"Scenario", "Contender", "Runs"}
 	type row struct {
 		scenario string
 		who      contender
@@ -90,7 +97,7 @@ func tabulate(group []scenario, r results) (heads []string, rows [][]string) {
 	for _, s := range group {
 		label := fmt.Sprintf("`%s`: %s", s.name, s.about)
 		for _, who := range s.contenders {
-			keys, rows = append(keys, row{s.name, who}), append(rows, []string{label, string(who)})
+			keys, rows = append(keys, row{s.name, who}), append(rows, []string{label, string(who), strconv.Itoa(len(r[s.name][who]))})
 			label = ""
 		}
 	}

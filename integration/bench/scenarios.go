@@ -14,6 +14,8 @@ const (
 	drainTable      table = "Draining a backlog"
 	throughputTable table = "Offering and consuming"
 	responseTable   table = "Response times"
+	groupTable      table = "Worker groups"
+	networkTable    table = "Distant servers and large items"
 	idleTable       table = "Idle"
 )
 
@@ -71,7 +73,8 @@ func scenarios() []scenario {
 		{"offer-64", throughputTable, "Offer from 64 callers", withFloor, offering(64, 2*s)},
 		{"offer-keyed-64", throughputTable, "Keyed offers from 64 callers", withBull, offeringAs(job{producers: 64, offerFor: 3 * s, keyed: true})},
 		{"take-64", throughputTable, "Take from 64 callers", []contender{ours, redisson, floor}, consuming(false)},
-		{"worker-64", throughputTable, "64 no-op handlers, against Redisson's take", []contender{ours, redisson, bullMQ}, consuming(true)},
+		{"worker-64", throughputTable, "64 no-op handlers, against Redisson's take", []contender{ours, first, redisson, bullMQ}, consuming(true)},
+		{"group-100", throughputTable, "64 no-op handlers over 100 queues", alone, consumingMany},
 		{"busy-offer", throughputTable, "Offer from 8 callers in a busy process", []contender{ours, plain}, offeringWhileBusy},
 		{"busy-worker", throughputTable, "8 no-op handlers in a busy process", alone, workingWhileBusy},
 
@@ -79,7 +82,20 @@ func scenarios() []scenario {
 		{"worker-wake", responseTable, "From a push to an idle handler or take", []contender{ours, redisson, floor}, waking},
 		{"take-cancel", responseTable, "From cancelling a Take to its return", alone, abandoning},
 
+		{"group-quiet", groupTable, "One quiet queue among 1,000 idle", alone, quietAmongMany(0)},
+		{"group-flooded", groupTable, "The same beside a flooded queue", alone, quietAmongMany(300_000)},
+		{"group-limit", groupTable, "50 a second, from 2 clients and 10 queues", alone, limiting},
+
+		{"far-worker", networkTable, "8 no-op handlers beside 1,000 idle queues", alone, workingFromAfar},
+		{"far-steady-1m", networkTable, "200/s in and out of 1,000,000 shuffled", alone, sortingFromAfar},
+		{"sizes", networkTable, "Payloads of 64 bytes to 1 MiB", alone, mixingSizes},
+
 		{"idle", idleTable, "One waiting take, and 10,000 distant items", queues, idling},
+		{"idle-1k", idleTable, "1,000 open queues", alone, opening(1000)},
+		{"idle-10k", idleTable, "10,000 open queues", alone, opening(10_000)},
+		{"idle-group-1k", idleTable, "1,000 queues in a group", alone, grouping(1000)},
+		{"idle-group-10k", idleTable, "10,000 queues in a group", alone, grouping(10_000)},
+		{"idle-sentinel", idleTable, "A waiting worker under Sentinel, for 8 s", alone, idlingUnderSentinel},
 	}
 }
 

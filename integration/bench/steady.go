@@ -19,22 +19,27 @@ const (
 	steadySettle = 3 * time.Second
 )
 
-// steady has pending items due at random times, and offers as many as fall due.
 func steady(pending int, window time.Duration) work {
 	return func(ctx context.Context, t *trial) error {
-		pending, window := t.shrink.count(pending), t.shrink.time(window)
-		if err := t.preloadShuffled(ctx, pending, window); err != nil {
+		window := t.shrink.time(window)
+		j, err := t.prepareSteady(ctx, t.shrink.count(pending), window)
+		if err != nil {
 			return err
-		}
-		j := paced(steadyRate, window)
-		for _, delay := range t.delays(j.offers, 0, time.Duration(pending)*time.Second/steadyRate) {
-			if delay >= window {
-				delay += distant // as the loaded ones are
-			}
-			j.delays = append(j.delays, delay)
 		}
 		return t.timeArrivals(ctx, j, t.shrink.time(steadySettle), window)
 	}
+}
+
+// prepareSteady loads items due at random times, and returns a job that offers as many as fall due.
+func (t *trial) prepareSteady(ctx context.Context, pending int, window time.Duration) (job, error) {
+	j := paced(steadyRate, window)
+	for _, delay := range t.delays(j.offers, 0, time.Duration(pending)*time.Second/steadyRate) {
+		if delay >= window {
+			delay += distant // as the loaded ones are
+		}
+		j.delays = append(j.delays, delay)
+	}
+	return j, t.preloadShuffled(ctx, pending, window)
 }
 
 // debouncing replaces one key every 50 ms, with a day's delay, while shuffled items fall due.

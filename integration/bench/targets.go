@@ -54,8 +54,28 @@ func targets() []target {
 		faster("offer-1", callRate, 1),
 		faster("take-64", callRate, 2),
 		faster("worker-64", callRate, 1.5),
-		{"any other", "longest Redis call at most 25 ms", highest(longestCall, 25, "cancel-fixed-5m")},
-		{"any other", "Go memory under 50 MB", highest(goMemory, 50)},
+		{"worker-64", "within a tenth of the first release's rate", against(first, "", callRate, noLessThan(0.9))},
+		{"group-100", "half the rate of one queue", against(ours, "worker-64", callRate, noLessThan(0.5))},
+		{"group-100", "2× BullMQ's rate on one queue", against(bullMQ, "worker-64", callRate, noLessThan(2))},
+		{"group-quiet", "p99 at most 5 ms", atMost(p99, 5)},
+		{"group-flooded", "p99 at most 50 ms", atMost(p99, 50)},
+		{"group-limit", "48 to 50 a second", within(callRate, func(rate float64) bool { return 48 <= rate && rate <= 50 })},
+		{"group-limit", "never over 55 in a second", atMost(busiestSecond, 55)},
+		{"far-worker", "100 items a second", within(callRate, noLessThan(100))},
+		{"far-steady-1m", "no item over 4,000 ms late", atMost(worst, 4000)},
+		{"sizes", "longest Redis call at most 100 ms", atMost(longestCall, 100)},
+		{"idle-10k", "opened in 3 s", atMost(startTime, 3)},
+		linear("idle-10k", "time", startTime),
+		{"idle-10k", "then under 10% of Redis's CPU", atMost(redisCPU, 10)},
+		{"idle-10k", "Go memory under 100 MB", atMost(goMemory, 100)},
+		{"idle-group-1k", "at most 40 connections", atMost(connections, 40)},
+		{"idle-group-1k", "under 5% of Redis's CPU", atMost(redisCPU, 5)},
+		{"idle-group-1k", "Go memory under 50 MB", atMost(goMemory, 50)},
+		linear("idle-group-10k", "time", startTime),
+		linear("idle-group-10k", "Go memory", goMemory),
+		{"idle-sentinel", "no new connections", atMost(newConnections, 0)},
+		{"any other", "longest Redis call at most 25 ms", highest(longestCall, 25, "cancel-fixed-5m", "sizes")},
+		{"any other", "Go memory under 50 MB", highest(goMemory, 50, "idle-10k", "idle-group-10k")},
 		{"drain-shuffled-1m", "Go memory under 50 MB, and as for 100,000 to within 1 MB", flatMemory},
 		{"drain-ordered-1m", "Go memory under 50 MB, and as for 100,000 to within 1 MB", flatMemory},
 		{"worker-wake", "p99 at most 5 ms", atMost(p99, 5)},
@@ -108,6 +128,12 @@ func against(who contender, other string, m metric, holds func(ratio float64) bo
 
 func faster(scenario string, m metric, times float64) target {
 	return target{scenario, figure(times) + "× Redisson's rate", against(redisson, "", m, noLessThan(times))}
+}
+
+// linear compares 10,000 queues with 1,000.
+func linear(scenario, what string, m metric) target {
+	fewer := strings.Replace(scenario, "-10k", "-1k", 1)
+	return target{scenario, what + " at most 10× that for 1,000, and a fifth for noise", against(ours, fewer, m, noMoreThan(12))}
 }
 
 func flatMemory(r results, scenario string) (verdict, bool) {

@@ -13,12 +13,16 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/internal/testbed/firstrelease"
 	"github.com/rdelay/rdelay/internal/testbed/javapeer"
 	"github.com/rdelay/rdelay/internal/testbed/redisserver"
 )
 
 // patience turns a trial that would hang into an error.
 const patience = 5 * time.Minute
+
+// ownClientName tells the benchmark's connections from a contender's.
+const ownClientName = "bench"
 
 // shrink divides sizes and durations.
 type shrink int
@@ -56,6 +60,7 @@ type trial struct {
 	readings readings
 	weighGo  bool // the benchmark's own books are small enough to read Go's memory
 	noList   bool // the queue keeps no order list
+	backlogs int  // how many of the tenants' queues may be left with items
 
 	issued int   // serials so far
 	gone   []int // the serials that were consumed or cancelled
@@ -96,6 +101,8 @@ func (b *bench) connect(who contender, server *redisserver.Server, lifetime *cle
 	case redisson:
 		s := redissonSession{b.jvm}
 		return s, s.connect(server.Addr())
+	case first:
+		return &firstSession{peer: firstrelease.Start(lifetime, server.Addr()), lifetime: lifetime}, nil
 	case bullMQ:
 		return b.node, b.node.connect(server.Addr())
 	case plain:
@@ -118,7 +125,7 @@ func (t *trial) newClient(rdb redis.UniversalClient) *rdelay.Client {
 
 // roomyClient has a connection for each of 64 callers, and waits out a stalled Redis.
 func roomyClient(server *redisserver.Server, lifetime *cleanups) *redis.Client {
-	rdb := redis.NewClient(&redis.Options{Addr: server.Addr(), PoolSize: 128, ReadTimeout: patience, MaxRetries: -1})
+	rdb := redis.NewClient(&redis.Options{Addr: server.Addr(), ClientName: ownClientName, PoolSize: 128, ReadTimeout: patience, MaxRetries: -1})
 	lifetime.Cleanup(func() { rdb.Close() })
 	return rdb
 }
