@@ -61,6 +61,7 @@ func (a *app) root() *cobra.Command {
 	group(root, "Change:", a.offerCommand(), a.takeCommand(), a.cancelCommand(), a.rescheduleCommand(), a.deadCommand(), a.pauseCommand(), a.resumeCommand(), a.orderListCommand())
 	group(root, "Copy and move:", a.exportCommand(), a.importCommand(), a.migrateCommand())
 	group(root, "Run:", a.transferCommand(), a.demoCommand())
+	group(root, "Java payloads:", a.genCommand())
 	return root
 }
 

@@ -1,6 +1,8 @@
 package classfile
 
-// The instructions that reading an enum needs.
+import "encoding/binary"
+
+// The instructions that this package looks for.
 const (
 	opConstNull     = 0x01
 	opIntMinusOne   = 0x02
@@ -17,6 +19,7 @@ const (
 	opLoadLast      = 0x19 // aload
 	opLoadNFirst    = 0x1a // iload_0
 	opLoadThis      = 0x2a
+	opLoadArgument  = 0x2b // aload_1
 	opLoadNLast     = 0x2d // aload_3
 	opDup           = 0x59
 	opIncrement     = 0x84
@@ -24,10 +27,12 @@ const (
 	opLookupSwitch  = 0xab
 	opReturnFirst   = 0xac
 	opReturnLast    = 0xb0
+	opReturnVoid    = 0xb1
 	opGetStatic     = 0xb2
 	opPutStatic     = 0xb3
 	opGetField      = 0xb4
 	opPutField      = 0xb5
+	opInvokeVirtual = 0xb6
 	opInvokeSpecial = 0xb7
 	opInvokeStatic  = 0xb8
 	opNew           = 0xbb
@@ -95,4 +100,12 @@ func (i instruction) local() (slot int, ok bool) {
 		return int(i.op-opLoadNFirst) % 4, true
 	}
 	return int(i.operand), i.op >= opLoadFirst && i.op <= opLoadLast
+}
+
+// soleCall returns the method in a body that is only "argument.method()".
+func (in *input) soleCall(code []byte) (method string) {
+	if len(code) == 5 && code[0] == opLoadArgument && code[1] == opInvokeVirtual && code[4] == opReturnVoid {
+		_, method, _ = in.reference(binary.BigEndian.Uint16(code[2:]), tagMethod)
+	}
+	return method
 }

@@ -61,6 +61,9 @@ type Member struct {
 	// Returns is the field whose value an enum's method returns, if that is
 	// all that it does.
 	Returns string
+	// Calls is the method that this one calls on its first argument, if that
+	// is all that it does.
+	Calls string
 
 	code []byte
 }

@@ -39,6 +39,17 @@ func ForName(name string) (*Type, error) {
 	return t, in.err
 }
 
+// Result returns the erased type that a method returns, or nil if it has
+// parameters or no result.
+func (m *Member) Result() *Type {
+	descriptor, ok := strings.CutPrefix(m.Descriptor, "()")
+	var in input
+	if t := in.fieldType(descriptor); ok && in.err == nil {
+		return t
+	}
+	return nil
+}
+
 // Is reports whether t is the given class, with any type arguments.
 func (t *Type) Is(class string) bool { return t.Kind == KindClass && t.Name == class }
 

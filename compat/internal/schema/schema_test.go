@@ -18,8 +18,8 @@ func TestJavaName(t *testing.T) {
 		"HTTPServer": "httpServer", "IsPaid": "isPaid", "Line2": "line2", "S3Key": "s3Key", "APIUsage": "apiUsage",
 		"PointA": "pointA", "Élan": "élan", "HasAsset": "hasAsset", "VIPAsset": "vipAsset",
 	} {
-		if got := javaName(goName); got != want {
-			t.Errorf("javaName(%q) = %q, want %q", goName, got, want)
+		if got := JavaName(goName); got != want {
+			t.Errorf("JavaName(%q) = %q, want %q", goName, got, want)
 		}
 	}
 }

@@ -88,7 +88,7 @@ func (b *builder) fields(s *Struct, level int, goType reflect.Type, index []int,
 				return err
 			}
 		case f.IsExported():
-			err = b.field(s, level, Field{Name: cmp.Or(name, javaName(f.Name)), Index: f.Index}, f.Type, tag, at)
+			err = b.field(s, level, Field{Name: cmp.Or(name, JavaName(f.Name)), Index: f.Index}, f.Type, tag, at)
 		case f.Tag.Get("java") != "":
 			err = errors.New("a field with a java tag must be exported")
 		}

@@ -142,10 +142,10 @@ func (o *options) checkFit(t *Type) error {
 // passesTypeVar reports whether a struct is declared like Box<P>.
 func (o *options) passesTypeVar() bool { return slices.Equal(o.elem, []string{"typevar"}) }
 
-// javaName turns a Go name into Java's style, where an initialism is a word
+// JavaName turns a Go name into Java's style, where an initialism is a word
 // like any other: OrderID is orderId, HTTPServer is httpServer, and UserIDs is
 // userIds.
-func javaName(goName string) string {
+func JavaName(goName string) string {
 	in := []rune(goName)
 	lowerAt := func(i int) bool { return i < len(in) && unicode.IsLower(in[i]) }
 	out := make([]rune, len(in))

@@ -1,0 +1,166 @@
+// Package javaclass works out how Redisson's codecs see the classes on a
+// classpath: which fields count, what Jackson calls them, and which classes
+// Java writes in a way of their own.
+package javaclass
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/rdelay/rdelay/compat/internal/classfile"
+	"github.com/rdelay/rdelay/compat/internal/classpath"
+	"github.com/rdelay/rdelay/compat/internal/schema"
+)
+
+// maxSupertypes limits the superclasses and interfaces of one class.
+const maxSupertypes = 256
+
+// Class is a class with its supertypes at hand.
+type Class struct {
+	*classfile.Class
+
+	Parent *Class // nil if the superclass is the JDK's
+	// State has the fields that the class itself adds to an object: all but the
+	// static and transient ones, and those that the compiler made.
+	State []*classfile.Member
+
+	supertypes map[string]bool // by name, with the class itself
+	ancestors  []*Class        // those on the classpath, nearest first, with the class itself
+	incomplete bool            // an interface is missing from the classpath
+}
+
+// Loader loads classes with their supertypes. It is safe for concurrent use.
+type Loader struct {
+	Path *classpath.Path
+
+	classes sync.Map // name to *Class
+}
+
+// Load returns the class that Class.getName calls name.
+func (l *Loader) Load(name string) (*Class, error) { return l.load(name, 0) }
+
+func (l *Loader) load(name string, depth int) (*Class, error) {
+	if c, ok := l.classes.Load(name); ok {
+		return c.(*Class), nil
+	}
+	if depth > classfile.MaxDepth {
+		return nil, fmt.Errorf("the supertypes of %s are nested more than %d levels deep, or form a loop", Printable(name), classfile.MaxDepth)
+	}
+	file, err := l.read(name)
+	if err != nil {
+		return nil, err
+	}
+	c := &Class{Class: file, supertypes: map[string]bool{name: true}}
+	c.ancestors = []*Class{c}
+	for i := range file.Fields {
+		if f := &file.Fields[i]; !f.Flags.Has(classfile.Static | classfile.Transient | classfile.Synthetic) {
+			c.State = append(c.State, f)
+		}
+	}
+	if err := l.link(c, depth); err != nil {
+		return nil, err
+	}
+	first, _ := l.classes.LoadOrStore(name, c)
+	return first.(*Class), nil
+}
+
+func (l *Loader) read(name string) (*classfile.Class, error) {
+	switch {
+	case schema.CheckClassName(name) != nil || name[0] == '[':
+		return nil, fmt.Errorf("%.200q is not a name like \"com.shop.Order\"", name)
+	case jdkEnums[name] != nil:
+		return jdkEnum(name), nil
+	case InJDK(name):
+		return nil, fmt.Errorf("%s cannot be carried: no Go type stands for that class of the JDK", name)
+	}
+	file, err := l.Path.Load(name)
+	if err == nil && file.Super == nil {
+		err = fmt.Errorf("%s has no superclass", name)
+	}
+	return file, err
+}
+
+func (l *Loader) link(c *Class, depth int) error {
+	for i, t := range slices.Concat([]*classfile.Type{c.Super}, c.Interfaces) {
+		if c.supertypes[t.Name] = true; InJDK(t.Name) {
+			continue
+		}
+		super, err := l.load(t.Name, depth+1)
+		switch missing := errors.Is(err, classpath.ErrMissing); {
+		case missing && i > 0: // an interface has no fields, so the rest is still of use
+			c.incomplete = true
+			continue
+		case missing:
+			return fmt.Errorf("%s extends %s: %w", c.Name, t.Name, err)
+		case err != nil:
+			return err
+		case i == 0:
+			c.Parent = super
+		}
+		c.incomplete = c.incomplete || super.incomplete
+		for _, ancestor := range super.ancestors {
+			if !slices.Contains(c.ancestors, ancestor) {
+				c.ancestors = append(c.ancestors, ancestor)
+			}
+		}
+		for name := range super.supertypes {
+			c.supertypes[name] = true
+		}
+		if len(c.supertypes) > maxSupertypes {
+			return fmt.Errorf("%s has over %d supertypes", c.Name, maxSupertypes)
+		}
+	}
+	return nil
+}
+
+// Chain yields the class and then each of its superclasses that is not the JDK's.
+func (c *Class) Chain() iter.Seq[*Class] {
+	return func(yield func(*Class) bool) {
+		for level := c; level != nil && yield(level); level = level.Parent {
+		}
+	}
+}
+
+// Top returns the last of Chain.
+func (c *Class) Top() *Class {
+	if c.Parent == nil {
+		return c
+	}
+	return c.Parent.Top()
+}
+
+// Is reports whether the class is, extends or implements the named one.
+func (c *Class) Is(name string) bool { return c.supertypes[name] }
+
+// IsAbstract reports whether only subclasses have objects.
+func (c *Class) IsAbstract() bool {
+	return c.Flags.Has(classfile.Interface|classfile.Abstract) && !c.IsEnum()
+}
+
+// IsFinal reports whether the class has no subclasses. An enum has one for each
+// constant with a body.
+func (c *Class) IsFinal() bool { return c.Flags.Has(classfile.Final) }
+
+// IsSerializable gives a missing interface the benefit of the doubt.
+func (c *Class) IsSerializable() bool {
+	_, extendsCollection := schema.Collections[c.Top().Super.Name]
+	return c.Is("java.io.Serializable") || c.Is(externalizable) || c.IsEnum() || extendsCollection || c.incomplete
+}
+
+// Param returns the position of a type parameter, or -1.
+func (c *Class) Param(name string) int {
+	return slices.IndexFunc(c.Params, func(p classfile.Param) bool { return p.Name == name })
+}
+
+// Printable returns a name from a class file in a form that is safe for a terminal.
+func Printable(name string) string {
+	if len(name) > 200 || strings.ContainsFunc(name, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		return fmt.Sprintf("%.200q", name)
+	}
+	return name
+}

@@ -1,0 +1,103 @@
+package javaclass
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/rdelay/rdelay/compat/internal/classfile"
+)
+
+// jackson finds one of the annotations of Jackson 2 or 3 by its simple name.
+func jackson(annotations classfile.Annotations, name string) *classfile.Annotation {
+	return cmp.Or(
+		annotations.Find("com.fasterxml.jackson.annotation."+name),
+		annotations.Find("com.fasterxml.jackson.databind.annotation."+name),
+		annotations.Find("tools.jackson.databind.annotation."+name),
+	)
+}
+
+// enabled is for the annotations that a false value turns off.
+func enabled(annotations classfile.Annotations, name string) bool {
+	a := jackson(annotations, name)
+	return a != nil && a.Bool("value", true) && a.Bool("enabled", true)
+}
+
+// inherited returns the annotations of the class and its supertypes, nearest first.
+func (c *Class) inherited() (all classfile.Annotations) {
+	for _, ancestor := range c.ancestors {
+		all = append(all, ancestor.Annotations...)
+	}
+	return all
+}
+
+// JacksonObstacle is KryoObstacle for Jackson, in JSON and MessagePack. A
+// property may have an obstacle of its own.
+func (c *Class) JacksonObstacle() string {
+	annotations := c.inherited()
+	shape := jackson(annotations, "JsonFormat").Text("shape")
+	switch _, named := namingStrategy(annotations); {
+	case !c.hasUsualTypeInfo(jackson(annotations, "JsonTypeInfo")):
+		return "@JsonTypeInfo names its class in another way"
+	case jackson(annotations, "JsonIdentityInfo") != nil:
+		return "@JsonIdentityInfo gives its objects ids"
+	case serializer(annotations) != "":
+		return "it has a serializer of its own, by @JsonSerialize"
+	case c.IsEnum():
+		_, obstacle := c.JSONValues()
+		return obstacle
+	case !named:
+		return "its @JsonNaming is not one of Jackson's own"
+	case shape == "ARRAY" || shape == "OBJECT" && c.CollectionKind() != 0:
+		return "@JsonFormat gives it another shape"
+	case c.jsonValue() != nil:
+		return "@JsonValue has another value written in its place"
+	}
+	return ""
+}
+
+// hasUsualTypeInfo accepts the annotation that repeats what Redisson's codec does.
+func (c *Class) hasUsualTypeInfo(info *classfile.Annotation) bool {
+	return info == nil || info.Text("use") == "CLASS" && !c.IsFinal() &&
+		cmp.Or(info.Text("include"), "PROPERTY") == "PROPERTY" && cmp.Or(info.Text("property"), "@class") == "@class"
+}
+
+// serializer returns the class that @JsonSerialize has do the writing, or "".
+func serializer(annotations classfile.Annotations) string {
+	a := jackson(annotations, "JsonSerialize")
+	return cmp.Or(a.Text("using"), a.Text("contentUsing"), a.Text("keyUsing"), a.Text("converter"), a.Text("contentConverter"))
+}
+
+// jsonValue returns the field or the method with @JsonValue, or nil.
+func (c *Class) jsonValue() *classfile.Member {
+	for _, ancestor := range c.ancestors {
+		for _, m := range slices.Concat(ancestor.Fields, ancestor.Methods) {
+			if enabled(m.Annotations, "JsonValue") {
+				return &m
+			}
+		}
+	}
+	return nil
+}
+
+// propertyObstacle returns why a property is not written as its type says, or "".
+func propertyObstacle(annotations classfile.Annotations, t *classfile.Type) string {
+	for _, name := range []string{"JsonUnwrapped", "JsonAnyGetter", "JsonRawValue", "JsonTypeInfo", "JsonIdentityInfo"} {
+		if enabled(annotations, name) {
+			return "has @" + name
+		}
+	}
+	// Go reads a long from a string too, since ids are often written so.
+	readsText := slices.Contains([]string{"long", "java.lang.Long", "java.math.BigDecimal", "java.lang.String"}, t.Name)
+	isNumber := t.Kind == classfile.KindPrimitive || strings.HasPrefix(t.Name, "java.lang.")
+	using, shape := serializer(annotations), jackson(annotations, "JsonFormat").Text("shape")
+	switch {
+	case strings.HasSuffix(using, ".std.ToStringSerializer") && readsText:
+	case strings.Contains(using, ".datatype.jsr310.ser."), strings.Contains(using, ".databind.ext.javatime.ser."):
+	case using != "":
+		return "has a serializer of its own, by @JsonSerialize"
+	case shape == "STRING" && isNumber && !readsText, shape == "ARRAY" && !InJDK(t.Name), strings.HasPrefix(shape, "NUMBER") && !InJDK(t.Name) && !isNumber:
+		return "has another shape, by @JsonFormat"
+	}
+	return ""
+}

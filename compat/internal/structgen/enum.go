@@ -1,0 +1,41 @@
+package structgen
+
+import (
+	"strconv"
+	"strings"
+)
+
+func (p *printer) enumType(d *decl) {
+	c := d.class
+	p.printf("\n// %s is the Java enum %s. The empty string is null.\ntype %[1]s string\n\n", d.name, c.Name)
+	var constants []string
+	if len(c.Constants) > 0 {
+		p.printf("// The constants of %s.\nconst (\n", d.name)
+		body := 0
+		for _, constant := range c.Constants {
+			p.printf("%s %s = %q\n", p.names.claim(constantName(d.name, constant.Name)), d.name, constant.Name)
+			listed := constant.Name
+			switch number, err := strconv.Atoi(strings.TrimPrefix(constant.Class, c.Name+"$")); {
+			case err != nil:
+			case number == body+1:
+				listed, body = listed+"{}", number
+			default:
+				listed, body = listed+"{"+strconv.Itoa(number)+"}", number
+			}
+			constants = append(constants, strconv.Quote(listed))
+		}
+		p.printf(")\n\n")
+	}
+	p.method(d, "JavaClass() string { return %q }", c.Name)
+	p.markers(d)
+	p.printf("\n")
+	p.method(d, "JavaConstants() []string {\nreturn %s\n}", composite("[]string", constants))
+	if values, _ := c.JSONValues(); values != nil {
+		for i, value := range values {
+			values[i] = literal(value)
+		}
+		p.printf("\n")
+		p.method(d, "JavaJSONValues() []string {\nreturn %s\n}", composite("[]string", values))
+	}
+	p.unsupported(d)
+}

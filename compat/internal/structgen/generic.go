@@ -1,0 +1,183 @@
+package structgen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rdelay/rdelay/compat/internal/classfile"
+	"github.com/rdelay/rdelay/compat/internal/javaclass"
+	"github.com/rdelay/rdelay/compat/internal/schema"
+)
+
+// param is a type parameter of a class.
+type param struct {
+	class *javaclass.Class
+	index int
+}
+
+// flow says that one type parameter appears in the argument for another.
+type flow struct {
+	from, to param
+	grows    bool // inside a larger type, as in Box<List<T>>
+	via      *trail
+}
+
+// generics is what Go needs to know about type parameters, and Java does not.
+type generics struct {
+	keys  map[param]bool // end up as a map's key, so they must be comparable
+	flows []flow
+}
+
+func newGenerics() generics { return generics{keys: make(map[param]bool)} }
+
+func (g *generator) variable(t *classfile.Type, at site) goType {
+	i := at.decl.class.Param(t.Name)
+	if i < 0 { // an enclosing class's
+		return open(at)
+	}
+	if at.role == asKey {
+		g.generics.keys[param{at.decl.class, i}] = true
+	}
+	name := at.decl.params[i]
+	return goType{expr: name, options: []string{"typevar=" + name}, declared: classfile.Object.Name}
+}
+
+// instantiate returns a struct with the type arguments of t, which may have none.
+func (g *generator) instantiate(d *decl, t *classfile.Type, at site) (goType, error) {
+	c, result := d.class, goType{expr: d.name}
+	if len(c.Params) == 0 {
+		return result, nil
+	}
+	names, args := g.names.forParams(c), make([]string, len(c.Params))
+	for i := range args {
+		arg, place := classfile.Object, site{decl: at.decl, via: at.via, role: inside}
+		if len(t.Args) == len(args) {
+			arg = t.Args[i]
+		}
+		if g.generics.keys[param{c, i}] {
+			place.role = asKey
+		}
+		mapped, err := g.goType(arg, place)
+		if err != nil {
+			return result, err
+		}
+		args[i], result.options = mapped.expr, append(result.options, prefixed(names[i], mapped.options)...)
+		g.generics.noteFlows(arg, at, param{c, i}, false)
+	}
+	result.expr += "[" + strings.Join(args, ", ") + "]"
+	if slices.ContainsFunc(t.Args, g.isFinal) && reenters(c, t) {
+		at.decl.obstacles.add(obstacles{kryo: "Kryo applies the type arguments of " + javaclass.Printable(t.String()) + " to the other " + javaclass.Printable(c.SimpleName) + " inside it too"})
+	}
+	return result, nil
+}
+
+// reenters reports whether an object of type t holds another of its class whose
+// own type arguments Kryo does not know.
+func reenters(c *javaclass.Class, t *classfile.Type) bool {
+	var mentions func(t *classfile.Type, onlyRaw bool) bool
+	mentions = func(t *classfile.Type, onlyRaw bool) bool {
+		return t.Is(c.Name) && (!onlyRaw || len(t.Args) == 0) ||
+			t.Elem != nil && mentions(t.Elem, onlyRaw && t.Kind != classfile.KindArray) ||
+			slices.ContainsFunc(t.Args, func(arg *classfile.Type) bool { return mentions(arg, onlyRaw) })
+	}
+	return !c.IsRecord() && (slices.ContainsFunc(t.Args, func(arg *classfile.Type) bool { return mentions(arg, false) }) ||
+		slices.ContainsFunc(c.State, func(f *classfile.Member) bool { return mentions(f.Type, true) }))
+}
+
+// lowerBound maps "? super T", which Kryo takes for T, and Jackson for Object.
+func (g *generator) lowerBound(t *classfile.Type, at site) (goType, error) {
+	if !g.isFinal(t) {
+		return open(at), nil
+	}
+	if !sameWhenOpen(t) {
+		at.decl.obstacles.add(obstacles{jackson: "Jackson takes ? super " + javaclass.Printable(t.String()) + " for Object"})
+	}
+	return g.goType(t, at)
+}
+
+// sameWhenOpen reports whether Jackson writes a class as Object just as it does declared.
+func sameWhenOpen(t *classfile.Type) bool {
+	s := javaclass.Scalar(t.Name)
+	return s != nil && slices.Contains([]schema.Kind{schema.String, schema.Int, schema.Boolean, schema.Double}, s.Kind)
+}
+
+func (g *generator) isFinal(t *classfile.Type) bool {
+	switch {
+	case t.Elem != nil:
+		return g.isFinal(t.Elem)
+	case t.Kind != classfile.KindClass:
+		return t.Kind == classfile.KindPrimitive
+	case javaclass.Scalar(t.Name) != nil:
+		return javaclass.Scalar(t.Name).Final
+	}
+	c, err := g.loader.Load(t.Name)
+	return err == nil && c.IsFinal()
+}
+
+// erase returns the class that a type in a declaration of c is at run time.
+func erase(t *classfile.Type, c *javaclass.Class) *classfile.Type {
+	for range len(c.Params) + 1 {
+		if t.Kind != classfile.KindVariable {
+			return t
+		}
+		if i := c.Param(t.Name); i >= 0 {
+			t = c.Params[i].Bound
+		}
+	}
+	return classfile.Object
+}
+
+func (gs *generics) noteFlows(arg *classfile.Type, at site, to param, grows bool) {
+	if i := at.decl.class.Param(arg.Name); arg.Kind == classfile.KindVariable && i >= 0 {
+		gs.flows = append(gs.flows, flow{param{at.decl.class, i}, to, grows, at.via})
+	}
+	if arg.Elem != nil && arg.Kind != classfile.KindSuper {
+		gs.noteFlows(arg.Elem, at, to, grows || arg.Kind == classfile.KindArray)
+	}
+	for _, inner := range arg.Args {
+		gs.noteFlows(inner, at, to, true)
+	}
+}
+
+// sources returns the parameters whose arguments can reach one of the given ones.
+func sources(into map[param][]flow, of ...param) map[param]bool {
+	found := make(map[param]bool)
+	for queue := of; len(queue) > 0; queue = queue[1:] {
+		if !found[queue[0]] {
+			found[queue[0]] = true
+			for _, f := range into[queue[0]] {
+				queue = append(queue, f.from)
+			}
+		}
+	}
+	return found
+}
+
+func (gs *generics) byTarget() map[param][]flow {
+	into := make(map[param][]flow)
+	for _, f := range gs.flows {
+		into[f.to] = append(into[f.to], f)
+	}
+	return into
+}
+
+// spreadKeys marks the parameters that are handed on to a key.
+func (gs *generics) spreadKeys() {
+	var keys []param
+	for key := range gs.keys {
+		keys = append(keys, key)
+	}
+	gs.keys, gs.flows = sources(gs.byTarget(), keys...), nil
+}
+
+// checkGrowth refuses a class like Nest<T> { Nest<List<T>> next; }, which Go cannot declare.
+func (gs *generics) checkGrowth() error {
+	into := gs.byTarget()
+	for _, f := range gs.flows {
+		if f.grows && sources(into, f.from)[f.to] {
+			return f.via.explain(fmt.Errorf("%s cannot be carried: its type arguments grow with each level, without end", f.to.class.Name))
+		}
+	}
+	return nil
+}
