@@ -118,8 +118,8 @@ func (d *decoder) body(c class, v reflect.Value) (err error) {
 	case schema.Double:
 		v.SetFloat(math.Float64frombits(d.fixed(8)))
 	case schema.String:
-		if len(d.buf) > 0 && d.buf[0] == notNull {
-			d.noteOddString()
+		if d.doubting {
+			d.noteString()
 		}
 		v.SetString(d.string(maxShortASCII))
 	case schema.Bytes:

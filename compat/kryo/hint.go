@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/rdelay/rdelay/compat/internal/schema"
@@ -14,19 +15,24 @@ import (
 // may hold any text, so none of them is an error by itself.
 type signs struct {
 	ownClass    bool   // the payload is of the struct's class
-	oddString   bool   // a string starts with notNull, as with useReferences
+	oddString   bool   // a string holds the byte notNull, as with useReferences
 	classAsText string // a string spells the first mention of this class
 }
 
-// noteOddString looks at a string that is about to be read, and starts with a byte 1.
-func (d *decoder) noteOddString() {
-	d.signs.oddString = true
-	if len(d.buf) < 2 || int(d.buf[1]) != len(d.names) || d.signs.classAsText != "" || d.depth == 0 {
+// noteString looks at the string that is next. Only one in the short form can
+// swallow other bytes.
+func (d *decoder) noteString() {
+	ahead := d.buf[:min(len(d.buf), maxShortASCII)]
+	if end := slices.IndexFunc(ahead, func(b byte) bool { return b >= 0x80 }); end >= 0 {
+		ahead = ahead[:end]
+	}
+	if !slices.Contains(ahead, notNull) {
 		return
 	}
-	const longestName = 200
-	in := input{buf: d.buf[2:min(len(d.buf), longestName)]}
-	if len(in.buf) > 0 && in.buf[0] >= 'A' && in.buf[0] <= 'z' {
+	d.signs.oddString = true
+	if len(ahead) > 2 && ahead[0] == byName && int(ahead[1]) == len(d.names) && d.depth > 0 && d.signs.classAsText == "" {
+		const longestName = 200
+		in := input{buf: d.buf[2:min(len(d.buf), longestName)]}
 		if name := in.string(math.MaxInt); strings.Contains(name, ".") && schema.CheckClassName(name) == nil {
 			d.signs.classAsText = name
 		}
@@ -38,7 +44,7 @@ func (f *format) decode(s *schema.Schema, payload []byte, v reflect.Value) error
 	if err == nil || errors.Is(err, schema.ErrCycle) || errors.Is(err, schema.ErrCopies) {
 		return err
 	}
-	if cause := f.explain(s, payload, seen, v); cause != nil {
+	if cause := f.doubt(s, payload, v); cause != nil {
 		return fmt.Errorf("%w; %w", err, cause)
 	}
 	if seen.ownClass {
@@ -47,28 +53,28 @@ func (f *format) decode(s *schema.Schema, payload []byte, v reflect.Value) error
 	return err
 }
 
-// doubt is for a payload that may well decode, but to a wrong value.
+// doubt returns what the codec or the struct seems to lack, if anything. The
+// payload may well decode, but to a wrong value.
 func (f *format) doubt(s *schema.Schema, payload []byte, scratch reflect.Value) error {
-	seen, err := f.read(s, payload, scratch)
+	own, other := *f, *f
+	own.doubting, other.references = true, !f.references
+	scratch.SetZero()
+	seen, err := own.read(s, payload, scratch)
 	if err == nil && !seen.oddString {
 		return nil
 	}
-	return f.explain(s, payload, seen, scratch)
-}
-
-// explain returns what the codec or the struct seems to lack, if anything.
-func (f *format) explain(s *schema.Schema, payload []byte, seen signs, scratch reflect.Value) error {
-	other := *f
-	other.references = !f.references
+	var causes []string
 	scratch.SetZero()
-	switch _, err := other.read(s, payload, scratch); {
-	case err == nil && other.references:
-		return errors.New("the payload looks like that of a Kryo5Codec with useReferences, which needs kryo.WithReferences")
-	case err == nil:
-		return errors.New("the payload looks like that of a Kryo5Codec without useReferences, so leave out kryo.WithReferences")
-	case seen.classAsText != "":
-		return fmt.Errorf("a string looks like the Class %q; a field of type Class is a compat.ClassName in Go", seen.classAsText)
-	default:
+	if _, err := other.read(s, payload, scratch); err == nil && other.references {
+		causes = append(causes, "the payload looks like that of a Kryo5Codec with useReferences, which needs kryo.WithReferences")
+	} else if err == nil {
+		causes = append(causes, "the payload looks like that of a Kryo5Codec without useReferences, so leave out kryo.WithReferences")
+	}
+	if seen.classAsText != "" {
+		causes = append(causes, fmt.Sprintf("a string looks like the Class %q, which is a compat.ClassName in Go", seen.classAsText))
+	}
+	if causes == nil {
 		return nil
 	}
+	return errors.New(strings.Join(causes, ", or "))
 }

@@ -88,6 +88,7 @@ func New[T any](opts ...Option) *Codec[T] {
 // format is what encoding and decoding need besides the schema.
 type format struct {
 	references bool
+	doubting   bool // the decoder looks for signs of a mistake
 	embedded   *objstream.Embedded
 }
 

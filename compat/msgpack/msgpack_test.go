@@ -52,3 +52,7 @@ func TestUnknownProperties(t *testing.T) {
 	codectest.RefusesPayload(t, msgpack.New[holder[int32]](msgpack.WithStrictFields()), payload, `"more"`)
 	codectest.Decodes[any](t, msgpack.New[any](), payload, map[string]any{"@class": "a.H", "more": []any{nil}, "value": int32(2)})
 }
+
+func TestAnyGivesBackTheBytesThatCame(t *testing.T) {
+	codectest.ObjectsPassThrough(t, "msgpack", "msgpack", msgpack.New[any]())
+}

@@ -25,7 +25,7 @@ var (
 )
 
 func TestAgainstRedisson(t *testing.T) {
-	for _, release := range javapeer.Releases() {
+	for _, release := range append(javapeer.Releases(), javapeer.Redisson4_3) {
 		t.Run(string(release), func(t *testing.T) {
 			t.Parallel()
 			java := startPeer(t, release)
@@ -35,15 +35,22 @@ func TestAgainstRedisson(t *testing.T) {
 				}
 				for _, shape := range corpus.Shapes {
 					if shape.Applies(setup) {
-						t.Run(setup.Name+"/"+shape.Name, func(t *testing.T) { testShape(t, java, setup, shape) })
+						t.Run(setup.Name+"/"+shape.Name, func(t *testing.T) { testShape(t, java, release, setup, shape) })
 					}
 				}
+			}
+			if release != javapeer.Redisson4_3 {
+				t.Run("compression", func(t *testing.T) { testCompression(t, java, release) })
+				t.Run("cycles", func(t *testing.T) { testCycles(t, java, release) })
+			}
+			if release == javapeer.Redisson4_8 {
+				t.Run("Kryo's limits", func(t *testing.T) { testKryoLimits(t, java) })
 			}
 		})
 	}
 }
 
-func testShape(t *testing.T, java peer, setup corpus.Setup, shape *corpus.Shape) {
+func testShape(t *testing.T, java peer, release javapeer.Release, setup corpus.Setup, shape *corpus.Shape) {
 	codec := shape.Codec(setup)
 	if shape.Refused(setup) {
 		if codec.Validate() == nil {
@@ -59,9 +66,19 @@ func testShape(t *testing.T, java peer, setup corpus.Setup, shape *corpus.Shape)
 		}
 		return
 	}
+	early := release == javapeer.Redisson3_21 && setup.Package == "kryo"
+	if early && shape.Embedded(setup) {
+		testNotYetEmbedded(t, java, corpus.Case{Setup: setup, Shape: shape, Value: shape.Edges[0], Flavor: corpus.Usual})
+		return
+	}
 	flavors := []string{corpus.Usual}
 	if slices.Contains([]string{"containers", "loose", "generics", "finals"}, shape.Name) {
 		flavors = append(flavors, corpus.Flavors(setup)...)
+	} else if slices.Contains(corpus.Flavors(setup), corpus.Shared) {
+		flavors = append(flavors, corpus.Shared)
+	}
+	if early {
+		flavors = slices.DeleteFunc(flavors, func(flavor string) bool { return flavor == "UNMODIFIABLE" })
 	}
 	for i, value := range slices.Concat(shape.Edges, shape.Random(setup, *seed, *randoms)) {
 		for _, flavor := range flavors {
@@ -69,6 +86,20 @@ func testShape(t *testing.T, java peer, setup corpus.Setup, shape *corpus.Shape)
 				t.Fatalf("value %d with %s collections, seed %d: %v", i, flavor, *seed, err)
 			}
 		}
+	}
+}
+
+// testNotYetEmbedded checks that Java cannot read what it wrote, and Go says so.
+func testNotYetEmbedded(t *testing.T, java peer, c corpus.Case) {
+	payload, err := java.encode(t, c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if java.decode(t, c, payload) == nil {
+		t.Error("Java reads the value back")
+	}
+	if _, err := c.Shape.Codec(c.Setup).Decode(payload); err == nil || !strings.Contains(err.Error(), "copy it into an ArrayList") {
+		t.Errorf("got %v, want what to do", err)
 	}
 }
 
@@ -85,7 +116,7 @@ func exchange(t *testing.T, java peer, codec corpus.Codec, c corpus.Case) error 
 	if err != nil {
 		return err
 	}
-	if err := java.decode(t, c, ours); err != nil && (!c.Shape.Lossy(c.Setup) || !errors.Is(err, errChanged)) {
+	if err := java.decode(t, c, ours); err != nil && (!c.Shape.JavaLossy(c.Setup) || !errors.Is(err, errChanged)) {
 		return fmt.Errorf("decoding %.300q in Java: %w", ours, err)
 	}
 	return nil

@@ -23,7 +23,13 @@ func startPeer(t *testing.T, release javapeer.Release, args ...string) peer {
 // ask returns the result of an operation on the case's value, or Java's exception.
 func (p peer) ask(t *testing.T, operation string, c corpus.Case, argument string) (string, error) {
 	t.Helper()
-	reply, err := p.process.Ask(strings.Join([]string{operation, c.Setup.Name, c.Shape.Name, corpus.Describe(c.Value), argument}, "\t"))
+	return p.askInWords(t, operation, c.Setup.Name, c.Shape.Name, c.Describe(), argument)
+}
+
+// askInWords takes the fields of a request as CodecPeer.java does.
+func (p peer) askInWords(t *testing.T, fields ...string) (string, error) {
+	t.Helper()
+	reply, err := p.process.Ask(strings.Join(fields, "\t"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -43,6 +43,17 @@ func TestLiveQueue(t *testing.T) {
 					passBothWays(t, java, client, c, c.Shape.Codec(setup), c.Value)
 				})
 			}
+			t.Run("CompositeCodec", func(t *testing.T) {
+				c := corpus.Find("jackson", "order") // a queue uses the third codec, that of values
+				codec := c.Shape.Codec(c.Setup)
+				c.Setup.Name = "composite"
+				passBothWays(t, java, client, c, codec, c.Value)
+			})
+			for _, wrapper := range wrappers {
+				if release == javapeer.Redisson4_8 {
+					t.Run(wrapper.class, func(t *testing.T) { testCompressedQueue(t, java, client, wrapper) })
+				}
+			}
 			t.Run("JSON in a Kryo string", func(t *testing.T) {
 				c := corpus.Find("kryo", "string")
 				c.Value = `{"id":42}`

@@ -60,6 +60,28 @@ func Damage(t *testing.T, pkg string) {
 	}
 }
 
+// ObjectsPassThrough checks that a codec with no registered classes writes each of
+// Java's objects back as it came.
+func ObjectsPassThrough(t *testing.T, pkg, setupName string, codec compat.Codec[any]) {
+	count := 0
+	for c, java := range corpus.Vectors(t, pkg) {
+		if c.Setup.Name != setupName {
+			continue
+		}
+		value, err := codec.Decode(java)
+		if err != nil {
+			t.Errorf("%s in %s: %v", c.Name, setupName, err)
+		}
+		if object, _ := value.(map[string]any); object["@class"] != nil && c.Shape.Name != "map" {
+			Encodes(t, codec, value, string(java))
+			count++
+		}
+	}
+	if count == 0 {
+		t.Errorf("%s has no objects", setupName)
+	}
+}
+
 // Concurrency uses one codec from several goroutines, for the race detector. Its
 // type has interfaces, whose contents are mapped on first sight.
 func Concurrency(t *testing.T, setupName string) {

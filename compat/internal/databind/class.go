@@ -14,6 +14,8 @@ const (
 	enumMapPrefix = "java.util.EnumMap<"
 )
 
+var errClassInProperty = errors.New("the class is in a property: JsonJacksonCodec needs no WithTyping, and TypedJsonJacksonCodec needs ClassAsProperty")
+
 // typeID returns the name by which Jackson knows t's class.
 func typeID(t *schema.Type) string {
 	switch t.Class {
@@ -80,10 +82,7 @@ func (d *decoder) stripClass(t *schema.Type, open bool, n Node) (Node, error) {
 	switch {
 	case isScalar:
 	case !d.namesClass(t, open):
-		if isObject && named {
-			return n, d.typingError(t, n)
-		}
-		return n, nil
+		return n, d.checkUnnamed(t, n)
 	case isObject && d.Typing != WrapperArray:
 		class, body, named = d.cutClassProperty(n)
 	case !isObject:
@@ -102,6 +101,23 @@ func (d *decoder) stripClass(t *schema.Type, open bool, n Node) (Node, error) {
 	}
 }
 
+// checkUnnamed refuses a wrapper array where the mapper would write no class.
+func (d *decoder) checkUnnamed(t *schema.Type, n Node) error {
+	switch class, body, named := d.unwrap(n); {
+	case !named:
+		return nil
+	case t.Kind == schema.Object || t.Kind == schema.Map:
+		return d.typingError(t, n)
+	case t.Kind != schema.Array || body.Kind != Array || d.Typing == Absent || !classLike.MatchString(class):
+		return nil
+	case class == t.Class:
+		return fmt.Errorf("the payload names the array's class, so %v is not final", t.Elem.Go)
+	default:
+		_, err := d.schema.Bind(t, class)
+		return err
+	}
+}
+
 // typingError says which setting would suit a node whose class is not where the
 // mapper puts it.
 func (d *decoder) typingError(t *schema.Type, n Node) error {
@@ -115,7 +131,7 @@ func (d *decoder) typingError(t *schema.Type, n Node) error {
 	case isObject && wrapped && body.Kind == Object:
 		return fmt.Errorf("the payload names a class, so %v is not final", t.Go)
 	case isObject && hasProperty && d.Typing == WrapperArray:
-		return errors.New("the class is in a property: JsonJacksonCodec needs no WithTyping, and TypedJsonJacksonCodec needs ClassAsProperty")
+		return errClassInProperty
 	case isObject && n.Kind == Object:
 		return fmt.Errorf("the payload names no class for %v: a final class needs the method JavaFinal or JavaRecord%s", t.Go, orTyped)
 	case !isObject && n.Kind == Array:
@@ -123,4 +139,16 @@ func (d *decoder) typingError(t *schema.Type, n Node) error {
 	default:
 		return unexpected(t, n)
 	}
+}
+
+// withTypingAdvice adds the likely cause to an error deep inside a payload that
+// has class names, which the mapper took for ordinary properties.
+func (d *decoder) withTypingAdvice(err error) error {
+	if err == nil || d.Typing != Absent {
+		return err
+	}
+	if _, _, named := d.cutClassProperty(d.root); named {
+		return fmt.Errorf("%w; %w", err, errClassInProperty)
+	}
+	return err
 }

@@ -75,10 +75,7 @@ func (e *encoder) enumSet(t *schema.Type, v reflect.Value) (Node, error) {
 	ordinals, err := e.schema.EnumSetOrdinals(t, v)
 	n := Node{Kind: Array, Items: make([]Node, len(ordinals))}
 	for i, ordinal := range ordinals {
-		// Java takes the elements' class from the set, even where no field declares it.
-		if n.Items[i] = constantNode(t.Elem.Constants[ordinal]); e.namesClass(t.Elem, false) {
-			n.Items[i] = e.withClass(t.Elem.Class, n.Items[i])
-		}
+		n.Items[i] = constantNode(t.Elem.Constants[ordinal]) // the set names their class
 	}
 	return n, err
 }

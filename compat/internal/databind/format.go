@@ -42,7 +42,7 @@ func (m *Mapper) Format(syntax Syntax) typed.Format {
 				return err
 			}
 			d := decoder{Mapper: m, document: doc, schema: s}
-			return d.value(s.Root, false, doc.root, v)
+			return d.withTypingAdvice(d.value(s.Root, false, doc.root, v))
 		},
 	}
 }

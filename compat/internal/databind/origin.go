@@ -2,6 +2,7 @@ package databind
 
 import (
 	"maps"
+	"math"
 	"reflect"
 	"runtime"
 	"slices"
@@ -75,7 +76,7 @@ func (e *encoder) respell(o *origin, n Node, value any) (Node, error) {
 	if err := d.value(anything(), true, n, reflect.ValueOf(&was).Elem()); err != nil {
 		return Node{}, err
 	}
-	if reflect.DeepEqual(was, value) {
+	if reflect.DeepEqual(was, value) || isNaN(was) && isNaN(value) {
 		return o.doc.tree(n), nil
 	}
 	t, v, err := e.schema.Resolve(anything(), reflect.ValueOf(&value).Elem())
@@ -98,6 +99,11 @@ func (e *encoder) respell(o *origin, n Node, value any) (Node, error) {
 		return body, err
 	}
 	return e.withClass(o.doc.idOf(n), body), err
+}
+
+func isNaN(value any) bool {
+	f, ok := value.(float64)
+	return ok && math.IsNaN(f)
 }
 
 // alike reports whether a value can be of the Java class that another was.

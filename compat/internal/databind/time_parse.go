@@ -17,6 +17,9 @@ func (d *decoder) parseTime(t *schema.Type, n Node) (time.Time, error) {
 		return d.parseTimeText(t, n.Text)
 	case n.isNumber() && t.Kind == schema.Date:
 		milli, err := parseInteger(n)
+		if err != nil && strings.Contains(n.Text, ".") {
+			err = fmt.Errorf("%w; seconds with a fraction need the tag option \"instant\", \"offsetdatetime\" or \"zoneddatetime\"", err)
+		}
 		return time.UnixMilli(milli).UTC(), err
 	case n.isNumber() && isMoment(t):
 		return parseInstant(n.text())
@@ -133,11 +136,16 @@ func (m *Mapper) parseTimeText(t *schema.Type, text string) (time.Time, error) {
 			return settleTime(t, at, region)
 		}
 	}
-	advice := ""
+	advice := "see the tag option layout"
 	if t.Kind == schema.Date {
-		advice = m.jsonAdvice(" and WithDateFormat")
+		advice += m.jsonAdvice(" and WithDateFormat")
 	}
-	return time.Time{}, fmt.Errorf("%.60q is not a %s in the layout %q; see the tag option layout%s", text, t.Class, cmp.Or(own, standard), advice)
+	for _, local := range [...][2]string{{time.DateOnly, "localdate"}, {isoLocalDateTime, "localdatetime"}, {isoLocalTime, "localtime"}} {
+		if _, err := time.Parse(local[0], text); err == nil {
+			advice = fmt.Sprintf("it may need the tag option %q, or else %s", local[1], advice)
+		}
+	}
+	return time.Time{}, fmt.Errorf("%.60q is not a %s in the layout %q; %s", text, t.Class, cmp.Or(own, standard), advice)
 }
 
 // offsetLayout returns the variant of ISO 8601 that suits the end of text.

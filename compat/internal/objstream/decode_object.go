@@ -67,7 +67,11 @@ func (d *decoder) field(f *schema.Field, m member, dst reflect.Value) error {
 	case m.form == nullForm || d.className(m.value) == f.Type.Class:
 		return fmt.Errorf("the Java field is not a primitive %s; for a %s use *%v", primitives[code].name, f.Type.Class, dst.Type())
 	default:
-		return fmt.Errorf("the payload holds a %.200q, but %v stands for a primitive %s", d.className(m.value), dst.Type(), primitives[code].name)
+		name, advice := d.className(m.value), ""
+		if box := schema.Natural(name); box != nil && box.Kind <= schema.Double {
+			advice = fmt.Sprintf("; its Go type is *%v", box.Go)
+		}
+		return fmt.Errorf("the payload holds a %.200q, but %v stands for a primitive %s%s", name, dst.Type(), primitives[code].name, advice)
 	}
 }
 

@@ -12,8 +12,13 @@ import (
 type encoder struct {
 	*writer
 	*codec
-	depth int
+	depth          int
+	lastCollection int // the handle of the one that was finished last
 }
+
+// hutoolMapWrapper is the superclass of Hutool's JSONObject. Its one field is a
+// map, which its writeObject method writes a second time.
+const hutoolMapWrapper = "cn.hutool.core.map.MapWrapper"
 
 func (e *encoder) value(declared *schema.Type, v reflect.Value) error {
 	t, v, err := e.schema.Resolve(declared, v)
@@ -69,9 +74,16 @@ func (e *encoder) structure(t *schema.Type, v reflect.Value) error {
 	}
 	for _, at := range l.levels {
 		for _, f := range at.fields {
-			if err := e.value(f.Type, f.Value(v)); err != nil {
+			value := f.Value(v)
+			if f.Contents {
+				value = schema.EmptyIfNil(value) // the object would fail at its first use
+			}
+			if err := e.value(f.Type, value); err != nil {
 				return schema.InField(f.Name, err)
 			}
+		}
+		if at.WritesObject && at.Class == hutoolMapWrapper {
+			e.reference(e.lastCollection)
 		}
 		if at.WritesObject {
 			e.endCustom()

@@ -11,9 +11,9 @@ import (
 // loadFactor is the bits of the float 0.75, the default of each hash table.
 const loadFactor = 0x3f400000
 
-func (e *encoder) collection(t *schema.Type, v reflect.Value) error {
+func (e *encoder) collection(t *schema.Type, v reflect.Value) (err error) {
 	if t.Base == "" {
-		_, err := e.plainCollection(t, t.Class, v)
+		e.lastCollection, err = e.plainCollection(t, t.Class, v)
 		return err
 	}
 	if !strings.HasPrefix(t.Class, viewClass) { // Kryo's schema knows only its elements
@@ -66,7 +66,12 @@ func (e *encoder) collectionBody(items items) error {
 		return e.collectionBody(items)
 	case enumSetClass:
 		e.classObject(e.enumClass(items.keyType().Class))
-		e.array(&class{name: enumBaseClass}, items.n)
+		array := func() int { return e.array(&class{name: enumBaseClass}, items.n) }
+		if items.n == 0 { // all empty sets share one
+			e.once(schema.Interned{Class: enumSetClass}, array)
+		} else {
+			array()
+		}
 		return e.items(items)
 	}
 	trailingNulls := e.beforeItems(items)

@@ -94,7 +94,7 @@ func readTime(in *input, kind schema.Kind, format Format) (time.Time, error) {
 	case schema.OffsetDateTime:
 		return l.AtOffset(readOffset(in))
 	case schema.ZonedDateTime:
-		at, err := l.AtOffset(readOffset(in))
+		at, err := l.Moment(readOffset(in))
 		zone, zoneErr := schema.LoadZone(readZoneID(in, format))
 		if err = cmp.Or(err, zoneErr); err != nil {
 			return at, err

@@ -185,7 +185,7 @@ func (t *Type) mismatch(class string) error {
 		advice = "; a collection needs no tag option \"array\""
 	case t.IsJavaTime() && other != nil && other.Kind == Date:
 		advice = "; a Date needs no tag option"
-	case other != nil && other.Kind < Date:
+	case other != nil && other.Kind <= Date:
 		advice = fmt.Sprintf("; its Go type is %v", other.declared())
 	case (t.Kind == List || t.Kind == Map) && other == nil && !strings.HasPrefix(class, "java."):
 		advice = "; if that is a list or a map, give a Go slice or map type its JavaClass and list that in WithClasses"

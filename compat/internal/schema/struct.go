@@ -103,7 +103,7 @@ func (b *builder) field(s *Struct, level int, f Field, goType reflect.Type, tag 
 	if f.Type, err = b.build(goType, tag, at); err != nil {
 		return err
 	}
-	switch {
+	switch f.Contents = slices.Contains(tag, "contents") && f.Type.IsPlain() && f.Type.Elem != nil; {
 	case !slices.Contains(tag, "extends"):
 		s.Declared = append(s.Declared, f)
 		s.Chain[level].Fields = append(s.Chain[level].Fields, f)

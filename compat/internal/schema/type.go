@@ -107,6 +107,8 @@ type Field struct {
 	Name  string
 	Type  *Type
 	Index []int // for reflect.Value.FieldByIndex
+	// Contents says that the class implements Map or List by this field.
+	Contents bool
 }
 
 // Value returns the field of v. The Extends of a map or slice type is v itself.

@@ -22,16 +22,22 @@ func errOffset(seconds int) error {
 	return fmt.Errorf("an offset of %d seconds is beyond Java's 18 hours", seconds)
 }
 
-// AtOffset checks the parts of an OffsetDateTime and returns it.
-func (l Local) AtOffset(seconds int) (time.Time, error) {
-	if seconds < -maxOffset || seconds > maxOffset {
-		return time.Time{}, errOffset(seconds)
+// Moment checks the parts of an OffsetDateTime and returns it in UTC.
+func (l Local) Moment(offset int) (time.Time, error) {
+	if offset < -maxOffset || offset > maxOffset {
+		return time.Time{}, errOffset(offset)
 	}
 	at, err := l.Time()
+	return at.Add(-time.Duration(offset) * time.Second), err
+}
+
+// AtOffset is Moment in the offset's own zone.
+func (l Local) AtOffset(seconds int) (time.Time, error) {
+	at, err := l.Moment(seconds)
 	if err != nil || seconds == 0 {
 		return at, err
 	}
-	return at.Add(-time.Duration(seconds) * time.Second).In(time.FixedZone("", seconds)), nil
+	return at.In(time.FixedZone("", seconds)), nil
 }
 
 // InZone returns the ZonedDateTime that shows l in the zone with Java's ID. As in
@@ -87,6 +93,8 @@ var (
 	offsetSyntax = regexp.MustCompile(`^(?:UTC|GMT|UT)?([+-])(\d\d):([0-5]\d)(?::([0-5]\d))?$`)
 	regionSyntax = regexp.MustCompile(`^[A-Z][\w+-]{1,30}(/[A-Z][\w+-]{0,30}){0,2}$`)
 
+	zulu = time.FixedZone("Z", 0)
+
 	// zones has a *time.Location by its ID: at most the zone database, and the
 	// offsets of whole quarters of an hour.
 	zones sync.Map
@@ -98,7 +106,9 @@ func LoadZone(id string) (*time.Location, error) {
 	switch id {
 	case "UTC":
 		return time.UTC, nil
-	case "Z", "UT", "GMT":
+	case "Z":
+		return zulu, nil
+	case "UT", "GMT":
 		return time.FixedZone(id, 0), nil
 	}
 	if zone, ok := zones.Load(id); ok {

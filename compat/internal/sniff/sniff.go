@@ -119,6 +119,9 @@ func isKryo(p []byte) bool {
 	case 1:
 		return len(body) > 2 && body[0] == 0
 	case 3: // String: a length with its top bit set, or ASCII up to such a byte
+		if len(body) > 1 && body[0] == 1 { // with useReferences
+			body = body[1:]
+		}
 		return body[0] >= 0x80 || slices.IndexFunc(body, func(b byte) bool { return b >= 0x80 }) == len(body)-1
 	case 2, 9: // Integer, Long
 		end := slices.IndexFunc(body, func(b byte) bool { return b < 0x80 })
@@ -150,7 +153,7 @@ func isMsgPack(p []byte) bool {
 		return hasLength(body, 1<<(code-0xc4))
 	case code >= 0xd9 && code <= 0xdb: // strings
 		return hasLength(body, 1<<(code-0xd9))
-	case code == 0xc0 || code == 0xc2 || code == 0xc3: // null and the booleans
+	case code == 0xc0 || code == 0xc2 || code == 0xc3 || code < 0x80 || code >= 0xe0: // null, the booleans and small integers
 		return len(body) == 0
 	case code >= 0xca && code <= 0xd3: // numbers of 1, 2, 4 or 8 bytes
 		return len(body) == 1<<(code&3)

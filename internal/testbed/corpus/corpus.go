@@ -7,6 +7,7 @@
 package corpus
 
 import (
+	"math/big"
 	"reflect"
 	"slices"
 	"strings"
@@ -29,6 +30,9 @@ type Setup struct {
 	Package  string   // that has the Go codec
 	Releases []string // of Redisson, that are put to the test
 
+	like    string // the setup whose traits of shapes apply, if not its own
+	shapes  string // those to try, if not all
+	kryo    []kryo.Option
 	jackson []jackson.Option
 	msgpack []msgpack.Option
 }
@@ -47,6 +51,7 @@ var Setups = []Setup{
 	{Name: "integer", Package: "compat", Releases: everywhere},
 	{Name: "double", Package: "compat", Releases: everywhere},
 	{Name: "kryo", Package: "kryo", Releases: everywhere[1:]}, // the default since 3.19
+	{Name: "kryo-references", Package: "kryo", Releases: everywhere[2:], like: "kryo", kryo: []kryo.Option{kryo.WithReferences()}},
 	{Name: "marshalling", Package: "marshalling", Releases: version3},
 	{Name: "serialization", Package: "serialization", Releases: everywhere},
 	{Name: "msgpack", Package: "msgpack", Releases: version3},
@@ -56,6 +61,10 @@ var Setups = []Setup{
 	jacksonSetup("jackson-iso", version3[2:], jackson.WithJavaTimeModule(), jackson.WithDateFormat("2006-01-02T15:04:05.000-07:00", time.UTC)),
 	jacksonSetup("jackson3", version4, jackson.WithJackson3()),
 	jacksonSetup("typed", everywhere, jackson.WithTyping(jackson.ClassAbsent)),
+	{
+		Name: "typed-4.3", Package: "jackson", Releases: []string{"4.3.1"}, like: "typed", shapes: "uuid boxes containers concrete arrays loose",
+		jackson: []jackson.Option{jackson.WithTyping(jackson.ClassAbsent), jackson.WithTypedUUIDClass()},
+	},
 	jacksonSetup("typed3", version4, jackson.WithJackson3(), jackson.WithTyping(jackson.ClassAbsent)),
 	jacksonSetup("typed-property", []string{"3.21.0", "4.8.0"}, jackson.WithTyping(jackson.ClassAsProperty), jackson.WithJavaTimeModule()),
 	jacksonSetup("typed-wrapper", []string{"3.17.7", "4.8.0"}, jackson.WithTyping(jackson.ClassAsWrapperArray), jackson.WithJavaTimeModule(),
@@ -85,6 +94,8 @@ type traits struct {
 	differs   string // the setups in which Java's bytes hold something that Go cannot know
 	refused   string // the setups in which Java cannot read back what it wrote
 	lossy     string // the setups in which Java reads back something else, but of use
+	javaLossy string // the setups in which only Java does, as when it moves a time to UTC
+	embedded  bool   // Kryo leaves it to Java serialization, though not yet in Redisson 3.21
 	unordered bool   // the order of Java's bytes cannot be known
 	fixed     bool   // has no random values
 }
@@ -104,10 +115,15 @@ func Find(setupName, shapeName string) Case {
 	return Case{shapeName + "/0", setup, shape, shape.Edges[0], Usual}
 }
 
-func lists(list string, setup Setup) bool { return slices.Contains(strings.Fields(list), setup.Name) }
+func lists(list string, setup Setup) bool {
+	return slices.ContainsFunc(strings.Fields(list), func(name string) bool { return name == setup.Name || name == setup.like })
+}
 
 // Applies reports whether the shape is tried in the setup.
 func (s *Shape) Applies(setup Setup) bool {
+	if setup.shapes != "" && !slices.Contains(strings.Fields(setup.shapes), s.Name) {
+		return false
+	}
 	if s.only != "" {
 		return lists(s.only, setup)
 	}
@@ -119,6 +135,13 @@ func (s *Shape) Refused(setup Setup) bool { return lists(s.refused, setup) }
 
 // Lossy reports whether a value may come back changed, in Java as in Go.
 func (s *Shape) Lossy(setup Setup) bool { return lists(s.lossy, setup) }
+
+// JavaLossy reports whether a value may come back changed in Java.
+func (s *Shape) JavaLossy(setup Setup) bool { return s.Lossy(setup) || lists(s.javaLossy, setup) }
+
+// Embedded reports whether the setup writes the shape with Java serialization
+// inside its own format.
+func (s *Shape) Embedded(setup Setup) bool { return s.embedded && setup.Package == "kryo" }
 
 // Unordered reports whether Java's bytes depend on the order of a hash table.
 func (s *Shape) Unordered() bool { return s.unordered }
@@ -137,7 +160,7 @@ var classes = []compat.Class{item{}, money{}, point{}, shipped{}, &refunded{}, s
 func newCodec[T any](s *Shape, setup Setup) Codec {
 	switch setup.Package {
 	case "kryo":
-		return erased[T]{kryo.New[T](kryo.WithTag(s.tag), kryo.WithClasses(classes...))}
+		return erased[T]{kryo.New[T](slices.Concat(setup.kryo, []kryo.Option{kryo.WithTag(s.tag), kryo.WithClasses(classes...)})...)}
 	case "jackson":
 		return erased[T]{jackson.New[T](slices.Concat(setup.jackson, []jackson.Option{jackson.WithTag(s.tag), jackson.WithClasses(classes...)})...)}
 	case "msgpack":
@@ -175,5 +198,7 @@ func Diff(want, got any) string {
 	if reflect.DeepEqual(want, got) {
 		return ""
 	}
-	return cmp.Diff(want, got, cmpopts.EquateNaNs(), cmp.Exporter(func(reflect.Type) bool { return true }))
+	return cmp.Diff(want, got, cmpopts.EquateNaNs(), cmp.Comparer(sameInteger), cmp.Exporter(func(reflect.Type) bool { return true }))
 }
+
+func sameInteger(a, b *big.Int) bool { return a == b || a != nil && b != nil && a.Cmp(b) == 0 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math/big"
 	"reflect"
 	"slices"
 	"strconv"
@@ -15,11 +16,11 @@ import (
 	"github.com/rdelay/rdelay/compat"
 )
 
-// Describe spells a value in the words from which Values.java builds it. It
+// Describe spells the value in the words from which Values.java builds it. It
 // shares no code with the codecs, and gives neither field names nor the classes
 // of collections and times.
-func Describe(value any) string {
-	return strings.Join(describe(nil, reflect.ValueOf(&value).Elem(), ""), " ")
+func (c Case) Describe() string {
+	return strings.Join(describe(nil, reflect.ValueOf(&c.Value).Elem(), c.Shape.tag), " ")
 }
 
 func describe(words []string, v reflect.Value, tag string) []string {
@@ -33,7 +34,13 @@ func describe(words []string, v reflect.Value, tag string) []string {
 	if word := describeScalar(v, pointer, tag); word != "" {
 		return append(words, word)
 	}
-	switch {
+	if marshal := v.MethodByName("MarshalJava"); marshal.IsValid() {
+		return describe(words, marshal.Call(nil)[0], tag)
+	}
+	if hasOption(tag, "unmodifiable") && !v.IsNil() {
+		words = append(words, "view")
+	}
+	switch tag = elemTag(tag); {
 	case v.Kind() == reflect.Struct:
 		class := reflect.New(v.Type()).Interface().(compat.Class).JavaClass()
 		return describeFields(append(words, "object:"+class), v)
@@ -59,6 +66,7 @@ func describe(words []string, v reflect.Value, tag string) []string {
 func describeFields(words []string, v reflect.Value) []string {
 	for f, value := range v.Fields() {
 		switch tag := f.Tag.Get("java"); {
+		case f.Name == "_" || f.Type == reflect.TypeFor[*hutoolConfig](): // Java's constructor makes its own
 		case f.Anonymous:
 			words = describeFields(words, value)
 		case tag != "-" && tag != ",getter":
@@ -76,7 +84,14 @@ func describeScalar(v reflect.Value, pointer bool, tag string) string {
 			return "null"
 		}
 		// A field declared as Object cannot tell Java that it holds a LocalDate.
-		return fmt.Sprintf("time:%d:%d:%t", value.Unix(), value.Nanosecond(), tag == ",object,localdate")
+		return fmt.Sprintf("time:%d:%d:%t:%s", value.Unix(), value.Nanosecond(), tag == ",object,localdate",
+			cmp.Or(value.Location().String(), strings.ReplaceAll(value.Format("Z07:00:00"), ":", ".")))
+	case time.Duration:
+		return fmt.Sprintf("duration:%d", value)
+	case big.Int:
+		return "integer:" + value.String()
+	case compat.ClassName:
+		return nullIf(value == "", "class:"+string(value))
 	case compat.Enum:
 		return nullIf(v.Kind() == reflect.String && v.Len() == 0, fmt.Sprintf("enum:%s:%v", value.JavaClass(), value))
 	case json.Number:
@@ -100,4 +115,16 @@ func nullIf(null bool, word string) string {
 		return "null"
 	}
 	return word
+}
+
+func hasOption(tag, option string) bool { return slices.Contains(strings.Split(tag, ","), option) }
+
+// elemTag returns the options that a tag has for the elements.
+func elemTag(tag string) (options string) {
+	for option := range strings.SplitSeq(tag, ",") {
+		if option, ok := strings.CutPrefix(option, "elem."); ok {
+			options += "," + option
+		}
+	}
+	return options
 }

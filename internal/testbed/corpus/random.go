@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"reflect"
 	"strings"
@@ -58,7 +59,7 @@ func (g generator) fill(v reflect.Value, tag string, depth int, nullable bool) {
 		v.Set(value)
 	case reflect.Struct:
 		for f, field := range v.Fields() {
-			g.fill(field, f.Tag.Get("java"), depth+1, true)
+			g.fill(field, f.Tag.Get("java"), depth+1, !hasOption(f.Tag.Get("java"), "extends"))
 		}
 	case reflect.Slice:
 		n := g.length(!strings.Contains(tag, "set"))
@@ -98,6 +99,17 @@ func (g generator) scalar(v reflect.Value, tag string) bool {
 			v.SetInt(g.Int64N(int64(len(constants))))
 		} else {
 			v.SetString(constants[g.IntN(len(constants))])
+		}
+	case *compat.ClassName:
+		names := []compat.ClassName{"", "long", "java.lang.Long", "java.lang.String", "java.util.Date", "java.util.List", "[[D"}
+		*p = names[g.IntN(len(names))]
+	case *big.Int:
+		if p.SetInt64(g.bits()); g.exact {
+			p.Mul(p, big.NewInt(g.bits()))
+		}
+	case *time.Duration:
+		if *p = time.Duration(g.bits()); !g.exact { // releases of Jackson disagree on a negative fraction
+			*p = p.Abs()
 		}
 	case *bool:
 		*p = g.IntN(2) == 0
@@ -154,6 +166,12 @@ func (g generator) time(tag string) time.Time {
 		at = at.AddDate(int(g.bits()%1e6), 0, 0)
 	}
 	switch {
+	case strings.Contains(tag, "localtime"):
+		return clock(at.Hour(), at.Minute()*g.IntN(2), at.Second()*g.IntN(2), at.Nanosecond()*g.IntN(2))
+	case strings.Contains(tag, "zoned") && g.IntN(2) == 0: // by day, when no clock changes
+		return noon.AddDate(0, 0, g.IntN(600)).In(paris)
+	case strings.Contains(tag, "zoned") || strings.Contains(tag, "offset"):
+		return at.In(time.FixedZone("", (g.IntN(2*18*12)-18*12)*5*60))
 	case strings.Contains(tag, "localdate") && !strings.Contains(tag, "localdatetime"):
 		return at.Truncate(24 * time.Hour)
 	case (strings.Contains(tag, "instant") || strings.Contains(tag, "localdatetime")) && !strings.Contains(tag, "layout"):

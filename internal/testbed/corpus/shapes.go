@@ -38,7 +38,7 @@ var (
 )
 
 // Shapes lists every shape.
-var Shapes = slices.Concat(outermost, objects)
+var Shapes = slices.Concat(outermost, objects, jdkShapes)
 
 var outermost = []*Shape{
 	shape("string", traits{also: "string"}, edgeStrings()...),

@@ -26,15 +26,19 @@ const vectorHeader = `# What Redisson's codecs wrote for the edge cases of packa
 // Usual is the flavor of collections that Go writes: ArrayList, HashSet and HashMap.
 const Usual = "USUAL"
 
+// Shared is the flavor in which equal values are one instance, so that Java
+// writes references.
+const Shared = "SHARED"
+
 // Flavors names the other choices of collection classes in Flavor.java that are
 // tried in a setup.
 func Flavors(setup Setup) []string {
 	flavors := []string{"IMMUTABLE", "SINGLETON", "LINKED", "SORTED", "CONCURRENT", "LEGACY", "UNMODIFIABLE"}
 	switch setup.Name {
-	case "kryo": // leaves the last to Java serialization
-		return flavors[:len(flavors)-1]
-	case "jackson", "msgpack-4.2", "marshalling", "serialization":
+	case "kryo", "jackson", "msgpack-4.2":
 		return flavors
+	case "kryo-references", "marshalling", "serialization":
+		return append(flavors, Shared)
 	}
 	return nil
 }
@@ -112,7 +116,7 @@ func WriteVectors(encode func(Case) []byte) string {
 func vectors(setup Setup) map[string]string {
 	byName := make(map[string]string)
 	for line := range strings.Lines(VectorFile) {
-		if fields := strings.Split(strings.TrimRight(line, "\r\n"), "\t"); len(fields) == 3 && lists(fields[1], setup) {
+		if fields := strings.Split(strings.TrimRight(line, "\r\n"), "\t"); len(fields) == 3 && slices.Contains(strings.Fields(fields[1]), setup.Name) {
 			byName[fields[0]] = fields[2]
 		}
 	}
@@ -129,15 +133,7 @@ func Vectors(tb testing.TB, pkg string) iter.Seq2[Case, []byte] {
 			}
 			spelled := vectors(setup)
 			for c := range Cases(setup) {
-				text, err := strconv.Unquote(spelled[c.Name])
-				payload := []byte(text)
-				if err != nil {
-					if payload, err = c.Shape.Codec(setup).Encode(c.Value); err != nil || c.spell(payload) != spelled[c.Name] {
-						tb.Errorf("%s in %s: Java wrote %q, and Go %.300q (%v)", c.Name, setup.Name, spelled[c.Name], payload, err)
-						continue
-					}
-				}
-				if !yield(c, payload) {
+				if payload := c.payload(tb, spelled[c.Name]); payload != nil && !yield(c, payload) {
 					return
 				}
 			}
@@ -169,5 +165,34 @@ func (c Case) Check(codec Codec, java []byte) error {
 	if diff := Diff(c.Value, got); diff != "" {
 		return fmt.Errorf("another value was decoded in Go (-want +got):\n%s", diff)
 	}
+	// Diff takes two times for equal whatever their zones are.
+	if again, err := codec.Encode(got); err != nil || !bytes.Equal(again, payload) {
+		return fmt.Errorf("what Go decoded encodes as %.300q (%w), not as %.300q", again, err, payload)
+	}
 	return nil
+}
+
+// Vector returns what Java wrote in a setup for the case with a name like "order/0".
+func Vector(tb testing.TB, setupName, caseName string) []byte {
+	setup := Find(setupName, "string").Setup
+	for c := range Cases(setup) {
+		if c.Name == caseName {
+			return c.payload(tb, vectors(setup)[c.Name])
+		}
+	}
+	tb.Fatalf("%s has no case %s", setupName, caseName)
+	return nil
+}
+
+// payload is nil if the spelled one is a hash that Go's does not match.
+func (c Case) payload(tb testing.TB, spelled string) []byte {
+	if text, err := strconv.Unquote(spelled); err == nil {
+		return []byte(text)
+	}
+	payload, err := c.Shape.Codec(c.Setup).Encode(c.Value)
+	if err != nil || c.spell(payload) != spelled {
+		tb.Errorf("%s in %s: Java wrote %q, and Go %.300q (%v)", c.Name, c.Setup.Name, spelled, payload, err)
+		return nil
+	}
+	return payload
 }

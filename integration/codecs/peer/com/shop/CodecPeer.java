@@ -18,6 +18,7 @@ import java.text.SimpleDateFormat;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.Set;
 import java.util.TimeZone;
 import java.util.concurrent.TimeUnit;
 import org.redisson.Redisson;
@@ -25,6 +26,7 @@ import org.redisson.api.RBlockingQueue;
 import org.redisson.api.RDelayedQueue;
 import org.redisson.api.RedissonClient;
 import org.redisson.client.codec.Codec;
+import org.redisson.codec.CompositeCodec;
 import org.redisson.codec.JsonJacksonCodec;
 import org.redisson.codec.TypedJsonJacksonCodec;
 import org.redisson.config.Config;
@@ -110,18 +112,28 @@ public final class CodecPeer {
     }
 
     private static Codec newCodec(String setup, Class<?> valueClass) throws ReflectiveOperationException {
+        String[] layers = setup.split(" around ");
+        if (layers.length == 2) {
+            return (Codec) Class.forName("org.redisson.codec." + layers[0]).getConstructor(Codec.class)
+                    .newInstance(newCodec(layers[1], valueClass));
+        }
         return switch (setup) {
             case "string", "long", "integer", "double" ->
                     stock("client.codec." + Character.toUpperCase(setup.charAt(0)) + setup.substring(1));
             case "bytes" -> stock("client.codec.ByteArray");
             case "kryo" -> stock("codec.Kryo5");
+            case "kryo-references" -> (Codec) stock("codec.Kryo5").getClass()
+                    .getConstructor(Set.class, boolean.class).newInstance(Set.of(), true);
+            case "kryo-allowed" -> (Codec) stock("codec.Kryo5").getClass()
+                    .getConstructor(Set.class, boolean.class).newInstance(Set.of("com.shop.Item"), false);
+            case "composite" -> new CompositeCodec(stock("client.codec.String"), stock("codec.Kryo5"), stock("codec.JsonJackson"));
             case "marshalling" -> stock("codec.Marshalling");
             case "serialization" -> stock("codec.Serialization");
             case "msgpack", "msgpack-4.2" -> stock("codec.MsgPackJackson");
             case "jackson", "jackson-4.2" -> stock("codec.JsonJackson");
             case "jackson3" -> stock("codec.JsonJackson3");
             case "jackson-iso" -> new JsonJacksonCodec(withJavaTime().disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS));
-            case "typed" -> new TypedJsonJacksonCodec(valueClass);
+            case "typed", "typed-4.3" -> new TypedJsonJacksonCodec(valueClass);
             case "typed3" -> (Codec) Class.forName("org.redisson.codec.TypedJsonJackson3Codec")
                     .getConstructor(Class.class).newInstance(valueClass);
             case "typed-property" -> new TypedJsonJacksonCodec(valueClass, withTyping(JsonTypeInfo.As.PROPERTY));

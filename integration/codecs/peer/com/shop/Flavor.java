@@ -20,7 +20,9 @@ import java.util.concurrent.CopyOnWriteArraySet;
 
 /** The classes to use where a field declares only List, Set or Map. Contents they refuse get the usual ones. */
 enum Flavor {
-    USUAL, IMMUTABLE, SINGLETON, LINKED, SORTED, CONCURRENT, LEGACY, UNMODIFIABLE;
+    USUAL, IMMUTABLE, SINGLETON, LINKED, SORTED, CONCURRENT, LEGACY, UNMODIFIABLE,
+    /** The usual classes, and one instance for all values that are equal. */
+    SHARED;
 
     List<Object> list(List<Object> elements) {
         return switch (this) {
@@ -32,7 +34,7 @@ enum Flavor {
             case CONCURRENT -> new CopyOnWriteArrayList<>(elements);
             case LEGACY -> new Vector<>(elements);
             case UNMODIFIABLE -> Collections.unmodifiableList(elements);
-            case USUAL -> elements;
+            case USUAL, SHARED -> elements;
         };
     }
 
@@ -45,7 +47,7 @@ enum Flavor {
             case SORTED -> new TreeSet<>(elements);
             case CONCURRENT -> new CopyOnWriteArraySet<>(elements);
             case UNMODIFIABLE -> Collections.unmodifiableSet(new HashSet<>(elements));
-            case USUAL, LEGACY -> new HashSet<>(elements);
+            case USUAL, LEGACY, SHARED -> new HashSet<>(elements);
         };
     }
 
@@ -60,7 +62,7 @@ enum Flavor {
             case CONCURRENT -> new ConcurrentHashMap<>(entries);
             case LEGACY -> new Hashtable<>(entries);
             case UNMODIFIABLE -> Collections.unmodifiableMap(entries);
-            case USUAL -> {
+            case USUAL, SHARED -> {
                 // One by one, as a program fills it: the table's size is part of some payloads.
                 Map<Object, Object> map = new HashMap<>();
                 entries.forEach(map::put);

@@ -27,7 +27,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
  * The Java side of the Go package corpus. Each field here gives the declared type of the shape
  * with its name, and each class below declares its fields in the order of its Go struct.
  */
-public final class Model {
+public final class Model extends JdkModel {
     public String string;
     public Long int64;
     public Integer int32;

@@ -9,15 +9,24 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.sql.Timestamp;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Date;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -36,6 +45,8 @@ final class Values {
 
     private final Iterator<String> words;
     private final Flavor flavor;
+    private final Map<String, Object> instances = new HashMap<>();
+    private Object outermost; // of the objects
 
     private Values(String description, Flavor flavor) {
         this.words = List.of(description.split(" ")).iterator();
@@ -51,6 +62,15 @@ final class Values {
     }
 
     private Object next(JavaType declared) throws ReflectiveOperationException {
+        Object value = create(declared);
+        if (flavor != Flavor.SHARED || value == null) {
+            return value;
+        }
+        Object type = value instanceof EnumSet || value instanceof EnumMap ? declared : value.getClass();
+        return instances.computeIfAbsent(type + dump(value), unused -> value);
+    }
+
+    private Object create(JavaType declared) throws ReflectiveOperationException {
         String[] word = words.next().split(":");
         String text = word.length > 1 ? word[1] : "";
         return switch (word[0]) {
@@ -67,7 +87,17 @@ final class Values {
             case "bytes" -> HexFormat.of().parseHex(text);
             case "decimal" -> new BigDecimal(text);
             case "uuid" -> UUID.fromString(text);
-            case "time" -> time(declared, Instant.ofEpochSecond(Long.parseLong(text), Long.parseLong(word[2])), word[3].equals("true"));
+            case "time" -> time(declared, Instant.ofEpochSecond(Long.parseLong(text), Long.parseLong(word[2])), word[3].equals("true"),
+                    ZoneId.of(word[4].replace('.', ':')));
+            case "duration" -> Duration.ofNanos(Long.parseLong(text));
+            case "integer" -> new BigInteger(text).bitLength() < 64 ? BigInteger.valueOf(Long.parseLong(text)) : new BigInteger(text);
+            case "class" -> TYPES.findClass(text);
+            case "outermost" -> outermost;
+            case "view" -> {
+                Object inner = next(declared);
+                yield inner instanceof Map<?, ?> map ? Collections.unmodifiableMap(map)
+                        : inner instanceof Set<?> set ? Collections.unmodifiableSet(set) : Collections.unmodifiableList((List<?>) inner);
+            }
             case "enum" -> constant(Class.forName(text), word[2]);
             case "list" -> list(declared, Integer.parseInt(text));
             case "map" -> map(declared, Integer.parseInt(text));
@@ -76,7 +106,7 @@ final class Values {
         };
     }
 
-    private static Object time(JavaType declared, Instant at, boolean isDay) {
+    private static Object time(JavaType declared, Instant at, boolean isDay, ZoneId zone) {
         Class<?> type = declared.getRawClass();
         LocalDateTime local = type == Instant.class ? null : LocalDateTime.ofInstant(at, ZoneOffset.UTC);
         if (type == Instant.class) {
@@ -85,6 +115,12 @@ final class Values {
             return local.toLocalDate();
         } else if (type == LocalDateTime.class) {
             return local;
+        } else if (type == LocalTime.class) {
+            return local.toLocalTime();
+        } else if (type == OffsetDateTime.class) {
+            return OffsetDateTime.ofInstant(at, zone);
+        } else if (type == ZonedDateTime.class) {
+            return ZonedDateTime.ofInstant(at, zone);
         }
         return type == Timestamp.class ? new Timestamp(at.toEpochMilli()) : new Date(at.toEpochMilli());
     }
@@ -111,7 +147,7 @@ final class Values {
                 Array.set(array, i, elements.get(i));
             }
             return array;
-        } else if (declared.isContainerType() && declared.isConcrete()) {
+        } else if (declared.isContainerType() && (declared.isConcrete() || declared.hasRawClass(EnumSet.class))) {
             Collection<Object> collection = (Collection<Object>) instance(declared);
             collection.addAll(elements);
             return collection;
@@ -143,11 +179,22 @@ final class Values {
             return type.getRawClass().getDeclaredConstructors()[0].newInstance(components.toArray());
         }
         Object object = instance(type);
+        if (outermost == null) {
+            outermost = object;
+        }
+        if (object instanceof Map) { // a library's class, whose fields are its own affair
+            return map(type, Integer.parseInt(words.next().split(":")[1]));
+        }
         fill(object, type);
         return object;
     }
 
+    @SuppressWarnings("unchecked")
     private void fill(Object object, JavaType type) throws ReflectiveOperationException {
+        if (type.hasRawClass(ArrayList.class)) {
+            ((List<Object>) object).addAll(next(type) instanceof List<?> elements ? elements : List.of());
+            return;
+        }
         if (!type.getSuperClass().isJavaLangObject()) {
             fill(object, type.getSuperClass());
         }
@@ -158,9 +205,20 @@ final class Values {
         }
     }
 
+    @SuppressWarnings({"unchecked", "rawtypes"})
     private static Object instance(JavaType type) throws ReflectiveOperationException {
+        if (type.hasRawClass(EnumSet.class)) {
+            return EnumSet.noneOf((Class) type.getContentType().getRawClass());
+        } else if (type.hasRawClass(EnumMap.class)) {
+            return new EnumMap(type.getKeyType().getRawClass());
+        }
         Constructor<?> constructor = type.getRawClass().getDeclaredConstructor();
         return constructor.newInstance();
+    }
+
+    /** Codecs are free to read one of the JDK's collections as another, but not a class of the program's. */
+    private static String ownClass(Object collection) {
+        return collection.getClass().getName().startsWith("java.") ? "" : collection.getClass().getName();
     }
 
     /** Returns a text that is the same for two values only if they and their classes are equal. */
@@ -173,7 +231,7 @@ final class Values {
                 parts.add(dump(entry.getKey()) + "=" + dump(entry.getValue()));
             }
             Collections.sort(parts);
-            return "Map" + parts;
+            return "Map" + ownClass(value) + parts;
         } else if (value instanceof Collection<?> collection) {
             for (Object element : collection) {
                 parts.add(dump(element));
@@ -181,11 +239,13 @@ final class Values {
             if (value instanceof Set) {
                 Collections.sort(parts);
             }
-            return (value instanceof Set ? "Set" : "List") + parts;
+            return (value instanceof Set ? "Set" : "List") + ownClass(value) + parts;
         } else if (value.getClass().isArray()) {
             for (int i = 0; i < Array.getLength(value); i++) {
                 parts.add(dump(Array.get(value, i)));
             }
+        } else if (value instanceof ZonedDateTime time) { // its own text depends on which instance an offset is
+            parts.add(time.toOffsetDateTime() + " " + time.getZone());
         } else if (value instanceof Enum || value.getClass().getPackage() != Model.class.getPackage()) {
             parts.add(value instanceof Date date ? "" + date.getTime() : value.toString());
         } else {
