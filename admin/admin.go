@@ -1,6 +1,9 @@
 // Package admin works on whole queues as bytes, whatever their codec and whoever
-// wrote them: it finds them, counts and lists their items, checks and repairs them,
-// and exports, imports and migrates them. The rdelay command is built on it.
+// wrote them: it finds them, counts, searches and changes their items, checks and repairs
+// them, and exports, imports and migrates them. The rdelay command is built on it.
+//
+// A [Selector] picks items. [Queue.Page] and [Queue.Search] read them, and
+// [Queue.Select] returns a [Selection] to remove, reschedule or release.
 //
 // Nothing here transfers, so looking at a queue never changes it. Long work goes in
 // bounded steps, and is safe on a queue that is in use.
@@ -18,8 +21,9 @@ import (
 // Queue is a delayed queue with its ready list and all that workers hold of it. It
 // is safe for concurrent use, lives as long as its client, and needs no closing.
 type Queue struct {
-	core  *handle.Core
-	store *store.Queue
+	client *rdelay.Client
+	core   *handle.Core
+	store  *store.Queue
 }
 
 // Open returns the named queue, which need not exist. It does not ask Redis, so it
@@ -29,7 +33,7 @@ func Open(client *rdelay.Client, name string) (*Queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Queue{core: core, store: core.Store}, nil
+	return &Queue{client: client, core: core, store: core.Store}, nil
 }
 
 // Name returns the queue's name.
@@ -56,12 +60,16 @@ type Stats struct {
 func (q *Queue) Stats(ctx context.Context) (Stats, error) {
 	return handle.Call(q.core, "stats", func() (Stats, error) {
 		s, err := q.store.Stats(ctx)
-		return Stats{
-			Pending: s.Pending, Ready: s.Ready, InFlight: s.Leased, Retrying: s.Retrying, Dead: s.Dead, SetAside: s.SetAside,
-			Listed: s.Listed, OrderList: OrderList(s.OrderList), Paused: !s.PausedSince.IsZero(),
-			Now: s.Now, NextDue: s.NextDue, Overdue: s.Overdue(),
-		}, err
+		return statsOf(s), err
 	})
+}
+
+func statsOf(s store.Stats) Stats {
+	return Stats{
+		Pending: s.Pending, Ready: s.Ready, InFlight: s.Leased, Retrying: s.Retrying, Dead: s.Dead, SetAside: s.SetAside,
+		Listed: s.Listed, OrderList: OrderList(s.OrderList), Paused: !s.PausedSince.IsZero(),
+		Now: s.Now, NextDue: s.NextDue, Overdue: s.Overdue(),
+	}
 }
 
 // CountDue returns the number of pending items that are due at or before a time.

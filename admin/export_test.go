@@ -32,7 +32,7 @@ func TestVersion1IsReadAndWrittenAsEver(t *testing.T) {
 		{State: "pending", ID: "4102444800001-080102030405060708", Time: ms(4102444800001), Key: "\xff\x00", Payload: []byte("\x03order-4\xb3")},
 		{State: "pending", ID: "9007199254740992-f1f2f3f4f5f6f7f8", Time: ms(1 << 53)},
 		{State: "ready", Payload: []byte("order-40")},
-		{State: "ready", Payload: []byte("order-40")},
+		{State: "ready", Position: 1, Payload: []byte("order-40")},
 		{State: "retrying", ID: "5f0c.1", Time: ms(0), Attempts: 1, Error: "timeout", Payload: []byte("order-39")},
 		{State: "retrying", ID: "5f0c.2", Time: ms(4102444700000), Attempts: 2, Error: "no stock", Payload: []byte("order-38")},
 		{State: "dead", ID: "5f0c.3", Time: ms(1767225500000), Attempts: 10, Error: "\x1b[0m", Payload: []byte("order-37")},

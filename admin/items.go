@@ -39,8 +39,10 @@ type Item struct {
 	// for a ready item.
 	Time time.Time
 
+	Position int // of a ready item, how many were ahead of it
+
 	Payload  []byte // of a malformed entry, all its bytes
-	Key      string // a pending item's offer key, if it has one
+	Key      string // of a pending or retrying item, if it has one
 	Attempts int    // those that failed
 	Error    string // why the last one failed, or why the entry was set aside
 }
@@ -55,10 +57,7 @@ type Item struct {
 func (q *Queue) Items(ctx context.Context, state State) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
 		err := q.core.Do("list", func() error {
-			return q.walk(ctx, state, func(item Item) bool {
-				item.State = state
-				return yield(item, nil)
-			})
+			return q.searchAll(ctx, Selector{States: []State{state}}, func(r *row) bool { return yield(r.Item, nil) })
 		})
 		if err != nil {
 			yield(Item{}, err)
@@ -66,36 +65,8 @@ func (q *Queue) Items(ctx context.Context, state State) iter.Seq2[Item, error] {
 	}
 }
 
-func (q *Queue) walk(ctx context.Context, state State, visit func(Item) bool) error {
-	keys := &q.store.Keys
-	switch state {
-	case StatePending:
-		return visitAll(flatten(q.store.PendingPages(ctx)), pendingItem, visit)
-	case StateReady:
-		return visitAll(q.store.ReadyPayloads(ctx), func(payload []byte) Item { return Item{Payload: payload} }, visit)
-	case StateInFlight:
-		return visitAll(q.store.HeldItems(ctx, keys.Leases), heldItem, visit)
-	case StateRetrying:
-		return visitAll(q.store.HeldItems(ctx, keys.Retries), heldItem, visit)
-	case StateDead:
-		return visitAll(q.store.HeldItems(ctx, keys.Dead), heldItem, visit)
-	case StateSetAside:
-		return visitAll(flatten(q.store.Pages(ctx, keys.SetAside)), asideItem, visit)
-	}
-	return unknownState(state)
-}
-
 func unknownState(state State) error {
 	return fault.Invalid("the state %.40q is none of pending, ready, in-flight, retrying, dead and set-aside", state)
-}
-
-func visitAll[T any](values iter.Seq2[T, error], convert func(T) Item, visit func(Item) bool) error {
-	for value, err := range values {
-		if err != nil || !visit(convert(value)) {
-			return err
-		}
-	}
-	return nil
 }
 
 func each[T any](values iter.Seq2[T, error], use func(T) error) error {
@@ -132,7 +103,7 @@ func pendingItem(p store.Pending) Item {
 }
 
 func heldItem(h store.Held) Item {
-	return Item{ID: h.ID, Time: h.Time.Time(), Payload: h.Payload, Attempts: h.Failures, Error: h.LastError}
+	return Item{ID: h.ID, Time: h.Time.Time(), Payload: h.Payload, Key: h.Key, Attempts: h.Failures, Error: h.LastError}
 }
 
 func asideItem(m store.Member) Item {

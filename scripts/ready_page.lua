@@ -2,7 +2,8 @@
 -- after the last payload that was read, wherever that is now, or at the head if it
 -- has been taken.
 --
--- ARGV  the position after the last payload read, or 0; that payload
+-- ARGV  the position after the last payload read, or 0; that payload, or none to
+--       start at the position whatever it holds
 -- Returns {the position after this page, {payload, ...}}.
 --#include range
 
@@ -13,7 +14,7 @@ local function listed(from, to)
 end
 
 local function resume(position, last)
-  if position == 0 or redis.call('LINDEX', KEYS.ready, position - 1) == last then
+  if position == 0 or not last or redis.call('LINDEX', KEYS.ready, position - 1) == last then
     return position
   end
   -- Of equal payloads this picks the earliest: better to repeat than to skip.

@@ -20,6 +20,7 @@ type Held struct {
 	Payload   []byte
 	Failures  int
 	LastError string
+	Key       string // only of a retry
 }
 
 // HeldItems reads the leases, the retries or the dead letters, named by their
@@ -68,7 +69,7 @@ func (q *Queue) describe(ctx context.Context, members []Member) (items []Held, r
 			id, _, _ := strings.Cut(member.Value, " ")
 			items = append(items, Held{
 				ID: id, Time: member.Score,
-				Payload: row.At(0).Bytes(), Failures: row.At(1).Int(), LastError: row.At(2).Text(),
+				Payload: row.At(0).Bytes(), Failures: row.At(1).Int(), LastError: row.At(2).Text(), Key: row.At(3).Text(),
 			})
 		}
 	}

@@ -48,6 +48,31 @@ func (q *Queue) Stats(ctx context.Context) (Stats, error) {
 	if err != nil {
 		return Stats{}, err
 	}
+	return statsOf(reply), nil
+}
+
+// StatsOfAll reads the counts of one link's queues in one round trip. It returns a
+// result or an error for each.
+func StatsOfAll(ctx context.Context, queues []*Queue) ([]Stats, []error) {
+	if len(queues) == 0 {
+		return nil, nil
+	}
+	calls := make([]link.Call, len(queues))
+	for i, q := range queues {
+		calls[i] = statsScript.Call(q.Keys.bind(statsScript, nil), callerClock())
+	}
+	stats, errs := make([]Stats, len(calls)), make([]error, len(calls))
+	for i, result := range queues[0].link.Borrowed.Pipeline(ctx, calls) {
+		if q := queues[i]; result.Err != nil {
+			errs[i] = q.explain(ctx, result.Err, q.Keys.bind(statsScript, nil)...)
+		} else {
+			stats[i] = statsOf(result.Reply)
+		}
+	}
+	return stats, errs
+}
+
+func statsOf(reply link.Reply) Stats {
 	stats := Stats{
 		Head:       headOf(reply.At(0), reply.At(1)),
 		Pending:    reply.At(2).Int(),
@@ -63,5 +88,5 @@ func (q *Queue) Stats(ctx context.Context) (Stats, error) {
 	if since := reply.At(10).Int64(); since >= 0 {
 		stats.PausedSince = time.UnixMilli(since)
 	}
-	return stats, nil
+	return stats
 }

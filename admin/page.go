@@ -1,0 +1,117 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/handle"
+)
+
+const (
+	defaultPageSize = 100
+	maxPageBytes    = 4 << 20
+)
+
+// PageOptions configures [Queue.Page]. The zero value asks for the first 100 items.
+type PageOptions struct {
+	Cursor   string // [Page.Next] of the page before
+	Limit    int
+	Progress Progress // counts the items read
+}
+
+// Page is some of the items that match a selector.
+type Page struct {
+	Tally // of this page alone
+
+	Items []Item
+
+	// Next is the cursor of the next page, or empty if no item is left to read. It is
+	// short, needs no escaping in a URL, and never expires. If the selector has
+	// conditions, the next page may turn out empty.
+	Next string
+}
+
+// Page returns the matching items that follow a cursor, up to the limit or the one that
+// brings their payloads to 4 MiB. Reaching a cursor costs the same at any depth.
+//
+// Pages hold each item that stays in its state meanwhile, once. On the ready list that
+// needs consumers to take at most 2,000 items between two pages; otherwise the next
+// page starts at about the position where the last one ended.
+//
+// After an error the page has what was found so far, and a cursor from which to go on.
+// So a deadline on ctx splits a long search into steps.
+func (q *Queue) Page(ctx context.Context, selector Selector, options PageOptions) (Page, error) {
+	return handle.Call(q.core, "page", func() (Page, error) {
+		if options.Limit < 0 {
+			return Page{}, fault.Invalid("the limit %d is negative", options.Limit)
+		}
+		s, err := q.newSearch(selector, options.Cursor, options.Progress)
+		if err != nil {
+			return Page{}, err
+		}
+		var page Page
+		bytes := 0
+		s.full = func() bool { return len(page.Items) == cmp.Or(options.Limit, defaultPageSize) || bytes >= maxPageBytes }
+		err = s.run(ctx, func(r *row) bool {
+			page.Items, bytes = append(page.Items, r.Item), bytes+len(r.Payload)
+			return true
+		})
+		switch page.Tally = s.tally; {
+		case s.last == nil && err != nil:
+			page.Next = options.Cursor
+		case s.stopped || err != nil:
+			page.Next = cursorAfter(s.last).String()
+		}
+		return page, err
+	})
+}
+
+// Lookup returns the item with an ID, or another [Item.Ref], in whichever state it is.
+// An item keeps its ID among the states in flight, retrying and dead. It loses that of
+// a pending item when it is transferred or rescheduled.
+func (q *Queue) Lookup(ctx context.Context, ref string) (Item, bool, error) {
+	// A failing item goes round these states, so one that has just left a state is in the next.
+	searches := [][]State{{StateInFlight, StateRetrying, StateDead}, {StateInFlight, StateSetAside}}
+	if _, ok := parsePendingID(ref); ok {
+		searches = [][]State{{StatePending}}
+	} else if _, ok := parseReadyRef(ref); ok {
+		searches = [][]State{{StateReady}}
+	}
+	return handle.Find(q.core, "look up", func() (item Item, found bool, err error) {
+		for _, states := range searches {
+			err = q.searchAll(ctx, Selector{States: states, IDs: []string{ref}}, func(r *row) bool {
+				item, found = r.Item, true
+				return false
+			})
+			if found || err != nil {
+				break
+			}
+		}
+		return item, found, err
+	})
+}
+
+// LookupKey returns the pending or retrying item with a key or, of several, the first due.
+func (q *Queue) LookupKey(ctx context.Context, key string) (Item, bool, error) {
+	return handle.Find(q.core, "look up", func() (item Item, found bool, err error) {
+		if key == "" {
+			return item, false, fault.Invalid("the key is empty")
+		}
+		err = q.searchAll(ctx, Selector{States: []State{StatePending, StateRetrying}, Key: key}, func(r *row) bool {
+			if !found || r.Time.Before(item.Time) {
+				item, found = r.Item, true
+			}
+			return true
+		})
+		return item, found && err == nil, err
+	})
+}
+
+func (q *Queue) searchAll(ctx context.Context, selector Selector, visit func(*row) bool) error {
+	s, err := q.newSearch(selector, "", nil)
+	if err != nil {
+		return err
+	}
+	return s.run(ctx, visit)
+}

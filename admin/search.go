@@ -1,0 +1,194 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/rdelay/rdelay/internal/handle"
+	"github.com/rdelay/rdelay/internal/store"
+)
+
+// Tally says what a search has met.
+type Tally struct {
+	Read, Matched int
+
+	// Unreadable counts the items of which it is unknown whether they match: the payload
+	// cannot be decoded, or the expression fails on it. They are not among the matches.
+	// Cause says what was wrong with the first.
+	Unreadable int
+	Cause      error
+
+	// UnknownFields are those that [Selector.Where] names and no decoded payload has,
+	// such as "value.knid". They are nil to the expression, and likely misspelt.
+	UnknownFields []string
+}
+
+// Search gives visit each item that matches, until it returns false. It reads as
+// [Queue.Items] does, state by state, and changes nothing. The tally also holds after
+// an error. Progress counts the items read, and may be nil.
+func (q *Queue) Search(ctx context.Context, selector Selector, progress Progress, visit func(Item) bool) (Tally, error) {
+	return handle.Call(q.core, "search", func() (Tally, error) {
+		s, err := q.newSearch(selector, "", progress)
+		if err != nil {
+			return Tally{}, err
+		}
+		err = s.run(ctx, func(r *row) bool { return visit(r.Item) })
+		return s.tally, err
+	})
+}
+
+// search is one pass over the items that a filter may match.
+type search struct {
+	queue    *Queue
+	filter   *filter
+	progress Progress
+	from     cursor
+	full     func() bool // if set and true, the search ends before the next item
+
+	tally   Tally
+	total   int
+	last    *row // the last one read
+	stopped bool // before the end
+}
+
+func (q *Queue) newSearch(selector Selector, from string, progress Progress) (*search, error) {
+	f, err := selector.compile()
+	if err != nil {
+		return nil, err
+	}
+	s := &search{queue: q, filter: f, progress: progress}
+	if s.from, err = parseCursor(from, f.States); s.from.state != "" {
+		f.States = f.States[slices.Index(f.States, s.from.state):]
+	}
+	return s, err
+}
+
+func (s *search) run(ctx context.Context, visit func(*row) bool) error {
+	defer func() { s.tally.UnknownFields = s.filter.where.unknownFields() }()
+	if err := s.prepare(ctx); err != nil {
+		return err
+	}
+	for _, state := range s.filter.States {
+		if err := s.runOn(ctx, state, visit); err != nil || s.stopped {
+			return err
+		}
+	}
+	return nil
+}
+
+// prepare asks Redis for the time and the total, where they are needed.
+func (s *search) prepare(ctx context.Context) error {
+	f := s.filter
+	if f.DueWithin == 0 && s.progress == nil {
+		return nil
+	}
+	stats, err := s.queue.store.Stats(ctx)
+	if f.DueWithin > 0 {
+		f.high = min(f.high, store.Score(stats.Now.Add(f.DueWithin+time.Millisecond-1).UnixMilli()))
+	}
+	if s.total = len(f.IDs); err != nil || s.progress == nil || s.total > 0 || f.Key != "" {
+		return err
+	}
+	for _, state := range f.States {
+		from := s.cursorIn(state)
+		count, low := stats.Ready-from.count, f.low
+		if from.state != "" {
+			low = max(low, from.member.Score)
+		}
+		if state != StateReady {
+			if count, err = s.queue.store.CountBetween(ctx, s.queue.setOf(state), low, f.high); err != nil {
+				return err
+			}
+		}
+		s.total += max(count, 0)
+	}
+	return nil
+}
+
+func (s *search) cursorIn(state State) cursor {
+	if s.from.state == state {
+		return s.from
+	}
+	return cursor{}
+}
+
+func (s *search) runOn(ctx context.Context, state State, visit func(*row) bool) error {
+	read := func(ctx context.Context, next emit) error {
+		return s.queue.readRows(ctx, state, s.filter, s.cursorIn(state), next)
+	}
+	var visitErr error
+	examine := func(rows []row) bool {
+		visitErr = s.examine(ctx, rows, visit)
+		s.progress.report(s.tally.Read, s.total)
+		return visitErr == nil && !s.stopped
+	}
+	var readErr error
+	if s.filter.readsPayloads() {
+		readErr = readAhead(ctx, read, examine)
+	} else {
+		readErr = read(ctx, examine)
+	}
+	return cmp.Or(visitErr, readErr)
+}
+
+func (s *search) examine(ctx context.Context, rows []row, visit func(*row) bool) error {
+	for i := range rows {
+		r := &rows[i]
+		if s.stopped = s.full != nil && s.full(); s.stopped {
+			return nil
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if r.keyUnread && s.filter.readsKeys() {
+			if err := s.queue.readKeys(ctx, rows[i:]); err != nil {
+				return err
+			}
+		}
+		matches, cause := s.filter.matches(r)
+		if matches && r.keyUnread {
+			if err := s.queue.readKeys(ctx, rows[i:]); err != nil {
+				return err
+			}
+		}
+		s.last = r
+		s.tally.Read++
+		if cause != nil {
+			s.tally.Unreadable++
+			s.tally.Cause = cmp.Or(s.tally.Cause, cause)
+		} else if matches {
+			s.tally.Matched++
+			if s.stopped = !visit(r); s.stopped {
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+// readAhead lets Redis produce the next page while this one is decoded.
+func readAhead(ctx context.Context, read func(context.Context, emit) error, next emit) error {
+	ctx, cancel := context.WithCancel(ctx)
+	pages := make(chan []row)
+	defer func() {
+		cancel()
+		for range pages { //nolint:revive // it only waits for the reader to end
+		}
+	}()
+	var err error
+	go func() {
+		defer close(pages)
+		err = read(ctx, func(rows []row) bool {
+			pages <- rows
+			return true // once ctx has ended, the next call fails
+		})
+	}()
+	for rows := range pages {
+		if !next(rows) {
+			return nil
+		}
+	}
+	return err
+}

@@ -1,0 +1,167 @@
+package admin
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"io"
+	"iter"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/handle"
+	"github.com/rdelay/rdelay/internal/store"
+)
+
+const (
+	sampleSize = 10
+	// maxSampleBytes ends a sample early, since a selection may be kept for a while.
+	maxSampleBytes = 1 << 20
+	// targetChunkSize keeps a long list of targets from being copied as it grows.
+	targetChunkSize = 64 << 10
+)
+
+// SelectOptions configures [Queue.Select]. The zero value is ready to use.
+type SelectOptions struct {
+	// Save, if set, gets the selected items as an export, which [Queue.Import] reads.
+	// The export is complete when Select returns, and so before any item is changed.
+	Save io.Writer
+
+	Progress Progress // counts the items read
+}
+
+// Selection is the items that matched a selector when [Queue.Select] read them. An
+// action on it touches no others, so what a person confirmed is what happens, and an
+// item that is rescheduled moves once even if it then matches again.
+//
+// It takes about 20 bytes of memory for each pending item, and 40 for any other.
+type Selection struct {
+	Tally
+
+	Sample []Item // the first matches, ten at most
+
+	queue   *Queue
+	states  []State
+	targets map[State]*targetList
+	absent  int // the IDs that named no item
+}
+
+// Select finds the items that match, for [Selection.Remove], [Selection.Reschedule] or
+// [Selection.Release]. It changes nothing. To act on one item or a list, name them in
+// [Selector.IDs].
+//
+// It fails with [rdelay.ErrInvalid] if items match an expression that has
+// [Tally.UnknownFields]. Write value?.name for a field that every item may lack.
+func (q *Queue) Select(ctx context.Context, selector Selector, options SelectOptions) (*Selection, error) {
+	return handle.Call(q.core, "select", func() (*Selection, error) {
+		s, err := q.newSearch(selector, "", options.Progress)
+		if err != nil {
+			return nil, err
+		}
+		selection := &Selection{queue: q, states: s.filter.States, targets: map[State]*targetList{}}
+		if options.Save == nil {
+			err = s.run(ctx, selection.add)
+		} else {
+			err = selection.addAndSave(ctx, s, options.Save)
+		}
+		if err != nil {
+			return nil, err
+		}
+		selection.Tally, selection.absent = s.tally, max(len(s.filter.IDs)-s.tally.Read, 0)
+		if unknown := s.tally.UnknownFields; len(unknown) > 0 && s.tally.Matched > 0 {
+			return nil, fault.Invalid("no item has %s; check the spelling, or write ?. before a field that all may lack", strings.Join(unknown, " or "))
+		}
+		return selection, nil
+	})
+}
+
+func (s *Selection) addAndSave(ctx context.Context, search *search, w io.Writer) error {
+	buffer := bufio.NewWriter(w)
+	encoder := json.NewEncoder(buffer)
+	encoder.SetEscapeHTML(false)
+	writeErr := encoder.Encode(header{Format: formatName, Version: formatVersion, Queue: s.queue.Name()})
+	err := search.run(ctx, func(r *row) bool {
+		writeErr = cmp.Or(writeErr, encoder.Encode(r.exported()))
+		return writeErr == nil && s.add(r)
+	})
+	if err = cmp.Or(writeErr, err); err != nil {
+		return err
+	}
+	return cmp.Or(encoder.Encode(record{End: &search.tally.Matched}), buffer.Flush())
+}
+
+func (r *row) exported() record {
+	switch r.State {
+	case StatePending:
+		return pendingRecord(store.Pending{ID: store.ID{Due: r.member.Score, Tag: r.tag}, Payload: r.Payload, Key: r.Key})
+	case StateReady:
+		return newRecord(StateReady, string(r.Payload))
+	case StateSetAside:
+		return newRecord(StateSetAside, r.member.Value).at(r.member.Score)
+	default:
+		return heldRecord(r.State, store.Held{ID: r.ID, Time: r.member.Score, Payload: r.Payload, Failures: r.Attempts, LastError: r.Error})
+	}
+}
+
+func (s *Selection) add(r *row) bool {
+	if len(s.Sample) < sampleSize && !slices.ContainsFunc(s.Sample, func(i Item) bool { return len(i.Payload) > maxSampleBytes }) {
+		s.Sample = append(s.Sample, r.Item)
+	}
+	if s.targets[r.State] == nil {
+		s.targets[r.State] = &targetList{}
+	}
+	switch list := s.targets[r.State]; r.State {
+	case StatePending:
+		list.add(r.member.Score, r.tag)
+	case StateReady:
+		digest := digestOf(r.Payload)
+		list.add(store.Score(r.Position), string(digest[:]))
+	default:
+		list.add(r.member.Score, r.ID)
+	}
+	return true
+}
+
+// target is what it takes to find a selected item again.
+type target struct {
+	score store.Score // of a ready item, its position
+	name  string      // a pending item's tag, a ready item's digest, or else the ID
+	index int         // in its list
+}
+
+// targetList packs targets into bytes, so that millions fit in memory.
+type targetList struct {
+	chunks [][]byte
+	length int
+}
+
+func (l *targetList) add(score store.Score, name string) {
+	if len(l.chunks) == 0 || len(l.chunks[len(l.chunks)-1]) >= targetChunkSize {
+		l.chunks = append(l.chunks, nil)
+	}
+	chunk := &l.chunks[len(l.chunks)-1]
+	*chunk = binary.BigEndian.AppendUint64(*chunk, math.Float64bits(float64(score)))
+	*chunk = append(binary.AppendUvarint(*chunk, uint64(len(name))), name...)
+	l.length++
+}
+
+func (l *targetList) all() iter.Seq[target] {
+	return func(yield func(target) bool) {
+		index := 0
+		for _, chunk := range l.chunks {
+			for ; len(chunk) > 0; index++ {
+				score := store.Score(math.Float64frombits(binary.BigEndian.Uint64(chunk)))
+				size, width := binary.Uvarint(chunk[8:])
+				chunk = chunk[8+width:]
+				if !yield(target{score, string(chunk[:size]), index}) {
+					return
+				}
+				chunk = chunk[size:]
+			}
+		}
+	}
+}

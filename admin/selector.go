@@ -1,0 +1,206 @@
+package admin
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/store"
+)
+
+// Selector picks items. An item must meet every condition that is set, so the zero
+// Selector picks all pending items.
+//
+// Not every state has every property. Ready items have no time, only pending and
+// retrying items have a key, and pending and ready items have no error. A state that
+// lacks what a condition needs is left out, and it is an error if none remains.
+type Selector struct {
+	// States says where to look. It is [StatePending] if empty. States are always read
+	// in the order of [States].
+	States []State
+
+	IDs []string // any of these, as [Item.Ref] gives them
+	Key string   // the offer key
+
+	// Contains is text in the payload. Without a Decoder it must be there byte for byte.
+	Contains string
+
+	// ErrorContains is text in [Item.Error].
+	ErrorContains string
+
+	// These bound [Item.Time]. DueAfter includes its instant and DueBefore does not.
+	// DueWithin counts from Redis's clock, and includes what is overdue.
+	DueAfter, DueBefore time.Time
+	DueWithin           time.Duration
+
+	// Where is an expression of up to 4,096 bytes in the language of
+	// https://expr-lang.org, such as
+	//
+	//	value.kind == "COUPON" && attempts > 2
+	//
+	// It can use value and class, which are what the Decoder makes of the payload, and
+	// key, due, attempts and error.
+	Where string
+
+	// Zone is that of due, and of a date in Where that names none. Nil is the local zone.
+	Zone *time.Location
+
+	// Decoder reads payloads for Contains and Where. Package compat/jar has one for all
+	// of Redisson's codecs.
+	Decoder compat.Decoder
+}
+
+// States returns every state, in the order that items pass through them.
+func States() []State {
+	return []State{StatePending, StateReady, StateInFlight, StateRetrying, StateDead, StateSetAside}
+}
+
+// Validate returns the [rdelay.ErrInvalid] that using the selector would, without
+// asking Redis. For a bad expression, it gives the line and the column.
+func (s Selector) Validate() error {
+	if _, err := s.compile(); err != nil {
+		return fmt.Errorf("rdelay: %w", err)
+	}
+	return nil
+}
+
+// filter is a checked Selector, for one goroutine.
+type filter struct {
+	Selector
+
+	low, high store.Score // both included
+	where     *expression // or nil
+	contains  func(payload []byte) (bool, error)
+}
+
+func (s Selector) compile() (*filter, error) {
+	f := &filter{Selector: s, low: store.Score(math.Inf(-1)), high: store.Score(math.Inf(1))}
+	if s.Decoder != nil && s.Contains != "" {
+		f.contains = s.Decoder.Search(s.Contains)
+	} else {
+		text := []byte(s.Contains)
+		f.contains = func(payload []byte) (bool, error) { return bytes.Contains(payload, text), nil }
+	}
+	if err := f.setPeriod(); err != nil {
+		return nil, err
+	}
+	if err := f.setStates(); err != nil {
+		return nil, err
+	}
+	if err := f.setIDs(); err != nil || s.Where == "" {
+		return f, err
+	}
+	var err error
+	f.where, err = compileExpression(s.Where, s.Decoder, cmp.Or(s.Zone, time.Local))
+	return f, err
+}
+
+func (f *filter) setPeriod() (err error) {
+	if f.DueWithin < 0 {
+		return fault.Invalid("the period %v is negative", f.DueWithin)
+	}
+	if !f.DueAfter.IsZero() {
+		if f.low, err = store.ScoreAt(f.DueAfter); err != nil {
+			return err
+		}
+	}
+	if !f.DueBefore.IsZero() {
+		end, err := store.ScoreAt(f.DueBefore)
+		if err != nil {
+			return err
+		}
+		f.high = store.Score(math.Nextafter(float64(end), math.Inf(-1)))
+	}
+	if f.low > f.high {
+		return fault.Invalid("no time is both from %v on and before %v", f.DueAfter.Format(time.RFC3339), f.DueBefore.Format(time.RFC3339))
+	}
+	return nil
+}
+
+func (f *filter) setStates() (lacking error) {
+	wanted := f.States
+	if len(wanted) == 0 {
+		wanted = []State{StatePending}
+	}
+	for _, state := range wanted {
+		if !slices.Contains(States(), state) {
+			return unknownState(state)
+		}
+	}
+	f.States = slices.DeleteFunc(States(), func(state State) bool {
+		if !slices.Contains(wanted, state) {
+			return true
+		}
+		err := f.appliesTo(state)
+		lacking = cmp.Or(lacking, err)
+		return err != nil
+	})
+	if len(f.States) > 0 {
+		return nil
+	}
+	return lacking
+}
+
+func (f *filter) appliesTo(state State) error {
+	switch {
+	case f.Key != "" && state != StatePending && state != StateRetrying:
+		return fault.Invalid("Redis keeps no key for %s items; search for text in their payloads", state)
+	case f.ErrorContains != "" && (state == StatePending || state == StateReady):
+		return fault.Invalid("%s items have no error; retrying and dead ones do", state)
+	case state == StateReady && (f.DueWithin > 0 || !f.DueAfter.IsZero() || !f.DueBefore.IsZero()):
+		return fault.Invalid("Redis keeps no due time for ready items")
+	}
+	return nil
+}
+
+// setIDs drops repeated IDs. Only those of pending and of ready items have a form to check.
+func (f *filter) setIDs() error {
+	f.IDs = slices.Clone(f.IDs)
+	for i, text := range f.IDs {
+		if id, ok := parsePendingID(text); ok {
+			f.IDs[i] = idText(id)
+		}
+	}
+	slices.Sort(f.IDs)
+	f.IDs = slices.Compact(f.IDs)
+	if slices.ContainsFunc(f.States, func(state State) bool { return state != StatePending && state != StateReady }) {
+		return nil
+	}
+	for _, id := range f.IDs {
+		_, pending := parsePendingID(id)
+		if _, ready := parseReadyRef(id); !pending && !ready {
+			return fault.Invalid("%.60q is not an ID, which looks like 1767225600000-07c1d2e3f4a5b697", id)
+		}
+	}
+	return nil
+}
+
+func (f *filter) readsPayloads() bool { return f.Contains != "" || f.where != nil }
+
+func (f *filter) readsKeys() bool { return f.Key != "" || f.where != nil && f.where.usesKey }
+
+// matches tries the cheap conditions first, so an item that fails one is never
+// unreadable. An error means that it cannot tell.
+func (f *filter) matches(r *row) (bool, error) {
+	switch {
+	case r.State != StateReady && (r.member.Score < f.low || r.member.Score > f.high),
+		f.Key != "" && r.Key != f.Key,
+		!strings.Contains(r.Error, f.ErrorContains):
+		return false, nil
+	case r.malformed != nil:
+		return false, r.malformed
+	}
+	if found, err := f.contains(r.Payload); !found || err != nil {
+		return false, err
+	}
+	if f.where != nil {
+		return f.where.matches(&r.Item)
+	}
+	return true, nil
+}

@@ -1,0 +1,108 @@
+package store
+
+import (
+	"context"
+	"math"
+
+	"github.com/rdelay/rdelay/internal/link"
+)
+
+var (
+	countDueScript   = link.NewScript("count_due", link.Repeatable)
+	scoresScript     = link.NewScript("scores", link.Repeatable)
+	keyHoldersScript = link.NewScript("key_holders", link.Repeatable)
+)
+
+// PageAfter reads the page of a sorted set that follows a member, which need not be
+// in it. The page is empty at the set's end.
+func (q *Queue) PageAfter(ctx context.Context, set string, after Member) ([]Member, error) {
+	score := after.Score.String()
+	if after == (Member{Score: Score(math.Inf(-1))}) {
+		score = "" // the start
+	}
+	reply, err := q.runWith(ctx, q.link.Borrowed, pageScript, extraKeys{"timeout": set}, score, after.Value)
+	return membersOf(reply), err
+}
+
+func membersOf(reply link.Reply) []Member {
+	members := make([]Member, 0, reply.Len()/2)
+	for row := range reply.Rows(2) {
+		members = append(members, Member{Value: row.At(0).Text(), Score: scoreOf(row.At(1))})
+	}
+	return members
+}
+
+// ReadyPage is a run of the ready list.
+type ReadyPage struct {
+	Payloads [][]byte
+	End      int // the position after the last
+}
+
+// ReadyAt reads a page of the ready list from a position.
+func (q *Queue) ReadyAt(ctx context.Context, position int) (ReadyPage, error) {
+	return q.readyPage(ctx, position)
+}
+
+// ReadyAfter reads the page that follows another, wherever consumers have shifted that.
+func (q *Queue) ReadyAfter(ctx context.Context, page ReadyPage) (ReadyPage, error) {
+	return q.readyPage(ctx, max(page.End, 0), page.Payloads[len(page.Payloads)-1])
+}
+
+func (q *Queue) readyPage(ctx context.Context, args ...any) (ReadyPage, error) {
+	reply, err := q.run(ctx, q.link.Borrowed, readyPageScript, args...)
+	return ReadyPage{End: reply.At(0).Int(), Payloads: link.Map(reply.At(1), link.Reply.Bytes)}, err
+}
+
+// Describe reads the leading members of a set of held items, leaves out any that have
+// gone, and returns the members that it did not reach.
+func (q *Queue) Describe(ctx context.Context, members []Member) (items []Held, rest []Member, err error) {
+	return q.describe(ctx, members)
+}
+
+// FindMembers returns those of up to a page of values that a sorted set has.
+func (q *Queue) FindMembers(ctx context.Context, set string, values []string) ([]Member, error) {
+	reply, err := q.runWith(ctx, q.link.Borrowed, scoresScript, extraKeys{"set": set}, appendStrings(nil, values)...)
+	var members []Member
+	for i := range reply.Len() {
+		if score, ok := reply.At(i).Score(); ok {
+			members = append(members, Member{Value: values[i], Score: Score(score)})
+		}
+	}
+	return members, err
+}
+
+// RetriesHolding returns the retries that have a key, the first due first.
+func (q *Queue) RetriesHolding(ctx context.Context, key string) ([]Member, error) {
+	reply, err := q.run(ctx, q.link.Borrowed, keyHoldersScript, key)
+	return membersOf(reply), err
+}
+
+// PendingHolding returns the ID under which a key was last offered. The item may have left.
+func (q *Queue) PendingHolding(ctx context.Context, key string) (ID, bool, error) {
+	tag, err := q.do(ctx, link.Repeatable, "hget", q.Keys.KeyIndex, "k"+key)
+	if tag.IsNil() {
+		return ID{}, false, err
+	}
+	members, err := q.FindMembers(ctx, q.Keys.KeyDue, []string{tag.Text()})
+	if len(members) == 0 {
+		return ID{}, false, err
+	}
+	return ID{Due: members[0].Score, Tag: tag.Text()}, true, nil
+}
+
+// CountBetween returns how many members of a sorted set have a score from low to high.
+func (q *Queue) CountBetween(ctx context.Context, set string, low, high Score) (int, error) {
+	reply, err := q.do(ctx, link.Repeatable, "zcount", set, low.String(), high.String())
+	return reply.Int(), err
+}
+
+// CountDueBefore returns, at one instant, the number of pending items that are due
+// before each of the times, and then the number of all.
+func (q *Queue) CountDueBefore(ctx context.Context, times []Score) ([]int, error) {
+	args := make([]any, len(times))
+	for i, time := range times {
+		args[i] = time.String()
+	}
+	reply, err := q.run(ctx, q.link.Borrowed, countDueScript, args...)
+	return link.Map(reply, link.Reply.Int), err
+}
