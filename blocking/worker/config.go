@@ -58,7 +58,7 @@ type config struct {
 }
 
 func defaults() config {
-	return config{Policy: runner.Policy{
+	return config{pattern: defaultPatternConfig, Policy: runner.Policy{
 		Concurrency: 1,
 		Weight:      1,
 		Lease:       30 * time.Second,

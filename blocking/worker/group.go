@@ -17,6 +17,7 @@ import (
 type Group struct {
 	defaults config
 	runner   *runner.Runner
+	owners   owners
 }
 
 // NewGroup returns a group with no queues. [WithConcurrency] sets its total of
@@ -47,6 +48,9 @@ func Handle[T any](group *Group, queue *blocking.Queue[T], handler Handler[T], o
 		c, err := group.configFor(inHandle, options)
 		if err == nil {
 			_, err = add(group, h, handler, c, false)
+		}
+		if err == nil {
+			group.owners.addHandled(h.Session, h.Name)
 		}
 		return err
 	})

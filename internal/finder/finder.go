@@ -34,19 +34,17 @@ type Config struct {
 	Pattern  *Pattern
 	IdleTime time.Duration
 
-	// Wants is asked, one name at a time, whenever a queue is found that is not served.
-	Wants func(name string) bool
-	// Serve starts work on a queue, and calls touch whenever that shows it in use. It
-	// returns nil if the queue is another's after all. Calls may overlap.
-	Serve func(ctx context.Context, name string, touch func()) (Service, error)
-}
+	// SkipLists leaves a queue unfound while it has nothing but a ready list.
+	SkipLists bool
 
-// Service is the work on one queue.
-type Service interface {
-	// Ended reports whether the work has stopped by itself.
-	Ended() bool
-	// Close stops it, and waits.
-	Close()
+	// Wants is asked whenever a queue is found, and again while it is served.
+	Wants func(name string) bool
+	// Serve starts work on a queue, and calls touch whenever that shows it in use. Its
+	// stop waits for that work, and is nil if the queue is another's after all. The
+	// context is Run's. Calls may overlap, with each other and with those of Wants.
+	Serve func(ctx context.Context, name string, touch func()) (stop func(), err error)
+	// Scanned, which may be nil, is called after each round of scanning that worked.
+	Scanned func()
 }
 
 type finder struct {
@@ -62,7 +60,7 @@ type finder struct {
 	banned     map[string]bool
 }
 
-// Run finds queues until ctx ends, and returns when their services have closed. It
+// Run finds queues until ctx ends, and returns when the work on them has stopped. It
 // logs its failures, and outlasts them.
 func Run(ctx context.Context, config Config) {
 	f := &finder{
@@ -70,7 +68,7 @@ func Run(ctx context.Context, config Config) {
 		candidates: map[string]bool{}, served: map[string]*served{}, banned: map[string]bool{},
 	}
 	s := &scanner{
-		pattern: f.Pattern, pool: f.Session.Link.Blocking, found: f.notice,
+		pattern: f.Pattern, skipLists: f.SkipLists, pool: f.Session.Link.Blocking, found: f.notice,
 		asked: make(chan struct{}, 1), passes: map[string]*pass{},
 	}
 	var tasks sync.WaitGroup
@@ -81,11 +79,12 @@ func Run(ctx context.Context, config Config) {
 		case <-time.After(subscribeWait):
 		case <-ctx.Done():
 		}
-		s.run(ctx, f.scanFailed)
+		s.run(ctx, f.scanned)
 	})
 	tasks.Go(func() {
 		for tick := time.Tick(f.IdleTime / looksPerIdleTime); await(ctx, tick); {
 			f.review(ctx)
+			signal(f.noticed) // for the candidates that were put off
 		}
 	})
 	for await(ctx, f.noticed) {
@@ -132,11 +131,14 @@ func (f *finder) subscribe(s *scanner) (stop func()) {
 	}
 }
 
-func (f *finder) scanFailed(err error) {
-	if link.Denied(err) {
+func (f *finder) scanned(err error) {
+	switch {
+	case link.Denied(err):
 		f.log.Error("SCAN refused; only a queue that gets its first pending item is found", "error", err)
-	} else {
+	case err != nil:
 		f.log.Warn("cannot scan for queues; trying again", "error", err)
+	case f.Scanned != nil:
+		f.Scanned()
 	}
 }
 

@@ -30,27 +30,19 @@ type site struct {
 	stop func()
 
 	mu       sync.Mutex
-	services map[string]*service
+	services map[string]bool
 	starts   map[string]int
+	dropped  atomic.Bool // it no longer wants t:dropped
 }
-
-type service struct {
-	ended atomic.Bool
-	touch func()
-	close func()
-}
-
-func (s *service) Ended() bool { return s.ended.Load() }
-func (s *service) Close()      { s.close() }
 
 func find(t *testing.T, e *te.Env, pattern string, idleTime time.Duration) *site {
-	s := &site{e: e, services: map[string]*service{}, starts: map[string]int{}}
+	s := &site{e: e, services: map[string]bool{}, starts: map[string]int{}}
 	ctx, cancel := context.WithCancel(e.Ctx)
 	var running sync.WaitGroup
 	running.Go(func() {
 		finder.Run(ctx, finder.Config{
 			Session: te.Must(handle.SessionOf(e.Client)), Pattern: te.Must(finder.Parse(pattern)), IdleTime: idleTime,
-			Wants: func(name string) bool { return !strings.HasSuffix(name, "unwanted") },
+			Wants: func(name string) bool { return name != "t:unwanted" && (name != "t:dropped" || !s.dropped.Load()) },
 			Serve: s.serve,
 		})
 	})
@@ -62,37 +54,36 @@ func find(t *testing.T, e *te.Env, pattern string, idleTime time.Duration) *site
 	return s
 }
 
-func (s *site) serve(_ context.Context, name string, touch func()) (finder.Service, error) {
+func (s *site) serve(_ context.Context, name string, _ func()) (func(), error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.starts[name]++; strings.HasSuffix(name, "broken") {
+	if s.starts[name]++; name == "t:broken" || name == "t:shaky" && s.starts[name] == 1 {
 		return nil, errors.New("it is broken")
 	}
-	if s.services[name] != nil {
+	if s.services[name] {
 		panic(name + " is served twice")
 	}
-	s.services[name] = &service{touch: touch, close: func() {
+	s.services[name] = true
+	return func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(s.services, name)
-	}}
-	return s.services[name], nil
+	}, nil
 }
 
-func (s *site) snapshot() (map[string]*service, map[string]int) {
+func (s *site) snapshot() (map[string]bool, map[string]int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return maps.Clone(s.services), maps.Clone(s.starts)
 }
 
 // await waits until exactly these queues are served.
-func (s *site) await(names ...string) (services map[string]*service) {
+func (s *site) await(names ...string) {
 	slices.Sort(names)
 	s.e.Await("it serves "+strings.Join(names, ", "), func() bool {
-		services, _ = s.snapshot()
+		services, _ := s.snapshot()
 		return slices.Equal(slices.Sorted(maps.Keys(services)), names)
 	})
-	return services
 }
 
 func offer(e *te.Env, name string) {
@@ -103,6 +94,7 @@ func offer(e *te.Env, name string) {
 func do(e *te.Env, words ...any) { te.Must(e.Redis.Do(e.Ctx, words...).Result()) }
 
 func TestAScanFindsEveryKindOfWorkAndNothingElse(t *testing.T) {
+	t.Parallel()
 	e := te.New(t)
 	for _, name := range []string{"t:pending", "t:{tag}:pending", "t:unwanted", "t:broken", "other:t:"} {
 		offer(e, name)
@@ -129,25 +121,27 @@ func TestAScanFindsEveryKindOfWorkAndNothingElse(t *testing.T) {
 	te.Equal(t, "still served", len(services), 0)
 }
 
-func TestAQueueIsLetGoOnlyWhenItStaysEmptyAndUnused(t *testing.T) {
+func TestAQueueIsLetGoWhenItStaysEmptyOrIsNoLongerWanted(t *testing.T) {
+	t.Parallel()
 	e := te.New(t)
-	for _, name := range []string{"t:emptied", "t:full", "t:ended"} {
+	for _, name := range []string{"t:emptied", "t:full", "t:dropped"} {
 		do(e, "rpush", name, "v")
 	}
 	do(e, "zadd", "rdelay:repeats-due:{t:repeat}", 1, "x")
 	s := find(t, e, "t:*", briefly)
-	services := s.await("t:emptied", "t:full", "t:ended", "t:repeat")
+	s.await("t:emptied", "t:full", "t:dropped", "t:repeat")
 
-	do(e, "del", "t:emptied", "t:ended")
-	services["t:ended"].ended.Store(true)
+	do(e, "del", "t:emptied")
+	s.dropped.Store(true)
 	s.await("t:full", "t:repeat")
 	offer(e, "t:emptied")
 	s.await("t:emptied", "t:full", "t:repeat")
 	_, starts := s.snapshot()
-	te.Equal(t, "starts", starts, map[string]int{"t:emptied": 2, "t:full": 1, "t:ended": 1, "t:repeat": 1})
+	te.Equal(t, "starts", starts, map[string]int{"t:emptied": 2, "t:full": 1, "t:dropped": 1, "t:repeat": 1})
 }
 
 func TestThePatternDecidesBetweenTwins(t *testing.T) {
+	t.Parallel()
 	for pattern, want := range map[string]string{"sh*": "shop", "{sh*": "{shop}", "*": "shop"} {
 		e := te.New(t)
 		offer(e, "shop")
@@ -156,6 +150,7 @@ func TestThePatternDecidesBetweenTwins(t *testing.T) {
 }
 
 func TestATwinsReadyListEndsTheServiceForGood(t *testing.T) {
+	t.Parallel()
 	e := te.New(t)
 	offer(e, "shop")
 	offer(e, "shelf")

@@ -57,7 +57,7 @@ func TestWithoutScanMessagesFindQueuesOfThisDatabase(t *testing.T) {
 	t.Parallel()
 	e := te.New(t)
 	logInWith(e, "-scan")
-	s := find(t, e, "t:*", time.Hour)
+	s := find(t, e, "t:*", briefly)
 	e.AwaitLog("SCAN refused")
 	e.Await("it has subscribed", func() bool { return te.Must(e.Redis.PubSubNumPat(e.Ctx).Result()) == 2 })
 
@@ -67,7 +67,10 @@ func TestWithoutScanMessagesFindQueuesOfThisDatabase(t *testing.T) {
 	e.Client = own
 	offer(e, "t:plain")
 	offer(e, "t:{tagged}")
-	s.await("t:plain", "t:{tagged}")
+	offer(e, "t:shaky") // its one message must be enough, although the first start fails
+	s.await("t:plain", "t:{tagged}", "t:shaky")
+	_, starts := s.snapshot()
+	te.Equal(t, "starts", starts, map[string]int{"t:plain": 1, "t:{tagged}": 1, "t:shaky": 2})
 }
 
 func TestWithoutPSubscribeAScanFindsQueuesAmongManyKeys(t *testing.T) {

@@ -28,9 +28,10 @@ const (
 
 // scanner finds the queues that no message announces, by passes over each master.
 type scanner struct {
-	pattern *Pattern
-	pool    *link.Pool
-	found   func(names ...string)
+	pattern   *Pattern
+	skipLists bool
+	pool      *link.Pool
+	found     func(names ...string)
 
 	hurries atomic.Int64  // how often a quick pass was asked for
 	asked   chan struct{} // cuts the rest between rounds short
@@ -54,8 +55,8 @@ func (s *scanner) hurry() {
 	signal(s.asked)
 }
 
-// run scans until ctx ends, and tells failed why a round fell short.
-func (s *scanner) run(ctx context.Context, failed func(error)) {
+// run scans until ctx ends, and reports how each round went.
+func (s *scanner) run(ctx context.Context, report func(error)) {
 	for ctx.Err() == nil {
 		select {
 		case <-s.asked:
@@ -63,8 +64,8 @@ func (s *scanner) run(ctx context.Context, failed func(error)) {
 		}
 		end := time.Now().Add(round)
 		err := s.pool.ForEachMaster(ctx, func(ctx context.Context, master link.Master) error { return s.walk(ctx, master, end) })
-		if err != nil && ctx.Err() == nil {
-			failed(err)
+		if ctx.Err() == nil {
+			report(err)
 		}
 		select {
 		case <-time.After(time.Until(end)):
@@ -101,7 +102,11 @@ func (s *scanner) passOf(master string) *pass {
 	defer s.mu.Unlock()
 	if last := s.passes[master]; last == nil || last.done() {
 		hurries := s.hurries.Load()
-		s.passes[master] = &pass{lists: "0", sets: "0", hurries: hurries, hurried: last == nil || last.hurries != hurries}
+		next := &pass{sets: "0", hurries: hurries, hurried: last == nil || last.hurries != hurries}
+		if !s.skipLists {
+			next.lists = "0"
+		}
+		s.passes[master] = next
 	}
 	return s.passes[master]
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rdelay/rdelay/internal/link"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
@@ -19,7 +20,7 @@ const (
 // served is a queue that the finder has taken.
 type served struct {
 	store      *store.Queue
-	service    Service // nil once it closes
+	stop       func() // nil once it has been called
 	emptyLooks atomic.Int32
 }
 
@@ -57,10 +58,10 @@ func (f *finder) admit(ctx context.Context) {
 				return nil
 			})
 		case presence.Err != nil:
-			f.log.Error("cannot look at a queue that was found", "queue", q.name(), "error", presence.Err)
+			f.failed(q, presence.Err)
 		}
 	})
-	_ = opening.Wait() // failures are logged, and the next scan tries again
+	_ = opening.Wait() // the tasks log their failures
 }
 
 // wanted takes the candidates, and returns those that are to be served.
@@ -85,14 +86,25 @@ func (f *finder) wanted() (queues []*served) {
 }
 
 func (f *finder) serve(ctx context.Context, q *served) {
-	service, err := f.Serve(ctx, q.name(), q.touch)
+	stop, err := f.Serve(ctx, q.name(), q.touch)
 	if err != nil && ctx.Err() == nil {
-		f.log.Error("cannot serve a queue that was found", "queue", q.name(), "error", err)
+		f.failed(q, err)
 	}
-	if err == nil && service != nil {
+	if err == nil && stop != nil {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		q.service, f.served[q.name()] = service, q
+		q.stop, f.served[q.name()] = stop, q
+	}
+}
+
+// failed keeps a queue as a candidate if the fault may pass, since the next scan can
+// be minutes away.
+func (f *finder) failed(q *served, err error) {
+	f.log.Error("cannot serve a queue that was found; trying again", "queue", q.name(), "error", err)
+	if !link.Permanent(err) {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.candidates[q.name()] = true
 	}
 }
 
@@ -111,7 +123,7 @@ func (f *finder) serving() (queues []*served) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, q := range f.served {
-		if q.service != nil {
+		if q.stop != nil {
 			queues = append(queues, q)
 		}
 	}
@@ -125,7 +137,7 @@ func (f *finder) review(ctx context.Context) {
 		case presence.TwinReady:
 			f.ban(q.name())
 			f.letGo(q)
-		case q.service.Ended():
+		case !f.Wants(q.name()):
 			f.letGo(q)
 		case presence.HasWork || presence.Err != nil:
 			q.touch()
@@ -137,11 +149,11 @@ func (f *finder) review(ctx context.Context) {
 
 func (f *finder) letGo(q *served) {
 	f.mu.Lock()
-	service := q.service
-	q.service = nil
+	stop := q.stop
+	q.stop = nil
 	f.mu.Unlock()
 	f.closing.Go(func() {
-		service.Close()
+		stop()
 		f.mu.Lock()
 		delete(f.served, q.name())
 		f.mu.Unlock()

@@ -133,7 +133,7 @@ func open[T any](ctx context.Context, client *rdelay.Client, name string, codec 
 	if err != nil {
 		return nil, err
 	}
-	if err := validate(codec); err != nil {
+	if err := CheckCodec(codec); err != nil {
 		return nil, c.Fail("open", err)
 	}
 	checker, checks := codec.(formatChecker)
@@ -151,7 +151,8 @@ func open[T any](ctx context.Context, client *rdelay.Client, name string, codec 
 	return &Queue[T]{Core: c, Line: taker.NewLine(c.Scope, c.Log, c.Store), codec: codec}, nil
 }
 
-func validate[T any](codec compat.Codec[T]) error {
+// CheckCodec refuses a codec that is nil, or whose Validate method objects.
+func CheckCodec[T any](codec compat.Codec[T]) error {
 	if codec == nil {
 		return fault.Invalid("the codec is nil")
 	}

@@ -8,7 +8,18 @@ import (
 
 // StartTransfer moves the queue's due items until its Scope closes.
 func (c *Core) StartTransfer(options transfer.Options) error {
-	return c.Session.Transfers.Start(transfer.Queue{Options: options, Store: c.Store, Scope: c.Scope, Log: c.Log, Report: c.observeTransfer})
+	return c.StartWatchedTransfer(options, func(store.Transferred) {})
+}
+
+// StartWatchedTransfer is StartTransfer, and tells worked of each transfer or poll that did.
+func (c *Core) StartWatchedTransfer(options transfer.Options, worked func(store.Transferred)) error {
+	report := func(result store.Transferred, err error) {
+		if err == nil {
+			worked(result)
+		}
+		c.observeTransfer(result, err)
+	}
+	return c.Session.Transfers.Start(transfer.Queue{Options: options, Store: c.Store, Scope: c.Scope, Log: c.Log, Report: report})
 }
 
 // ExpectDue tells this client's transfer, if it has one for the queue, that an
