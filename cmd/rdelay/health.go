@@ -1,52 +1,67 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"log/slog"
+	"net"
 	"net/http"
 	"strings"
-	"sync"
 	"time"
 
-	"github.com/rdelay/rdelay"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/rdelay/rdelay/admin"
 )
 
-// maxSilence is ten missed polls.
-const maxSilence = 10 * time.Second
+const httpTimeout = 10 * time.Second
 
-// health knows when each queue's transfer last worked. A backlog does not count
-// against it, as restarting the sidecar would only make that longer.
-type health struct {
-	mu     sync.Mutex
-	worked map[string]time.Time
-}
-
-func newHealth() *health { return &health{worked: map[string]time.Time{}} }
-
-func (h *health) record(event rdelay.TransferEvent) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if event.Err == nil {
-		h.worked[event.Queue] = time.Now()
+// serve answers the sidecar's routes until stop is called. Transfer does not depend on it.
+func (s *sidecar) serve() (addr string, stop func(), err error) {
+	listener, err := net.Listen("tcp", s.listen)
+	if err != nil {
+		return "", nil, err
 	}
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(s.metrics, s.unseen, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	routes := http.NewServeMux()
+	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
+	routes.HandleFunc("GET /healthz", s.answerHealth)
+	routes.HandleFunc("GET /livez", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	server := &http.Server{
+		Handler: routes, ReadTimeout: httpTimeout, WriteTimeout: httpTimeout,
+		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelError),
+	}
+	go func() {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			s.log.Error("the HTTP server has stopped", "error", err)
+		}
+	}()
+	return listener.Addr().String(), func() { server.Close() }, nil
 }
 
-func (h *health) stalled(names []string) (lines []string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, name := range names {
-		if time.Since(h.worked[name]) > maxSilence {
-			lines = append(lines, fmt.Sprintf("%s: no transfer has worked in the last %v", printable(name), maxSilence))
+// answerHealth does not count a backlog as a fault, since a restart would only make it longer.
+func (s *sidecar) answerHealth(w http.ResponseWriter, _ *http.Request) {
+	if faults := s.faults(); faults != nil {
+		http.Error(w, strings.Join(faults, "\n"), http.StatusServiceUnavailable)
+		return
+	}
+	fmt.Fprintln(w, "ok")
+}
+
+func (s *sidecar) faults() (lines []string) {
+	transferrer := s.transferrer.Load()
+	if transferrer == nil {
+		return []string{"waiting for Redis"}
+	}
+	for _, source := range transferrer.Stalled() {
+		work := "transfer"
+		if source.Pattern {
+			work = "scan for queues"
 		}
+		lines = append(lines, fmt.Sprintf("%s: no %s has worked in the last %v", printable(source.Name), work, admin.StalledAfter))
 	}
 	return lines
-}
-
-func (h *health) handler(names []string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		if stalled := h.stalled(names); stalled != nil {
-			http.Error(w, strings.Join(stalled, "\n"), http.StatusServiceUnavailable)
-			return
-		}
-		fmt.Fprintln(w, "ok")
-	}
 }

@@ -46,15 +46,23 @@ func escape(text string) string {
 // comes back in a complaint about the command line.
 var secrets = regexp.MustCompile(`(://)\S*(@)|(password=)[^\s"]*`)
 
-func (a *app) complain(err error) {
+// complaint returns an error's text without any password.
+func complaint(err error) string {
 	message := strings.ReplaceAll(strings.TrimPrefix(err.Error(), "rdelay: "), "\t", "  ")
-	message = secrets.ReplaceAllStringFunc(message, func(secret string) string {
+	return secrets.ReplaceAllStringFunc(message, func(secret string) string {
 		if secret == placeholderLogin {
 			return secret
 		}
 		return secrets.ReplaceAllString(secret, "$1$3***$2")
 	})
-	fmt.Fprintln(a.stderr, "rdelay:", escape(message))
+}
+
+func (a *app) complain(err error) {
+	if a.jsonLog {
+		a.logger().Error("exiting", "error", complaint(err))
+	} else {
+		fmt.Fprintln(a.stderr, "rdelay:", escape(complaint(err)))
+	}
 }
 
 func printJSON[T any](w io.Writer, value T) error {

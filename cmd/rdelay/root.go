@@ -28,6 +28,7 @@ type app struct {
 	zone       *time.Location
 	maxPayload int // in MiB
 
+	jsonLog bool // standard error is a log in JSON, the last complaint included
 	started bool // the command line was understood
 }
 
@@ -167,4 +168,9 @@ func addYes(cmd *cobra.Command, yes *bool) {
 	cmd.Flags().BoolVarP(yes, "yes", "y", false, "confirm the change")
 }
 
-func (a *app) logger() *slog.Logger { return slog.New(slog.NewTextHandler(a.stderr, nil)) }
+func (a *app) logger() *slog.Logger {
+	if a.jsonLog {
+		return slog.New(slog.NewJSONHandler(a.stderr, nil))
+	}
+	return slog.New(slog.NewTextHandler(a.stderr, nil))
+}

@@ -2,86 +2,164 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
-	"net"
-	"net/http"
-	"slices"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rdelay/rdelay"
-	"github.com/rdelay/rdelay/compat"
-	"github.com/rdelay/rdelay/delayed"
+	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/prom"
 )
 
-const httpTimeout = 10 * time.Second
+const (
+	connectRetry = time.Second
+	// waitingReminder is the time between two lines of the log that say Redis is away.
+	waitingReminder = 30 * time.Second
+
+	// firstUnseenCheck leaves a pattern the time for its first scan.
+	firstUnseenCheck = 3 * time.Second
+	unseenInterval   = time.Minute
+	checksPerWarning = 10
+)
 
 // sidecar transfers queues, and tells how that goes.
 type sidecar struct {
-	listen    string
-	keepOrder bool
-	metrics   *prom.Observer
-	health    *health
-}
+	options      admin.TransferOptions
+	listen       string
+	waitForRedis bool
 
-func (s *sidecar) Observe(event rdelay.Event) {
-	s.metrics.Observe(event)
-	if event, ok := event.(rdelay.TransferEvent); ok {
-		s.health.record(event)
-	}
+	log         *slog.Logger
+	metrics     *prom.Observer
+	unseen      prometheus.Gauge
+	transferrer atomic.Pointer[admin.Transferrer] // nil until Redis has answered
 }
 
 func (a *app) transferCommand() *cobra.Command {
-	s := &sidecar{metrics: prom.New(), health: newHealth()}
+	s := &sidecar{metrics: prom.New(), unseen: prometheus.NewGauge(prometheus.GaugeOpts{
+		Name: "rdelay_unseen_sources", Help: "Named queues that have had no item, and patterns that have matched no queue, since the start.",
+	})}
 	cmd := &cobra.Command{
-		Use:   "transfer QUEUE...",
+		Use:   "transfer [QUEUE...]",
 		Short: "Keep moving due items to the ready lists, as a sidecar",
-		Long: `Transfer the named queues until Ctrl-C or SIGTERM, so that they never stall, even if
-only Java uses them. Any number may run at once. It serves /metrics and /healthz.`,
-		Example:           "  rdelay transfer orders reminders",
-		Args:              takes(1, -1),
+		Long: `Transfer the named queues, and those that --match finds, until Ctrl-C or SIGTERM. They
+then never stall, even if only Java uses them. Any number may run at once.
+
+It serves /metrics, /healthz, and /livez, which does not depend on Redis. With --json
+its log is JSON.
+
+The names "shop" and "{shop}" share their pending items, but not their ready list. A
+pattern takes the second only if it starts with a brace.`,
+		Example: "  rdelay transfer orders reminders\n  rdelay transfer --match 'tenant:*' --wait-for-redis --json",
+		Args: func(cmd *cobra.Command, names []string) error {
+			if len(names)+len(s.options.Patterns) == 0 {
+				return fmt.Errorf("got no queue and no --match; usage: %s", cmd.UseLine())
+			}
+			return nil
+		},
 		ValidArgsFunction: a.completeQueues,
+		RunE: func(cmd *cobra.Command, names []string) error {
+			a.started, a.jsonLog = true, a.json
+			s.log, s.options.Queues = a.logger(), names
+			return unlessStopped(cmd.Context(), true, s.run(a, cmd))
+		},
 	}
-	cmd.Flags().StringVar(&s.listen, "listen", "127.0.0.1:9736", "the `address` to serve on, or '' for none")
-	cmd.Flags().BoolVar(&s.keepOrder, "keep-order", false, "never sort a long order list, so that Java's peek and poll see offer order")
-	cmd.RunE = a.connected(func(ctx context.Context, client *rdelay.Client, names []string) error {
-		return unlessStopped(ctx, true, s.run(ctx, client, slices.Compact(slices.Sorted(slices.Values(names))), a.logger()))
-	}, rdelay.WithObserver(s))
+	flags := cmd.Flags()
+	flags.StringArrayVar(&s.options.Patterns, "match", nil, "also transfer the queues whose names fit this Redis `glob`, as they appear; may be repeated")
+	flags.StringVar(&s.listen, "listen", "127.0.0.1:9736", "the `address` to serve on, or '' for none")
+	flags.BoolVar(&s.options.KeepOrder, "keep-order", false, "never sort a long order list, so that Java's peek and poll see offer order")
+	flags.BoolVar(&s.waitForRedis, "wait-for-redis", false, "if Redis cannot be reached at the start, keep trying instead of exiting")
 	return cmd
 }
 
-func (s *sidecar) run(ctx context.Context, client *rdelay.Client, names []string, log *slog.Logger) error {
-	var options []delayed.Option
-	if s.keepOrder {
-		options = append(options, delayed.WithoutSorting())
+// run listens before it connects, so that /livez answers while Redis is away.
+func (s *sidecar) run(a *app, cmd *cobra.Command) error {
+	if err := s.options.Validate(); err != nil {
+		return err
 	}
-	for _, name := range names {
-		if _, err := delayed.Open(ctx, client, name, compat.Bytes(), options...); err != nil {
+	if s.listen != "" {
+		addr, stop, err := s.serve()
+		if err != nil {
 			return err
 		}
+		defer stop()
+		s.listen = addr
 	}
-	if s.listen == "" {
-		log.Info("transferring", "queues", len(names))
-		<-ctx.Done()
-		return nil
+	connectAndTransfer := a.connected(s.transfer, rdelay.WithObserver(s.metrics))
+	for ctx, logged := cmd.Context(), (time.Time{}); ctx.Err() == nil; sleep(ctx, connectRetry) {
+		err := connectAndTransfer(cmd, s.options.Queues)
+		if !s.waitForRedis || s.transferrer.Load() != nil || exitCode(err) != exitFailed {
+			return err
+		}
+		if time.Since(logged) > waitingReminder {
+			s.announce(slog.LevelWarn, "waiting for Redis", "error", complaint(err))
+			logged = time.Now()
+		}
 	}
+	return nil
+}
 
-	listener, err := net.Listen("tcp", s.listen)
+// announce logs what the sidecar is doing, and where it listens.
+func (s *sidecar) announce(level slog.Level, message string, attrs ...any) {
+	if s.listen != "" {
+		attrs = append(attrs, "listen", s.listen)
+	}
+	s.log.Log(context.Background(), level, message, attrs...)
+}
+
+func (s *sidecar) transfer(ctx context.Context, client *rdelay.Client, names []string) error {
+	transferrer, err := admin.NewTransferrer(client, s.options)
 	if err != nil {
 		return err
 	}
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(s.metrics, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	routes := http.NewServeMux()
-	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
-	routes.Handle("GET /healthz", s.health.handler(names))
-	server := &http.Server{Handler: routes, ReadTimeout: httpTimeout, WriteTimeout: httpTimeout}
-	defer context.AfterFunc(ctx, func() { server.Close() })()
-	log.Info("transferring", "queues", len(names), "listen", listener.Addr())
-	return server.Serve(listener)
+	s.transferrer.Store(transferrer)
+	s.announce(slog.LevelInfo, "transferring", "queues", len(names), "patterns", len(s.options.Patterns))
+	tasks, ctx := errgroup.WithContext(ctx)
+	tasks.Go(func() error { return transferrer.Run(ctx) })
+	s.watchUnseen(ctx, transferrer)
+	return tasks.Wait()
+}
+
+// watchUnseen warns of the names that may be mistyped, until ctx ends. They do not fail
+// the health check, because a queue has no keys until its first item.
+func (s *sidecar) watchUnseen(ctx context.Context, transferrer *admin.Transferrer) {
+	for checks, wait := 0, firstUnseenCheck; sleep(ctx, wait); wait = unseenInterval {
+		unseen := transferrer.Unseen(ctx)
+		s.unseen.Set(float64(len(unseen)))
+		if len(unseen) == 0 {
+			continue
+		}
+		if checks%checksPerWarning == 0 {
+			for _, source := range unseen {
+				s.warnUnseen(source)
+			}
+		}
+		checks++
+	}
+}
+
+func (s *sidecar) warnUnseen(source admin.TransferSource) {
+	switch {
+	case source.Pattern:
+		s.log.Warn("no queue has matched this pattern yet; check it, and the database number", "pattern", source.Name)
+	case strings.ContainsAny(source.Name, "*?["):
+		s.log.Warn("this queue has had no item yet; if its name is meant as a pattern, put --match before it", "queue", source.Name)
+	default:
+		s.log.Warn("this queue has had no item yet; check its name, and the database number", "queue", source.Name)
+	}
+}
+
+// sleep waits for d, and reports false if ctx ends first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
