@@ -35,3 +35,14 @@ type Decoded struct {
 	// Strings has the readable text in a payload whose Value is not known.
 	Strings []string
 }
+
+// Encoder writes the payloads of any codec, for tools that have no Go type for
+// them. Package compat/jar has one. An Encoder must be safe for concurrent use.
+type Encoder interface {
+	// Codecs lists the names that Encode takes.
+	Codecs() []string
+
+	// Encode returns the payload for an object of a Java class, whose value is
+	// the JSON in text. With no class, it returns the payload for text as a string.
+	Encode(codec, class, text string) ([]byte, error)
+}

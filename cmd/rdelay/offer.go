@@ -35,6 +35,7 @@ func (a *app) offerCommand() *cobra.Command {
 		Short: "Store items that fall due later, and print their IDs",
 		Long:  "Offer each payload or, with none, each line of standard input that is not blank.",
 		Example: `  rdelay offer orders order-42 --in 30m --codec kryo
+  rdelay offer orders '{"id":42}' --in 30m --codec kryo --class com.shop.Order --classpath app.jar
   rdelay offer reminders call-ann --at '2027-01-05 09:00:00' --tz Europe/Paris --key ann
   seq 3 | rdelay offer numbers --in 2d`,
 		Args: takes(1, -1),
@@ -48,6 +49,7 @@ func (a *app) offerCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&f.replace, "replace", false, "take the place of the pending item with that key")
 	cmd.Flags().BoolVar(&f.raw, "raw", false, "offer all of standard input as one payload, byte for byte")
 	cmd.MarkFlagsMutuallyExclusive("raw", "codec")
+	cmd.MarkFlagsMutuallyExclusive("raw", "class")
 	return cmd
 }
 

@@ -1,132 +1,109 @@
 package main
 
 import (
-	"context"
-	"errors"
+	"bytes"
+	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
+	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
-	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/compat"
-	"github.com/rdelay/rdelay/compat/jackson"
-	"github.com/rdelay/rdelay/compat/kryo"
-	"github.com/rdelay/rdelay/compat/marshalling"
-	"github.com/rdelay/rdelay/compat/msgpack"
+	"github.com/rdelay/rdelay/compat/jar"
 )
 
-// codecs has, under the name that compat.Detect gives it, each way to store a string.
-var codecs = map[string]compat.Codec[string]{
-	"text":        verbatim{},
-	"kryo":        kryo.New[string](),
-	"jackson":     jackson.New[string](),
-	"msgpack":     msgpack.New[string](),
-	"marshalling": marshalling.New[string](),
+// classpathFlag is the value of --classpath.
+type classpathFlag struct{ lists []string }
+
+func (f *classpathFlag) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.lists, "classpath", nil,
+		"the `jars` and folders with the payloads' Java classes, separated by "+string(filepath.ListSeparator))
 }
 
-// verbatim stores any bytes as they are.
-type verbatim struct{}
-
-func (verbatim) Encode(text string) ([]byte, error)    { return []byte(text), nil }
-func (verbatim) Decode(payload []byte) (string, error) { return string(payload), nil }
-
-// only stores as they are the payloads of one codec, and refuses any other.
-type only struct {
-	verbatim
-
-	format compat.Format
-}
-
-func (o only) Encode(text string) ([]byte, error) {
-	payload := []byte(text)
-	if writerOf(payload) == o.format {
-		return payload, nil
+// open returns nil if the flag was not given. The files stay open until the process ends.
+func (f *classpathFlag) open() (*jar.Classpath, error) {
+	if f.lists == nil {
+		return nil, nil //nolint:nilnil // package jar takes nil for no classes
 	}
-	advice := "--codec text stores it as it is"
-	if codecs[o.format.String()] != nil {
-		advice = fmt.Sprintf("--codec %v stores it as a Java String, and %s", o.format, advice)
-	}
-	return nil, badInput("the queue holds %v payloads, and this is not one; %s", o.format, advice)
+	return openClasspath(f.lists)
 }
 
-// writerOf guesses the codec that wrote a payload. Jackson's strings name no class.
-func writerOf(payload []byte) compat.Format {
-	format := compat.Detect(payload)
-	if format == compat.FormatJSON && payload[0] == '"' {
-		return compat.FormatJackson
+func (f *classpathFlag) decoder() (compat.Decoder, error) {
+	classpath, err := f.open()
+	if err != nil {
+		return nil, err
 	}
-	return format
+	return jar.NewDecoder(classpath), nil
 }
 
-// codecFlag is the value of --codec.
-type codecFlag struct{ named compat.Codec[string] }
-
-func (f *codecFlag) addTo(cmd *cobra.Command) {
-	names := slices.Sorted(maps.Keys(codecs))
-	list := strings.Join(names, ", ")
-	cmd.Flags().Func("codec", "store each payload as a string of this `codec`: "+list+" (default text)", func(name string) error {
-		if f.named = codecs[name]; f.named == nil {
-			return errors.New("the codecs are " + list)
-		}
-		return nil
-	})
-	completeFlag(cmd, "codec", names)
-}
-
-// codecFor returns the named codec. Without one it stores text, unless the queue's
-// next item shows that its consumers could not read that.
-func (f *codecFlag) codecFor(ctx context.Context, q target) (compat.Codec[string], error) {
-	if f.named != nil {
-		return f.named, nil
-	}
-	for _, state := range []admin.State{admin.StatePending, admin.StateReady} {
-		for item, err := range q.Items(ctx, state) {
-			if err != nil {
-				return nil, err
-			}
-			switch format := writerOf(item.Payload); format {
-			case compat.FormatText, compat.FormatJSON, compat.FormatUnknown:
-				return verbatim{}, nil
-			default:
-				return only{format: format}, nil
-			}
-		}
-	}
-	return verbatim{}, nil
-}
+// bareDecoder has no classpath.
+var bareDecoder = sync.OnceValue(func() compat.Decoder { return jar.NewDecoder(nil) })
 
 // payloadJSON is a payload for programs.
 type payloadJSON struct {
-	Codec  string  `json:"codec"`
-	Text   *string `json:"text,omitempty"` // if it is text, JSON or a string of a known codec
-	Base64 []byte  `json:"payload_base64"`
+	Codec       string          `json:"codec"`
+	Class       string          `json:"class,omitempty"`
+	Text        *string         `json:"text,omitempty"`  // if it is text, JSON or a string of a known codec
+	Value       json.RawMessage `json:"value,omitempty"` // if it can be decoded
+	Strings     []string        `json:"strings,omitempty"`
+	DecodeError string          `json:"decode_error,omitempty"`
+	Base64      []byte          `json:"payload_base64"`
 }
 
-func describePayload(payload []byte) payloadJSON {
-	format := compat.Detect(payload)
-	described := payloadJSON{Codec: format.String(), Base64: append([]byte{}, payload...)}
-	codec := codecs[described.Codec]
-	if format == compat.FormatText || format == compat.FormatJSON || format == compat.FormatJackson {
-		codec = compat.String()
+func describePayload(payload []byte) payloadJSON { return describeWith(bareDecoder(), payload) }
+
+func describeWith(decoder compat.Decoder, payload []byte) payloadJSON {
+	decoded, err := decoder.Decode(payload)
+	described := payloadJSON{
+		Codec: decoded.Codec, Class: decoded.Class, Text: decoded.Text, Strings: decoded.Strings, Base64: append([]byte{}, payload...),
 	}
-	if codec != nil {
-		if text, err := codec.Decode(payload); err == nil {
-			described.Text = &text
-		}
+	if err == nil {
+		described.Value, err = compactJSON(decoded.Value)
+	}
+	if err != nil {
+		described.DecodeError = err.Error()
 	}
 	return described
 }
 
+func compactJSON(value any) ([]byte, error) {
+	var line bytes.Buffer
+	err := printJSON(&line, value)
+	return bytes.TrimSpace(line.Bytes()), err
+}
+
 // String returns the payload on one line, in full and safe for a terminal.
 func (p payloadJSON) String() string {
-	if p.Text != nil {
+	switch {
+	case p.Text != nil:
 		return printable(*p.Text)
+	case p.Value != nil:
+		return p.withClass(string(p.Value))
+	case p.Class != "":
+		words := []string{printable(p.Class)}
+		for _, text := range p.Strings {
+			words = append(words, strconv.QuoteToGraphic(text))
+		}
+		return strings.Join(words, " ")
+	default:
+		return strconv.QuoteToASCII(string(p.Base64))
 	}
-	return strconv.QuoteToASCII(string(p.Base64))
+}
+
+// withClass names an object's class last, so that a cell that is cut still shows fields.
+func (p payloadJSON) withClass(value string) string {
+	fields, isObject := strings.CutSuffix(value, "}")
+	if !isObject || p.Class == "" || strings.HasPrefix(p.Class, "java.") {
+		return value
+	}
+	if fields != "{" {
+		fields += ","
+	}
+	class, _ := compactJSON(p.Class) // a string cannot fail
+	return fields + `"@class":` + string(class) + "}"
 }
 
 // shorten cuts a table's cell to a number of characters.

@@ -5,19 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"os/signal"
+	"strconv"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/delayed"
 )
 
 type takeFlags struct {
-	count   uint
-	timeout time.Duration
-	raw     bool
+	count     uint
+	timeout   time.Duration
+	raw       bool
+	classpath classpathFlag
 }
 
 func (a *app) takeCommand() *cobra.Command {
@@ -27,7 +30,7 @@ func (a *app) takeCommand() *cobra.Command {
 		Short: "Wait for due items, remove them and print them",
 		Long: `Take items as a consumer does, at most once, and print one a line as ls shows it.
 It transfers while it waits. An item that it cannot print goes back to the ready list.`,
-		Example: "  rdelay take orders --timeout 5s\n  rdelay take orders --count 0 --json",
+		Example: "  rdelay take orders --timeout 5s\n  rdelay take orders --count 0 --json\n  rdelay take orders --classpath app.jar",
 		Args:    takes(1, 1),
 	}, func(ctx context.Context, q target, _ []string) error {
 		return a.take(ctx, q, f)
@@ -40,12 +43,18 @@ It transfers while it waits. An item that it cannot print goes back to the ready
 		return err
 	})
 	cmd.Flags().BoolVar(&f.raw, "raw", false, "write one payload byte for byte, to a file or a pipe")
+	f.classpath.addTo(cmd)
+	cmd.MarkFlagsMutuallyExclusive("raw", "classpath")
 	return cmd
 }
 
 func (a *app) take(ctx context.Context, q target, f takeFlags) error {
 	if f.raw && (a.json || f.count != 1 || isTerminal(a.stdout)) {
 		return badInput("--raw writes one payload to a file or a pipe, so it suits no terminal, --json or --count")
+	}
+	decoder, err := f.classpath.decoder()
+	if err != nil {
+		return err
 	}
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe must not kill the process with an item in hand
 	queue, err := q.open(ctx)
@@ -65,7 +74,7 @@ func (a *app) take(ctx context.Context, q target, f takeFlags) error {
 		if err != nil {
 			return unlessStopped(ctx, endless, err)
 		}
-		if err := a.printTaken(payload, f.raw); err != nil {
+		if err := a.printTaken(payload, decoder, f.raw); err != nil {
 			if lost := queue.Ready().Put(context.WithoutCancel(ctx), payload); lost != nil {
 				return fmt.Errorf("%w, and the item %q cannot be put back: %w", err, payload, lost)
 			}
@@ -84,11 +93,16 @@ func takeWithin(ctx context.Context, queue *delayed.Queue[[]byte], timeout time.
 	return queue.Take(ctx)
 }
 
-func (a *app) printTaken(payload []byte, raw bool) error {
+func (a *app) printTaken(payload []byte, decoder compat.Decoder, raw bool) error {
 	if raw {
 		_, err := a.stdout.Write(payload)
 		return err
 	}
-	described := describePayload(payload)
-	return report(a, described, described.String())
+	described := describeWith(decoder, payload)
+	line := described.String()
+	if described.Value == nil && described.Text == nil && described.Class != "" {
+		// The item has left Redis, and its class and strings are not all of it.
+		line += " " + strconv.QuoteToASCII(string(payload))
+	}
+	return report(a, described, line)
 }

@@ -21,9 +21,10 @@ type Syntax struct {
 // Format joins the mapper to a syntax.
 func (m *Mapper) Format(syntax Syntax) typed.Format {
 	return typed.Format{
-		Name: syntax.Name,
-		Own:  syntax.Own,
-		Map:  m.mapType,
+		Name:  syntax.Name,
+		Own:   syntax.Own,
+		Map:   m.mapType,
+		Plain: syntax.plain,
 		Encode: func(s *schema.Schema, v reflect.Value) ([]byte, error) {
 			e := encoder{Mapper: m, schema: s}
 			tree, err := e.root(v)

@@ -25,7 +25,7 @@ type codec struct {
 func New[T any](format Format, rules schema.Rules) *typed.Codec[T] {
 	c := &codec{syntax: format}
 	c.named = sync.OnceValue(c.namedTypes)
-	f := typed.Format{Name: "serialization", Own: []sniff.Format{sniff.Serialization}, Encode: c.encode, Decode: c.decode}
+	f := typed.Format{Name: "serialization", Own: []sniff.Format{sniff.Serialization}, Encode: c.encode, Decode: c.decode, Plain: format.plain}
 	rules.Format, rules.Check = compat.FormatSerialization, c.check
 	if format == River {
 		f.Name, f.Own, rules.Format = "marshalling", []sniff.Format{sniff.Marshalling}, compat.FormatMarshalling

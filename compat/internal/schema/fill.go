@@ -30,13 +30,18 @@ func (s *Scratch) giveBack(v reflect.Value) {
 
 // IsPlain reports whether a Go value of the type is the very value that travels:
 // no interface, pointer or Marshaler stands between.
-func (t *Type) IsPlain() bool { return !t.Pointer && t.Kind != Interface && t.adapter == nil }
+func (t *Type) IsPlain() bool {
+	return !t.Pointer && t.Kind != Interface && t.adapter == nil && t.Dynamic == nil
+}
 
 // Fill has decode write a value of type bound, and stores it in v, whose type is
 // t. It is the inverse of Resolve; the two types differ if t is an interface.
 func (s *Scratch) Fill(t, bound *Type, v reflect.Value, decode func(reflect.Value) error) error {
 	if t.Kind != Interface && bound.IsPlain() {
 		return decode(v)
+	}
+	if bound.Dynamic != nil {
+		return s.fillDynamic(bound, v, decode)
 	}
 	var body, whole reflect.Value
 	if bound.Pointer {

@@ -119,6 +119,9 @@ func (s *Schema) Knows(class string) bool { return s.byClass[class] != nil || Na
 // Bind returns the type to decode into when the payload names a class where t
 // is expected. That is t itself unless t is an interface.
 func (s *Schema) Bind(t *Type, class string) (*Type, error) {
+	if t.Dynamic != nil {
+		return t.Dynamic.Bind(class)
+	}
 	if t.Kind != Interface {
 		if !t.accepts(class) && !s.isSubclass(class, t.Kind) {
 			return nil, t.mismatch(class)

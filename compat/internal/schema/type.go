@@ -72,6 +72,8 @@ type Type struct {
 	Layout    string         // of a time: the tag's layout, for text formats
 	Zone      *time.Location // of a time: the tag's zone, if any
 
+	Dynamic *Dynamic // of a type that was made from a class file
+
 	ordinals, jsonOrdinals map[string]int
 	adapter                *adapter
 }

@@ -19,6 +19,9 @@ import (
 // Resolve looks through an interface, a Marshaler and a pointer, and returns the value to
 // write with its type. The type is nil for Java's null.
 func (s *Schema) Resolve(t *Type, v reflect.Value) (*Type, reflect.Value, error) {
+	if t.Dynamic != nil {
+		return t.Dynamic.Resolve(v.Interface())
+	}
 	if t.Kind == Interface {
 		if v.IsNil() {
 			return nil, v, nil

@@ -21,6 +21,8 @@ type Format struct {
 	// Doubt, if not nil, finds signs that a payload of this format was written
 	// with other settings or classes than the codec has. The value is scratch.
 	Doubt func(*schema.Schema, []byte, reflect.Value) error
+	// Plain, if not nil, decodes a payload with no schema, as package plain has it.
+	Plain func([]byte) (value any, class string, err error)
 }
 
 // Codec carries a T in a Format. Each public codec is defined as one, and a nil

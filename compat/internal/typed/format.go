@@ -22,3 +22,6 @@ func (c *Codec[T]) CheckFormat(payload []byte) error {
 	}
 	return mismatch
 }
+
+// Format returns the part of the codec that works with any schema.
+func (c *Codec[T]) Format() Format { return c.format }

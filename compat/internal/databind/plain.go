@@ -1,0 +1,78 @@
+package databind
+
+import (
+	"strings"
+	"time"
+
+	"github.com/rdelay/rdelay/compat/internal/plain"
+	"github.com/rdelay/rdelay/compat/internal/schema"
+)
+
+// plain decodes a payload by its shape, with any typing.
+func (s Syntax) plain(payload []byte) (value any, class string, err error) {
+	text, err := s.Text(payload)
+	if err != nil {
+		return nil, "", err
+	}
+	d, err := open(text, s.Lex)
+	if err != nil {
+		return nil, "", err
+	}
+	if value, class = d.plain(d.root); d.root.Kind == Binary {
+		class = schema.Bytes.Class()
+	}
+	return value, class, nil
+}
+
+// plain takes the class's name out of a value. Only an object keeps it.
+func (d *document) plain(n Node) (value any, class string) {
+	class, body, wrapped := d.unwrap(n)
+	if !wrapped || !classLike.MatchString(class) {
+		class, body, _ = d.cutClassProperty(n)
+	}
+	switch value = d.plainBody(body); v := value.(type) {
+	case map[string]any:
+		if class != "" && !strings.HasPrefix(class, "java.") {
+			v[plain.ClassKey] = class
+		}
+	case int64:
+		if t := schema.Natural(class); t != nil && t.Kind == schema.Date {
+			value = plain.Time(t.Kind, time.UnixMilli(v).UTC())
+		}
+	}
+	return value, class
+}
+
+func (d *document) plainBody(n Node) any {
+	switch n.Kind {
+	case Bool:
+		return n.Int != 0
+	case Int:
+		return n.Int
+	case Float:
+		return plain.Float(n.Float(), 32)
+	case Double:
+		return plain.Float(n.Float(), 64)
+	case Number:
+		return plain.Number(n.Text)
+	case String:
+		return n.Text
+	case Binary:
+		return plain.Bytes([]byte(n.Text))
+	case Array:
+		elements := make([]any, n.Int)
+		for i, item := range d.all(n) {
+			elements[i], _ = d.plain(item)
+		}
+		return elements
+	case Object:
+		properties, items := make(map[string]any, n.Int/2), d.items(n)
+		for range n.properties() {
+			name := items.name().Text
+			properties[name], _ = d.plain(items.next())
+		}
+		return properties
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,163 @@
+package jar
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/compat/internal/classtype"
+	"github.com/rdelay/rdelay/compat/internal/javaclass"
+	"github.com/rdelay/rdelay/compat/internal/plain"
+	"github.com/rdelay/rdelay/compat/internal/schema"
+	"github.com/rdelay/rdelay/compat/internal/search"
+)
+
+const (
+	maxLayers  = 2 // of compression inside compression
+	kryoByName = 1 // starts a payload whose class is not a String or a primitive's box
+)
+
+var errUnknownCodec = errors.New("the payload is binary data of no known codec")
+
+// decoder implements compat.Decoder.
+type decoder struct {
+	codecs       map[string]objectCodec
+	loader       *javaclass.Loader
+	hasClasspath bool
+	anyClass     *schema.Schema // of a Kryo payload
+}
+
+// NewDecoder returns a decoder for the payloads of every codec, compressed or not.
+//
+// Only Kryo objects need the classpath, which may be nil. Without their classes,
+// Decode fails for them but gives their class and strings, and Search looks for
+// the bytes that Kryo would write. The classpath must stay open while the
+// decoder is in use.
+//
+// docs/payloads.md says how each Java type appears, and what a search finds.
+func NewDecoder(classpath *Classpath) compat.Decoder {
+	loader := classpath.loaderOrEmpty()
+	return &decoder{
+		codecs: objectCodecs(), loader: loader, hasClasspath: classpath.check() == nil,
+		anyClass: &schema.Schema{Root: classtype.ForDecoding(loader)},
+	}
+}
+
+// expanded is a payload with any compression taken off.
+type expanded struct {
+	data   []byte
+	format compat.Format
+	codec  string
+}
+
+func expand(payload []byte) (expanded, error) {
+	p := expanded{data: payload}
+	for layer := 0; ; layer++ {
+		p.format = compat.Detect(p.data)
+		p.codec += p.format.String()
+		compressor := compressors[p.format.String()]
+		if compressor == nil {
+			return p, nil
+		}
+		if layer == maxLayers {
+			return p, fmt.Errorf("the payload is compressed more than %d times", maxLayers)
+		}
+		var err error
+		if p.data, err = compressor.Decode(p.data); err != nil {
+			return p, err
+		}
+		p.codec += "+"
+	}
+}
+
+func (d *decoder) Decode(payload []byte) (compat.Decoded, error) {
+	p, err := expand(payload)
+	result := compat.Decoded{Codec: p.codec}
+	if err != nil {
+		return result, err
+	}
+	if p.isText() {
+		result.Text = new(string(p.data))
+	}
+	value, class, err := d.decode(p)
+	if result.Class = class; err != nil {
+		if p.format == compat.FormatKryo {
+			_, rest := search.KryoClass(p.data)
+			result.Strings = search.KryoStrings(rest)
+		}
+		return result, err
+	}
+	if text, ok := value.(string); ok && (class == "" || class == schema.String.Class()) {
+		if result.Text == nil {
+			result.Text = &text
+		}
+		value = d.jsonInside(text)
+	} else if object, ok := value.(map[string]any); ok && object[plain.ClassKey] == class {
+		delete(object, plain.ClassKey)
+	}
+	result.Value = value
+	return result, nil
+}
+
+func (p expanded) isText() bool {
+	return p.format == compat.FormatText || p.format == compat.FormatJSON || p.format == compat.FormatJackson
+}
+
+func (d *decoder) decode(p expanded) (value any, class string, err error) {
+	switch p.format {
+	case compat.FormatUnknown:
+		return nil, "", errUnknownCodec
+	case compat.FormatText:
+		if compat.IsNull(p.data) {
+			return nil, "", nil
+		}
+		return string(p.data), "", nil
+	case compat.FormatKryo:
+		class, rest := search.KryoClass(p.data)
+		value, err = d.decodeKryo(p.data, class, rest)
+		return value, class, err
+	case compat.FormatJSON:
+		return d.codecs[compat.FormatJackson.String()].Plain(p.data)
+	default:
+		return d.codecs[p.format.String()].Plain(p.data)
+	}
+}
+
+// jsonInside returns the JSON object or array that text holds, or else text.
+func (d *decoder) jsonInside(text string) any {
+	if start := strings.TrimSpace(text); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") {
+		if value, _, err := d.codecs[compat.FormatJackson.String()].Plain([]byte(text)); err == nil {
+			return value
+		}
+	}
+	return text
+}
+
+func (d *decoder) Search(text string) func(payload []byte) (bool, error) {
+	term := search.New(text)
+	return func(payload []byte) (bool, error) {
+		p, err := expand(payload)
+		switch {
+		case err != nil:
+			return false, err
+		case term.InBytes(p.data):
+			return true, nil
+		case p.format == compat.FormatUnknown || p.format == compat.FormatText:
+			return false, nil
+		case p.format == compat.FormatKryo && term.IsNumber() && p.data[0] == kryoByName && !term.InKryo(p.data):
+			return false, nil // far cheaper than decoding, and the usual result
+		}
+		value, class, err := d.decode(p)
+		switch {
+		case err != nil && p.format == compat.FormatKryo:
+			return term.InKryo(p.data), nil
+		case err != nil:
+			return false, err
+		case term.InValue(value) || strings.Contains(class, text) && !javaclass.InJDK(class):
+			return true, nil
+		}
+		inner, isString := value.(string)
+		return isString && term.InValue(d.jsonInside(inner)), nil
+	}
+}
