@@ -5,7 +5,9 @@ package model
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"sync"
+	"testing"
 	"time"
 )
 
@@ -33,6 +35,8 @@ type ledger struct {
 	items  map[string]*history
 	totals map[fate]int
 }
+
+func newLedger() *ledger { return &ledger{items: map[string]*history{}, totals: map[fate]int{}} }
 
 func (l *ledger) add(due time.Time, exact bool) (value string) {
 	l.mu.Lock()
@@ -63,6 +67,13 @@ func (l *ledger) total(f fate) int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.totals[f]
+}
+
+func (l *ledger) judge(t *testing.T) {
+	t.Helper()
+	if faults := l.faults(); len(faults) > 0 {
+		t.Errorf("%d faults, among them:\n%s", len(faults), strings.Join(faults[:min(len(faults), 10)], "\n"))
+	}
 }
 
 // faults lists every broken promise. The time of a pending item's fate is its score.

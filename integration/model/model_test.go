@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -33,18 +32,19 @@ const (
 	searchWindow = 100_000
 )
 
-func TestLongShuffledQueueSharedWithJava(t *testing.T) {
+func TestQueuesSharedWithJava(t *testing.T) {
 	// Redis announces each RENAME, which is how a sort ends.
 	server := redisserver.Start(t, redisserver.WithConfig("notify-keyspace-events Kg"))
 	peer := javapeer.Start(t, javapeer.Redisson4_8, javapeer.Single(server.Addr()))
+	t.Run("workers", func(t *testing.T) { playWorkers(t, server, peer) })
 	for i, pending := range []int{25_000, 40_000, 120_000} {
-		t.Run(fmt.Sprint(pending), func(t *testing.T) {
+		t.Run(fmt.Sprint(pending, " shuffled"), func(t *testing.T) {
 			name := fmt.Sprint("model-", i)
 			r := &round{
 				t: t, name: name, keys: compat.KeysOf(name),
 				rdb:    redis.NewClient(&redis.Options{Addr: server.Addr(), ReadTimeout: patience}),
 				random: rand.New(rand.NewPCG(*seed, uint64(i))),
-				ledger: &ledger{items: map[string]*history{}, totals: map[fate]int{}},
+				ledger: newLedger(),
 			}
 			t.Cleanup(func() { r.rdb.Close() })
 			r.play(peer, pending)
@@ -84,11 +84,7 @@ func (r *round) play(peer *javapeer.Peer, pending int) {
 	defer consumer.stop()
 	await := func(what string, holds func() bool) {
 		t.Helper()
-		for tick := time.Tick(5 * time.Millisecond); !holds(); <-tick {
-			if t.Failed() || ctx.Err() != nil {
-				t.Fatalf("gave up waiting until %s", what)
-			}
-		}
+		awaitOrFail(ctx, t, what, holds)
 	}
 
 	// Go transfers only from here on, so every sort meets the traffic.
@@ -211,8 +207,15 @@ func (r *round) judge(ctx context.Context) {
 	}
 	r.t.Logf("%v; %d rescheduled, %d moved by Go, %d misses, %d sorts, %d snapshots", r.ledger.totals,
 		r.rescheduled.Load(), r.movedByGo.Load(), r.misses.Load(), r.sorts.Load(), r.snapshots.Load())
-	if faults := r.ledger.faults(); len(faults) > 0 {
-		r.t.Errorf("%d faults, among them:\n%s", len(faults), strings.Join(faults[:min(len(faults), 10)], "\n"))
+	r.ledger.judge(r.t)
+}
+
+func awaitOrFail(ctx context.Context, t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for tick := time.Tick(5 * time.Millisecond); !holds(); <-tick {
+		if t.Failed() || ctx.Err() != nil {
+			t.Fatalf("gave up waiting until %s", what)
+		}
 	}
 }
 
