@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing and runs every test of every module with the race
-# detector, on real servers and real Redisson. Arguments go to `go test`.
+# detector, on real servers and real Redisson. Arguments go to `go test`;
+# --install runs no test.
 #
 # Redis, the JDK and Maven come from apt where it can be used, and otherwise from
 # conda-forge, as Node.js does. Whatever is not from apt lives under rdelay in the user's
@@ -74,6 +75,7 @@ if ! have npm; then
 fi
 
 go run ./internal/testbed/prepare
+[[ ${1-} == --install ]] && exit
 
 status=0
 for module in $(find . -name go.mod -not -path '*/.*' | sort); do
