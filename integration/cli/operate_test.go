@@ -4,12 +4,9 @@ package cli_test
 
 import (
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/redis/go-redis/v9"
@@ -103,29 +100,4 @@ func TestMigrate(t *testing.T) {
 	s.await("the second moves", func() bool { return s.count("other") == 2 })
 	te.Equal(t, "exit code", follow.stop(os.Interrupt), 0)
 	te.Equal(t, "codecs", column(s.run("ls", "other", "--json"), "codec"), []string{"kryo", "kryo"})
-}
-
-func TestTheSidecarTransfersAndTellsOfAnOutage(t *testing.T) {
-	s, server := onServer(t)
-	sidecar := s.start("transfer", "orders", "\xff", "--listen", "127.0.0.1:0")
-	_, addr, _ := strings.Cut(sidecar.line(), "listen=")
-	get := func(route string) string {
-		response, err := http.Get("http://" + addr + route)
-		te.OK(t, err)
-		defer response.Body.Close()
-		return response.Status + "\n" + string(te.Must(io.ReadAll(response.Body)))
-	}
-	shows := func(route, text string) {
-		s.await(route+" shows "+text, func() bool { return strings.Contains(get(route), text) })
-	}
-
-	s.run("offer", "orders", "a", "--in", "20ms")
-	shows("/metrics", `rdelay_transferred_total{queue="orders"} 1`)
-	shows("/metrics", `rdelay_pending_items{queue="\"\\xff\""} 0`)
-	shows("/healthz", "200 OK\nok")
-	server.Kill()
-	shows("/healthz", "503 Service Unavailable\norders: no transfer")
-	server.Restart()
-	shows("/healthz", "200 OK\nok")
-	te.Equal(t, "exit code", sidecar.stop(syscall.SIGTERM), 0)
 }

@@ -1,0 +1,16 @@
+# The rdelay command, alone in an image. See docs/sidecar.md.
+FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG TARGETOS TARGETARCH
+RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -ldflags=-s -o /rdelay ./cmd/rdelay
+
+# The command embeds the time zones, and needs only the authorities for rediss://.
+FROM scratch
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /rdelay /rdelay
+USER 65532:65532
+EXPOSE 9736
+ENTRYPOINT ["/rdelay"]
