@@ -58,7 +58,8 @@ type Finding struct {
 // every master. It changes nothing, and returns no findings if all is well.
 //
 // What Redis will not tell, as where INFO and CONFIG are denied, is a finding and
-// not an error. On an error, Check also returns what it had found.
+// not an error. A command that is denied or missing is one finding, with no Queue,
+// however many queues it affects. On an error, Check also returns what it had found.
 func Check(ctx context.Context, client *rdelay.Client, names ...string) ([]Finding, error) {
 	session, err := handle.SessionOf(client)
 	if err != nil {
@@ -70,7 +71,7 @@ func Check(ctx context.Context, client *rdelay.Client, names ...string) ([]Findi
 			return nil, err
 		}
 	}
-	c := &checkup{rdb: session.Link.Client()}
+	c := &checkup{rdb: session.Link.Client(), said: map[string]bool{}}
 	if err := c.servers(ctx, queues); err != nil {
 		return c.findings, fmt.Errorf("rdelay: check: %w", err)
 	}
@@ -88,12 +89,23 @@ type checkup struct {
 	rdb      redis.UniversalClient
 	subject  Finding // what is being examined
 	findings []Finding
+
+	said     map[string]bool // the problems that addOnce has had
+	readOnly bool            // the Redis user may not write
 }
 
 func (c *checkup) add(severity Severity, topic Topic, problem, advice string) {
 	finding := c.subject
 	finding.Severity, finding.Topic, finding.Problem, finding.Advice = severity, topic, problem, advice
 	c.findings = append(c.findings, finding)
+}
+
+// addOnce is for what shows on each queue, but is about the server or the user.
+func (c *checkup) addOnce(severity Severity, topic Topic, problem, advice string) {
+	if !c.said[problem] {
+		c.said[problem] = true
+		c.findings = append(c.findings, Finding{Severity: severity, Topic: topic, Problem: problem, Advice: advice})
+	}
 }
 
 // unchecked turns Redis's refusal to answer into a note, and passes other errors on.

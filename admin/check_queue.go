@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -31,43 +29,11 @@ func (c *checkup) queue(ctx context.Context, q *store.Queue) error {
 		err = c.codecs(ctx, q)
 	}
 	if link.Denied(err) {
-		c.add(SeverityError, TopicPermissions, "the queue cannot be read: "+err.Error(), "Grant that to the user's ACL, and check again.")
+		c.unreadable(err)
 	} else if err != nil {
 		return err
 	}
 	return c.channel(ctx, q) // last, so that its own subscription is not counted
-}
-
-func (c *checkup) permissions(ctx context.Context, q *store.Queue) (usable bool, err error) {
-	keys, err := q.DeniedKeys(ctx)
-	if keys != nil {
-		c.add(SeverityError, TopicPermissions, fmt.Sprintf("the ACL denies the keys %q", keys), "Add ~ patterns for them to the user's ACL, and check again.")
-	}
-	if keys != nil || err != nil {
-		return false, err
-	}
-	unusable, err := q.UnusableCommands(ctx)
-	if commands := unusable.Denied; commands != nil {
-		severity := SeverityError
-		if slices.Equal(commands, []string{"PUBLISH"}) {
-			severity = SeverityWarning // polling makes up for it
-		}
-		c.add(severity, TopicPermissions, "the ACL denies "+strings.Join(commands, ", "),
-			"Add +"+strings.ToLower(strings.Join(commands, " +"))+" to the user's ACL.")
-	}
-	return c.missingCommands(unusable.Missing), err
-}
-
-func (c *checkup) channel(ctx context.Context, q *store.Queue) error {
-	subscription := c.rdb.Subscribe(ctx, q.Keys.Channel)
-	defer subscription.Close()
-	_, err := subscription.ReceiveTimeout(ctx, link.ReplyTimeout)
-	if !refused(err) {
-		return err
-	}
-	c.add(SeverityWarning, TopicPermissions, fmt.Sprintf("the channel %q is denied, so other processes' offers are found only by polling", q.Keys.Channel),
-		"Add +subscribe and an & pattern for the channel to the user's ACL.")
-	return nil
 }
 
 func (c *checkup) keyTypes(ctx context.Context, q *store.Queue) (usable bool, err error) {
@@ -172,7 +138,7 @@ func (c *checkup) subscribers(ctx context.Context, q *store.Queue) error {
 		}
 	}
 	if unanswered != nil {
-		c.add(SeverityNote, TopicSubscriber, "subscribers were not checked: "+unanswered.Error(), "Make sure that some process has the queue open.")
+		c.addOnce(SeverityNote, TopicSubscriber, "subscribers were not checked: "+unanswered.Error(), "Make sure that some process has the queue open.")
 		return ctx.Err()
 	}
 	c.add(SeverityWarning, TopicSubscriber, "items are pending, and no process is subscribed to the queue's channel",

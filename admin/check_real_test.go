@@ -49,8 +49,9 @@ func TestCheckNamesWhatAnACLDenies(t *testing.T) {
 	cases := map[string]string{
 		"-time":                         "TIME is denied",
 		"resetchannels":                 "the channel",
-		"-subscribe":                    "the channel",
+		"-subscribe":                    "denies SUBSCRIBE",
 		"-@scripting":                   "evalsha",
+		"-@write":                       "read-only",
 		"-@dangerous":                   "not checked",
 		"resetkeys ~redisson* ~rdelay*": `the keys ["orders"]`,
 	}
@@ -64,10 +65,10 @@ func TestCheckNamesWhatAnACLDenies(t *testing.T) {
 			e, server := te.New(t), redisserver.Start(t, redisserver.WithFlavor(flavor), redisserver.WithConfig("appendonly yes"))
 			root := server.Client()
 			client := e.NewClient(e.Connect(&redis.Options{Addr: server.Addr(), Username: "app", Password: "pw"}))
-			problemsUnder := func(rules string) (problems string) {
+			problemsUnder := func(rules string, others ...string) (problems string) {
 				words := slices.Concat([]string{"reset", "on", ">pw", "~*", "allchannels", "+@all"}, strings.Fields(rules))
 				te.OK(t, root.ACLSetUser(e.Ctx, "app", words...).Err())
-				for _, finding := range te.Must(admin.Check(e.Ctx, client, name)) {
+				for _, finding := range te.Must(admin.Check(e.Ctx, client, append(others, name)...)) {
 					problems += finding.Problem + "\n"
 				}
 				return problems
@@ -81,6 +82,9 @@ func TestCheckNamesWhatAnACLDenies(t *testing.T) {
 				if got := problemsUnder(rules); !strings.Contains(got, want) {
 					t.Errorf("under %s: got %q, want %q", rules, got, want)
 				}
+			}
+			for _, rules := range []string{"-lpos", "-zcard", "-type", "-publish", "-subscribe", "-@scripting", "-@write"} {
+				te.Equal(t, "three queues under "+rules, problemsUnder(rules, "second", "third"), problemsUnder(rules))
 			}
 			te.Equal(t, "keys left", root.DBSize(e.Ctx).Val(), 0)
 		})

@@ -111,20 +111,20 @@ func (c *checkup) missingCommands(commands []string) (usable bool) {
 	for _, command := range commands {
 		switch command {
 		case "BLPOP":
-			c.add(SeverityWarning, TopicCommands, "the server has no BLPOP, so Take polls every 50 ms, and Java's take fails",
+			c.addOnce(SeverityWarning, TopicCommands, "the server has no BLPOP, so Take polls every 50 ms, and Java's take fails",
 				"Enable BLPOP if you can.")
 		case "BLMOVE":
-			c.add(SeverityNote, TopicCommands, "the server has no BLMOVE, so idle workers and TakeTo poll",
+			c.addOnce(SeverityNote, TopicCommands, "the server has no BLMOVE, so idle workers and TakeTo poll",
 				"BLMOVE needs Redis 6.2 or later.")
 		case "PUBLISH":
-			c.add(SeverityWarning, TopicCommands, "the server has no PUBLISH, so other processes' offers are found only by polling",
+			c.addOnce(SeverityWarning, TopicCommands, "the server has no PUBLISH, so other processes' offers are found only by polling",
 				"Enable PUBLISH if you can, and keep a Go process transferring.")
 		default:
 			needed = append(needed, command)
 		}
 	}
 	if needed != nil {
-		c.add(SeverityError, TopicCommands, "the server has no "+strings.Join(needed, ", "),
+		c.addOnce(SeverityError, TopicCommands, "the server has no "+strings.Join(needed, ", "),
 			"Use Redis 6.0.6 or later, and do not rename or disable these commands.")
 	}
 	return needed == nil
