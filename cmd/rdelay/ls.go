@@ -1,13 +1,9 @@
 package main
 
 import (
-	"bufio"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,125 +11,98 @@ import (
 	"github.com/rdelay/rdelay/admin"
 )
 
-const (
-	defaultLimit = 100
-	cellWidth    = 100
-	// alignedRows is how many rows are held in memory to line their columns up.
-	alignedRows = 1000
-)
+const defaultLimit = 100
 
-// itemJSON is an item for programs.
-type itemJSON struct {
-	State    admin.State `json:"state"`
-	ID       string      `json:"id,omitempty"`
-	TimeMS   *int64      `json:"time_ms,omitempty"`
-	Key      string      `json:"key,omitempty"`
-	Attempts int         `json:"attempts,omitempty"`
-	Error    string      `json:"error,omitempty"`
-	payloadJSON
+// listFlags are those of ls and dead ls.
+type listFlags struct {
+	selectorFlags
+
+	limit uint
+	csv   bool
 }
 
-// columns has the headings for each state.
-var columns = map[admin.State][]string{
-	admin.StatePending:  {"ID", "DUE", "KEY", "CODEC", "PAYLOAD"},
-	admin.StateReady:    {"CODEC", "PAYLOAD"},
-	admin.StateInFlight: {"ID", "LEASE ENDS", "ATTEMPTS", "CODEC", "PAYLOAD"},
-	admin.StateRetrying: {"ID", "DUE", "ATTEMPTS", "ERROR", "CODEC", "PAYLOAD"},
-	admin.StateDead:     {"ID", "DIED", "ATTEMPTS", "ERROR", "CODEC", "PAYLOAD"},
-	admin.StateSetAside: {"ID", "TIME", "ERROR", "CODEC", "PAYLOAD"},
+func (f *listFlags) addTo(cmd *cobra.Command) {
+	f.selectorFlags.addTo(cmd)
+	cmd.Flags().UintVarP(&f.limit, "limit", "n", defaultLimit, "the most items to show, or 0 for all")
+	cmd.Flags().BoolVar(&f.csv, "csv", false, "write CSV, for a spreadsheet")
 }
 
 func (a *app) lsCommand() *cobra.Command {
-	var state string
-	var limit uint
+	var f listFlags
 	cmd := a.onQueue(&cobra.Command{
-		Use:   "ls QUEUE",
-		Short: "List pending or ready items, with their payloads",
-		Long: `List items in the order that they will be delivered, and move none.
+		Use:   "ls QUEUE [ID...]",
+		Short: "List or search items, with their payloads",
+		Long: `List items in the order that they will be delivered, and move none. The table cuts
+long cells short; --json and --csv have every byte.
 
-Text, JSON and the strings of Redisson's codecs are shown readably, and other bytes
-escaped. The table cuts long cells short; --json has every byte.`,
-		Example: "  rdelay ls orders\n  rdelay ls orders --state ready\n  rdelay ls orders --json",
-		Args:    takes(1, 1),
-	}, func(ctx context.Context, q target, _ []string) error {
-		return a.list(ctx, q, admin.State(state), limit)
+` + selectorHelp,
+		Example: `  rdelay ls orders
+  rdelay ls orders --contains 88123 --state all
+  rdelay ls orders --classpath app.jar --where 'value.kind == "COUPON"'
+  rdelay ls orders --due-within 1h --limit 0 --csv > next-hour.csv`,
+		Args: takes(1, -1),
+	}, func(ctx context.Context, q target, ids []string) error {
+		if f.states == nil && len(ids) > 0 {
+			f.states = admin.States()
+		}
+		return a.list(ctx, q, ids, &f)
 	})
-	var states []string
-	for state := range columns {
-		states = append(states, string(state))
-	}
-	slices.Sort(states)
-	cmd.Flags().StringVar(&state, "state", string(admin.StatePending), "which items: "+strings.Join(states, ", "))
-	completeFlag(cmd, "state", states)
-	addLimit(cmd, &limit)
+	f.addTo(cmd)
+	f.addState(cmd, admin.States()...)
 	return cmd
 }
 
-func addLimit(cmd *cobra.Command, limit *uint) {
-	cmd.Flags().UintVarP(limit, "limit", "n", defaultLimit, "the most items to show, or 0 for all")
-}
-
-func (a *app) list(ctx context.Context, q target, state admin.State, limit uint) error {
-	out := bufio.NewWriter(a.stdout)
-	table := newTable(out)
-	flush := func() error { return errors.Join(table.Flush(), out.Flush()) }
+func (a *app) list(ctx context.Context, q target, ids []string, f *listFlags) error {
+	if f.csv && a.json {
+		return badInput("give --csv or --json, not both")
+	}
+	selector, err := f.selector(a, ids)
+	if err != nil {
+		return err
+	}
+	out := a.newItemWriter(selector, f.csv)
+	progress, wipe := a.progress("searching")
+	if !f.searches() || isTerminal(a.stdout) && (a.json || f.csv || f.limit == 0 || f.limit > alignedRows) {
+		progress = nil // rows would run into the bar
+	}
 	var shown uint
-	for item, err := range q.Items(ctx, state) {
-		switch {
-		case err != nil:
-			return errors.Join(err, flush())
-		case limit > 0 && shown == limit:
-			defer fmt.Fprintf(a.stderr, "There are more than these %d; --limit 0 shows all.\n", limit)
-			return flush()
-		case a.json:
-			err = printJSON(out, describeItem(item))
-		default:
-			if shown == 0 {
-				fmt.Fprintln(table, strings.Join(columns[state], "\t"))
-			}
-			if a.printRow(table, item); shown%alignedRows == alignedRows-1 {
-				err = flush()
-			}
+	var writeErr error
+	tally, err := q.Search(ctx, selector, progress, func(item admin.Item) bool {
+		if f.limit > 0 && shown == f.limit {
+			return false
 		}
-		if shown++; err != nil {
-			return err
-		}
+		shown++
+		writeErr = out.write(item)
+		return writeErr == nil
+	})
+	wipe()
+	if err = cmp.Or(writeErr, err, out.flush()); err != nil {
+		return err
 	}
-	if shown == 0 && !a.json {
-		fmt.Fprintf(a.stderr, "No %s items.\n", state)
+	a.warnAbout(tally)
+	switch {
+	case uint(tally.Matched) > shown:
+		fmt.Fprintf(a.stderr, "There are more than these %d; --limit 0 shows all.\n", shown)
+	case shown > 0 || a.json:
+	case f.searches():
+		fmt.Fprintf(a.stderr, "No %s match, of %d read.\n", itemsIn(selector.States), tally.Read)
+	default:
+		fmt.Fprintf(a.stderr, "No %s.\n", itemsIn(selector.States))
 	}
-	return flush()
+	return nil
 }
 
-func describeItem(item admin.Item) itemJSON {
-	return itemJSON{
-		State: item.State, ID: item.ID, TimeMS: millis(item.Time), Key: item.Key, Attempts: item.Attempts, Error: item.Error,
-		payloadJSON: describePayload(item.Payload),
+// itemsIn names the items of some states, as in "ready or retrying items".
+func itemsIn(states []admin.State) string {
+	switch len(states) {
+	case 0:
+		return "pending items"
+	case len(admin.States()):
+		return "items"
 	}
-}
-
-func (a *app) printRow(table io.Writer, item admin.Item) {
-	payload := describePayload(item.Payload)
-	var cells []string
-	for _, heading := range columns[item.State] {
-		var text string
-		switch heading {
-		case "ID":
-			text = cell(item.ID)
-		case "KEY":
-			text = cell(item.Key)
-		case "ATTEMPTS":
-			text = strconv.Itoa(item.Attempts)
-		case "ERROR":
-			text = cell(item.Error)
-		case "CODEC":
-			text = payload.Codec
-		case "PAYLOAD":
-			text = payload.String()
-		default:
-			text = a.clock(item.Time)
-		}
-		cells = append(cells, shorten(text, cellWidth))
+	names := make([]string, len(states))
+	for i, state := range states {
+		names[i] = string(state)
 	}
-	fmt.Fprintln(table, strings.Join(cells, "\t"))
+	return strings.Join(names, " or ") + " items"
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,8 +81,13 @@ func findQueues(ctx context.Context, client *rdelay.Client) (rows []statsJSON, u
 	if err != nil {
 		return nil, err
 	}
+	var names []string
 	for _, queue := range found {
-		own, err := rowsOf(ctx, client, queue)
+		names = append(names, queue.Name, cmp.Or(queue.Alias, queue.Name))
+	}
+	stats := admin.StatsOf(ctx, client, names)
+	for i, queue := range found {
+		own, err := rowsOf(queue, stats[2*i], stats[2*i+1])
 		if failsAll(err) {
 			return nil, err
 		}
@@ -90,26 +96,19 @@ func findQueues(ctx context.Context, client *rdelay.Client) (rows []statsJSON, u
 	return rows, unreadable
 }
 
-func rowsOf(ctx context.Context, client *rdelay.Client, queue admin.Discovered) ([]statsJSON, error) {
-	read := func(name, alias string) (statsJSON, error) {
-		q, err := admin.Open(client, name)
-		if err != nil {
-			return statsJSON{}, err
-		}
-		stats, err := q.Stats(ctx)
-		row := describeStats(name, stats)
+// rowsOf takes the counts under the queue's name, and under its alias if it has one.
+func rowsOf(queue admin.Discovered, first, other admin.QueueStats) (rows []statsJSON, err error) {
+	add := func(stats admin.QueueStats, alias string) {
+		row := describeStats(stats.Name, stats.Stats)
 		row.Alias = alias
-		return row, err
-	}
-	var rows []statsJSON
-	row, err := read(queue.Name, queue.Alias)
-	if err == nil {
 		rows = append(rows, row)
 	}
-	if queue.Alias != "" {
-		if other, otherErr := read(queue.Alias, queue.Name); otherErr == nil && (other.Ready > 0 || rows == nil) {
-			rows, err = append(rows, other), nil // if the first name is another's key, this is the queue
-		}
+	if err = first.Err; err == nil {
+		add(first, queue.Alias)
+	}
+	if queue.Alias != "" && other.Err == nil && (other.Ready > 0 || rows == nil) {
+		add(other, queue.Name)
+		err = nil // if the first name is another's key, this is the queue
 	}
 	return rows, err
 }

@@ -121,17 +121,17 @@ func (a *app) statQueue(ctx context.Context, frame *bytes.Buffer, client *rdelay
 }
 
 func chart(ctx context.Context, q *admin.Queue, stats admin.Stats) ([]bucket, error) {
-	var buckets []bucket
-	earlier := 0
-	for _, horizon := range horizons {
-		due, err := q.CountDue(ctx, stats.Now.Add(horizon.within))
-		if err != nil {
-			return nil, err
-		}
-		due = min(max(due, earlier), stats.Pending) // the queue may change between the counts
-		buckets, earlier = append(buckets, bucket{horizon.label, due - earlier}), due
+	buckets, bounds := make([]bucket, len(horizons)), make([]time.Time, len(horizons))
+	for i, horizon := range horizons {
+		// A horizon includes its own millisecond.
+		buckets[i].Within, bounds[i] = horizon.label, time.UnixMilli(stats.Now.Add(horizon.within).UnixMilli()+1)
 	}
-	return append(buckets, bucket{"later", stats.Pending - earlier}), nil
+	buckets = append(buckets, bucket{Within: "later"})
+	counts, err := q.CountByPeriod(ctx, bounds...)
+	for i, count := range counts {
+		buckets[i].Items = count
+	}
+	return buckets, err
 }
 
 func (a *app) drawStat(frame *bytes.Buffer, row statsJSON, stats admin.Stats, gap bool) {

@@ -1,0 +1,168 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rdelay/rdelay/admin"
+)
+
+// bulkFlags are those of every command that acts on a selection.
+type bulkFlags struct {
+	selectorFlags
+
+	all, yes, keepOrder bool
+	save                string
+}
+
+func (f *bulkFlags) addTo(cmd *cobra.Command) {
+	f.selectorFlags.addTo(cmd)
+	cmd.Flags().BoolVar(&f.all, "all", false, "every item, with no selector")
+	addYes(cmd, &f.yes)
+}
+
+// addWaitingStates adds the flags for items that still await delivery.
+func (f *bulkFlags) addWaitingStates(cmd *cobra.Command) {
+	f.addState(cmd, admin.StatePending, admin.StateReady, admin.StateRetrying)
+	cmd.Flags().BoolVar(&f.keepOrder, "keep-order", false, "never sort a long order list, however slow that makes it")
+}
+
+func (f *bulkFlags) addSave(cmd *cobra.Command) {
+	cmd.Flags().Func("save", "first write the items to this new `file`, which import reads", func(path string) error {
+		if f.save = path; path == "" {
+			return errors.New("it is empty")
+		}
+		return nil
+	})
+}
+
+// named reports whether the command line names its items, by ID or by key alone.
+func (f *bulkFlags) named() bool { return !f.all && !f.searches() }
+
+// bulkAction is what a command does to a selection.
+type bulkAction struct {
+	verb, doing, done string // as in "cancel", "cancelling" and "Cancelled"
+
+	run        func(*admin.Selection, context.Context, admin.ActionOptions) (admin.Outcome, error)
+	alwaysAsks bool   // needs --yes for named items too
+	onRepeat   string // what running it again after a failure would do
+}
+
+// previewJSON is what an action would work on.
+type previewJSON struct {
+	Matched    int        `json:"matched"`
+	Unreadable int        `json:"unreadable"`
+	Sample     []itemJSON `json:"sample"`
+}
+
+// outcomeJSON is what an action did.
+type outcomeJSON struct {
+	Items      int `json:"items"`
+	Gone       int `json:"gone,omitempty"`
+	Left       int `json:"left,omitempty"`
+	Unreadable int `json:"unreadable,omitempty"`
+}
+
+// act selects items, and acts on them if that needs no confirmation or has it.
+func (a *app) act(ctx context.Context, q target, ids []string, f *bulkFlags, action bulkAction) error {
+	if f.all && len(ids) > 0 || f.named() && len(ids) == 0 && f.key == "" {
+		return badInput("give either IDs or --all, or a selector such as --contains")
+	}
+	selector, err := f.selector(a, ids)
+	if err != nil {
+		return err
+	}
+	confirmed := f.yes || f.named() && !action.alwaysAsks
+	var selection *admin.Selection
+	if confirmed && f.save != "" {
+		selection, err = a.selectAndSave(ctx, q, selector, f.save)
+	} else {
+		selection, err = a.selectItems(ctx, q, selector, admin.SelectOptions{})
+	}
+	if err != nil {
+		return err
+	}
+	if !confirmed {
+		return a.preview(selection, selector, action)
+	}
+
+	a.warnAbout(selection.Tally)
+	progress, wipe := a.progress(action.doing)
+	outcome, err := action.run(selection, ctx, admin.ActionOptions{Progress: progress, KeepOrder: f.keepOrder})
+	wipe()
+	if err != nil && outcome.Changed > 0 {
+		defer fmt.Fprintln(a.stderr, cmp.Or(action.onRepeat, "Run it again to finish."))
+	}
+	if f.save != "" && outcome.Changed < selection.Matched {
+		fmt.Fprintf(a.stderr, "%s also holds %s that this did not remove.\n", printable(f.save), count(selection.Matched-outcome.Changed, "item"))
+	}
+	switch err = errors.Join(err, a.reportOutcome(action, outcome, selection.Unreadable)); {
+	case err != nil:
+		return err
+	case selection.Unreadable > 0:
+		return answerNo("could not tell whether to %s %s", action.verb, count(selection.Unreadable, "item"))
+	case f.named() && (outcome.Changed == 0 || outcome.Gone+outcome.Left > 0):
+		return answerNo("could not %s %s: too late, unknown or malformed", action.verb, count(max(outcome.Gone+outcome.Left, 1), "item"))
+	}
+	return nil
+}
+
+func (a *app) selectItems(ctx context.Context, q target, selector admin.Selector, options admin.SelectOptions) (*admin.Selection, error) {
+	var wipe func()
+	options.Progress, wipe = a.progress("searching")
+	defer wipe()
+	return q.Select(ctx, selector, options)
+}
+
+// selectAndSave never overwrites a file, which may be the only copy of what an earlier
+// run removed.
+func (a *app) selectAndSave(ctx context.Context, q target, selector admin.Selector, path string) (*admin.Selection, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return nil, badInput("--save: %w", err)
+	}
+	selection, err := a.selectItems(ctx, q, selector, admin.SelectOptions{Save: file})
+	if err = cmp.Or(err, file.Sync(), file.Close()); err != nil {
+		return nil, errors.Join(err, os.Remove(path))
+	}
+	return selection, nil
+}
+
+// preview writes for people to standard error, as it explains a refusal.
+func (a *app) preview(selection *admin.Selection, selector admin.Selector, action bulkAction) (err error) {
+	if a.json {
+		preview := previewJSON{Matched: selection.Matched, Unreadable: selection.Unreadable, Sample: []itemJSON{}}
+		for _, item := range selection.Sample {
+			preview.Sample = append(preview.Sample, describeItem(selector.Decoder, item))
+		}
+		err = printJSON(a.stdout, preview)
+	} else {
+		table := a.newItemTable(a.stderr, selector)
+		for _, item := range selection.Sample {
+			err = cmp.Or(err, table.write(item))
+		}
+		err = cmp.Or(err, table.flush())
+		if more := selection.Matched - len(selection.Sample); more > 0 {
+			fmt.Fprintf(a.stderr, "and %d more\n", more)
+		}
+	}
+	a.warnAbout(selection.Tally)
+	return cmp.Or(err, badInput("this would %s %s, of %d read; confirm it with --yes", action.verb, count(selection.Matched, "item"), selection.Read))
+}
+
+func (a *app) reportOutcome(action bulkAction, outcome admin.Outcome, unreadable int) error {
+	sentences := []string{fmt.Sprintf("%s %s.", action.done, count(outcome.Changed, "item"))}
+	if outcome.Gone > 0 {
+		sentences = append(sentences, fmt.Sprintf("%d had already gone.", outcome.Gone))
+	}
+	if outcome.Left > 0 {
+		sentences = append(sentences, fmt.Sprintf("%d left unchanged.", outcome.Left))
+	}
+	return report(a, outcomeJSON{outcome.Changed, outcome.Gone, outcome.Left, unreadable}, strings.Join(sentences, " "))
+}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/delayed"
+)
+
+// cancelledJSON is the answer to one cancel.
+type cancelledJSON struct {
+	ID        string `json:"id,omitempty"`
+	Key       string `json:"key,omitempty"`
+	Cancelled bool   `json:"cancelled"`
+}
+
+var cancelAll = bulkAction{verb: "cancel", doing: "cancelling", done: "Cancelled", run: (*admin.Selection).Remove}
+
+func (a *app) cancelCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "cancel QUEUE [ID... | --key KEY | SELECTOR... --yes]",
+		Short: "Remove items, so that they are never delivered",
+		Long: `Cancel the item with the key, or each ID or, with neither, each ID on standard input.
+The exit code is 3 if any was not pending.
+
+With other selectors or --all, show a count and a sample, and cancel only with --yes.
+
+` + selectorHelp,
+		Example: `  rdelay cancel reminders --key ann
+  rdelay offer numbers 4 --in 1h | rdelay cancel numbers
+  rdelay cancel orders --classpath app.jar --where 'value.kind == "COUPON"' --save coupons.jsonl --yes`,
+		Args: takes(1, -1),
+	}
+	var f bulkFlags
+	f.addTo(cmd)
+	f.addWaitingStates(cmd)
+	f.addSave(cmd)
+	return a.onQueue(cmd, func(ctx context.Context, q target, ids []string) error {
+		switch {
+		case f.key != "" && len(ids) > 0:
+			return badInput("give IDs or --key, not both")
+		case f.named() && f.states == nil && f.save == "":
+			return a.cancelEach(ctx, q, ids, f.key)
+		}
+		return a.act(ctx, q, ids, &f, cancelAll)
+	})
+}
+
+// cancelEach answers for each item, as its ID arrives.
+func (a *app) cancelEach(ctx context.Context, q target, ids []string, key string) error {
+	queue, err := q.open(ctx, delayed.WithoutTransfer())
+	if err != nil {
+		return err
+	}
+	c := canceller{app: a, queue: queue}
+	if key != "" {
+		err = c.byKey(ctx, key)
+	} else {
+		err = a.eachArgument(ctx, ids, func(id string) error { return c.byID(ctx, id) })
+	}
+	if err == nil && c.missed > 0 {
+		return answerNo("could not cancel %s: too late, or unknown", count(c.missed, "item"))
+	}
+	return err
+}
+
+type canceller struct {
+	app    *app
+	queue  *delayed.Queue[[]byte]
+	missed int
+}
+
+func (c *canceller) byKey(ctx context.Context, key string) error {
+	cancelled, err := c.queue.CancelKey(ctx, key)
+	if err != nil {
+		return err
+	}
+	return c.tell(cancelledJSON{Key: key, Cancelled: cancelled})
+}
+
+func (c *canceller) byID(ctx context.Context, text string) error {
+	id, err := delayed.ParseID(strings.TrimSpace(text))
+	if err != nil {
+		return err
+	}
+	cancelled, err := c.queue.Cancel(ctx, id)
+	if err != nil {
+		return err
+	}
+	return c.tell(cancelledJSON{ID: id.String(), Cancelled: cancelled})
+}
+
+func (c *canceller) tell(result cancelledJSON) error {
+	verdict := "cancelled"
+	if !result.Cancelled {
+		c.missed++
+		verdict = "not pending"
+	}
+	return report(c.app, result, printable(result.ID+result.Key)+" "+verdict)
+}

@@ -1,0 +1,187 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/base64"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/compat"
+)
+
+const (
+	cellWidth = 100
+	// alignedRows is how many rows are held in memory to line their columns up.
+	alignedRows = 1000
+)
+
+// itemWriter prints items in one of the three forms.
+type itemWriter interface {
+	write(admin.Item) error
+	flush() error
+}
+
+func (a *app) newItemWriter(selector admin.Selector, asCSV bool) itemWriter {
+	switch {
+	case a.json:
+		return jsonItems{bufio.NewWriter(a.stdout), selector.Decoder}
+	case asCSV:
+		return a.newCSVItems(selector.Decoder)
+	}
+	return a.newItemTable(a.stdout, selector)
+}
+
+// itemJSON is an item for programs.
+type itemJSON struct {
+	State    admin.State `json:"state"`
+	ID       string      `json:"id,omitempty"`
+	TimeMS   *int64      `json:"time_ms,omitempty"`
+	Key      string      `json:"key,omitempty"`
+	Attempts int         `json:"attempts,omitempty"`
+	Error    string      `json:"error,omitempty"`
+	payloadJSON
+}
+
+func describeItem(decoder compat.Decoder, item admin.Item) itemJSON {
+	return itemJSON{
+		State: item.State, ID: item.ID, TimeMS: millis(item.Time), Key: item.Key, Attempts: item.Attempts, Error: item.Error,
+		payloadJSON: describeWith(decoder, item.Payload),
+	}
+}
+
+type jsonItems struct {
+	out     *bufio.Writer
+	decoder compat.Decoder
+}
+
+func (j jsonItems) write(item admin.Item) error {
+	return printJSON(j.out, describeItem(j.decoder, item))
+}
+func (j jsonItems) flush() error { return j.out.Flush() }
+
+// columns has the headings for each state.
+var columns = map[admin.State][]string{
+	admin.StatePending:  {"ID", "DUE", "KEY", "CODEC", "PAYLOAD"},
+	admin.StateReady:    {"CODEC", "PAYLOAD"},
+	admin.StateInFlight: {"ID", "LEASE ENDS", "ATTEMPTS", "CODEC", "PAYLOAD"},
+	admin.StateRetrying: {"ID", "DUE", "KEY", "ATTEMPTS", "ERROR", "CODEC", "PAYLOAD"},
+	admin.StateDead:     {"ID", "DIED", "ATTEMPTS", "ERROR", "CODEC", "PAYLOAD"},
+	admin.StateSetAside: {"ID", "TIME", "ERROR", "CODEC", "PAYLOAD"},
+}
+
+// mixedColumns are for items of several states.
+var mixedColumns = []string{"STATE", "ID", "TIME", "KEY", "ATTEMPTS", "ERROR", "CODEC", "PAYLOAD"}
+
+type itemTable struct {
+	app      *app
+	decoder  compat.Decoder
+	headings []string
+	out      *bufio.Writer
+	table    *tabwriter.Writer
+	rows     int
+}
+
+func (a *app) newItemTable(w io.Writer, selector admin.Selector) *itemTable {
+	t := &itemTable{app: a, decoder: selector.Decoder, headings: mixedColumns, out: bufio.NewWriter(w)}
+	switch t.table = newTable(t.out); len(selector.States) {
+	case 0:
+		t.headings = columns[admin.StatePending]
+	case 1:
+		t.headings = columns[selector.States[0]]
+	}
+	return t
+}
+
+func (t *itemTable) write(item admin.Item) error {
+	if t.rows == 0 {
+		fmt.Fprintln(t.table, strings.Join(t.headings, "\t"))
+	}
+	described := describeItem(t.decoder, item)
+	cells := make([]string, len(t.headings))
+	for i, heading := range t.headings {
+		cells[i] = shorten(t.cell(heading, item, described.payloadJSON), cellWidth)
+	}
+	fmt.Fprintln(t.table, strings.Join(cells, "\t"))
+	if t.rows++; t.rows%alignedRows == 0 {
+		return t.flush()
+	}
+	return nil
+}
+
+func (t *itemTable) cell(heading string, item admin.Item, payload payloadJSON) string {
+	switch heading {
+	case "STATE":
+		return string(item.State)
+	case "ID":
+		return cell(item.ID)
+	case "KEY":
+		return cell(item.Key)
+	case "ATTEMPTS":
+		return strconv.Itoa(item.Attempts)
+	case "ERROR":
+		return cell(item.Error)
+	case "CODEC":
+		return payload.Codec
+	case "PAYLOAD":
+		return payload.String()
+	}
+	if item.Time.IsZero() {
+		return "-"
+	}
+	return t.app.clock(item.Time)
+}
+
+func (t *itemTable) flush() error { return cmp.Or(t.table.Flush(), t.out.Flush()) }
+
+const csvTimeLayout = "2006-01-02T15:04:05.000Z07:00"
+
+type csvItems struct {
+	app     *app
+	decoder compat.Decoder
+	out     *csv.Writer
+}
+
+func (a *app) newCSVItems(decoder compat.Decoder) csvItems {
+	out := csv.NewWriter(a.stdout)
+	_ = out.Write([]string{"state", "id", "time", "key", "attempts", "error", "codec", "payload", "payload_base64"}) // flush reports any error
+	return csvItems{a, decoder, out}
+}
+
+func (c csvItems) write(item admin.Item) error {
+	var when string
+	if !item.Time.IsZero() {
+		when = item.Time.In(c.app.zone).Format(csvTimeLayout)
+	}
+	payload := describeWith(c.decoder, item.Payload)
+	cells := []string{
+		string(item.State), item.ID, when, item.Key, strconv.Itoa(item.Attempts), item.Error,
+		payload.Codec, payload.String(), base64.StdEncoding.EncodeToString(item.Payload),
+	}
+	for i, text := range cells {
+		cells[i] = spreadsheetText(text)
+	}
+	return c.out.Write(cells)
+}
+
+func (c csvItems) flush() error {
+	c.out.Flush()
+	return c.out.Error()
+}
+
+// spreadsheetText puts an apostrophe before a cell that a spreadsheet would run as a
+// formula. One that starts with a tab or a space is quoted, and so is text already.
+func spreadsheetText(text string) string {
+	if text == "" {
+		return ""
+	}
+	if text = printable(text); strings.IndexAny(text, "=+-@＝＋－＠") == 0 {
+		return "'" + text
+	}
+	return text
+}

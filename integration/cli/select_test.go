@@ -1,0 +1,124 @@
+//go:build integration
+
+package cli_test
+
+import (
+	"encoding/base64"
+	"encoding/csv"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
+	te "github.com/rdelay/rdelay/internal/testbed/testenv"
+)
+
+func payloadsOf(listing string) (payloads [][]byte) {
+	for _, text := range column(listing, "payload_base64") {
+		payloads = append(payloads, te.Must(base64.StdEncoding.DecodeString(text)))
+	}
+	return payloads
+}
+
+func TestNamedItemsAreActedOnAtOnceAndOthersOnlyWithYes(t *testing.T) {
+	s, _ := onServer(t)
+	ids := strings.Fields(s.run("offer", "q", "a", "b", "c", "--at", "2100-01-01"))
+	s.run("offer", "q", "keyed", "--at", "2100-01-02", "--key", "k")
+	before := s.run("export", "q")
+	s.refuses(2, "would cancel 1 item, of 4 read", "cancel", "q", "--contains", "b")
+	s.refuses(2, "would reschedule 1 item", "reschedule", "q", "--key", "k", "--contains", "e", "--by", "1h")
+	preview, _ := s.exits(2, "cancel", "q", "--all", "--json", "--save", filepath.Join(t.TempDir(), "absent", "file"))
+	s.says(preview, `{"matched":4,"unreadable":0,"sample":[{"state":"pending","id":"`+ids[0])
+	te.Equal(t, "after previews", s.run("export", "q"), before)
+
+	te.Equal(t, "by key", column(s.run("reschedule", "q", "--key", "k", "--by", "-1h", "--json"), "time_ms"), []string{"4102527600000"})
+	te.Equal(t, "by IDs", s.run("reschedule", "q", ids[0], ids[1], "--by", "1s", "--spread", "2s"), "Rescheduled 2 items.\n")
+	te.Equal(t, "due", column(s.run("ls", "q", "--due-before", "2100-01-01 01:00", "--json"), "time_ms"), []string{"4102444800000", "4102444801000", "4102444802000"})
+	stdout, _ := s.exits(3, "reschedule", "q", ids[0], ids[2], "--at", "now")
+	te.Equal(t, "one old ID", stdout, "Released 1 item. 1 had already gone.\n")
+	te.Equal(t, "ready", s.rdb.LRange(s.ctx, "q", 0, -1).Val(), []string{"c"})
+
+	saved := filepath.Join(t.TempDir(), "saved.jsonl")
+	s.run("cancel", "q", "--key", "k", "--save", saved)
+	s.refuses(2, "file exists", "cancel", "q", "--all", "--yes", "--save", saved)
+	s.run("import", "q", saved)
+	te.Equal(t, "restored", column(s.run("ls", "q", "--key", "k", "--json"), "text"), []string{"keyed"})
+}
+
+func TestABadSelectorChangesNothing(t *testing.T) {
+	s, _ := onServer(t)
+	s.run("offer", "q", `{"kind":"COUPON"}`, `{"kind":"ORDER"}`, "--in", "1h")
+	before, saved := s.run("export", "q"), filepath.Join(t.TempDir(), "saved.jsonl")
+	for phrase, args := range map[string][]string{
+		"(1:12)\n | value.kind = 1\n | ...........^": {"--where", "value.kind = 1"},
+		"unknown name kind (1:1)":                    {"--where", `kind == "COUPON"`},
+		"no item has value.knid":                     {"--where", `value.knid != "ORDER"`},
+		"it is empty":                                {"--contains", ""},
+		"given twice":                                {"--contains", "COUPON", "--contains", "kind"},
+		"absent.jar":                                 {"--all", "--classpath", "absent.jar"},
+		"--due-before: ":                             {"--due-before", "01/02/2027"},
+		"none of pending, ready, retrying":           {"--all", "--state", "dead"},
+		"no key for ready":                           {"--key", "k", "--state", "ready"},
+		"give either IDs or --all":                   {"--state", "pending"},
+	} {
+		s.refuses(2, phrase, append([]string{"cancel", "q", "--yes", "--save", saved}, args...)...)
+	}
+	te.Equal(t, "the queue", s.run("export", "q"), before)
+	te.Fails(t, te.ErrOf(os.Stat(saved)), os.ErrNotExist)
+}
+
+func TestUnreadableItemsAreReportedAndStay(t *testing.T) {
+	s, _ := onServer(t)
+	s.run("offer", "q", `{"kind":"COUPON"}`, "--in", "1h")
+	s.with("\x01\x00com.shop.Ite\xed\x04boo\xeb").run("offer", "q", "--raw", "--in", "2h")
+	_, stderr := s.exits(0, "ls", "q", "--where", `value.kind != "ORDER"`)
+	s.says(stderr, "Left out 1 item that could not be read", "classpath")
+	stdout, _ := s.exits(3, "cancel", "q", "--where", `value.kind != "ORDER"`, "--yes", "--json")
+	te.Equal(t, "result", stdout, `{"items":1,"unreadable":1}`+"\n")
+	te.Equal(t, "found with no jar", column(s.run("ls", "q", "--contains", "book", "--json"), "codec"), []string{"kryo"})
+}
+
+func TestCSVKeepsFormulasAsText(t *testing.T) {
+	s, _ := onServer(t)
+	cells := [][2]string{{"=1+1", "'=1+1"}, {"+1", "'+1"}, {"-1", "'-1"}, {"@a", "'@a"}, {"\t=1", `"\t=1"`}, {" =1", `" =1"`}, {`a,"b" 订单`, `a,"b" 订单`}, {"a\n=b", `"a\n=b"`}}
+	for i, cell := range cells {
+		s.with(cell[0]).run("offer", "q", "--raw", "--key="+cell[0], "--at", fmt.Sprint("2100-01-0", i+1))
+	}
+	rows := te.Must(csv.NewReader(strings.NewReader(s.run("ls", "q", "--csv", "--tz", "Asia/Shanghai"))).ReadAll())
+	te.Equal(t, "header", strings.Join(rows[0], " "), "state id time key attempts error codec payload payload_base64")
+	te.Equal(t, "time", rows[1][2], "2100-01-01T08:00:00.000+08:00")
+	for i, cell := range cells {
+		row := rows[i+1]
+		te.Equal(t, "key, payload and bytes", []string{row[3], row[7], row[8]}, []string{cell[1], cell[1], base64.StdEncoding.EncodeToString([]byte(cell[0]))})
+	}
+}
+
+func TestCtrlCStopsAnActionWithATrueCount(t *testing.T) {
+	const size = 5000
+	s, server := onServer(t)
+	s.addJobs("old", numbered(size))
+	s.run("migrate", "old", "q", "--yes")
+	s.exits(3, "cancel", "q", "--key", "unknown") // which loads the script
+	proxy := faultproxy.Start(t, server.Addr())
+	started := make(chan *os.Process, 1)
+	interrupt := sync.OnceFunc(func() { _ = (<-started).Signal(os.Interrupt) }) // the exit code tells
+	proxy.DropReply(func(c faultproxy.Command) bool {                           // it only watches
+		if slices.Contains(c, "cancel") {
+			interrupt()
+			time.Sleep(300 * time.Millisecond) // dozens of calls are to come, so the signal has ample time
+		}
+		return false
+	})
+	cancel := s.at("redis://"+proxy.Addr()).start("cancel", "q", "--all", "--yes")
+	started <- cancel.Process
+	result := cancel.line()
+	_ = cancel.Wait() // the exit code tells
+	left := s.count("q")
+	te.Equal(t, "result", result, fmt.Sprintf("Cancelled %d items. %d left unchanged.", size-left, left))
+	te.Equal(t, "exit code", cancel.ProcessState.ExitCode(), 130)
+}
