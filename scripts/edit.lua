@@ -11,7 +11,7 @@
 --         'offer' or 'replace', '', the key or '', the due time as in lib/when.lua, the entry
 --       A target is a due time and a tag, or '' and a key.
 -- Returns {1 if a sort is wanted, an answer for each edit handled}:
---   'turn'           it is costly, and nothing was done: come again with a turn
+--   'head' or 'tail' it takes a pass from that end, and nothing was done: come again with a turn
 --   'full'           Redis is full, and nothing was done
 --   0 or 1           whether the target was found
 --   'retry'          the rescheduled item is a retry, which keeps its place
@@ -19,15 +19,13 @@
 --   {due time, tag}  the offer's key is taken; a retry has no tag
 --#include retry_keys
 --#include store
---#include turns
 --#include unlist
 --#include when
 
 local EDIT_COST = 700
 
 checkIndexTypes()
-local plan, checkRetries = newPlan(), anyRetryKeys()
-local mayScan = ARGV[4] == '1' or plan.order.length <= 2 * CHEAP_DEPTH and not plan.copy or turnIsFree()
+local plan, checkRetries = newPlan(ARGV[4] == '1'), anyRetryKeys()
 
 local added, addedByKey = {}, {}
 local removedEntries, removedTags, removed = {}, {}, {}
@@ -67,9 +65,9 @@ end
 -- Returns nil, or the answer if the item cannot be removed in this call.
 local function remove(item)
   if not item.isNew then
-    local outcome = planRemoval(plan, item.entry, mayScan)
+    local outcome = planRemoval(plan, item.entry)
     if outcome ~= 'planned' then
-      return outcome == 'costly' and 'turn' or outcome
+      return outcome
     end
     removedEntries[#removedEntries + 1], removedTags[#removedTags + 1] = item.entry, item.tag
   end
@@ -81,7 +79,7 @@ local staleRecords = {}
 
 -- A key with too many holders for one call loses all but one, and the edit comes again.
 local function removeHolders(item, retries)
-  local refusal = retries.more and 'turn' or item and remove(item)
+  local refusal = retries.more and 'head' or item and remove(item)
   if refusal and not retries.more then
     return refusal
   end
@@ -147,7 +145,7 @@ for i = 6, #ARGV, 5 do
   end
   answers[#answers + 1] = answer
   spend(EDIT_COST)
-  if answer == 'turn' and ARGV[5] == '1' or plan.far or spent >= math.max(CALL_BUDGET, plan.deep > 0 and plan.order.length or 0) then
+  if ARGV[5] == '1' and needsTurn(answer) or planIsFull(plan) then
     break
   end
 end
@@ -179,14 +177,4 @@ end
 unbindRetryKeys(droppedRetries)
 unbindRetryKeys(staleRecords)
 
-if plan.deep > 0 then
-  -- A scan for one entry gains nothing from a rest, unless a sort can use the time.
-  local restFactor = plan.far and not plan.copy and 0 or REST_PER_PASS
-  endTurn(passed, restFactor, #ARGV > 10)
-end
-local sortWanted = false
-if plan.searched > 0 then
-  countSearched(plan.searched)
-  sortWanted = removalsWantASort(redis.call('ZCARD', KEYS.timeout))
-end
-return { sortWanted and 1 or 0, answers }
+return { finishPlan(plan, passed, ARGV[5] == '1') and 1 or 0, answers }

@@ -4,48 +4,38 @@
 -- ARGV  the caller's clock; '1' if the caller has a turn; then a due time and a tag for
 --       each item
 -- Returns {1 if a sort is wanted, an answer for each item handled}: 1 if it was moved, 0
--- if it is not pending, or, last, 'turn' if that takes a turn.
+-- if it is not pending, or, last, 'head' or 'tail' if that takes a turn.
 --#include offer_keys
---#include sort_debt
---#include turns
 --#include unlist
 
 local RELEASE_COST = 700
 
 checkIndexTypes()
 redis.call('LLEN', KEYS.ready)
-local plan = newPlan()
-local mayScan = ARGV[2] == '1' or turnIsFree()
+local plan = newPlan(ARGV[2] == '1')
 
 local answers, entries, tags, payloads, planned = {}, {}, {}, {}, {}
 for i = 3, #ARGV, 2 do
   local item = findByID(ARGV[i], ARGV[i + 1])
-  local outcome = item and not planned[item.tag] and planRemoval(plan, item.entry, mayScan)
+  local outcome = item and not planned[item.tag] and planRemoval(plan, item.entry)
   if outcome == 'next call' then
     break
   elseif outcome == 'planned' then
     local n = #entries + 1
     entries[n], tags[n], payloads[n], planned[item.tag] = item.entry, item.tag, payloadOf(item.entry), true
   end
-  answers[#answers + 1] = outcome == 'costly' and 'turn' or outcome and 1 or 0
+  answers[#answers + 1] = needsTurn(outcome) and outcome or outcome and 1 or 0
   spend(RELEASE_COST)
-  if outcome == 'costly' or plan.far or spent >= CALL_BUDGET then
+  if needsTurn(outcome) or planIsFull(plan) then
     break
   end
 end
 
+local passed = 0
 if #entries > 0 then
   redis.call('ZREMRANGEBYRANK', KEYS.timeout, 1, 0) -- a removal first, so that a full Redis allows the rest
   redis.call('RPUSH', KEYS.ready, unpack(payloads))
-  local passed = unlistPlanned(plan, entries, 0)
+  passed = unlistPlanned(plan, entries, 0)
   unbindTags(tags)
-  if plan.deep > 0 then
-    endTurn(passed, REST_PER_PASS, #ARGV > 4)
-  end
 end
-local sortWanted = false
-if plan.searched > 0 then
-  countSearched(plan.searched)
-  sortWanted = removalsWantASort(redis.call('ZCARD', KEYS.timeout))
-end
-return { sortWanted and 1 or 0, answers }
+return { finishPlan(plan, passed, true) and 1 or 0, answers }

@@ -3,8 +3,8 @@
 //
 // An edit first goes out at once, with whatever else is waiting. If it needs a pass
 // over a long order list while the queue rests from another, Redis sends it back. It
-// then waits for this process's next turn with all others of its kind, and holds up
-// no edit that is cheap.
+// then waits for this process's next turn with all others in its half of the list, and
+// holds up no edit that is cheap.
 package editor
 
 import (
@@ -53,25 +53,32 @@ type Offers struct {
 type Editor struct {
 	config Config
 
-	offers, removals         *lane
-	offerTurns, removalTurns *lane // the same, unless offers wait for replicas
-	searches                 *batch.Batcher[search, found]
+	offers, removals lanes // the same, unless offers wait for replicas
+	searches         *batch.Batcher[search, found]
 }
 
 type lane = batch.Batcher[store.Edit, store.Outcome]
 
+// lanes has a turn for each half of the order list, which halves the longest call.
+type lanes struct {
+	first, fromHead, fromTail *lane
+}
+
 // New returns an Editor that lives as long as the scope.
 func New(config Config) *Editor {
 	e := &Editor{config: config}
-	e.offers = e.newLane(store.EditOptions{Durability: config.Durability})
-	e.removals = e.newLane(store.EditOptions{})
-	e.removalTurns = e.newLane(store.EditOptions{HasTurn: true})
-	e.offerTurns = e.removalTurns
+	e.removals = e.newLanes(link.Durability{})
+	e.offers = e.removals
 	if config.Durability != (link.Durability{}) {
-		e.offerTurns = e.newLane(store.EditOptions{Durability: config.Durability, HasTurn: true})
+		e.offers = e.newLanes(config.Durability)
 	}
 	e.searches = batch.New(config.Scope, batch.Config[search, found]{Fit: fitSearches, Send: e.searchAll, SecondCallAt: 1})
 	return e
+}
+
+func (e *Editor) newLanes(durability link.Durability) lanes {
+	withTurn := store.EditOptions{Durability: durability, HasTurn: true}
+	return lanes{e.newLane(store.EditOptions{Durability: durability}), e.newLane(withTurn), e.newLane(withTurn)}
 }
 
 func (e *Editor) newLane(options store.EditOptions) *lane {
@@ -135,25 +142,28 @@ func (e *Editor) send(ctx context.Context, edits []store.Edit, options store.Edi
 
 // apply shares calls with concurrent edits. Each caller tries again by itself, so
 // nothing is sent for one that has given up.
-func apply(ctx context.Context, edit store.Edit, next, turns *lane) (outcome store.Outcome) {
-	for {
+func (l lanes) apply(ctx context.Context, edit store.Edit) (outcome store.Outcome) {
+	for next := l.first; ; {
 		err := link.Retry(ctx, func() (err error) {
 			outcome, err = next.Do(ctx, edit)
 			return err
 		})
-		if err != nil {
+		switch {
+		case err != nil:
 			return store.Outcome{Err: err}
-		}
-		if !outcome.NeedsTurn {
+		case !outcome.NeedsTurn:
 			return outcome
+		case outcome.FromTail:
+			next = l.fromTail
+		default:
+			next = l.fromHead
 		}
-		next = turns
 	}
 }
 
 // Cancel removes a pending item, and reports whether there was one.
 func (e *Editor) Cancel(ctx context.Context, target store.Target) (bool, error) {
-	outcome := apply(ctx, store.Edit{Target: target}, e.removals, e.removalTurns)
+	outcome := e.removals.apply(ctx, store.Edit{Target: target})
 	return outcome.Done, outcome.Err
 }
 
@@ -183,7 +193,7 @@ func (e *Editor) CancelAll(ctx context.Context, targets []store.Target) (removed
 // returns with ErrOutcomeUnknown.
 func (e *Editor) Reschedule(ctx context.Context, target store.Target, due store.Score) (store.ID, bool, error) {
 	edit := store.Edit{Target: target, NewID: e.config.Store.NewID(due)}
-	outcome := apply(ctx, edit, e.removals, e.removalTurns)
+	outcome := e.removals.apply(ctx, edit)
 	if errors.Is(outcome.Err, fault.ErrOutcomeUnknown) {
 		outcome.ID = edit.NewID
 		e.config.ExpectDue(due)

@@ -11,7 +11,7 @@ import (
 
 // Offer stores one item.
 func (e *Editor) Offer(ctx context.Context, offer store.Offer) store.Outcome {
-	outcome := apply(ctx, store.Edit{Offer: offer}, e.offers, e.offerTurns)
+	outcome := e.offers.apply(ctx, store.Edit{Offer: offer})
 	if failed(outcome) {
 		e.config.Report(Offers{Failed: 1, Err: outcome.Err})
 	}

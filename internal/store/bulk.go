@@ -23,7 +23,7 @@ func (q *Queue) Release(ctx context.Context, ids []ID, hasTurn bool) (outcomes [
 	}
 	reply, err := q.run(ctx, q.link.Borrowed, releaseScript, args...)
 	return link.Map(reply.At(1), func(answer link.Reply) Outcome {
-		return Outcome{Done: answer.Bool(), NeedsTurn: answer.Text() == "turn"}
+		return outcomeOf(&Edit{}, answer, nil)
 	}), reply.At(0).Bool(), err
 }
 

@@ -37,6 +37,7 @@ type Outcome struct {
 	ID        ID
 	Done      bool // stored, or found; with ErrNotDurable too
 	NeedsTurn bool // nothing was done, since it takes a pass over a long order list
+	FromTail  bool // that pass starts at the list's tail
 	Err       error
 }
 
@@ -128,8 +129,8 @@ var errFull = fmt.Errorf("%w: it has reached maxmemory", fault.ErrOutOfMemory)
 // outcomeOf takes nil or an ErrNotDurable as unconfirmed.
 func outcomeOf(edit *Edit, reply link.Reply, unconfirmed error) Outcome {
 	switch text := reply.Text(); {
-	case text == "turn":
-		return Outcome{NeedsTurn: true}
+	case text == "head", text == "tail":
+		return Outcome{NeedsTurn: true, FromTail: text == "tail"}
 	case text == "full":
 		return Outcome{Err: errFull}
 	case text == "retry":

@@ -87,11 +87,23 @@ func TestRemovalsInDueOrderShareOnePass(t *testing.T) {
 		}
 	}
 	te.OK(t, f.Redis.ConfigResetStat(f.Ctx).Err())
-	te.Equal(t, "answered by one call", done(f.call(edits...)), slices.Repeat([]bool{true}, len(edits)))
+	outcomes, _, err := f.Edit(f.Ctx, edits, store.EditOptions{HasTurn: true})
+	te.OK(t, err)
+	te.Equal(t, "answered by one call", done(outcomes), slices.Repeat([]bool{true}, len(edits)))
 	stats := te.Must(f.Redis.InfoMap(f.Ctx, "commandstats").Result())["Commandstats"]
 	passes, _, _ := strings.Cut(stats["cmdstat_lrem"], ",")
 	te.Equal(t, "passes, one from each end", passes, "calls=2")
 	te.Equal(t, "searches", stats["cmdstat_lpos"], "")
+}
+
+func TestACallWithoutATurnPassesHalfOfTheList(t *testing.T) {
+	f := newFixture(t)
+	ids := f.fill(longList, inOrder)
+	at := func(percent int) store.Edit { return cancel(store.Target{ID: ids[longList*percent/100]}) }
+	outcomes := f.call(at(45), at(55), at(46), at(99))
+	te.Equal(t, "done", done(outcomes), []bool{true, false, true, true})
+	te.Equal(t, "the other half", outcomes[1], store.Outcome{NeedsTurn: true, FromTail: true})
+	f.checkListed()
 }
 
 func TestOnlyCostlyRemovalsWaitForATurn(t *testing.T) {

@@ -54,15 +54,18 @@ local function unbindTags(tags)
   redis.call('HDEL', KEYS.keyIndex, unpack(stale))
 end
 
--- Few items share a millisecond, so the first of them is usually the one.
+-- Few items share a millisecond, so the one sought is usually among the first.
 local function findByID(due, tag)
-  local entry = redis.call('ZRANGEBYSCORE', KEYS.timeout, due, due, 'LIMIT', '0', '1')[1]
-  if entry and sub(entry, 1, #tag) ~= tag then
+  local ties, entry = redis.call('ZRANGEBYSCORE', KEYS.timeout, due, due, 'LIMIT', '0', '3'), nil
+  for i = #ties, 1, -1 do
+    spendOnBytes(#ties[i])
+    entry = sub(ties[i], 1, #tag) == tag and ties[i] or entry
+  end
+  if not entry and #ties == 3 then
     local _, tied, bytes = rankAfter(due, tag)
-    spendOnBytes(#entry + bytes)
+    spendOnBytes(bytes)
     entry = tied
   end
-  spendOnBytes(entry and #entry or 0)
   return entry and tagSize(entry) == #tag and sub(entry, 1, #tag) == tag and { entry = entry, due = due, tag = tag } or nil
 end
 

@@ -4,7 +4,9 @@
 --#include clock
 --#include cost
 
-local REST_PER_PASS, REST_PER_SEARCH = 2, 0.5
+local MAX_REST = 10
+-- A turn is longer than its call, so that other clients of Redis get their share.
+local TURN_PER_PASS, TURN_PER_SEARCH = 2.4, 1.5
 local MAX_WAIT, REMOVALS_LIFETIME_MS = 5000000, 60000
 
 -- Returns now, the next free turn and a turn's length.
@@ -26,13 +28,13 @@ local function turnIsFree()
   return nextTurn <= now
 end
 
--- Starts the rest after a call that passed so many entries, restFactor times over. A
--- call that nobody shared gets no rest, which would only slow its caller down.
-local function endTurn(passed, restFactor, shared)
+-- Starts a rest of so many passes, after a call that passed so many entries. With no
+-- rest, as for a call that nobody shared, the next call may follow at once.
+local function endTurn(passed, rest)
   local now, nextTurn, length = readTurns()
-  if shared then
-    length = (passed * (1 + restFactor) + spent * (1 + REST_PER_SEARCH)) / COMPARISONS_PER_MICROSECOND
-    writeTurns(math.max(nextTurn, now + length), length)
+  if rest > 0 then
+    length = (passed * TURN_PER_PASS + spent * TURN_PER_SEARCH) / COMPARISONS_PER_MICROSECOND
+    writeTurns(math.max(nextTurn, now + passed * rest / COMPARISONS_PER_MICROSECOND), length)
   elseif nextTurn > now and nextTurn <= now + length then -- its own turn, and none follows
     writeTurns(now, length)
   end

@@ -1,10 +1,11 @@
 -- Takes entries off the order list, and off the copy of a sort under way. First
 -- planRemoval finds each one, while nothing has changed; then unlistPlanned removes
--- them all in one pass.
+-- them all in one pass; and finishPlan starts the rest that follows a long pass.
 --#include marker
 --#include order_list
 --#include position
 --#include sort_debt
+--#include turns
 
 -- A removal within this many entries of an end is too cheap to wait for a turn.
 local CHEAP_DEPTH = 20000
@@ -13,8 +14,8 @@ local CHEAP_SEARCH, MAX_TAIL_SEARCH = 5000, 100000
 -- Reads what planning needs, and checks the lists' types.
 --   deep      the planned removals that are not cheap
 --   searched  the comparisons that a sorted list would have saved
-local function newPlan()
-  local plan = { setting = orderSetting(), deep = 0, searched = 0 }
+local function newPlan(hasTurn)
+  local plan = { setting = orderSetting(), hasTurn = hasTurn, deep = 0, searched = 0 }
   local length, copied = redis.call('LLEN', KEYS.order), redis.call('LLEN', KEYS.sorting)
   plan.order = orderList(length)
   if copied > 0 and plan.setting ~= 'off' then
@@ -24,6 +25,20 @@ local function newPlan()
     plan.copy = plan.cursorRank and plan.marker and sortedCopy(copied)
   end
   return plan
+end
+
+local function needsTurn(outcome)
+  return outcome == 'head' or outcome == 'tail'
+end
+
+-- Without a turn, a call may pass the list from one end, if the queue is not resting.
+local function mayPass(plan, side)
+  if plan.hasTurn then
+    return true
+  elseif plan.free == nil then
+    plan.free = turnIsFree()
+  end
+  return plan.free and (plan.side or side) == side
 end
 
 -- Returns the entry's position, 'absent', or 'far' if it may take a whole scan; and
@@ -50,13 +65,15 @@ local function doom(list, entry, rank, place)
   end
 end
 
--- Returns 'planned'; 'costly' if it is not cheap and mayScan is false; or 'next call' if
--- it needs a scan of its own, and the plan has a scan already.
-local function planRemoval(plan, entry, mayScan)
+-- Returns 'planned'; 'head' or 'tail' if it takes a turn at a pass from that end; or
+-- 'next call' if it needs a scan of its own, and the plan has a scan already.
+local function planRemoval(plan, entry)
   if plan.setting == 'off' then
     return 'planned'
   end
   local rank, before = rankOf(entry), spent
+  local side = rank < plan.order.length / 2 and 'head' or 'tail'
+  local mayScan = plan.order.length <= 2 * CHEAP_DEPTH and not plan.copy or mayPass(plan, side)
   local place, cheap = locateIn(plan.order, entry, rank, 0, not mayScan)
   local searched = place == 'far' and plan.order.length or spent - before
 
@@ -70,11 +87,11 @@ local function planRemoval(plan, entry, mayScan)
 
   if not (cheap and copyCheap) then
     if not mayScan then
-      return 'costly'
+      return side
     elseif plan.far or plan.deep > 0 and (place == 'far' or copyPlace == 'far') then
       return 'next call'
     end
-    plan.deep, plan.far = plan.deep + 1, place == 'far' or copyPlace == 'far'
+    plan.deep, plan.side, plan.far = plan.deep + 1, side, place == 'far' or copyPlace == 'far'
   end
   -- Searches near the tail come from recent offers, which are back a moment after a sort.
   if plan.order.length > ORDERED_LIMIT and searched > math.max(plan.order.length / 20, CHEAP_SEARCH) then
@@ -129,4 +146,25 @@ local function unlistPlanned(plan, entries, appended)
     replaceCursor(successor)
   end
   return passed
+end
+
+-- Whether the call should leave its remaining removals to the next.
+local function planIsFull(plan)
+  return plan.far or spent >= math.max(CALL_BUDGET, plan.deep > 0 and plan.order.length / 2 or 0)
+end
+
+-- Takes what unlistPlanned returned, and whether the caller has its next removals at
+-- hand. Returns whether a sort is wanted.
+local function finishPlan(plan, passed, inBulk)
+  if plan.deep > 1 then
+    -- A long rest pays only if it lets more removals share the next pass.
+    endTurn(passed, (inBulk or planIsFull(plan)) and 1 or math.min(plan.deep, MAX_REST))
+  elseif plan.deep == 1 then
+    endTurn(passed, plan.far and plan.copy and 1 or 0) -- a sort can use the time
+  end
+  if plan.searched == 0 then
+    return false
+  end
+  countSearched(plan.searched)
+  return removalsWantASort(redis.call('ZCARD', KEYS.timeout))
 end
