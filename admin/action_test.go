@@ -37,7 +37,6 @@ func TestRemoveLeavesNoTraceAndItsSavedFileRestores(t *testing.T) {
 	te.Equal(t, "keys", allKeys(e), []string{inside(e).Keys.Items, inside(e).Keys.Leases})
 	te.Equal(t, "again", te.Must(selection.Remove(e.Ctx, plainly)), admin.Outcome{Gone: 6})
 
-	before[2].Key = "" // version 1 has no place for a retry's key
 	te.Must(load(e, saved.String(), admin.ImportOptions{}))
 	te.Equal(t, "restored", te.Must(open(e).Page(e.Ctx, in(notInWorkers...), admin.PageOptions{})).Items, before)
 }

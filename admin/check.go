@@ -40,6 +40,8 @@ const (
 	TopicSetAside     Topic = "set-aside"      // entries await a decision
 	TopicPaused       Topic = "paused"         // workers claim nothing until [Queue.Resume]
 	TopicDead         Topic = "dead"           // dead letters await a decision
+	TopicRepeat       Topic = "repeat"         // a repeat is behind, or partly lost
+	TopicMove         Topic = "move"           // [Queue.MoveTo] has not finished
 	TopicCodec        Topic = "codec"          // the items are of several codecs
 )
 

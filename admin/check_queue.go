@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,7 +27,7 @@ func (c *checkup) queue(ctx context.Context, q *store.Queue) error {
 		err = c.contents(ctx, q)
 	}
 	if usable && err == nil {
-		err = c.codecs(ctx, q)
+		err = cmp.Or(c.repeats(ctx, q), c.unfinishedMove(ctx, q), c.codecs(ctx, q))
 	}
 	if link.Denied(err) {
 		c.unreadable(err)

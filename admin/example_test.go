@@ -46,7 +46,7 @@ func Example() {
 		if err != nil {
 			panic(err)
 		}
-		fmt.Printf("%+v\n", result)
+		fmt.Println("stored", result.Stored, "and skipped", result.Earlier)
 	}
 	for item, err := range reminders.Items(ctx, admin.StatePending) {
 		if err != nil {
@@ -55,8 +55,8 @@ func Example() {
 		fmt.Println(item.Time.UTC().Format(time.DateTime), string(item.Payload))
 	}
 	// Output:
-	// {Stored:2 Duplicates:0 Earlier:0}
-	// {Stored:0 Duplicates:0 Earlier:2}
+	// stored 2 and skipped 0
+	// stored 0 and skipped 2
 	// 2090-01-05 01:00:00 water the plants
 	// 2090-03-01 09:00:00 renew the lease
 }

@@ -116,7 +116,7 @@ func TestADamagedExportIsRefusedWhole(t *testing.T) {
 		{`"order-37"}` + "\n" + `{"end":9}`, `"ord`, "line 10"},
 		{`{"end":9}`, `{"end":10}`, "should have 10 items, and has 9"},
 		{`{"end":9}`, "{\"end\":9}\n{}", "line 12"},
-		{`"version":1`, `"version":2`, "format version 2"},
+		{`"version":1`, `"version":3`, "format version 3"},
 		{`"time_ms":4102444800001`, `"time_ms":5`, "line 3"},
 		{`-07000000000000a1`, `-07`, "not the ID of a pending item"},
 		{`"5f0c.2"`, `"5f0c.2:error"`, "not the ID of a worker's item"},

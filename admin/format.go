@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -11,26 +12,65 @@ import (
 	"unicode/utf8"
 
 	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/internal/schedule"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
-// An export is a header, a record for each item, and a record with End set.
-// docs/cli.md specifies it; version 1 must stay readable for ever.
+// An export is a header, a record for each item, and a record with End set. A backup of
+// many queues is a header, their exports, and a record with Queues set. docs/backup.md
+// specifies both; every version must stay readable for ever.
 const (
-	formatName    = "rdelay-export"
-	formatVersion = 1
+	exportFormat = "rdelay-export"
+	backupFormat = "rdelay-backup"
+
+	// The first release would drop a retry's key without a word, so an export that has
+	// any, or a repeat, has the later version.
+	plainVersion, latestVersion = 1, 2
+	backupVersion               = 1
 )
 
+// stateRepeat is the state of a record that holds a repeat.
+const stateRepeat State = "repeat"
+
 type header struct {
-	Format  string `json:"format"`
-	Version int    `json:"version"`
-	Queue   string `json:"queue"`
+	Format      string    `json:"format"`
+	Version     int       `json:"version"`
+	Queue       string    `json:"queue,omitempty"`
+	QueueBase64 []byte    `json:"queue_base64,omitempty"` // if Queue had to be made printable
+	Paused      bool      `json:"paused,omitempty"`
+	OrderList   OrderList `json:"order_list,omitempty"`
+}
+
+func newHeader(name string, stats store.Stats) header {
+	h := header{Format: exportFormat, Version: plainVersion, Paused: !stats.PausedSince.IsZero()}
+	h.Queue = strings.Map(func(r rune) rune {
+		if strconv.IsGraphic(r) {
+			return r
+		}
+		return '\uFFFD'
+	}, name)
+	if h.Queue != name {
+		h.QueueBase64 = []byte(name)
+	}
+	if stats.OrderList == store.OrderListOff {
+		h.OrderList = OrderListOff
+	}
+	return h
+}
+
+func (h header) name() string { return cmp.Or(string(h.QueueBase64), h.Queue) }
+
+func (h header) settings() Settings {
+	return Settings{Paused: h.Paused, OrderListOff: h.OrderList == OrderListOff}
 }
 
 // record is a line of an export. Of each pair of a text and its base64 form, it has
 // at most one.
 type record struct {
 	State         State    `json:"state,omitempty"`
+	Name          *string  `json:"name,omitempty"`
+	NameBase64    []byte   `json:"name_base64,omitempty"`
+	Schedule      string   `json:"schedule,omitempty"`
 	ID            string   `json:"id,omitempty"`
 	TimeMS        *float64 `json:"time_ms,omitempty"`
 	Key           *string  `json:"key,omitempty"`
@@ -41,7 +81,8 @@ type record struct {
 	Payload       *string  `json:"payload,omitempty"`
 	PayloadBase64 []byte   `json:"payload_base64,omitempty"`
 
-	End *int `json:"end,omitempty"` // the number of items
+	End    *int `json:"end,omitempty"`    // the number of items in an export
+	Queues *int `json:"queues,omitempty"` // the number of exports in a backup
 }
 
 // spell returns bytes as text if JSON keeps them and no terminal would obey them.
@@ -92,33 +133,45 @@ func heldRecord(state State, h store.Held) record {
 	if h.LastError != "" {
 		r.Error, r.ErrorBase64 = spell(h.LastError)
 	}
+	if h.Key != "" {
+		r.Key, r.KeyBase64 = spell(h.Key)
+	}
+	return r
+}
+
+func repeatRecord(repeat store.Repeat) record {
+	r := newRecord(stateRepeat, string(repeat.Payload)).at(store.Score(repeat.Time.UnixMilli()))
+	r.Name, r.NameBase64 = spell(repeat.Name)
+	r.Schedule, r.ID = string(repeat.Schedule), idText(repeat.Pending)
 	return r
 }
 
 // heldID has no space or colon, which part an ID from what scripts append to it.
 var heldID = regexp.MustCompile(`^[\w.-]{1,200}$`)
 
-// restored checks a record, and returns it with its payload in Body.
-func (r record) restored() (item store.Restored, tag string, err error) {
+// restored checks a record, and returns it with its payload in Body. If that is to
+// become an entry, it also returns the tag.
+func (r record) restored(tags *store.Tags) (item store.Restored, tag string, err error) {
 	payload, payloadErr := unspell("payload", r.Payload, r.PayloadBase64)
 	key, keyErr := unspell("key", r.Key, r.KeyBase64)
 	cause, causeErr := unspell("error", r.Error, r.ErrorBase64)
 	if err := errors.Join(payloadErr, keyErr, causeErr); err != nil {
 		return item, "", err
 	}
-	item = store.Restored{State: string(r.State), Body: []byte(payload), Failures: r.Attempts, Error: cause}
+	item = store.Restored{State: string(r.State), Body: []byte(payload), Key: key, Failures: r.Attempts, Text: cause}
 	if r.TimeMS != nil {
 		item.Time = store.Score(*r.TimeMS)
 	}
 
 	switch r.State {
 	case StatePending:
-		item.Name = key
 		tag, err = tagOf(r.ID, item.Time)
 	case StateInFlight, StateRetrying, StateDead:
 		if item.Name = r.ID; !heldID.MatchString(r.ID) {
 			err = fmt.Errorf("%.60q is not the ID of a worker's item", r.ID)
 		}
+	case stateRepeat:
+		tag, err = r.restoreRepeat(&item, tags)
 	case StateReady, StateSetAside:
 	default:
 		return item, "", fmt.Errorf("the state %.40q is unknown", r.State)
@@ -136,6 +189,21 @@ func (r record) restored() (item store.Restored, tag string, err error) {
 		err = fmt.Errorf("%d is not a number of attempts", r.Attempts)
 	}
 	return item, tag, err
+}
+
+func (r record) restoreRepeat(item *store.Restored, tags *store.Tags) (tag string, err error) {
+	if item.Name, err = unspell("name", r.Name, r.NameBase64); err != nil {
+		return "", err
+	}
+	_, err = schedule.Parse(schedule.Text(r.Schedule))
+	if err := cmp.Or(store.CheckRepeatName(item.Name), err); err != nil {
+		return "", err
+	}
+	if item.State, item.Text = store.RestoredRepeat, r.Schedule; r.ID == "" {
+		return tags.Next(), nil
+	}
+	item.State = store.RestoredPendingRepeat
+	return tagOf(r.ID, item.Time)
 }
 
 var errNoPayload = errors.New("it has no payload")

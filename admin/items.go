@@ -24,7 +24,7 @@ const (
 	StateInFlight State = "in-flight" // under a worker's lease
 	StateRetrying State = "retrying"  // waiting for another attempt
 	StateDead     State = "dead"      // given up on by workers
-	StateSetAside State = "set-aside" // malformed, or left without a due time
+	StateSetAside State = "set-aside" // malformed, or with no usable due time or key
 )
 
 // Item is an item in any state.
@@ -107,7 +107,10 @@ func heldItem(h store.Held) Item {
 }
 
 func asideItem(m store.Member) Item {
-	item := Item{ID: asideID(m), Time: m.Score.Time(), Payload: []byte(m.Value), Error: "its due time was lost"}
+	item := Item{ID: asideID(m), Time: m.Score.Time(), Payload: []byte(m.Value), Error: "its due time was lost, or a move found its key taken"}
+	if m.Score.Overflowed() {
+		item.Error = "its due time overflowed, as after a delay of Long.MAX_VALUE in Java"
+	}
 	if entry, err := compat.ParseEntry(item.Payload); err != nil {
 		item.Error = err.Error()
 	} else {

@@ -42,6 +42,18 @@ func (q *Queue) StopRepeat(ctx context.Context, name string) (bool, error) {
 	return handle.Call(q.core, "stop repeat", func() (bool, error) { return q.store.StopRepeat(ctx, name) })
 }
 
+// LookupRepeat returns the repeat of that name, if there is one.
+func (q *Queue) LookupRepeat(ctx context.Context, name string) (repeat Repeat, found bool, err error) {
+	err = q.core.Do("look up repeat", func() (err error) {
+		var stored store.Repeat
+		if stored, found, err = q.store.LookupRepeat(ctx, name); found {
+			repeat = repeatOf(stored)
+		}
+		return err
+	})
+	return repeat, found, err
+}
+
 // Repeats iterates over the queue's repeats in order of name. An error is the last
 // thing that it yields.
 func (q *Queue) Repeats(ctx context.Context) iter.Seq2[Repeat, error] {

@@ -45,7 +45,7 @@ func (l *loose) UnmarshalJSON(raw []byte) error {
 
 // restored checks a line, and returns it with its payload in Body.
 func (s scheduled) restored(now time.Time, options ImportOptions) (item store.Restored, err error) {
-	item = store.Restored{State: string(StatePending), Name: s.Key.text, Body: s.PayloadBase64}
+	item = store.Restored{State: string(StatePending), Key: s.Key.text, Body: s.PayloadBase64}
 	switch {
 	case s.Payload.present && s.PayloadBase64 != nil:
 		return item, errors.New("it has both payload and payload_base64")

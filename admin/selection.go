@@ -1,11 +1,9 @@
 package admin
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"encoding/binary"
-	"encoding/json"
 	"io"
 	"iter"
 	"math"
@@ -80,30 +78,31 @@ func (q *Queue) Select(ctx context.Context, selector Selector, options SelectOpt
 }
 
 func (s *Selection) addAndSave(ctx context.Context, search *search, w io.Writer) error {
-	buffer := bufio.NewWriter(w)
-	encoder := json.NewEncoder(buffer)
-	encoder.SetEscapeHTML(false)
-	writeErr := encoder.Encode(header{Format: formatName, Version: formatVersion, Queue: s.queue.Name()})
-	err := search.run(ctx, func(r *row) bool {
-		writeErr = cmp.Or(writeErr, encoder.Encode(r.exported()))
+	out, err := s.queue.beginExport(ctx, w, false)
+	if err != nil {
+		return err
+	}
+	var writeErr error
+	err = search.run(ctx, func(r *row) bool {
+		writeErr = r.exportTo(out)
 		return writeErr == nil && s.add(r)
 	})
 	if err = cmp.Or(writeErr, err); err != nil {
 		return err
 	}
-	return cmp.Or(encoder.Encode(record{End: &search.tally.Matched}), buffer.Flush())
+	return out.close()
 }
 
-func (r *row) exported() record {
+func (r *row) exportTo(out *exportWriter) error {
 	switch r.State {
 	case StatePending:
-		return pendingRecord(store.Pending{ID: store.ID{Due: r.member.Score, Tag: r.tag}, Payload: r.Payload, Key: r.Key})
+		return out.pending(store.Pending{ID: store.ID{Due: r.member.Score, Tag: r.tag}, Payload: r.Payload, Key: r.Key})
 	case StateReady:
-		return newRecord(StateReady, string(r.Payload))
+		return out.ready(r.Payload)
 	case StateSetAside:
-		return newRecord(StateSetAside, r.member.Value).at(r.member.Score)
+		return out.aside(r.member)
 	default:
-		return heldRecord(r.State, store.Held{ID: r.ID, Time: r.member.Score, Payload: r.Payload, Failures: r.Attempts, LastError: r.Error})
+		return out.held(r.State, store.Held{ID: r.ID, Time: r.member.Score, Payload: r.Payload, Key: r.Key, Failures: r.Attempts, LastError: r.Error})
 	}
 }
 

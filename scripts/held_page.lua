@@ -2,7 +2,8 @@
 -- and not the three sets, so an item that moves between them is not missed.
 --
 -- ARGV  HSCAN's cursor
--- Returns {cursor, {ID, payload, failures, error, retry time or '', time of death or '', ...}}.
+-- Returns {cursor, {ID, payload, failures, error, retry time or '', time of death or '',
+-- retry key or '', ...}}.
 --#include range
 --#include work
 
@@ -17,6 +18,7 @@ repeat
       page[n + 4] = redis.call('HGET', KEYS.items, id .. ':error') or ''
       page[n + 5] = redis.call('ZSCORE', KEYS.retries, id) or ''
       page[n + 6] = redis.call('ZSCORE', KEYS.dead, id) or ''
+      page[n + 7] = redis.call('HGET', KEYS.retryKeys, id) or ''
       bytes = bytes + #payload + #page[n + 4]
     end
   end

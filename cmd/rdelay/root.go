@@ -59,8 +59,8 @@ func (a *app) root() *cobra.Command {
 	flags.IntVar(&a.maxPayload, "max-payload", 16, "the largest payload to store, in `MiB`")
 
 	group(root, "Look:", a.queuesCommand(), a.statCommand(), a.lsCommand(), a.doctorCommand())
-	group(root, "Change:", a.offerCommand(), a.takeCommand(), a.cancelCommand(), a.rescheduleCommand(), a.deadCommand(), a.pauseCommand(), a.resumeCommand(), a.orderListCommand())
-	group(root, "Copy and move:", a.exportCommand(), a.importCommand(), a.migrateCommand())
+	group(root, "Change:", a.offerCommand(), a.takeCommand(), a.cancelCommand(), a.rescheduleCommand(), a.deadCommand(), a.repeatCommand(), a.pauseCommand(), a.resumeCommand(), a.orderListCommand())
+	group(root, "Copy and move:", a.exportCommand(), a.importCommand(), a.backupCommand(), a.restoreCommand(), a.moveCommand(), a.migrateCommand())
 	group(root, "Run:", a.transferCommand(), a.demoCommand())
 	group(root, "Java payloads:", a.genCommand())
 	return root

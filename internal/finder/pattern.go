@@ -112,13 +112,14 @@ func (p *Pattern) Anchored() bool { return p.prefix != "" }
 // Takes reports whether the named queue is the pattern's. Of two names with the same
 // keys, such as shop and {shop}, it takes the second only if it starts with a brace.
 func (p *Pattern) Takes(name string) bool {
-	if store.Reserved(name) || !p.matches(name) {
+	if store.Reserved(name) || !p.Matches(name) {
 		return false
 	}
 	return !strings.HasPrefix(name, "{") || strings.HasPrefix(p.prefix, "{") || store.Twin(name) == ""
 }
 
-func (p *Pattern) matches(name string) bool {
+// Matches reports whether the name fits the glob.
+func (p *Pattern) Matches(name string) bool {
 	// After a mismatch, the last star takes one byte more.
 	at, afterStar, starEnd := 0, -1, 0
 	for i := 0; i < len(name); {

@@ -30,6 +30,10 @@ func ScoreAt(due time.Time) (Score, error) {
 	return Score(due.Add(time.Millisecond - 1).UnixMilli()), nil
 }
 
+// Overflowed reports whether only Java's adding a huge delay to its clock could have made
+// the score. Java never transfers such an item, and Go sets it aside.
+func (s Score) Overflowed() bool { return s < -(1 << 62) }
+
 // Time returns the score as a time.
 func (s Score) Time() time.Time {
 	return time.UnixMilli(int64(math.Ceil(float64(min(max(s, 0), MaxDue)))))

@@ -18,6 +18,7 @@ var (
 	repeatStopScript  = link.NewScript("repeat_stop", link.Once)
 	repeatNamesScript = link.NewScript("repeat_names", link.Repeatable)
 	repeatReadScript  = link.NewScript("repeat_read", link.Repeatable)
+	repeatCountScript = link.NewScript("repeat_count", link.Repeatable)
 )
 
 // Repeat is a stored repeat. After an eviction or a manual edit, any part but the
@@ -87,6 +88,24 @@ func (q *Queue) Repeats(ctx context.Context) iter.Seq2[Repeat, error] {
 			yield(Repeat{}, err)
 		}
 	}
+}
+
+// LookupRepeat reads one repeat.
+func (q *Queue) LookupRepeat(ctx context.Context, name string) (repeat Repeat, found bool, err error) {
+	if err := CheckRepeatName(name); err != nil {
+		return Repeat{}, false, err
+	}
+	reply, err := q.run(ctx, q.link.Borrowed, repeatReadScript, name)
+	if repeat = repeatOf(name, reply); repeat.Schedule == "" {
+		return Repeat{}, false, err
+	}
+	return repeat, true, nil
+}
+
+// RepeatsAreWhole reports whether there are as many definitions as times.
+func (q *Queue) RepeatsAreWhole(ctx context.Context) (bool, error) {
+	reply, err := q.run(ctx, q.link.Borrowed, repeatCountScript)
+	return reply.At(0).Int() == 2*reply.At(1).Int(), err
 }
 
 func (q *Queue) repeatNames(ctx context.Context) (names []string, err error) {

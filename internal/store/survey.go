@@ -23,7 +23,7 @@ const KeyPattern = "r*delay*"
 func NamesOf(key string) []string {
 	const name = "{}" // it has a brace, so its keys are a bare prefix and itself
 	own := compat.KeysOf(name)
-	for _, holder := range []string{own.Timeout, own.Order, sideKey("set-aside", name), sideKey("items", name), sideKey("repeats", name)} {
+	for _, holder := range []string{own.Timeout, own.Order, sideKey("set-aside", name), sideKey("items", name), sideKey("repeats", name), sideKey("outbox", name)} {
 		if suffix, ok := strings.CutPrefix(key, strings.TrimSuffix(holder, name)); ok {
 			return compat.NamesOf(strings.TrimSuffix(own.Timeout, name) + suffix)
 		}
@@ -35,8 +35,14 @@ func NamesOf(key string) []string {
 func (k *Keys) Lasting() []string {
 	return []string{
 		k.Ready, k.Timeout, k.Order, k.OrderSetting, k.KeyIndex, k.KeyDue, k.RetryKeys, k.RetryIndex,
-		k.SetAside, k.Items, k.Leases, k.Retries, k.Dead, k.Paused, k.Repeats, k.RepeatsDue,
+		k.SetAside, k.Items, k.Leases, k.Retries, k.Dead, k.Paused, k.Repeats, k.RepeatsDue, k.Outbox,
 	}
+}
+
+// HasRetryKeys reports whether any retry may have a key.
+func (q *Queue) HasRetryKeys(ctx context.Context) (bool, error) {
+	reply, err := q.do(ctx, link.Repeatable, "zcard", q.Keys.RetryIndex)
+	return reply.Bool(), err
 }
 
 // CountDue returns the number of pending items that are due at or before a time.
@@ -88,12 +94,12 @@ func (q *Queue) AllHeld(ctx context.Context) iter.Seq2[Placed, error] {
 				yield(Placed{}, err)
 				return
 			}
-			for row := range reply.At(1).Rows(6) {
+			for row := range reply.At(1).Rows(7) {
 				item := Placed{Set: k.Leases, Held: Held{
 					ID: row.At(0).Text(), Payload: row.At(1).Bytes(), Failures: row.At(2).Int(), LastError: row.At(3).Text(),
 				}}
 				if due, ok := row.At(4).Score(); ok {
-					item.Set, item.Time = k.Retries, Score(due)
+					item.Set, item.Time, item.Key = k.Retries, Score(due), row.At(6).Text()
 				} else if died, ok := row.At(5).Score(); ok {
 					item.Set, item.Time = k.Dead, Score(died)
 				}

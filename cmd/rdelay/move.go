@@ -1,0 +1,142 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/admin"
+)
+
+// movedJSON is the result of a move for one queue.
+type movedJSON struct {
+	Queue      string `json:"queue"`
+	Items      int    `json:"items"`
+	Duplicates int    `json:"duplicates"`
+	Left       int    `json:"left"`
+	settingsJSON
+}
+
+type moveFlags struct {
+	to            server
+	patterns      []string
+	as            string
+	yes, redirect bool
+}
+
+func (a *app) moveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "move [QUEUE...] [--match PATTERN] (--to-url URL | --as NAME) --yes",
+		Short: "Move queues to another Redis, or to another name",
+		Long: `Move each queue's repeats and items, with their states, IDs, keys and times. Both sides may
+be in use: an item leaves the source before it arrives, so only one side delivers it.
+It loses and doubles nothing. After a kill or a failure, run the same command again.
+
+The exit code is 3 if the source still has items, as when its workers hold some or its
+producers have not switched. Run it again to catch up.`,
+		Example: `  rdelay move orders --to-url rediss://new.example.com:6379 --to-password-env NEW_PASSWORD --yes
+  rdelay move --match 'tenant:*' --to-url redis://new.example.com:6379 --yes
+  rdelay move orders --as shop:orders --yes`,
+		ValidArgsFunction: a.completeQueues,
+	}
+	var f moveFlags
+	f.to.addFlagsNamed(cmd.Flags(), "to-", "the `URL` of the destination (default the source's server)")
+	cmd.Flags().StringArrayVar(&f.patterns, "match", nil, "also move the queues that fit this Redis `glob`; every list that fits counts as one")
+	cmd.Flags().StringVar(&f.as, "as", "", "the queue's `name` at the destination")
+	cmd.Flags().BoolVar(&f.redirect, "redirect", false, "finish here a move that began for another destination, which may double its last batch")
+	addYes(cmd, &f.yes)
+	cmd.RunE = a.connected(func(ctx context.Context, client *rdelay.Client, names []string) error {
+		switch {
+		case len(names)+len(f.patterns) == 0:
+			return badInput("name a queue, or give --match")
+		case f.to.url == "" && f.as == "":
+			return badInput("give the destination with --to-url, --as or both")
+		case f.as != "" && (len(names) != 1 || f.patterns != nil):
+			return badInput("--as names one queue, so it needs exactly one, and no --match")
+		}
+		for _, pattern := range f.patterns {
+			found, err := admin.Match(ctx, client, pattern)
+			if err != nil {
+				return err
+			}
+			if names = append(names, found...); len(found) == 0 {
+				a.warning(fmt.Sprintf("the pattern %q fits no queue", pattern))
+			}
+		}
+		return a.moveAll(ctx, client, slices.Compact(slices.Sorted(slices.Values(names))), &f)
+	})
+	return cmd
+}
+
+func (a *app) moveAll(ctx context.Context, source *rdelay.Client, names []string, f *moveFlags) error {
+	destination := source
+	if f.to.url != "" {
+		rdb, err := f.to.connect(ctx)
+		if err != nil {
+			return fmt.Errorf("the destination: %w", err)
+		}
+		defer rdb.Close()
+		destination = rdelay.NewClient(rdb, rdelay.WithLogger(a.logger()))
+		defer destination.Close()
+	}
+	items := 0
+	for _, q := range admin.StatsOf(ctx, source, names) {
+		if items += totalItems(q.Stats); q.Err != nil {
+			return q.Err
+		}
+	}
+	if !f.yes {
+		return badInput("this would move %s of %s (%s) out of the source; confirm it with --yes",
+			count(items, "item"), count(len(names), "queue"), shorten(strings.Join(names, ", "), 200))
+	}
+
+	left := 0
+	for _, name := range names {
+		n, err := a.move(ctx, source, destination, name, f)
+		if errors.Is(err, admin.ErrOtherDestination) {
+			return answerNo("%w\nFinish that move where it went or, if that Redis has lost its data, add --redirect", err)
+		}
+		if left += n; err != nil {
+			return err
+		}
+	}
+	if left > 0 {
+		return answerNo("the source still has %s; run this again once its producers have switched and its workers have finished", count(left, "item"))
+	}
+	return nil
+}
+
+// move returns how many items the source has afterwards.
+func (a *app) move(ctx context.Context, source, destination *rdelay.Client, name string, f *moveFlags) (left int, err error) {
+	from, err := admin.Open(source, name)
+	if err != nil {
+		return 0, err
+	}
+	to, err := admin.Open(destination, cmp.Or(f.as, name))
+	if err != nil {
+		return 0, err
+	}
+	progress, wipe := a.progress("moving")
+	moved, err := from.MoveTo(ctx, to, admin.MoveOptions{Redirect: f.redirect, Progress: progress})
+	if wipe(); err != nil {
+		if !errors.Is(err, rdelay.ErrInvalid) && !errors.Is(err, admin.ErrOtherDestination) {
+			fmt.Fprintf(a.stderr, "Stopped after %s of %s. Run the same command to resume.\n", count(moved.Items, "item"), printable(name))
+		}
+		return 0, err
+	}
+	line := fmt.Sprintf("Moved %s of %s.", count(moved.Items, "item"), printable(name))
+	if moved.Items+moved.Left == 0 {
+		line += " The source has nothing under that name."
+	}
+	if moved.Duplicates > 0 {
+		line += fmt.Sprintf(" The destination had the ID, key or name of %d; any with a taken key are set aside there.", moved.Duplicates)
+	}
+	settings := settingsJSON(moved.Source)
+	return moved.Left, report(a, movedJSON{name, moved.Items, moved.Duplicates, moved.Left, settings}, line+settings.notApplied())
+}
