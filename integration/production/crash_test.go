@@ -37,10 +37,7 @@ const (
 // runWorkerProcess transfers and handles items until it is killed. The work is to
 // print the item.
 func runWorkerProcess(addr string) {
-	go func() {
-		_, _ = io.Copy(io.Discard, os.Stdin) // it ends if the test's process dies
-		os.Exit(1)
-	}()
+	go exitWithParent()
 	ctx := context.Background()
 	client := rdelay.NewClient(redis.NewClient(&redis.Options{Addr: addr}), rdelay.WithLogger(slog.New(slog.DiscardHandler)))
 	q, err := delayed.Open(ctx, client, "orders", compat.String())
@@ -59,11 +56,20 @@ func runWorkerProcess(addr string) {
 		worker.WithMaxAttempts(crashAttempts), worker.WithBackoff(50*time.Millisecond, time.Second)))
 }
 
-// runWorker runs a worker process until it dies, or has done limit items and is
-// killed as by kill -9.
+func exitWithParent() {
+	_, _ = io.Copy(io.Discard, os.Stdin) // it ends if the test's process dies
+	os.Exit(1)
+}
+
 func (a *app) runWorker(ctx context.Context, addr string, l *ledger, limit int) {
+	a.runProcess(ctx, workerEnv+"="+addr, limit, l.deliver)
+}
+
+// runProcess runs the test binary with a setting until it dies, or has printed limit
+// lines and is killed as by kill -9.
+func (a *app) runProcess(ctx context.Context, setting string, limit int, record func(line string)) {
 	cmd := exec.CommandContext(ctx, os.Args[0])
-	cmd.Env = append(cmd.Environ(), workerEnv+"="+addr, "GORACE=halt_on_error=1")
+	cmd.Env = append(cmd.Environ(), setting, "GORACE=halt_on_error=1")
 	cmd.Stderr = a
 	testenv.Must(cmd.StdinPipe())
 	lines := bufio.NewScanner(testenv.Must(cmd.StdoutPipe()))
@@ -74,7 +80,7 @@ func (a *app) runWorker(ctx context.Context, addr string, l *ledger, limit int) 
 		return
 	}
 	for done := 1; lines.Scan(); done++ {
-		l.deliver(lines.Text())
+		record(lines.Text())
 		if done == limit {
 			_ = cmd.Process.Kill() // Wait shows whether it worked
 		}

@@ -19,6 +19,9 @@ func TestMain(m *testing.M) {
 	if addr := os.Getenv(workerEnv); addr != "" {
 		runWorkerProcess(addr)
 	}
+	if addrs := os.Getenv(groupEnv); addrs != "" {
+		runGroupProcess(addrs)
+	}
 	// These tests mostly wait, so the default of one for each core is too few.
 	if err := flag.Set("test.parallel", "8"); err != nil {
 		panic(err)
