@@ -9,6 +9,9 @@ import (
 const (
 	externalizable = "java.io.Externalizable"
 	kryoPackage    = "com.esotericsoftware.kryo."
+
+	// Package objstream knows what this class's writeObject method does.
+	hutoolMapWrapper = "cn.hutool.core.map.MapWrapper"
 )
 
 // KryoObstacle returns why Kryo does not write the class's own part as a plain
@@ -45,7 +48,7 @@ func (c *Class) SerialObstacle() string {
 		return ""
 	case c.Is(externalizable):
 		return "it writes itself, as an Externalizable"
-	case method != nil && method.Calls != "defaultWriteObject":
+	case method != nil && method.Calls != "defaultWriteObject" && c.Name != hutoolMapWrapper:
 		return "its writeObject method writes data of its own"
 	case c.Field("serialPersistentFields") != nil:
 		return "it picks its fields with serialPersistentFields"

@@ -28,7 +28,7 @@ func Scalar(class string) *schema.Type {
 var openTypes = map[string]bool{
 	"java.lang.Object": true, "java.io.Serializable": true, "java.lang.Comparable": true, "java.lang.Cloneable": true,
 	"java.lang.Number": true, "java.lang.CharSequence": true, "java.lang.Enum": true, "java.lang.Record": true,
-	"java.lang.Iterable": true, "java.time.temporal.Temporal": true, "java.time.temporal.TemporalAccessor": true,
+	"java.lang.Iterable": true, "java.util.Comparator": true, "java.time.temporal.Temporal": true, "java.time.temporal.TemporalAccessor": true,
 }
 
 // IsOpen reports whether a class is Object, or another of the JDK's that says
@@ -50,6 +50,8 @@ var collections = map[string]Collection{
 	"java.util.AbstractList":       {schema.List, "", false},
 	"java.util.ArrayList":          {schema.List, "arraylist", true},
 	"java.util.LinkedList":         {schema.List, "linkedlist", true},
+	"java.util.Vector":             {schema.List, "vector", true},
+	"java.util.ArrayDeque":         {schema.List, "arraydeque", true},
 	"java.util.Queue":              {schema.List, "linkedlist", false},
 	"java.util.Deque":              {schema.List, "linkedlist", false},
 	"java.util.Set":                {schema.List, "set", true},
@@ -68,10 +70,14 @@ var collections = map[string]Collection{
 	"java.util.TreeMap":       {schema.Map, "treemap", true},
 	"java.util.SortedMap":     {schema.Map, "treemap", false},
 	"java.util.NavigableMap":  {schema.Map, "treemap", false},
+	"java.util.Hashtable":     {schema.Map, "hashtable", true},
 	"java.util.EnumMap":       {schema.Map, "enummap", true},
 
-	"java.util.concurrent.ConcurrentHashMap": {schema.Map, "concurrenthashmap", true},
-	"java.util.concurrent.ConcurrentMap":     {schema.Map, "concurrenthashmap", false},
+	"java.util.concurrent.CopyOnWriteArrayList":  {schema.List, "copyonwritearraylist", true},
+	"java.util.concurrent.CopyOnWriteArraySet":   {schema.List, "copyonwritearrayset", true},
+	"java.util.concurrent.ConcurrentSkipListMap": {schema.Map, "concurrentskiplistmap", true},
+	"java.util.concurrent.ConcurrentHashMap":     {schema.Map, "concurrenthashmap", true},
+	"java.util.concurrent.ConcurrentMap":         {schema.Map, "concurrenthashmap", false},
 }
 
 // CollectionOf describes a collection of the JDK. The kind is 0 for another class.

@@ -12,16 +12,18 @@ import (
 // place is what Java knows about a value from its surroundings. Generics are
 // erased, so a List<String> is known as such only where a field declares it.
 type place struct {
-	open     bool // declared as Object
-	raw      bool // the type arguments are unknown
-	unbound  bool // the type variables of the enclosing class are unknown
-	unboxed  bool // a field or an array's element, which can be a primitive
-	nestings int  // of collections, to stop at a type like "type T []T"
+	open     bool     // declared as Object
+	raw      bool     // the type arguments are unknown
+	unbound  bool     // the type variables of the enclosing class are unknown
+	unboxed  bool     // a field or an array's element, which can be a primitive
+	nestings int      // of collections, to stop at a type like "type T []T"
+	args     typeArgs // of the struct whose field this is
 }
 
 type structKey struct {
 	goType reflect.Type
 	raw    bool
+	args   string
 }
 
 // builder maps Go types. It remembers structs, since they may refer to
@@ -55,8 +57,9 @@ func (b *builder) build(goType reflect.Type, tag []string, at place) (*Type, err
 		at.nestings++
 	}
 	t.Open = at.open || o.object || o.typeVar && at.unbound
+	t.TypeVar = o.typeVar || o.bound
 	// Kryo resolves a type variable to a class and no further.
-	at.raw = at.raw || t.Open || o.typeVar && !b.rules.Properties
+	at.raw = at.raw || t.Open || t.TypeVar && !b.rules.Properties
 
 	if err := b.checkRestriction(t.Go); err != nil {
 		return nil, err
@@ -65,8 +68,8 @@ func (b *builder) build(goType reflect.Type, tag []string, at place) (*Type, err
 		return nil, err
 	}
 	boxed := t.Pointer || t.adapter != nil && t.adapter.pointer
-	t.Primitive = t.Kind <= Double && at.unboxed && !boxed && !t.Open && !o.typeVar
-	if o.object || o.typeVar || t.Kind == Interface {
+	t.Primitive = t.Kind <= Double && at.unboxed && !boxed && !t.Open && !t.TypeVar
+	if o.object || t.TypeVar || t.Kind == Interface {
 		t.Declared = objectClass
 	}
 	t.Declared = cmp.Or(o.declared, t.Declared, t.Class)
@@ -92,6 +95,9 @@ func (b *builder) checkRestriction(goType reflect.Type) (err error) {
 }
 
 func (b *builder) classify(t *Type, o options, at place) error {
+	if _, scalar := scalarKind(t.Go); o.args != nil && (scalar || t.Go.Kind() != reflect.Struct) {
+		return fmt.Errorf("%v has no type arguments for the tag option %q", t.Go, o.args[0])
+	}
 	if kind, ok := scalarKind(t.Go); ok {
 		return scalarType(t, kind, o)
 	}

@@ -31,7 +31,7 @@ func classOf(goType reflect.Type) (name string, err error) {
 	return name, nil
 }
 
-func (b *builder) object(t *Type, raw bool) (err error) {
+func (b *builder) object(t *Type, raw bool, args []string) (err error) {
 	if t.Class, err = classOf(t.Go); err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (b *builder) object(t *Type, raw bool) (err error) {
 	_, record := zero.(compat.Record)
 	t.Kind, t.Final = Object, final || record
 
-	key := structKey{t.Go, raw}
+	key := structKey{t.Go, raw, strings.Join(args, ",")}
 	if t.Struct = b.structs[key]; t.Struct != nil {
 		return nil
 	}
@@ -49,7 +49,8 @@ func (b *builder) object(t *Type, raw bool) (err error) {
 
 	// Kryo writes a record's components by their erased classes.
 	erased := record && !b.rules.Properties
-	if err := b.fields(s, 0, t.Go, nil, place{raw: erased, unbound: raw || erased, unboxed: true}); err != nil {
+	inside := place{raw: erased, unbound: raw || erased, unboxed: true, args: typeArgs{args, raw || erased}}
+	if err := b.fields(s, 0, t.Go, nil, inside); err != nil {
 		return err
 	}
 	if t.Class == "" && len(s.Declared) == 0 && t.Go.NumField() > 0 {
@@ -74,7 +75,7 @@ func (b *builder) fields(s *Struct, level int, goType reflect.Type, index []int,
 	}
 	for f := range goType.Fields() {
 		name, tag, skip := b.name(f)
-		f.Index = slices.Concat(index, f.Index)
+		tag, f.Index = at.args.apply(tag), slices.Concat(index, f.Index)
 		_, isScalar := scalarKind(f.Type)
 		var err error
 		switch embedded := f.Anonymous && name == "" && !isScalar; {
@@ -148,9 +149,9 @@ func (b *builder) register(goType reflect.Type) error {
 	return nil
 }
 
-func (b *builder) inherit(s *Struct, level int, sub reflect.Type, super reflect.StructField, tag []string, at place) error {
-	if tag != nil {
-		return InField(super.Name, fmt.Errorf("a superclass takes no tag option, but has %q", tag[0]))
+func (b *builder) inherit(s *Struct, level int, sub reflect.Type, super reflect.StructField, tag []string, at place) (err error) {
+	if at.args, err = superclassArgs(tag); err != nil {
+		return InField(super.Name, err)
 	}
 	subClass, _ := classOf(sub) // a failure here was reported with the outermost struct
 	superClass, _ := classOf(super.Type)

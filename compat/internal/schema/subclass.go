@@ -16,23 +16,23 @@ import (
 
 // class maps a struct.
 func (b *builder) class(t *Type, o options, at place) error {
-	if f, tag, ok := contentsField(t.Go); ok && !b.rules.serial() {
+	if f, tag, ok := contentsField(t.Go, typeArgs{o.args, at.raw}); ok && !b.rules.serial() {
 		return b.collectionStruct(t, f, tag, o, at)
 	}
-	return b.object(t, at.raw || o.passesTypeVar() && at.unbound)
+	return b.object(t, at.raw || o.passesTypeVar() && at.unbound, o.args)
 }
 
 // contentsField finds the field with the tag option extends or contents, which
 // may be a superclass's.
-func contentsField(goType reflect.Type) (field reflect.StructField, tag []string, ok bool) {
+func contentsField(goType reflect.Type, args typeArgs) (field reflect.StructField, tag []string, ok bool) {
 	for f := range goType.Fields() {
 		_, rest, _ := strings.Cut(f.Tag.Get("java"), ",")
-		tag := splitOptions(rest)
+		tag := args.apply(splitOptions(rest))
 		if f.IsExported() && (slices.Contains(tag, "extends") || slices.Contains(tag, "contents")) {
 			return f, tag, true
 		}
 		if f.Anonymous && f.Type.Kind() == reflect.Struct {
-			if inherited, tag, ok := contentsField(f.Type); ok {
+			if inherited, tag, ok := contentsField(f.Type, typeArgs{words: tag}); ok {
 				inherited.Index = slices.Concat(f.Index, inherited.Index)
 				return inherited, tag, true
 			}

@@ -15,6 +15,7 @@ import (
 type options struct {
 	object       bool // declared as Object
 	typeVar      bool // declared as a type variable
+	bound        bool // declared as a named type variable, whose argument's options are among these
 	getter       bool // a Jackson property with no field behind it
 	unmodifiable bool // a view of the collection
 	extends      bool // the collection that the class extends
@@ -28,6 +29,7 @@ type options struct {
 	class     classOption
 
 	key, elem []string // left for the keys and the elements to parse
+	args      []string // left for a generic struct's fields
 }
 
 func splitOptions(text string) []string {
@@ -54,6 +56,10 @@ func (o *options) set(word string) (err error) {
 		o.elem = append(o.elem, strings.TrimPrefix(word, "elem."))
 	case strings.HasPrefix(word, "key."):
 		o.key = append(o.key, strings.TrimPrefix(word, "key."))
+	case argumentOption.MatchString(word):
+		err = o.addArgument(word)
+	case word == boundVariable:
+		o.bound = true
 	case name == "layout":
 		o.layout, err = value, CheckLayout(value)
 	case name == "zone":
@@ -80,7 +86,7 @@ func (o *options) set(word string) (err error) {
 		o.className, o.class = word, class
 	default:
 		return fmt.Errorf("unknown tag option %q; the options are object, typevar, getter, unmodifiable, extends, contents, "+
-			"declared=…, property=…, layout=…, zone=…, %s",
+			"typevar=…, declared=…, property=…, layout=…, zone=…, %s",
 			word, strings.Join(slices.Sorted(maps.Keys(classOptions)), ", "))
 	}
 	return err

@@ -60,6 +60,7 @@ type Type struct {
 	Final     bool   // the class has no subclasses
 	Primitive bool   // declared as long rather than Long, and so on
 	Open      bool   // declared as Object, or as something that erases to it
+	TypeVar   bool   // declared as a type variable
 
 	Key, Elem *Type // of a Map; Elem also of a List or an Array
 	Raw       *Type // of a List or a Map: the same, with open keys and elements

@@ -31,16 +31,36 @@ type generics struct {
 
 func newGenerics() generics { return generics{keys: make(map[param]bool)} }
 
-func (g *generator) variable(t *classfile.Type, at site) goType {
+func (g *generator) variable(t *classfile.Type, at site) (goType, error) {
 	i := at.decl.class.Param(t.Name)
 	if i < 0 { // an enclosing class's
-		return open(at)
+		return open(at), nil
 	}
 	if at.role == asKey {
 		g.generics.keys[param{at.decl.class, i}] = true
 	}
 	name := at.decl.params[i]
-	return goType{expr: name, options: []string{"typevar=" + name}, declared: classfile.Object.Name}
+	return goType{expr: name, options: []string{"typevar=" + name}, declared: classfile.Object.Name}, g.needBound(t, at)
+}
+
+// needBound adds the class Item for "T extends Item", since that is what an any
+// has to hold where the argument is unknown.
+func (g *generator) needBound(variable *classfile.Type, at site) error {
+	bound := erase(variable, at.decl.class)
+	if bound.Kind != classfile.KindClass || javaclass.InJDK(bound.Name) {
+		return nil
+	}
+	c, err := g.loader.Load(bound.Name)
+	if err != nil {
+		return err
+	}
+	if _, err = g.interfaceFor(c, at.via); err == nil && !isInterface(c) {
+		_, err = g.need(declKey{class: c}, at.via)
+	}
+	if !slices.Contains(at.decl.holds, c) {
+		at.decl.holds = append(at.decl.holds, c)
+	}
+	return err
 }
 
 // instantiate returns a struct with the type arguments of t, which may have none.

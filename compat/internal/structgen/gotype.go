@@ -55,7 +55,7 @@ func (g *generator) goType(t *classfile.Type, at site) (goType, error) {
 	case classfile.KindPrimitive:
 		return goType{expr: javaclass.Scalar(javaclass.Primitives[t.Name].Class()).Go.String()}, nil
 	case classfile.KindVariable:
-		return g.variable(t, at), nil
+		return g.variable(t, at)
 	case classfile.KindExtends:
 		return g.goType(t.Elem, at)
 	case classfile.KindSuper:
@@ -150,11 +150,8 @@ func (g *generator) collection(t *classfile.Type, c javaclass.Collection, at sit
 	if c.Option != "" {
 		result.options = []string{c.Option}
 	}
-	switch {
-	case !c.Implied && at.role == inField:
+	if !c.Implied && at.role == inField {
 		result.declared = "another collection"
-	case !c.Implied && schema.Collections[t.Name].Kind != 0: // the declaration is also the class to write
-		result.options = []string{"declared=" + t.Name}
 	}
 	if first := append(t.Args[:len(t.Args):len(t.Args)], classfile.Object)[0]; (c.Option == "enumset" || c.Option == "enummap") && !g.isEnum(first) {
 		return result, fmt.Errorf("%s cannot be carried: it does not name its enum", javaclass.Printable(t.String()))

@@ -1,0 +1,48 @@
+package structcheck
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"github.com/rdelay/rdelay/compat/internal/classfile"
+	"github.com/rdelay/rdelay/compat/internal/javaclass"
+	"github.com/rdelay/rdelay/compat/internal/schema"
+)
+
+func (c *checker) enum(t *schema.Type, class *javaclass.Class) {
+	jsonValues, _ := class.JSONValues() // the obstacle has been reported
+	for ordinal, constant := range class.Constants {
+		where := class.Name + "." + javaclass.Printable(constant.Name)
+		position, err := t.OrdinalOf(constant.Name)
+		if err != nil {
+			c.report(where, "the JavaConstants of %v lack it", t.Go)
+			continue
+		}
+		if position != ordinal && c.isKryo() {
+			c.report(where, "has the ordinal %d, but %d in the JavaConstants of %v", ordinal, position, t.Go)
+		}
+		ours := t.Constants[position]
+		if ours.Class != constant.Class && !c.isSerial() {
+			c.report(where, "its class is %s, but the JavaConstants of %v make it %s; \"NAME{}\" stands for a constant with a body",
+				javaclass.Printable(constant.Class), t.Go, ours.Class)
+		}
+		want := quoted(constant.Name)
+		if jsonValues != nil {
+			want = jsonValues[ordinal]
+		}
+		if got := choose(ours.Numeric, ours.JSON, quoted(ours.JSON)); got != want && c.isJackson() {
+			c.report(where, "Jackson writes %s, but %v has %s; see JavaJSONValues", javaclass.Printable(want), t.Go, got)
+		}
+	}
+	for _, ours := range t.Constants {
+		if !slices.ContainsFunc(class.Constants, func(theirs classfile.Constant) bool { return theirs.Name == ours.Name }) {
+			c.report(class.Name, "has no constant %s, which %v lists", strconv.Quote(ours.Name), t.Go)
+		}
+	}
+}
+
+func quoted(text string) string {
+	encoded, _ := json.Marshal(text) // a string cannot fail
+	return string(encoded)
+}

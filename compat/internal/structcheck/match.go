@@ -1,0 +1,219 @@
+package structcheck
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/rdelay/rdelay/compat/internal/classfile"
+	"github.com/rdelay/rdelay/compat/internal/javaclass"
+	"github.com/rdelay/rdelay/compat/internal/schema"
+)
+
+// match checks a Go type against the Java type that is declared in its place.
+func (c *checker) match(t *schema.Type, java *classfile.Type, at site) {
+	if c.steps++; c.steps > maxSteps {
+		return
+	}
+	switch java.Kind {
+	case classfile.KindVariable:
+		arg := at.args[java.Name]
+		at.open = at.open || arg.java == nil || arg.unknown
+		at.raw, at.args = at.raw || c.isKryo(), nil
+		c.match(t, cmp.Or(arg.java, classfile.Object), at)
+		return
+	case classfile.KindExtends:
+		c.match(t, java.Elem, at)
+		return
+	case classfile.KindSuper:
+		if t.Kind != schema.Interface {
+			c.match(t, java.Elem, at)
+		}
+		return
+	default:
+	}
+	// The schema has worked out where the codec knows a tagged variable.
+	at.open = at.open || t.TypeVar && t.Open
+	at.raw = at.raw || at.open || t.TypeVar && c.isKryo()
+	if advice, ok := c.compare(t, java, at); !ok {
+		c.report(at.where, "Java has %s, but %s has %s%s", javaclass.Printable(java.String()), at.field, describe(t), advice)
+	}
+}
+
+// compare reports whether the types agree, apart from what lies inside them.
+func (c *checker) compare(t *schema.Type, java *classfile.Type, at site) (advice string, ok bool) {
+	scalar := javaclass.Scalar(java.Name)
+	switch {
+	case java.Kind == classfile.KindPrimitive:
+		scalar = javaclass.Scalar(javaclass.Primitives[java.Name].Class())
+		return "; use " + scalar.Go.String(), t.Kind == scalar.Kind && t.Primitive
+	case t.Kind == schema.Interface:
+		return "; use a concrete type", at.open || c.isSerial() || !c.isFinal(java)
+	case java.Kind == classfile.KindArray:
+		return c.array(t, java, at)
+	case scalar != nil:
+		return c.scalar(t, scalar, at)
+	case javaclass.IsOpen(java.Name):
+		c.undeclared(t, at)
+		at.open = true
+		return c.openness(t, at)
+	case javaclass.CollectionOf(java.Name).Kind != 0:
+		return c.collection(t, java, at)
+	}
+	class, err := c.loader.Load(java.Name)
+	switch {
+	case err != nil:
+		c.report(at.where, "%v", err)
+	case t.Class == java.Name && class.IsAbstract():
+		return "; no object has that abstract class, so use an interface and WithClasses", false
+	case t.Class == java.Name, t.Kind == schema.Object && t.Class == "":
+		c.class(t, java, at)
+		return c.openness(t, at)
+	case !c.isSubclass(t.Class, java.Name):
+		return "", false
+	default:
+		c.undeclared(t, at)
+		at.open = true
+		return c.openness(t, at)
+	}
+	return "", true
+}
+
+// openness matters where it decides whether the codec writes the class.
+func (c *checker) openness(t *schema.Type, at site) (advice string, ok bool) {
+	if at.open {
+		advice = "; the codec writes its class here, so it needs the tag option object or typevar"
+	} else {
+		advice = "; it must not have the tag option object"
+	}
+	return advice, !t.Primitive && (t.Open == at.open || !t.Final || c.isSerial())
+}
+
+func (c *checker) scalar(t, want *schema.Type, at site) (advice string, ok bool) {
+	switch {
+	case t.Class != want.Class && (t.Kind != schema.Date || want.Class != schema.Date.Class()):
+		if want.IsTime() && want.Class != schema.Date.Class() {
+			return "; use time.Time with the tag option " + strings.ToLower(classfile.Named(want.Class).String()), false
+		}
+		pointer := want.Kind <= schema.Double && at.unboxed || want.Kind == schema.BigInteger
+		return "; use " + choose(pointer, "*", "") + want.Go.String(), false
+	case t.Primitive:
+		return "; use *" + want.Go.String(), !at.unboxed && !at.open
+	case t.IsTime() && c.isJackson() && (t.Layout != at.layout || zoneName(t) != at.zone):
+		return fmt.Sprintf("; @JsonFormat gives the layout %q and the zone %q, but the tag has %q and %q", at.layout, at.zone, t.Layout, zoneName(t)), false
+	}
+	return c.openness(t, at)
+}
+
+func zoneName(t *schema.Type) string {
+	if t.Zone == nil {
+		return ""
+	}
+	return t.Zone.String()
+}
+
+func (c *checker) array(t *schema.Type, java *classfile.Type, at site) (advice string, ok bool) {
+	switch {
+	case java.ClassName() == schema.Bytes.Class():
+		if t.Kind != schema.Bytes {
+			return "; use []byte", false
+		}
+	case t.Kind != schema.Array:
+		return "; use a slice with the tag option array", false
+	default:
+		inside := at
+		inside.open, inside.raw, inside.unboxed = false, at.raw || c.isKryo(), true
+		c.match(t.Elem, java.Elem, inside)
+		component := java.Elem
+		for component.Kind == classfile.KindArray {
+			component = component.Elem
+		}
+		if component.Kind != classfile.KindVariable && t.Elem.Kind == schema.Interface && t.Class != java.ClassName() {
+			return "; it needs the tag option elem.declared=" + javaclass.Printable(java.Elem.ClassName()), false
+		}
+	}
+	return c.openness(t, at)
+}
+
+func (c *checker) collection(t *schema.Type, java *classfile.Type, at site) (advice string, ok bool) {
+	want := javaclass.CollectionOf(java.Name)
+	if t.Struct != nil && t.Struct.Extends != nil || t.Base != "" && !javaclass.InJDK(t.Class) {
+		c.undeclared(t, at)
+		return "", c.isSubclass(t.Class, java.Name) || t.Base != "" && fits(t.Base, java.Name) ||
+			t.Struct != nil && fits(t.Struct.Extends.Type.Class, java.Name)
+	}
+	if t.Kind != want.Kind {
+		return "; use " + choose(want.Kind == schema.Map, "a map", "a slice without the tag option array"), false
+	}
+	c.contents(t, java, at)
+	if !fits(t.Class, java.Name) {
+		return choose(want.Option == "", "; drop the tag option that picks its class", "; it needs the tag option "+want.Option), false
+	}
+	return "", true
+}
+
+func (c *checker) contents(t *schema.Type, java *classfile.Type, at site) {
+	key, elem := javaclass.Contents(java)
+	at.open, at.raw, at.unboxed = at.raw, false, false
+	c.match(t.Elem, elem, at)
+	if key != nil {
+		at.layout, at.zone = "", ""
+		c.match(t.Key, key, at)
+	}
+}
+
+// fits reports whether Java can assign a collection of one of the JDK's classes
+// to a variable of another, of the same kind.
+func fits(class, declared string) bool {
+	_, simple, _ := strings.Cut(declared, "java.util.")
+	isSet := strings.Contains(class, "Set")
+	switch strings.TrimPrefix(simple, "Abstract") {
+	case "Collection", "Map":
+		return true
+	case "Set":
+		return isSet
+	case "List":
+		return !isSet && class != "java.util.ArrayDeque"
+	case "Queue", "Deque":
+		return class == "java.util.LinkedList" || class == "java.util.ArrayDeque"
+	case "SortedSet", "NavigableSet", "SortedMap", "NavigableMap":
+		return schema.Collections[class].Family == schema.Sorted
+	case "concurrent.ConcurrentMap":
+		return strings.Contains(class, ".Concurrent")
+	case "EnumSet":
+		return strings.HasSuffix(class, "EnumSet")
+	default:
+		return class == declared || class == "java.util.Linked"+simple
+	}
+}
+
+func (c *checker) isSubclass(name, super string) bool {
+	class, err := c.loader.Load(name)
+	return err == nil && class.Is(super)
+}
+
+func (c *checker) isFinal(java *classfile.Type) bool {
+	if java.Kind != classfile.KindClass {
+		return java.Kind == classfile.KindPrimitive || java.Kind == classfile.KindArray && c.isFinal(java.Elem)
+	}
+	if scalar := javaclass.Scalar(java.Name); scalar != nil {
+		return scalar.Final
+	}
+	class, err := c.loader.Load(java.Name)
+	return err == nil && class.IsFinal()
+}
+
+// describe returns a Go type with the Java type that it stands for.
+func describe(t *schema.Type) string {
+	goType := choose(t.Pointer, "*", "") + t.Go.String()
+	java, err := classfile.ForName(t.Class)
+	if t.Class == "" || err != nil {
+		return goType
+	}
+	for name, kind := range javaclass.Primitives {
+		if t.Primitive && t.Kind == kind {
+			return goType + ", which stands for " + name
+		}
+	}
+	return goType + ", which stands for " + choose(javaclass.InJDK(t.Class) || t.Class[0] == '[', java.String(), t.Class)
+}

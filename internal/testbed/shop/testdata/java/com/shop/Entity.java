@@ -1,0 +1,7 @@
+package com.shop;
+
+import java.io.Serializable;
+
+public abstract class Entity<K> implements Serializable {
+    public K id;
+}
