@@ -28,19 +28,28 @@ var demoOrders = []struct {
 const demoPaidOrder = "order-2"
 
 func (a *app) demoCommand() *cobra.Command {
-	return &cobra.Command{
+	var ui bool
+	var access uiAccess
+	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch unpaid orders time out, with no Redis needed",
 		Long: `Place a few orders, cancel the timeout of one that gets paid, and watch the rest arrive.
 
 It runs on an embedded Redis unless --url names a real one, where it uses a queue
-of its own and leaves nothing behind. It ignores REDIS_URL.`,
-		Example: "  rdelay demo\n  rdelay demo --url redis://localhost:6379",
+of its own and leaves nothing behind. It ignores REDIS_URL.
+
+With --ui it serves the inspector instead, on the busy queues of a made-up shop.`,
+		Example: "  rdelay demo\n  rdelay demo --ui\n  rdelay demo --url redis://localhost:6379",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			a.started = true
-			if a.json {
+			switch {
+			case a.json:
 				return badInput("demo has no JSON output")
+			case ui && a.server.url != "":
+				return badInput("--ui fills an embedded Redis, and takes no --url; to inspect a real one, run rdelay ui")
+			case ui:
+				return unlessStopped(cmd.Context(), true, a.demoInspector(cmd.Context(), &access))
 			}
 			if a.server.url == "" {
 				embedded, err := miniredis.Run()
@@ -53,6 +62,9 @@ of its own and leaves nothing behind. It ignores REDIS_URL.`,
 			return a.connected(a.demo)(cmd, args)
 		},
 	}
+	cmd.Flags().BoolVar(&ui, "ui", false, "serve the inspector, on sample queues")
+	access.addTo(cmd)
+	return cmd
 }
 
 func (a *app) demo(ctx context.Context, client *rdelay.Client, _ []string) (err error) {

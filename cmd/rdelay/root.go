@@ -61,7 +61,7 @@ func (a *app) root() *cobra.Command {
 	group(root, "Look:", a.queuesCommand(), a.statCommand(), a.lsCommand(), a.doctorCommand())
 	group(root, "Change:", a.offerCommand(), a.takeCommand(), a.cancelCommand(), a.rescheduleCommand(), a.deadCommand(), a.repeatCommand(), a.pauseCommand(), a.resumeCommand(), a.orderListCommand())
 	group(root, "Copy and move:", a.exportCommand(), a.importCommand(), a.backupCommand(), a.restoreCommand(), a.moveCommand(), a.migrateCommand())
-	group(root, "Run:", a.transferCommand(), a.demoCommand())
+	group(root, "Run:", a.transferCommand(), a.uiCommand(), a.demoCommand())
 	group(root, "Java payloads:", a.genCommand())
 	return root
 }

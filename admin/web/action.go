@@ -1,0 +1,185 @@
+package web
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/rdelay/rdelay/admin"
+)
+
+// quickTask is how long a request waits for a task before it shows progress instead.
+const quickTask = 400 * time.Millisecond
+
+// action is something that can be done to a selection of items.
+type action struct {
+	Name               string
+	Label, Doing, Done string
+	Effect             string
+	Destroys, NeedsDue bool
+
+	states []admin.State
+	run    func(*admin.Selection, context.Context, admin.When, admin.ActionOptions) (admin.Outcome, error)
+}
+
+func remove(s *admin.Selection, ctx context.Context, _ admin.When, options admin.ActionOptions) (admin.Outcome, error) { //nolint:revive // as a method
+	return s.Remove(ctx, options)
+}
+
+func release(s *admin.Selection, ctx context.Context, _ admin.When, options admin.ActionOptions) (admin.Outcome, error) { //nolint:revive // as a method
+	return s.Release(ctx, options)
+}
+
+var (
+	waiting = []admin.State{admin.StatePending, admin.StateReady, admin.StateRetrying}
+	givenUp = []admin.State{admin.StateDead, admin.StateSetAside}
+
+	actions = []action{
+		{
+			Name: "release", Label: "Release now", Doing: "Releasing", Done: "Released", run: release,
+			Effect: "Each is delivered at once, whenever it was due.", states: []admin.State{admin.StatePending, admin.StateRetrying},
+		},
+		{
+			Name: "reschedule", Label: "Reschedule", Doing: "Rescheduling", Done: "Rescheduled", run: (*admin.Selection).Reschedule,
+			Effect: "Each keeps its payload and its key, and gets a new due time.", states: waiting, NeedsDue: true,
+		},
+		{
+			Name: "cancel", Label: "Cancel", Doing: "Cancelling", Done: "Cancelled", run: remove,
+			Effect: "Each is deleted, and never delivered. This cannot be undone.", states: waiting, Destroys: true,
+		},
+		{
+			Name: "send-back", Label: "Send back", Doing: "Sending back", Done: "Sent back", run: release,
+			Effect: "Each goes to the end of the ready list, and starts again with no attempts.", states: givenUp,
+		},
+		{
+			Name: "purge", Label: "Purge", Doing: "Purging", Done: "Purged", run: remove,
+			Effect: "Each is deleted. This cannot be undone.", states: givenUp, Destroys: true,
+		},
+	}
+)
+
+// On says what the action does to so many items, as in "Release 3 pending items now".
+func (a action) On(items string) string {
+	if a.Name == "release" {
+		return "Release " + items + " now"
+	}
+	return a.Label + " " + items
+}
+
+func (in *Inspector) actionsOn(state admin.State) []action {
+	return slices.DeleteFunc(slices.Clone(actions), func(a action) bool { return !in.options.AllowChanges || !slices.Contains(a.states, state) })
+}
+
+// selectItems starts a task, which finds the items and then awaits confirmation.
+func (in *Inspector) selectItems(r *request) error {
+	queue, err := in.open(r)
+	if err != nil {
+		return err
+	}
+	s, err := in.searchOf(r, queue)
+	if err != nil {
+		return err
+	}
+	possible := in.actionsOn(s.State.Name)
+	index := slices.IndexFunc(possible, func(a action) bool { return a.Name == r.PostForm.Get("action") })
+	if index < 0 {
+		return badRequest("%.40q is not an action on a %s.", r.PostForm.Get("action"), s.State.Noun)
+	}
+	t := &task{queue: queue, status: taskStatus{
+		Queue: queue.Name(), Action: possible[index], State: s.State, Conditions: s.Conditions, Back: s.Link, Phase: phaseSelecting,
+	}}
+	// Nothing ticked must never come to mean everything.
+	switch scope, ids := r.query.Get("scope"), r.PostForm["id"]; {
+	case scope == "ticked" && len(ids) > 0:
+		s.selector = admin.Selector{States: s.selector.States, IDs: ids}
+		t.status.Ticked, t.status.Conditions = len(slices.Compact(slices.Sorted(slices.Values(ids)))), nil
+	case scope != "all":
+		return badRequest("No item was ticked. Nothing was changed.")
+	}
+	if err := s.selector.Validate(); err != nil {
+		return err
+	}
+	t.selector = s.selector
+	if err := in.tasks.add(t); err != nil {
+		return err
+	}
+	in.startSelecting(t).wait(quickTask)
+	return r.redirect(t.snapshot().Link().String())
+}
+
+func (in *Inspector) taskOf(r *request) (*task, error) {
+	if t := in.tasks.find(r.query.Get("task")); t != nil {
+		return t, nil
+	}
+	return nil, refuse(http.StatusNotFound, "No such action",
+		"An action is kept for %s, by the process that started it. If you had not confirmed it, nothing was changed: start it again from the queue's page.", duration(taskKept))
+}
+
+type actionPage struct {
+	clock
+	taskStatus
+
+	When    whenForm
+	Invalid string
+}
+
+func (in *Inspector) showTask(r *request) error {
+	t, err := in.taskOf(r)
+	if err != nil {
+		return err
+	}
+	return in.renderTask(r, t, whenForm{Mode: "in", Zone: r.zone.String()}, nil)
+}
+
+func (in *Inspector) renderTask(r *request, t *task, when whenForm, invalid error) error {
+	status := t.snapshot()
+	when.Shifts, when.Spreads = true, status.Matched > 1
+	content := actionPage{clock: clock{time.Now().Add(status.skew), r.zone}, taskStatus: status, When: when}
+	p := page{template: "action", Title: status.Action.Label, Content: &content, Screen: "action-" + string(status.Phase)}
+	if p.Busy = status.Phase.busy(); p.Busy {
+		p.Refresh = status.Link().String()
+	}
+	if invalid != nil {
+		content.Invalid, p.status = messageOf(invalid), http.StatusBadRequest
+	}
+	return in.render(r, p)
+}
+
+func (in *Inspector) confirmTask(r *request) error {
+	t, err := in.taskOf(r)
+	if err != nil {
+		return err
+	}
+	status := t.snapshot()
+	log := in.logger(r, status.Action.Name, t.queue).With("state", status.State.Name, "selected", status.Matched)
+	if status.Ticked > 0 {
+		log = log.With("ids", t.selector.IDs)
+	} else {
+		log = log.With("search", status.Back.query.Encode())
+	}
+	var when admin.When
+	var form whenForm
+	if status.Action.NeedsDue {
+		form = whenFormOf(r)
+		if when, err = form.parse(r); err != nil {
+			return in.renderTask(r, t, form, err)
+		}
+		log = log.With("when", form.String())
+	}
+	in.startActing(t, when, form, log).wait(quickTask)
+	return r.redirect(status.Link().String())
+}
+
+func (in *Inspector) stopTask(r *request) error {
+	t, err := in.taskOf(r)
+	if err != nil {
+		return err
+	}
+	t.stop().wait(quickTask)
+	status := t.snapshot()
+	if status.Phase == phaseDropped {
+		return r.redirect(status.Back.String())
+	}
+	return r.redirect(status.Link().String())
+}

@@ -1,0 +1,98 @@
+package web
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/admin"
+)
+
+const (
+	// After a scan comes a rest of scanRestFactor times its length, and minScanRest at least.
+	scanRestFactor = 50
+	minScanRest    = 5 * time.Second
+
+	// emptyListed is how long a queue stays listed once it is empty. Redis has no trace of it.
+	emptyListed = 10 * time.Minute
+)
+
+// directory knows the queues' names. It scans in the background, since that takes
+// seconds among millions of keys.
+type directory struct {
+	client     *rdelay.Client
+	only       []string // if set, there is no scan
+	background *background
+
+	mu       sync.Mutex
+	lastSeen map[string]time.Time
+	scan     *job // under way
+	nextScan time.Time
+	scanned  bool  // at least once, to the end
+	err      error // of the last scan
+}
+
+func newDirectory(client *rdelay.Client, only []string, b *background) *directory {
+	return &directory{client: client, only: only, background: b, lastSeen: map[string]time.Time{}}
+}
+
+// names returns the known queues in order. They are not complete until a scan has ended.
+func (d *directory) names() (names []string, complete bool, err error) {
+	if d.only != nil {
+		return d.only, true, nil
+	}
+	d.mu.Lock()
+	if d.scan == nil && time.Now().After(d.nextScan) {
+		d.scan = new(d.background.start(d.discover))
+	}
+	scan, unsure := d.scan, !d.scanned || d.err != nil
+	d.mu.Unlock()
+	if scan != nil && unsure {
+		scan.wait(time.Second)
+	}
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Sorted(maps.Keys(d.lastSeen)), d.scanned, d.err
+}
+
+func (d *directory) discover(ctx context.Context) {
+	started := time.Now()
+	found, err := admin.Discover(ctx, d.client)
+	now := time.Now()
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.scan, d.err = nil, err; err != nil {
+		return
+	}
+	for _, queue := range found {
+		d.lastSeen[queue.Name] = now
+	}
+	d.scanned, d.nextScan = true, now.Add(max(minScanRest, scanRestFactor*now.Sub(started)))
+}
+
+// add lists a queue without waiting for the next scan.
+func (d *directory) add(name string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.lastSeen[name] = time.Now()
+}
+
+// update keeps the queues that have items, which a scan misses if they are all ready,
+// and forgets those that have long been empty.
+func (d *directory) update(queues []admin.QueueStats) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	now := time.Now()
+	for _, queue := range queues {
+		if itemsIn(queue.Stats) > 0 || queue.Paused || queue.Err != nil {
+			d.lastSeen[queue.Name] = now
+		} else if now.Sub(d.lastSeen[queue.Name]) > emptyListed {
+			delete(d.lastSeen, queue.Name)
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package web
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// visible spells out what a browser would hide, replace or obey: control characters,
+// changes of direction, and bytes that are not UTF-8.
+func visible(text string) string { return spellOut(text, "") }
+
+// visibleLines is visible, but keeps line breaks and tabs.
+func visibleLines(text string) string { return spellOut(text, "\n\t") }
+
+func spellOut(text, kept string) string {
+	var out strings.Builder
+	for i := 0; i < len(text); {
+		r, size := utf8.DecodeRuneInString(text[i:])
+		char := text[i : i+size]
+		if (r != utf8.RuneError || size > 1) && (strconv.IsGraphic(r) || strings.ContainsRune(kept, r)) {
+			out.WriteString(char)
+		} else {
+			quoted := strconv.QuoteToASCII(char)
+			out.WriteString(quoted[1 : len(quoted)-1])
+		}
+		i += size
+	}
+	return out.String()
+}
+
+// prefix returns up to limit bytes of text, without splitting a character.
+func prefix(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	end := limit
+	for end > max(limit-utf8.UTFMax, 0) && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return strings.Clone(text[:end]) // so that the rest can be freed
+}
+
+func shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return prefix(text, limit) + "…"
+}
+
+// number writes a count as in 1,234,567.
+func number(n int) string {
+	text := strconv.Itoa(n)
+	for i := len(text) - 3; i > 0; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return number(n) + " " + noun
+}
+
+func byteSize(n int) string {
+	switch {
+	case n >= 1<<20:
+		return fmt.Sprintf("%.4g MiB", math.Round(float64(n)/(1<<20)*10)/10)
+	case n >= 1<<10:
+		return fmt.Sprintf("%.4g KiB", math.Round(float64(n)/(1<<10)*10)/10)
+	}
+	return count(n, "byte")
+}
+
+// roundUp returns the top of a chart's axis: an even, round number of at least n.
+func roundUp(n int) int {
+	for scale := 1; ; scale *= 10 {
+		for _, top := range []int{2, 4, 6, 8, 10, 12, 16} {
+			if top*scale >= n {
+				return top * scale
+			}
+		}
+	}
+}
+
+func duration(d time.Duration) string { return spanOf(int64(d.Seconds())) }
+
+// spanOf writes seconds in their two largest units, as in "2h 5m". inspector.js does the same.
+func spanOf(seconds int64) string {
+	units := []struct {
+		name    string
+		seconds int64
+	}{{"y", 365 * 86400}, {"d", 86400}, {"h", 3600}, {"m", 60}, {"s", 1}}
+	for i, unit := range units[:len(units)-1] {
+		if seconds < unit.seconds {
+			continue
+		}
+		text, next := fmt.Sprint(seconds/unit.seconds, unit.name), units[i+1]
+		if rest := seconds % unit.seconds / next.seconds; rest > 0 {
+			text += fmt.Sprint(" ", rest, next.name)
+		}
+		return text
+	}
+	return fmt.Sprint(seconds, "s")
+}
+
+// clock shows times in the viewer's zone, and relative to Redis's clock.
+type clock struct {
+	now  time.Time
+	zone *time.Location
+}
+
+// moment is a time as a page shows it.
+type moment struct {
+	ISO, Full, Short, Relative string
+	Seconds                    int64 // from now
+}
+
+// At describes a time.
+func (c clock) At(t time.Time) moment {
+	t = t.In(c.zone)
+	m := moment{
+		ISO: t.Format(time.RFC3339), Full: t.Format("2006-01-02 15:04:05.000 MST"), Short: t.Format("Jan 2, 15:04:05"),
+		Relative: "now", Seconds: t.Unix() - c.now.Unix(),
+	}
+	if t.Year() != c.now.In(c.zone).Year() {
+		m.Short = t.Format("Jan 2 2006, 15:04")
+	}
+	if m.Seconds > 0 {
+		m.Relative = "in " + spanOf(m.Seconds)
+	} else if m.Seconds < 0 {
+		m.Relative = spanOf(-m.Seconds) + " ago"
+	}
+	return m
+}

@@ -1,0 +1,148 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rdelay/rdelay/admin"
+)
+
+const (
+	itemsPerPage = 50
+	// searchStep is how long one request searches. inspector.js asks for the next step.
+	searchStep = 300 * time.Millisecond
+	// maxLiveBytes is the most payload that a page reads again at each refresh.
+	maxLiveBytes = 512 << 10
+	// maxTrail is how many earlier pages an address remembers, as cursors lead only forward.
+	maxTrail = 10
+)
+
+var errStepOver = errors.New("the step is over")
+
+// listing is a page of items, or one step of the search for it. It holds no whole payload.
+type listing struct {
+	Rows []itemRow
+
+	Read, Total int  // by the search so far, and in all
+	Found       int  // by this step and those before
+	Unfinished  bool // the search goes on from next
+
+	Unreadable    int
+	Cause         string
+	UnknownFields string
+
+	next  string
+	bytes int
+}
+
+type itemRow struct {
+	Ref, Key, Error    string
+	Time               time.Time
+	Position, Attempts int
+	Link               link
+	Preview            preview
+}
+
+func (in *Inspector) rowsOf(queue string, items []admin.Item) []itemRow {
+	rows := make([]itemRow, len(items))
+	for i, item := range items {
+		ref := item.Ref()
+		rows[i] = itemRow{
+			Ref: ref, Key: shorten(item.Key, 100), Error: shorten(item.Error, 200), Time: item.Time, Position: item.Position + 1,
+			Attempts: item.Attempts, Link: itemLink(queue, ref), Preview: in.previewOf(item.Payload),
+		}
+	}
+	return rows
+}
+
+func (in *Inspector) readListing(r *request, queue *admin.Queue, s search) (listing, error) {
+	options := admin.PageOptions{Cursor: r.query.Get("after"), Limit: itemsPerPage}
+	if s.scans() {
+		return in.searchOneStep(r, queue, s, options)
+	}
+	return in.listings.get(r.Context(), s.Link.With("after", options.Cursor).String(), func(ctx context.Context) (listing, error) {
+		page, err := queue.Page(ctx, s.selector, options)
+		return in.listingOf(queue, page), err
+	})
+}
+
+func (in *Inspector) listingOf(queue *admin.Queue, page admin.Page) listing {
+	l := listing{
+		Rows: in.rowsOf(queue.Name(), page.Items), Read: page.Read, Found: len(page.Items), next: page.Next,
+		Unreadable: page.Unreadable, UnknownFields: strings.Join(page.UnknownFields, " or "),
+	}
+	if page.Cause != nil {
+		l.Cause = shorten(messageOf(page.Cause), 500)
+	}
+	for _, item := range page.Items {
+		l.bytes += len(item.Payload)
+	}
+	return l
+}
+
+// searchOneStep keeps no state, so a search ends when its viewer stops asking.
+func (in *Inspector) searchOneStep(r *request, queue *admin.Queue, s search, options admin.PageOptions) (listing, error) {
+	var read, found, unreadable int
+	for key, n := range map[string]*int{"read": &read, "found": &found, "unreadable": &unreadable} {
+		var err error
+		if *n, err = r.number(key); err != nil {
+			return listing{}, err
+		}
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), redisTimeout)
+	defer cancel()
+	ctx, endStep := context.WithCancelCause(ctx)
+	defer endStep(nil)
+
+	// A deadline could end every step before its first reply from a distant Redis.
+	started, total := time.Now(), 0
+	options.Limit = max(itemsPerPage-found, 1)
+	options.Progress = func(done, all int) {
+		if total = all; done > 0 && time.Since(started) > searchStep {
+			endStep(errStepOver)
+		}
+	}
+	page, err := queue.Page(ctx, s.selector, options)
+	l := in.listingOf(queue, page)
+	l.Read, l.Found, l.Unreadable, l.Total = read+l.Read, found+l.Found, unreadable+l.Unreadable, read+max(total, l.Read)
+	if errors.Is(err, context.Canceled) && errors.Is(context.Cause(ctx), errStepOver) {
+		l.Unfinished, err = l.Found < itemsPerPage, nil
+	}
+	return l, err
+}
+
+// pager has the links from a page of items. Each may be nil.
+type pager struct{ First, Previous, Next, Continue *link }
+
+// pagerOf reads the trail: "back" has the cursors of the pages before this one, and
+// "start" that of this one, if "after" has moved on in a search.
+func pagerOf(r *request, first link, l listing) (p pager) {
+	start, trail := r.query.Get("after"), r.query["back"]
+	if r.query.Has("read") {
+		start = r.query.Get("start")
+	}
+	at := func(cursor string, trail []string) *link {
+		to := first.With("after", cursor)
+		if len(trail) > 0 {
+			to.query["back"] = trail[max(len(trail)-maxTrail, 0):]
+		}
+		return &to
+	}
+	if start != "" {
+		p.First = &first
+	}
+	if last := len(trail) - 1; last >= 0 {
+		p.Previous = at(trail[last], trail[:last])
+	}
+	if l.Unfinished {
+		p.Continue = new(at(l.next, trail).With(
+			"start", start, "read", strconv.Itoa(l.Read), "found", strconv.Itoa(l.Found), "unreadable", strconv.Itoa(l.Unreadable)))
+	} else if l.next != "" {
+		p.Next = at(l.next, append(slices.Clone(trail), start))
+	}
+	return p
+}

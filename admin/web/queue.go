@@ -1,0 +1,153 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/rdelay/rdelay/admin"
+)
+
+// repeatsTab is the value of "state" for the one tab that is no state.
+const repeatsTab = "repeats"
+
+// summary is the top of a queue's page.
+type summary struct {
+	stats admin.Stats
+	due   dueCounts
+}
+
+type summaryKey struct{ queue, span, zone string }
+
+func (in *Inspector) readSummary(r *request, queue *admin.Queue, span string) (summary, error) {
+	return in.summaries.get(r.Context(), summaryKey{queue.Name(), span, r.zone.String()}, func(ctx context.Context) (s summary, err error) {
+		if s.stats, err = queue.Stats(ctx); err != nil {
+			return s, err
+		}
+		in.depths.record(queue.Name(), s.stats, time.Now())
+		s.due, err = countDue(ctx, queue, span, s.stats.Now.In(r.zone))
+		return s, err
+	})
+}
+
+type queuePage struct {
+	clock
+
+	Name       string
+	Queue      link // with nothing but the name
+	Here       link
+	Tab        string
+	Stats      admin.Stats
+	Troubles   []trouble
+	Due        dueChart
+	Depth      depthChart
+	Tabs       []stateCount
+	RepeatsTab link
+	Running    []taskStatus
+	CanChange  bool
+
+	// One of these is set, unless the request is for the top of the page alone.
+	Items   *itemsPanel
+	Repeats *repeatsPanel
+}
+
+type itemsPanel struct {
+	clock
+	search
+	listing
+	pager
+
+	Zone    string
+	InState int // the items of the state, matching or not
+	Actions []action
+	Live    bool
+	Scans   bool
+	Invalid string // why the search cannot be used
+}
+
+func (in *Inspector) showQueue(r *request) error {
+	queue, err := in.open(r)
+	if err != nil {
+		return err
+	}
+	span, err := r.choice("span", spanNames())
+	if err != nil {
+		return err
+	}
+	tab, err := r.choice("state", append(stateNames(), repeatsTab))
+	if err != nil {
+		return err
+	}
+	sum, err := in.readSummary(r, queue, span)
+	if err != nil {
+		return err
+	}
+
+	s, invalid := in.searchOf(r, queue)
+	s.Link = s.Link.With("span", span)
+	here := link{"queue", r.query}.With("done", "", "part", "")
+	// Another tab keeps the conditions that suit every state.
+	tabs := queueLink(queue.Name()).With("span", span, "contains", s.Link.Get("contains"))
+	p := queuePage{
+		clock: clock{sum.stats.Now, r.zone}, Name: queue.Name(), Queue: queueLink(queue.Name()), Stats: sum.stats,
+		Here: here, Tab: cmp.Or(tab, string(admin.StatePending)),
+		Troubles: troublesOf(sum.stats, nil), Due: sum.due.chart(here, s), Depth: in.depths.chart(queue.Name(), sum.stats, time.Now()),
+		Tabs: countsOf(sum.stats, tabs), RepeatsTab: queueLink(queue.Name()).With("span", span, "state", repeatsTab),
+		Running: in.tasks.runningOn(queue.Name()), CanChange: in.options.AllowChanges,
+	}
+	out := page{template: "queue", Title: queue.Name(), Content: &p, Refresh: here.With("part", "top").String()}
+	live := false
+	switch {
+	case r.query.Get("part") == "top":
+	case tab == repeatsTab:
+		if p.Repeats, err = in.repeatsPanelOf(r, queue, p.clock, p.RepeatsTab); err == nil {
+			live = p.Repeats.bytes <= maxLiveBytes
+		}
+	default:
+		p.Items = &itemsPanel{clock: p.clock, search: s, Zone: r.zone.String(), InState: s.State.count(sum.stats), Scans: s.scans()}
+		if err = invalid; err == nil {
+			err = in.fill(r, queue, p.Items)
+		}
+		if err != nil && explain(err).status == http.StatusBadRequest { // the form stays, to be corrected
+			p.Items.Invalid, out.status, err = messageOf(err), http.StatusBadRequest, nil
+		}
+		live = p.Items.Live
+	}
+	if err != nil {
+		return err
+	}
+	if live {
+		out.Refresh = here.String()
+	}
+	return in.render(r, out)
+}
+
+func (in *Inspector) fill(r *request, queue *admin.Queue, panel *itemsPanel) (err error) {
+	if panel.listing, err = in.readListing(r, queue, panel.search); err != nil {
+		return err
+	}
+	panel.pager = pagerOf(r, panel.Link, panel.listing)
+	panel.Live = !panel.Scans && panel.bytes <= maxLiveBytes
+	panel.Actions = in.actionsOn(panel.State.Name)
+	return nil
+}
+
+func (in *Inspector) pause(r *request) error {
+	return in.setPaused(r, "pause", "paused", (*admin.Queue).Pause)
+}
+
+func (in *Inspector) resume(r *request) error {
+	return in.setPaused(r, "resume", "resumed", (*admin.Queue).Resume)
+}
+
+func (in *Inspector) setPaused(r *request, action, notice string, set func(*admin.Queue, context.Context) error) error {
+	queue, err := in.open(r)
+	if err != nil {
+		return err
+	}
+	if err := in.change(r, in.logger(r, action, queue), func(ctx context.Context) error { return set(queue, ctx) }); err != nil {
+		return err
+	}
+	return r.redirect(link{"queue", r.query}.With("done", notice).String())
+}

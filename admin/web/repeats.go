@@ -1,0 +1,90 @@
+package web
+
+import (
+	"context"
+	"time"
+
+	"github.com/rdelay/rdelay/admin"
+)
+
+type repeatsKey struct{ queue, after string }
+
+// repeatListing is a page of a queue's repeats.
+type repeatListing struct {
+	Rows []repeatRow
+
+	more  bool
+	bytes int
+}
+
+type repeatRow struct {
+	Name, Schedule string
+	Next           time.Time
+	Occurrence     *link // if it is pending
+	Stop           link
+	Preview        preview
+}
+
+type repeatsPanel struct {
+	clock
+	repeatListing
+	pager
+
+	CanChange bool
+}
+
+func (in *Inspector) repeatsPanelOf(r *request, queue *admin.Queue, c clock, first link) (*repeatsPanel, error) {
+	after := r.name("after")
+	l, err := in.repeats.get(r.Context(), repeatsKey{queue.Name(), after}, func(ctx context.Context) (repeatListing, error) {
+		return in.readRepeats(ctx, queue, after)
+	})
+	var next listing
+	if l.more {
+		next.next = escapeName(l.Rows[len(l.Rows)-1].Name)
+	}
+	return &repeatsPanel{c, l, pagerOf(r, first, next), in.options.AllowChanges}, err
+}
+
+func (in *Inspector) readRepeats(ctx context.Context, queue *admin.Queue, after string) (l repeatListing, err error) {
+	for repeat, err := range queue.Repeats(ctx) {
+		if l.more = len(l.Rows) == itemsPerPage; err != nil || l.more {
+			return l, err
+		}
+		if l.bytes += len(repeat.Payload); repeat.Name <= after {
+			continue
+		}
+		row := repeatRow{
+			Name: repeat.Name, Schedule: repeat.Schedule.String(), Next: repeat.Next, Preview: in.previewOf(repeat.Payload),
+			Stop: queueLink(queue.Name()).To("stop-repeat").With("repeat", escapeName(repeat.Name)),
+		}
+		if repeat.ID != "" {
+			row.Occurrence = new(itemLink(queue.Name(), repeat.ID))
+		}
+		l.Rows = append(l.Rows, row)
+	}
+	return l, nil
+}
+
+func (in *Inspector) stopRepeat(r *request) error {
+	queue, err := in.open(r)
+	if err != nil {
+		return err
+	}
+	name, notice := r.name("repeat"), "repeat-gone"
+	err = in.change(r, in.logger(r, "stop-repeat", queue).With("repeat", name), func(ctx context.Context) error {
+		stopped, err := queue.StopRepeat(ctx, name)
+		if stopped {
+			notice = "repeat-stopped"
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return r.redirect(queueLink(queue.Name()).With("state", repeatsTab, "done", notice).String())
+}
+
+// Behind reports whether nothing has advanced a repeat since it fell due.
+func (p *repeatsPanel) Behind(row repeatRow) bool {
+	return !row.Next.IsZero() && p.now.Sub(row.Next) > maxOverdue
+}

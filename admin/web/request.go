@@ -1,0 +1,154 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// The cookies that inspector.js sets.
+const (
+	zoneCookie  = "rdelay-zone"
+	themeCookie = "rdelay-theme"
+)
+
+// request is a request with its response.
+type request struct {
+	*http.Request
+
+	w     http.ResponseWriter
+	query url.Values
+	zone  *time.Location // the viewer's
+}
+
+func newRequest(w http.ResponseWriter, r *http.Request) *request {
+	req := &request{Request: r, w: w, zone: time.UTC}
+	if zone, err := time.LoadLocation(req.cookie(zoneCookie)); err == nil {
+		req.zone = zone
+	}
+	return req
+}
+
+func (r *request) cookie(name string) string {
+	if cookie, err := r.Cookie(name); err == nil {
+		return cookie.Value
+	}
+	return ""
+}
+
+// page returns the path's last segment.
+func (r *request) page() string { return r.URL.Path[strings.LastIndexByte(r.URL.Path, '/')+1:] }
+
+// parse refuses what net/http would drop in silence, since a dropped selector selects more.
+func (r *request) parse() (err error) {
+	if r.query, err = url.ParseQuery(r.URL.RawQuery); err != nil {
+		return badRequest("The address is damaged: %v.", err)
+	}
+	for key, values := range r.query {
+		if len(values) > 1 && key != "back" {
+			return badRequest("The address gives %.40q more than once.", key)
+		}
+	}
+	r.Body = http.MaxBytesReader(r.w, r.Body, maxFormBytes)
+	err = r.ParseForm()
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return refuse(http.StatusRequestEntityTooLarge, "Too large", "A form may have %s. For a larger payload, use rdelay offer.", byteSize(maxFormBytes))
+	}
+	if err != nil {
+		return badRequest("The form is damaged: %v.", err)
+	}
+	return nil
+}
+
+// name returns a parameter that went through escapeName.
+func (r *request) name(key string) string {
+	text := r.query.Get(key)
+	if name, err := url.PathUnescape(text); err == nil {
+		return name
+	}
+	return text // typed by hand, with a plain %
+}
+
+// escapeName writes as %XX the bytes that a browser would change in a form's field.
+func escapeName(name string) string {
+	var text strings.Builder
+	for i := 0; i < len(name); {
+		r, size := utf8.DecodeRuneInString(name[i:])
+		if r == '%' || r == utf8.RuneError || unicode.IsControl(r) {
+			text.WriteString(url.PathEscape(name[i : i+size]))
+		} else {
+			text.WriteRune(r)
+		}
+		i += size
+	}
+	return text.String()
+}
+
+// number returns a parameter that counts something, or 0 if it is absent.
+func (r *request) number(key string) (int, error) {
+	text := r.query.Get(key)
+	n, err := strconv.ParseUint(text, 10, 31)
+	if err != nil && text != "" {
+		return 0, badRequest("%s must be a whole number, not %.40q.", key, text)
+	}
+	return int(n), nil
+}
+
+// choice returns a parameter that is one of some words, or "" if it is absent.
+func (r *request) choice(key string, words []string) (string, error) {
+	text := r.query.Get(key)
+	if text != "" && !slices.Contains(words, text) {
+		return "", badRequest("%s must be one of %s, not %.40q.", key, strings.Join(words, ", "), text)
+	}
+	return text, nil
+}
+
+// redirect keeps the address relative, which [http.Redirect] would not.
+func (r *request) redirect(to string) error {
+	r.w.Header().Set("Location", to)
+	r.w.WriteHeader(http.StatusSeeOther)
+	return nil
+}
+
+// link is the relative address of a page. Its methods return copies.
+type link struct {
+	page  string
+	query url.Values
+}
+
+func queueLink(name string) link { return link{page: "queue"}.With("queue", escapeName(name)) }
+
+func itemLink(queue, ref string) link { return queueLink(queue).To("item").With("id", ref) }
+
+// To leads to another page with the same parameters.
+func (l link) To(page string) link { return link{page, l.query} }
+
+// With sets parameters, given as names and values in turn. An empty value removes one.
+func (l link) With(pairs ...string) link {
+	query := url.Values{}
+	maps.Copy(query, l.query)
+	for pair := range slices.Chunk(pairs, 2) {
+		if query.Set(pair[0], pair[1]); pair[1] == "" {
+			query.Del(pair[0])
+		}
+	}
+	return link{l.page, query}
+}
+
+// Get returns a parameter.
+func (l link) Get(key string) string { return l.query.Get(key) }
+
+func (l link) String() string {
+	if len(l.query) == 0 {
+		return "./" + l.page
+	}
+	return fmt.Sprintf("./%s?%s", l.page, l.query.Encode())
+}

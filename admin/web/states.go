@@ -1,0 +1,132 @@
+package web
+
+import (
+	"slices"
+	"time"
+
+	"github.com/rdelay/rdelay/admin"
+)
+
+// maxOverdue allows for a few missed polls, as admin.Check does.
+const maxOverdue = 5 * time.Second
+
+// state is how the pages present an [admin.State].
+type state struct {
+	Name  admin.State
+	Label string
+	Noun  string // one of its items
+	Time  string // what [admin.Item.Time] means, if anything
+	Empty string
+
+	HasKey, HasError bool
+	count            func(admin.Stats) int
+}
+
+var states = []state{
+	{
+		Name: admin.StatePending, Label: "Pending", Noun: "pending item", Time: "Due", HasKey: true,
+		Empty: "Items wait here until they fall due. Offer one from Go, from Redisson, or with rdelay offer.",
+		count: func(s admin.Stats) int { return s.Pending },
+	},
+	{
+		Name: admin.StateReady, Label: "Ready", Noun: "ready item",
+		Empty: "Due items wait here for a consumer. Look under Pending for those to come.",
+		count: func(s admin.Stats) int { return s.Ready },
+	},
+	{
+		Name: admin.StateInFlight, Label: "In flight", Noun: "in-flight item", Time: "Lease ends", HasError: true,
+		Empty: "An item is here while a Go worker handles it. Java consumers and Take leave no trace of theirs.",
+		count: func(s admin.Stats) int { return s.InFlight },
+	},
+	{
+		Name: admin.StateRetrying, Label: "Retrying", Noun: "retrying item", Time: "Next attempt", HasKey: true, HasError: true,
+		Empty: "An item whose handler failed waits here for its next attempt. There is nothing to do.",
+		count: func(s admin.Stats) int { return s.Retrying },
+	},
+	{
+		Name: admin.StateDead, Label: "Dead", Noun: "dead letter", Time: "Died", HasError: true,
+		Empty: "An item that has used up its attempts stays here until you send it back or purge it. There is nothing to do.",
+		count: func(s admin.Stats) int { return s.Dead },
+	},
+	{
+		Name: admin.StateSetAside, Label: "Set aside", Noun: "set-aside item", Time: "Due or found", HasError: true,
+		Empty: "An entry that is malformed, or has lost its due time, is kept here. There is nothing to do.",
+		count: func(s admin.Stats) int { return s.SetAside },
+	},
+}
+
+func stateNamed(name admin.State) (state, bool) {
+	i := slices.IndexFunc(states, func(s state) bool { return s.Name == name })
+	return states[max(i, 0)], i >= 0
+}
+
+func stateNames() (names []string) {
+	for _, s := range states {
+		names = append(names, string(s.Name))
+	}
+	return names
+}
+
+// stateCount is a cell of the first page, or a tab of a queue's.
+type stateCount struct {
+	state
+
+	Count int
+	Link  link
+}
+
+func countsOf(stats admin.Stats, queue link) []stateCount {
+	counts := make([]stateCount, len(states))
+	for i, s := range states {
+		counts[i] = stateCount{s, s.count(stats), s.in(queue)}
+	}
+	return counts
+}
+
+// in leads to the state's tab of a queue.
+func (s state) in(queue link) link {
+	if s.Name == admin.StatePending {
+		return queue.With("state", "")
+	}
+	return queue.With("state", string(s.Name))
+}
+
+func itemsIn(stats admin.Stats) (total int) {
+	for _, s := range states {
+		total += s.count(stats)
+	}
+	return total
+}
+
+// trouble is something about a queue that needs a person.
+type trouble struct {
+	Label, Detail string
+	Level         string // "error" or "warning"
+	rank          int    // the highest comes first
+}
+
+// troublesOf returns the worst first.
+func troublesOf(stats admin.Stats, err error) (troubles []trouble) {
+	if err != nil {
+		return []trouble{{"Unreadable", messageOf(err), "error", 6}}
+	}
+	if stats.Overdue > maxOverdue {
+		troubles = append(troubles, trouble{
+			"Overdue " + duration(stats.Overdue),
+			"Due items are not being transferred. Start a consumer that has the queue open, or run rdelay transfer.", "error", 5,
+		})
+	}
+	if stats.Listed > stats.Pending || stats.Listed < stats.Pending && stats.OrderList == admin.OrderListOn {
+		troubles = append(troubles, trouble{"Needs repair", "The order list and the timeout set disagree. Run rdelay doctor --repair --yes.", "error", 4})
+	}
+	if stats.Dead > 0 {
+		troubles = append(troubles, trouble{"Dead letters", "Workers gave up on some items. Send them back or purge them.", "warning", 3})
+	}
+	if stats.SetAside > 0 {
+		troubles = append(troubles, trouble{"Set aside", "Some entries could not be transferred. Send them back or purge them.", "warning", 2})
+	}
+	if stats.Paused {
+		troubles = append(troubles, trouble{"Paused", "Workers claim nothing until the queue is resumed.", "paused", 1})
+	}
+	return troubles
+}

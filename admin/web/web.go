@@ -1,0 +1,237 @@
+// Package web is the inspector: web pages that show every queue and its items, and can
+// change them. "rdelay ui" serves it, and so can any Go program:
+//
+//	inspector := web.New(client, web.Options{Decoder: jar.NewDecoder(nil)})
+//	defer inspector.Close()
+//	mux.Handle("/queues/", requireLogin(inspector))
+//
+// It has no login of its own, and whoever reaches it can read every payload. It refuses
+// cross-site changes, and loads nothing from another host.
+package web
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/compat"
+)
+
+const (
+	maxFormBytes = 4 << 20
+
+	securityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+// Options configures an [Inspector]. The zero value shows every queue, and changes nothing.
+type Options struct {
+	// AllowChanges adds the actions: cancel, reschedule, release, send back, purge,
+	// pause, resume, offer and stop a repeat.
+	AllowChanges bool
+
+	// Queues, if set, are the only queues that can be seen or changed. Otherwise the
+	// inspector scans Redis for queues, and opens any name that a viewer asks for.
+	Queues []string
+
+	// Decoder reads payloads, and Encoder writes those that are offered. Package
+	// compat/jar has both, for all of Redisson's codecs. Without them a payload is shown
+	// as text or bytes, and offered as text.
+	Decoder compat.Decoder
+	Encoder compat.Encoder
+
+	// Title says on every page which Redis this is, such as "production".
+	Title string
+
+	// Logger records each change and each export. Nil is [slog.Default].
+	Logger *slog.Logger
+
+	// User names whoever sent a request, for the log. If nil, the name is that of HTTP
+	// basic authentication.
+	User func(*http.Request) string
+
+	// KeepOrder is [admin.ActionOptions.KeepOrder] for every action.
+	KeepOrder bool
+}
+
+// Inspector is an [http.Handler]. Its links are relative, so it works under any path that
+// ends in a slash, with or without [http.StripPrefix].
+//
+// An action that awaits confirmation or is running lives in this value. If several
+// processes serve one address, send each viewer to the same one.
+type Inspector struct {
+	client  *rdelay.Client
+	options Options
+	origins http.CrossOriginProtection
+
+	background *background
+	directory  *directory
+	depths     depths
+	tasks      tasks
+	checkups   checkups
+
+	overviews cache[struct{}, overview]
+	summaries cache[summaryKey, summary]
+	listings  cache[string, listing]
+	repeats   cache[repeatsKey, repeatListing]
+}
+
+// New returns an inspector of the client's queues, which must be closed.
+//
+// For its charts of recent depth it counts the queues' items every 10 seconds, until no
+// page has been asked for in an hour.
+func New(client *rdelay.Client, options Options) *Inspector {
+	options.Logger = cmp.Or(options.Logger, slog.Default())
+	options.Queues = slices.Compact(slices.Sorted(slices.Values(options.Queues)))
+	in := &Inspector{client: client, options: options, background: newBackground()}
+	in.directory = newDirectory(client, options.Queues, in.background)
+	in.depths.noteViewer()
+	in.background.start(in.maintain)
+	return in
+}
+
+// maintain samples the depths, and frees what is no longer shown.
+func (in *Inspector) maintain(ctx context.Context) {
+	ticker := time.NewTicker(sampleInterval)
+	defer ticker.Stop()
+	for {
+		if time.Since(time.Unix(in.depths.lastViewer.Load(), 0)) < maxIdle {
+			_, _ = in.readOverview(ctx) // it records the depths, and a page reports any error
+		}
+		in.depths.forgetOld(time.Now())
+		in.tasks.forgetOld(time.Now())
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+}
+
+// Close stops the inspector's background work, and waits for it. An action that is running
+// stops after its current step, and logs how far it came. The client stays open.
+func (in *Inspector) Close() error {
+	in.background.close()
+	return nil
+}
+
+// route serves one last segment of the path.
+type route struct {
+	method  string
+	changes bool
+	serve   func(*Inspector, *request) error
+}
+
+var routes = map[string]route{
+	"":        {http.MethodGet, false, (*Inspector).showQueues},
+	"queue":   {http.MethodGet, false, (*Inspector).showQueue},
+	"item":    {http.MethodGet, false, (*Inspector).showItem},
+	"payload": {http.MethodGet, false, (*Inspector).downloadPayload},
+	"export":  {http.MethodGet, false, (*Inspector).downloadExport},
+
+	"health":     {http.MethodGet, false, (*Inspector).showHealth},
+	"check":      {http.MethodPost, false, (*Inspector).restartCheckup},
+	"stop-check": {http.MethodPost, false, (*Inspector).stopCheckup},
+
+	"select":      {http.MethodPost, true, (*Inspector).selectItems},
+	"action":      {http.MethodGet, true, (*Inspector).showTask},
+	"confirm":     {http.MethodPost, true, (*Inspector).confirmTask},
+	"stop":        {http.MethodPost, true, (*Inspector).stopTask},
+	"pause":       {http.MethodPost, true, (*Inspector).pause},
+	"resume":      {http.MethodPost, true, (*Inspector).resume},
+	"stop-repeat": {http.MethodPost, true, (*Inspector).stopRepeat},
+	"new":         {http.MethodGet, true, (*Inspector).showOffer},
+	"offer":       {http.MethodPost, true, (*Inspector).offer},
+
+	"inspector.css": {http.MethodGet, false, serveAsset},
+	"inspector.js":  {http.MethodGet, false, serveAsset},
+	"icon.svg":      {http.MethodGet, false, serveAsset},
+}
+
+// ServeHTTP implements [http.Handler].
+func (in *Inspector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	header.Set("Content-Security-Policy", securityPolicy)
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Referrer-Policy", "same-origin")
+	header.Set("Cross-Origin-Resource-Policy", "same-origin")
+	header.Set("Cache-Control", "no-store")
+
+	in.depths.noteViewer()
+	req := newRequest(w, r)
+	if err := in.dispatch(req); err != nil {
+		in.showError(req, err)
+	}
+}
+
+func (in *Inspector) dispatch(r *request) error {
+	if asked, _, _ := strings.Cut(r.RequestURI, "?"); r.URL.Path == "" && asked != "" && !strings.HasSuffix(asked, "/") {
+		return r.redirect("./" + path.Base(asked) + "/") // a stripped prefix, without the slash that relative links need
+	}
+	route, found := routes[r.page()]
+	switch {
+	case !found:
+		return refuse(http.StatusNotFound, "No such page", "The inspector has no page at this address.")
+	case r.Method != route.method && (r.Method != http.MethodHead || route.method != http.MethodGet):
+		r.w.Header().Set("Allow", route.method)
+		return refuse(http.StatusMethodNotAllowed, "Wrong method", "This address takes only %s requests. Nothing was changed.", route.method)
+	case in.origins.Check(r.Request) != nil:
+		return refuse(http.StatusForbidden, "Refused", "This request came from another site. Nothing was changed.")
+	case route.changes && !in.options.AllowChanges:
+		return refuse(http.StatusForbidden, "Read-only", "This inspector changes nothing. To allow changes, start it with --allow-changes, or set Options.AllowChanges.")
+	}
+	if err := r.parse(); err != nil {
+		return err
+	}
+	return route.serve(in, r)
+}
+
+// open returns the queue that the request names.
+func (in *Inspector) open(r *request) (*admin.Queue, error) {
+	name := r.name("queue")
+	if name == "" {
+		return nil, badRequest("The address names no queue.")
+	}
+	if in.options.Queues != nil && !slices.Contains(in.options.Queues, name) {
+		return nil, refuse(http.StatusNotFound, "No such queue", "This inspector serves only the queues on its first page.")
+	}
+	return admin.Open(in.client, name)
+}
+
+// logger returns one for what a request does to a queue.
+func (in *Inspector) logger(r *request, action string, queue *admin.Queue) *slog.Logger {
+	user, _, _ := r.BasicAuth()
+	if in.options.User != nil {
+		user = in.options.User(r.Request)
+	}
+	return in.options.Logger.With("action", action, "queue", queue.Name(), "user", user, "from", r.RemoteAddr)
+}
+
+// change makes a change of one call, which a viewer who leaves must not cut short.
+func (in *Inspector) change(r *request, log *slog.Logger, write func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), redisTimeout)
+	defer cancel()
+	err := write(ctx)
+	in.changed(log, err)
+	return err
+}
+
+// changed logs a change, and makes the next pages show it.
+func (in *Inspector) changed(log *slog.Logger, err error) {
+	in.overviews.clear()
+	in.summaries.clear()
+	in.listings.clear()
+	in.repeats.clear()
+	if err != nil {
+		log.Warn("rdelay: inspector: change did not finish", "error", err)
+	} else {
+		log.Info("rdelay: inspector: change made")
+	}
+}

@@ -1,0 +1,58 @@
+package web
+
+import (
+	"strings"
+
+	"github.com/rdelay/rdelay/admin"
+)
+
+// whenForm is the fields that say when items are to fall due.
+type whenForm struct {
+	Mode, Value, Spread string
+	Zone                string
+
+	Shifts, Spreads bool // whether the form has those choices
+}
+
+func whenFormOf(r *request) whenForm {
+	get := r.PostForm.Get
+	return whenForm{Mode: get("mode"), Value: get("when"), Spread: strings.TrimSpace(get("spread")), Zone: r.zone.String()}
+}
+
+func (f whenForm) parse(r *request) (when admin.When, err error) {
+	if f.Mode == "at" {
+		at, err := admin.ParseTime(f.Value, r.zone)
+		if err != nil {
+			return when, err
+		}
+		when = admin.At(at)
+	} else {
+		delay, err := admin.ParseDelay(f.Value)
+		if err != nil {
+			return when, err
+		}
+		var known bool
+		if when, known = map[string]admin.When{"in": admin.In(delay), "later": admin.By(delay), "earlier": admin.By(-delay)}[f.Mode]; !known {
+			return when, badRequest("mode must be one of in, at, later, earlier, not %.40q.", f.Mode)
+		}
+	}
+	if f.Spread == "" {
+		return when, nil
+	}
+	spread, err := admin.ParseDelay(f.Spread)
+	return when.Spread(spread), err
+}
+
+func (f whenForm) String() string {
+	text := f.Mode + " " + f.Value
+	switch f.Mode {
+	case "at":
+		text += " (" + f.Zone + ")"
+	case "later", "earlier":
+		text = f.Value + " " + f.Mode
+	}
+	if f.Spread != "" {
+		text += ", spread over " + f.Spread
+	}
+	return text
+}
