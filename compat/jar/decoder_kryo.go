@@ -16,13 +16,18 @@ import (
 // referenceMark is what useReferences puts before each object.
 const referenceMark = "\x01"
 
-var errNeedsClasspath = errors.New("a Kryo object can be decoded only with its class, from a classpath")
+// needsClasspathError has the payload's class.
+type needsClasspathError string
+
+func (class needsClasspathError) Error() string {
+	return "this Kryo payload of " + javaclass.Printable(string(class)) + " can be decoded only with a classpath"
+}
 
 // decodeKryo takes the results of search.KryoClass too. Nothing in a payload says
 // whether Java had useReferences, so it tries both ways.
 func (d *decoder) decodeKryo(payload []byte, class string, rest []byte) (any, error) {
 	if !d.hasClasspath && class != "" && class[0] != '[' && !javaclass.InJDK(class) {
-		return nil, errNeedsClasspath // the usual case, so it is kept cheap
+		return nil, needsClasspathError(class) // the usual case, so it is kept cheap
 	}
 	value, err := d.readKryo("kryo", payload)
 	marked := bytes.HasPrefix(rest, []byte(referenceMark))
@@ -41,7 +46,7 @@ func (d *decoder) decodeKryo(payload []byte, class string, rest []byte) (any, er
 	case errors.Is(otherErr, schema.ErrCycle) || errors.Is(otherErr, schema.ErrCopies):
 		return nil, otherErr
 	case missing && !d.hasClasspath:
-		return nil, errNeedsClasspath
+		return nil, needsClasspathError(class)
 	case missing || javaclass.InJDK(class):
 		return nil, err
 	default:

@@ -31,7 +31,7 @@ func TestOfferListRescheduleCancelAndTake(t *testing.T) {
 	te.Equal(t, "table", s.run("ls", "orders"), fmt.Sprintf(
 		"%-30s  DUE                  KEY  CODEC  PAYLOAD\n%s  2100-01-05 01:00:00  k    kryo   order-42\n", "ID", id))
 	te.Equal(t, "JSON", s.run("ls", "orders", "--json"),
-		`{"state":"pending","id":"`+id+`","time_ms":4102794000000,"key":"k","codec":"kryo","text":"order-42","payload_base64":"A29yZGVyLTSy"}`+"\n")
+		`{"state":"pending","id":"`+id+`","time_ms":4102794000000,"key":"k","codec":"kryo","class":"java.lang.String","text":"order-42","value":"order-42","payload_base64":"A29yZGVyLTSy"}`+"\n")
 	s.refuses(3, id, "offer", "orders", "again", "--in", "1h", "--key", "k", "--codec", "kryo")
 	s.refuses(2, "holds kryo payloads", "offer", "orders", "plain", "--in", "1h")
 
@@ -206,9 +206,9 @@ func TestBadInputChangesNothing(t *testing.T) {
 func TestALostReplyHasItsOwnExitCode(t *testing.T) {
 	s, server := onServer(t)
 	proxy := faultproxy.Start(t, server.Addr())
-	proxy.DropReply(func(c faultproxy.Command) bool { return c.Is("eval", "evalsha") })
-	s.at("redis://"+proxy.Addr()).refuses(4, "outcome unknown", "offer", "orders", "a", "--in", "1h", "--codec", "text")
-	te.Equal(t, "pending", s.pending("orders"), []string{"a"})
+	proxy.DropReply(func(c faultproxy.Command) bool { return strings.Contains(strings.Join(c, " "), "order-42") })
+	s.at("redis://"+proxy.Addr()).refuses(4, "outcome unknown", "offer", "orders", "order-42", "--in", "1h", "--codec", "text")
+	te.Equal(t, "pending", s.pending("orders"), []string{"order-42"})
 }
 
 func TestCtrlCStopsCleanly(t *testing.T) {

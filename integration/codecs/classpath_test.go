@@ -42,7 +42,7 @@ func TestKryoObjectsDecodeWithTheirClasses(t *testing.T) {
 			continue
 		}
 		want, ok := described[c.Name]
-		if !ok || c.Shape.Unordered() || slices.Contains(keepContentsInAField, c.Shape.Name) {
+		if !ok || c.Shape.Unordered() {
 			continue
 		}
 		compared++
@@ -55,13 +55,9 @@ func TestKryoObjectsDecodeWithTheirClasses(t *testing.T) {
 	}
 }
 
-// keepContentsInAField lists the shapes with a map class of which Kryo writes the
-// entries, and Java serialization the fields.
-var keepContentsInAField = []string{}
-
 // saysTooLittle lists the shapes whose JSON does not tell Java's classes, as where
 // an Object holds a Long, or does not keep all of the value.
-var saysTooLittle = strings.Fields("set map longKeys anything shadow farTimes farDates oddAmounts loose listTask")
+var saysTooLittle = strings.Fields("set map longKeys anything shadow farTimes farDates oddAmounts loose listTask enumSet view jdkValues")
 
 // spelledOut has the JSON for cases that need the classes of their scalars.
 var spelledOut = map[string]string{
@@ -95,7 +91,7 @@ func TestJavaReadsObjectsMadeFromJSON(t *testing.T) {
 			}
 			for c := range corpus.Cases(setup) {
 				value, ok := values[c.Name]
-				if !ok || value.Class == "" || c.Shape.Lossy(setup) || value.Text != nil {
+				if !ok || value.Class == "" || c.Shape.JavaLossy(setup) || value.Text != nil {
 					continue
 				}
 				text, ok := spelledOut[c.Name]

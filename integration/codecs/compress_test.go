@@ -58,14 +58,30 @@ func testCompression(t *testing.T, java peer, release javapeer.Release) {
 			t.Run(c.Setup.Name, func(t *testing.T) {
 				for _, c.Value = range values {
 					// In 3.52 it reads only up to the first repeated bytes, of its own payloads too.
-					exchangeCompressed(t, java, codec, c, w.class == "LZ4CodecV2" && release == javapeer.Redisson3_52)
+					// What is left of an object can then exhaust the JVM's memory.
+					broken := w.class == "LZ4CodecV2" && release == javapeer.Redisson3_52
+					theirs := readCompressed(t, java, codec, c)
+					if !broken || shape == "string" && java.decode(t, c, theirs) == nil {
+						writeCompressed(t, java, codec, c)
+					}
 				}
 			})
 		}
 	}
 }
 
-func exchangeCompressed(t *testing.T, java peer, codec *compress.Codec[any], c corpus.Case, javaIsBroken bool) {
+func writeCompressed(t *testing.T, java peer, codec *compress.Codec[any], c corpus.Case) {
+	ours, err := codec.Encode(c.Value)
+	if err == nil {
+		err = java.decode(t, c, ours)
+	}
+	if err != nil {
+		t.Errorf("decoding %.100q in Java: %v", ours, err)
+	}
+}
+
+// readCompressed checks Java's payload for the case, and returns it.
+func readCompressed(t *testing.T, java peer, codec *compress.Codec[any], c corpus.Case) []byte {
 	ours, err := codec.Encode(c.Value)
 	if err != nil {
 		t.Fatal(err)
@@ -73,9 +89,6 @@ func exchangeCompressed(t *testing.T, java peer, codec *compress.Codec[any], c c
 	theirs, err := java.encode(t, c)
 	if err != nil {
 		t.Fatal(err)
-	}
-	if err := java.decode(t, c, ours); err != nil && (!javaIsBroken || java.decode(t, c, theirs) == nil) {
-		t.Errorf("decoding %.100q in Java: %v", ours, err)
 	}
 	if got, err := codec.Decode(theirs); err != nil || corpus.Diff(c.Value, got) != "" {
 		t.Errorf("decoding %.100q in Go: error %v, difference %.300s", theirs, err, corpus.Diff(c.Value, got))
@@ -85,6 +98,7 @@ func exchangeCompressed(t *testing.T, java peer, codec *compress.Codec[any], c c
 	if errA != nil || errB != nil || !bytes.Equal(a, b) {
 		t.Errorf("inside, Go has %.100q (%v) and Java %.100q (%v)", a, errA, b, errB)
 	}
+	return theirs
 }
 
 // testCompressedQueue leaves out Java's remove of Go's item, which finds it only by luck.

@@ -13,6 +13,10 @@ import (
 // fields: a list of objects, and of blocks of bytes.
 const customKey = "@data"
 
+// contentsFields has the field in which a well-known class that implements Map
+// keeps its entries. The other codecs write only those.
+var contentsFields = map[string]string{"cn.hutool.json.JSONObject": "raw", "com.alibaba.fastjson.JSONObject": "map"}
+
 // mapCost is about what the smallest Go map takes, in bytes.
 const mapCost = 320
 
@@ -108,6 +112,11 @@ func (r *reader) plainObject(name string, v value) (map[string]any, error) {
 			}
 		}
 	})
+	if field, known := contentsFields[name]; known {
+		if entries, ok := fields[field].(map[string]any); ok {
+			return entries, err
+		}
+	}
 	return fields, err
 }
 

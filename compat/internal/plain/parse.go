@@ -190,7 +190,11 @@ func parseDuration(text string, v reflect.Value) error {
 
 func parseTime(kind schema.Kind, text string, v reflect.Value) error {
 	text, id, zoned := strings.Cut(text, "[")
-	at, err := time.Parse(layoutOf(kind), text)
+	layout := layoutOf(kind)
+	at, err := time.Parse(layout, text)
+	if err != nil && layout == time.RFC3339Nano {
+		at, err = time.Parse(layout+offsetSeconds, text)
+	}
 	if err != nil || zoned && (kind != schema.ZonedDateTime || !strings.HasSuffix(id, "]")) {
 		return errShape
 	}

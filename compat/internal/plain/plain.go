@@ -93,7 +93,11 @@ func digits(number string) string {
 
 // Time returns a time in ISO 8601, with the parts that its class has.
 func Time(kind schema.Kind, at time.Time) string {
-	text := at.Format(layoutOf(kind))
+	layout := layoutOf(kind)
+	if _, offset := at.Zone(); offset%60 != 0 && layout == time.RFC3339Nano {
+		layout += offsetSeconds
+	}
+	text := at.Format(layout)
 	if kind == schema.ZonedDateTime {
 		if id, region := schema.ZoneID(at); region {
 			return text + "[" + id + "]"
@@ -101,6 +105,9 @@ func Time(kind schema.Kind, at time.Time) string {
 	}
 	return text
 }
+
+// offsetSeconds extends time.RFC3339Nano, since Java's offsets can have seconds.
+const offsetSeconds = ":00"
 
 func layoutOf(kind schema.Kind) string {
 	const clock = "15:04:05.999999999"
