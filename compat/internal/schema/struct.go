@@ -180,7 +180,7 @@ func (b *builder) name(f reflect.StructField) (name string, tag []string, skip b
 	if name == "" {
 		name, _, _ = strings.Cut(f.Tag.Get("json"), ",")
 	}
-	o, _ := parseOptions(tag) // build reports any error
+	o, _ := parseOptions(typeArgs{}.apply(tag)) // build reports any error
 	name = cmp.Or(o.property, name)
 	return name, tag, name == "-"
 }

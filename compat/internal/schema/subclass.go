@@ -47,6 +47,9 @@ func (b *builder) collectionStruct(t *Type, f reflect.StructField, tag []string,
 	if err != nil {
 		return err
 	}
+	if !b.rules.Properties { // Kryo takes the type arguments for those of a plain list or map
+		tag = slices.DeleteFunc(tag, func(word string) bool { return word == "elem."+boundVariable || word == "key."+boundVariable })
+	}
 	inner, err := parseOptions(tag)
 	switch kind := f.Type.Kind(); {
 	case err != nil:

@@ -96,6 +96,9 @@ func (c *checker) class(t *schema.Type, java *classfile.Type, at site) {
 		return
 	}
 	c.obstacles(class)
+	if obstacle := c.loader.KryoGenericsObstacle(class, java); obstacle != "" && c.isKryo() && !at.raw {
+		c.report(at.where, "this codec cannot carry it: %s", obstacle)
+	}
 	isCollection := t.Kind == schema.List || t.Kind == schema.Map
 	switch {
 	case class.IsEnum() != (t.Kind == schema.Enum):

@@ -48,7 +48,7 @@ func (c *checker) compare(t *schema.Type, java *classfile.Type, at site) (advice
 		scalar = javaclass.Scalar(javaclass.Primitives[java.Name].Class())
 		return "; use " + scalar.Go.String(), t.Kind == scalar.Kind && t.Primitive
 	case t.Kind == schema.Interface:
-		return "; use a concrete type", at.open || c.isSerial() || !c.isFinal(java)
+		return "; use a concrete type", at.open || c.isSerial() || !c.loader.IsFinal(java)
 	case java.Kind == classfile.KindArray:
 		return c.array(t, java, at)
 	case scalar != nil:
@@ -190,17 +190,6 @@ func fits(class, declared string) bool {
 func (c *checker) isSubclass(name, super string) bool {
 	class, err := c.loader.Load(name)
 	return err == nil && class.Is(super)
-}
-
-func (c *checker) isFinal(java *classfile.Type) bool {
-	if java.Kind != classfile.KindClass {
-		return java.Kind == classfile.KindPrimitive || java.Kind == classfile.KindArray && c.isFinal(java.Elem)
-	}
-	if scalar := javaclass.Scalar(java.Name); scalar != nil {
-		return scalar.Final
-	}
-	class, err := c.loader.Load(java.Name)
-	return err == nil && class.IsFinal()
 }
 
 // describe returns a Go type with the Java type that it stands for.

@@ -163,7 +163,9 @@ func (c *checker) subclassContents(t *schema.Type, class *javaclass.Class, java 
 	if base := class.Extends(); base != nil {
 		inside := c.scopes(class, java, at)[class.Top()]
 		inside.where, inside.field = class.Name, t.Go.String()
-		inside.raw = c.isKryo() && len(class.Params) == 0 // it looks only at the field's type arguments
+		if c.isKryo() { // it looks only at the field's type arguments
+			base, inside.raw = inside.substitute(base, 0), at.raw || len(java.Args) == 0
+		}
 		c.contents(t, base, inside)
 	}
 }

@@ -86,28 +86,15 @@ func (g *generator) instantiate(d *decl, t *classfile.Type, at site) (goType, er
 		g.generics.noteFlows(arg, at, param{c, i}, false)
 	}
 	result.expr += "[" + strings.Join(args, ", ") + "]"
-	if slices.ContainsFunc(t.Args, g.isFinal) && reenters(c, t) {
-		at.decl.obstacles.add(obstacles{kryo: "Kryo applies the type arguments of " + javaclass.Printable(t.String()) + " to the other " + javaclass.Printable(c.SimpleName) + " inside it too"})
+	if t != at.decl.class.Super { // Kryo binds a superclass's variables once and for all
+		at.decl.obstacles.add(obstacles{kryo: g.loader.KryoGenericsObstacle(c, t)})
 	}
 	return result, nil
 }
 
-// reenters reports whether an object of type t holds another of its class whose
-// own type arguments Kryo does not know.
-func reenters(c *javaclass.Class, t *classfile.Type) bool {
-	var mentions func(t *classfile.Type, onlyRaw bool) bool
-	mentions = func(t *classfile.Type, onlyRaw bool) bool {
-		return t.Is(c.Name) && (!onlyRaw || len(t.Args) == 0) ||
-			t.Elem != nil && mentions(t.Elem, onlyRaw && t.Kind != classfile.KindArray) ||
-			slices.ContainsFunc(t.Args, func(arg *classfile.Type) bool { return mentions(arg, onlyRaw) })
-	}
-	return !c.IsRecord() && (slices.ContainsFunc(t.Args, func(arg *classfile.Type) bool { return mentions(arg, false) }) ||
-		slices.ContainsFunc(c.State, func(f *classfile.Member) bool { return mentions(f.Type, true) }))
-}
-
 // lowerBound maps "? super T", which Kryo takes for T, and Jackson for Object.
 func (g *generator) lowerBound(t *classfile.Type, at site) (goType, error) {
-	if !g.isFinal(t) {
+	if !g.loader.IsFinal(t) {
 		return open(at), nil
 	}
 	if !sameWhenOpen(t) {
@@ -120,19 +107,6 @@ func (g *generator) lowerBound(t *classfile.Type, at site) (goType, error) {
 func sameWhenOpen(t *classfile.Type) bool {
 	s := javaclass.Scalar(t.Name)
 	return s != nil && slices.Contains([]schema.Kind{schema.String, schema.Int, schema.Boolean, schema.Double}, s.Kind)
-}
-
-func (g *generator) isFinal(t *classfile.Type) bool {
-	switch {
-	case t.Elem != nil:
-		return g.isFinal(t.Elem)
-	case t.Kind != classfile.KindClass:
-		return t.Kind == classfile.KindPrimitive
-	case javaclass.Scalar(t.Name) != nil:
-		return javaclass.Scalar(t.Name).Final
-	}
-	c, err := g.loader.Load(t.Name)
-	return err == nil && c.IsFinal()
 }
 
 // erase returns the class that a type in a declaration of c is at run time.

@@ -63,10 +63,10 @@ func (g *generator) polymorphic(t *classfile.Type, c *javaclass.Class, iface *de
 			continue
 		}
 		reason := "the generic class " + member.class.Name + " is one of several that " + javaclass.Printable(t.String()) + " can hold"
-		if !member.class.IsRecord() && slices.ContainsFunc(t.Args, g.isFinal) {
+		if !member.class.IsRecord() && slices.ContainsFunc(t.Args, g.loader.IsFinal) {
 			at.decl.obstacles.add(obstacles{kryo: reason})
 		}
-		if slices.ContainsFunc(t.Args, func(arg *classfile.Type) bool { return g.isFinal(arg) && !sameWhenOpen(arg) }) {
+		if slices.ContainsFunc(t.Args, func(arg *classfile.Type) bool { return g.loader.IsFinal(arg) && !sameWhenOpen(arg) }) {
 			at.decl.obstacles.add(obstacles{jackson: reason})
 		}
 	}
