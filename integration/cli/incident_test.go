@@ -68,8 +68,8 @@ func TestIncidentBenchmark(t *testing.T) {
 		table += fmt.Sprintf("| %s | %s |\n", title, strings.Join(s.measure(want, append(args, "--json")...), " | "))
 	}
 	s.fillWithTasks(n)
-	measure("`ls --contains`", `"orderId":`+order, "ls", "orders", "--contains", "customer-"+order, "--classpath", jar)
-	measure("`ls --contains`, a number and no jar", "customer-"+order, "ls", "orders", "--contains", order)
+	measure("`ls --contains`, text", "customer-"+order, "ls", "orders", "--contains", "customer-"+order)
+	measure("`ls --contains`, a number", "customer-"+order, "ls", "orders", "--contains", order)
 	measure("`ls --where`", "customer-"+order, "ls", "orders", "--classpath", jar, "--where", "value.orderId == "+order)
 	measure(fmt.Sprintf("`cancel --where`, %d items", n/5), fmt.Sprintf(`{"items":%d}`, n/5), slices.Concat([]string{"cancel", "orders"}, coupons)...)
 	te.Equal(t, "pending after the cancel", s.count("orders"), n-n/5)

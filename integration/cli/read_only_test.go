@@ -37,7 +37,7 @@ func TestTheReadOnlyUserSeesAllAndChangesNothing(t *testing.T) {
 		viewer := s.at(strings.Replace(s.url, "//", "//viewer:PASSWORD@", 1))
 		for _, line := range []string{
 			"queues", "stat orders --json", "ls orders --state all", "ls orders --key k", "ls orders r d " + id, "dead ls orders",
-			"ls orders --due-within 2h --contains a --csv", "export orders", "order-list orders",
+			"ls orders --due-within 2h --contains a --csv", "export orders", "backup order*", "repeat ls orders", "order-list orders",
 		} {
 			te.Equal(s.t, line, viewer.run(strings.Fields(line)...), s.run(strings.Fields(line)...))
 		}

@@ -39,6 +39,7 @@ type incident struct {
 
 	dir      string
 	commands []string
+	newURL   string
 }
 
 // next runs the section's next command in a shell, and returns both of its streams.
@@ -59,7 +60,7 @@ func (in *incident) next() string {
 func (in *incident) nextCommand() *exec.Cmd {
 	cmd := exec.CommandContext(in.ctx, "sh", "-c", "exec "+in.commands[0])
 	cmd.Dir, in.commands = in.dir, in.commands[1:]
-	cmd.Env = append(in.command().Env, "PATH="+filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"))
+	cmd.Env = append(in.command().Env, "NEW_URL="+in.newURL, "PATH="+filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"))
 	return cmd
 }
 
@@ -114,6 +115,42 @@ var incidents = map[string]func(*incident){
 	"Release it now": func(in *incident) {
 		te.Equal(in.t, "result", in.next(), "Released 1 item.\n")
 		te.Equal(in.t, "ready", in.orders("ready"), []int64{7, 88123})
+	},
+	"A handler does harm": func(in *incident) {
+		paused := func() []string { return column(in.run("stat", "orders", "--json"), "paused") }
+		in.next()
+		te.Equal(in.t, "paused", paused(), []string{"true"})
+		in.says(strings.ToLower(in.next()), "paused")
+		in.next()
+		te.Equal(in.t, "paused", paused(), []string{"false"})
+	},
+	"Items are overdue": func(in *incident) {
+		in.run("reschedule", "orders", "--contains", "88123", "--at", "2020-01-01", "--yes")
+		in.says(in.next(), "has been due for", "rdelay transfer")
+		sidecar := background{Cmd: in.nextCommand()}
+		te.OK(in.t, sidecar.Start())
+		in.await("it is ready", func() bool { return in.rdb.LLen(in.ctx, "orders").Val() == 2 })
+		te.Equal(in.t, "exit code", sidecar.stop(os.Interrupt), 0)
+		te.Equal(in.t, "ready", in.orders("ready"), []int64{7, 88123})
+	},
+	"Redis lost its data": func(in *incident) {
+		in.run("offer", "tenant:7", "a", "--in", "1h")
+		before := in.run("ls", "orders", "--state", "all", "--json")
+		in.next()
+		te.OK(in.t, in.rdb.FlushAll(in.ctx).Err())
+		in.next()
+		te.Equal(in.t, "restored", in.run("ls", "orders", "--state", "all", "--json"), before)
+		te.Equal(in.t, "the tenant's", in.pending("tenant:7"), []string{"a"})
+	},
+	"The queue must move to another Redis": func(in *incident) {
+		in.newURL = "redis://" + redisserver.Start(in.t).Addr()
+		destination, before := in.at(in.newURL), in.run("ls", "orders", "--state", "all", "--json")
+		in.next()
+		te.Equal(in.t, "moved", destination.run("ls", "orders", "--state", "all", "--json"), before)
+		in.run("offer", "orders", "late", "--codec", "kryo", "--in", "1d")
+		in.next()
+		te.Equal(in.t, "items there", len(payloadsOf(destination.run("ls", "orders", "--state", "all", "--json"))), strings.Count(before, "\n")+1)
+		te.Equal(in.t, "left", in.run("ls", "orders", "--state", "all", "--json"), "")
 	},
 }
 
