@@ -83,12 +83,17 @@ func (l *Lane) giveUp() {
 }
 
 func (l *Lane) end() {
-	l.stopUpkeep()
-	l.tasks.Wait()
 	r := l.runner
 	r.mu.Lock()
-	if l.timer != nil {
-		l.timer.Stop()
+	l.stopUpkeep() // under the lock, so that the heartbeat starts no task after it
+	r.mu.Unlock()
+	l.tasks.Wait()
+
+	r.mu.Lock()
+	for _, timer := range []*time.Timer{l.timer, l.heartbeat} {
+		if timer != nil {
+			timer.Stop()
+		}
 	}
 	for _, lim := range l.limiters {
 		lim.release()

@@ -13,33 +13,39 @@ import (
 )
 
 // keepLeases starts the lane's heartbeat, unless it is running. Renewals are not
-// part of a round, so that no claim or poll delays them.
+// part of a round, so that no claim or poll delays them. It is a timer, since most
+// lanes of a large group have settled their items long before it fires.
 func (l *Lane) keepLeases() {
-	if !l.hasHeartbeat {
-		l.hasHeartbeat = true
-		l.tasks.Go(l.heartbeat)
+	if l.heartbeat == nil {
+		l.heartbeat = time.AfterFunc(l.Lease/3, l.beat)
 	}
 }
 
-// heartbeat renews the jobs' leases until it finds none.
-func (l *Lane) heartbeat() {
-	interval := l.Lease / 3
-	for failures, pause := 0, interval; backoff.Sleep(l.upkeep, pause); {
-		l.runner.mu.Lock()
-		jobs := slices.Collect(maps.Keys(l.jobs))
-		l.hasHeartbeat = len(jobs) > 0
-		l.runner.mu.Unlock()
-		if len(jobs) == 0 {
-			return
-		}
-		if err := l.renew(l.upkeep, jobs, l.Lease); err == nil || l.upkeep.Err() != nil {
-			failures, pause = 0, interval
-		} else {
-			l.reportError(rdelay.StepRenew, err)
-			failures++
-			pause = min(backoff.Reconnect.Delay(failures), interval)
-		}
+// beat starts a renewal, or ends the heartbeat if there is nothing to renew.
+func (l *Lane) beat() {
+	r := l.runner
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(l.jobs) == 0 || l.upkeep.Err() != nil {
+		l.heartbeat, l.renewFailures = nil, 0
+		return
 	}
+	jobs := slices.Collect(maps.Keys(l.jobs))
+	l.tasks.Go(func() {
+		err := l.renew(l.upkeep, jobs, l.Lease)
+		if err != nil && l.upkeep.Err() == nil {
+			l.reportError(rdelay.StepRenew, err)
+		}
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if err == nil {
+			l.renewFailures = 0
+			l.heartbeat.Reset(l.Lease / 3)
+		} else {
+			l.renewFailures++
+			l.heartbeat.Reset(min(backoff.Reconnect.Delay(l.renewFailures), l.Lease/3))
+		}
+	})
 }
 
 func (l *Lane) renew(ctx context.Context, all []*job, lease time.Duration) error {

@@ -55,10 +55,13 @@ type Lane struct {
 	occupied          int    // slots that count against its own concurrency
 	abandoned         int
 
-	timer                           *time.Timer
-	listed                          bool // in its route's outbox
-	started, stopping               bool
-	resting, watching, hasHeartbeat bool
+	heartbeat     *time.Timer // nil while it has no leases to renew
+	renewFailures int
+
+	timer             *time.Timer
+	listed            bool // in its route's outbox
+	started, stopping bool
+	resting, watching bool
 }
 
 func (r *Runner) newLane(q Queue, rt *route) *Lane {
