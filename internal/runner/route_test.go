@@ -1,0 +1,69 @@
+package runner
+
+import (
+	"context"
+	"slices"
+	"testing"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/internal/store"
+	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
+	te "github.com/rdelay/rdelay/internal/testbed/testenv"
+)
+
+func TestASilentServerHoldsNoSlots(t *testing.T) {
+	e, r := te.NewProxied(t), New(1)
+	far, near := queueOn(e.Client, "far"), queueOn(e.NewClient(e.Connect(&redis.Options{Addr: e.Redis.Options().Addr})), "near")
+	handled := make(chan string, 10)
+	near.Handler = func(context.Context, *Item) error {
+		handled <- "near"
+		return nil
+	}
+	far.Handler = func(_ context.Context, item *Item) error {
+		if string(item.Payload) == "silences" {
+			e.Proxy.Blackhole(faultproxy.All)
+		}
+		handled <- "far"
+		return nil
+	}
+	te.Must(e.Redis.RPush(e.Ctx, "far", "silences", "waits").Result())
+	te.Must(r.Add(far))
+	te.Must(r.Add(near))
+	run(t, e, r)
+	te.Equal(t, "first", te.Receive(e.Ctx, t, handled), "far")
+
+	te.Must(e.Redis.RPush(e.Ctx, "near", "v").Result())
+	te.Equal(t, "second", te.Receive(e.Ctx, t, handled), "near")
+	te.Equal(t, "rounds that timed out", te.Events[rdelay.WorkerErrorEvent](e), nil)
+
+	e.Proxy.Cut(faultproxy.All)
+	te.Equal(t, "once it answers", te.Receive(e.Ctx, t, handled), "far")
+}
+
+func TestABatchOfOutcomesIsBounded(t *testing.T) {
+	p := newPlanner(t, 1)
+	l := p.lane("q", 0, nil)
+	plain := &job{state: stuck}
+	large := &job{state: stuck, Item: Item{Claim: store.Claim{Payload: make([]byte, maxFreedBytes/4)}}}
+	wordy := &job{state: stuck, settlement: store.Settlement{Cause: string(make([]byte, maxErrorSize))}}
+	for j, want := range map[*job]int{plain: store.MaxLeases, large: 4, wordy: maxSentBytes / maxErrorSize} {
+		list := slices.Repeat([]*job{j}, 2*store.MaxLeases)
+		te.Equal(t, "batch", len(l.takeBatch(&list)), want)
+		te.Equal(t, "left", len(list), 2*store.MaxLeases-want)
+	}
+}
+
+func TestAProvisionalLaneGivesWay(t *testing.T) {
+	e, r := te.New(t), New(1)
+	run(t, e, r)
+	given, found := queueOn(e.Client, "q"), queueOn(e.Client, "q")
+	found.Provisional = true
+	first := te.Must(r.Add(found))
+	te.Fails(t, te.ErrOf(r.Add(found)), ErrHandled)
+	te.Must(r.Add(given))
+	te.Receive(e.Ctx, t, first.Done())
+	te.Fails(t, te.ErrOf(r.Add(found)), ErrHandled)
+	te.Fails(t, te.ErrOf(r.Add(given)), ErrHandled)
+}
