@@ -78,7 +78,8 @@ func WithLogger(logger *slog.Logger) Option {
 	return option(func(state *clientState) { state.logger = logger })
 }
 
-// WithObserver sets who is told of offers, transfers and handled items.
+// WithObserver sets who is told of offers, transfers and handled items. A client
+// has one observer, so a second WithObserver replaces the first; see [MultiObserver].
 func WithObserver(observer Observer) Option {
 	return option(func(state *clientState) { state.Observer = observer })
 }
