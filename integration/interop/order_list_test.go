@@ -139,6 +139,7 @@ func (s *stage) switchOrderList(other neighbour) int {
 	te.OK(s, mover.q.Close())
 	pending := books.balance(s)
 	te.Equal(s, "listed", s.wantExactOrderList(), pending)
+	te.Equal(s, "warnings", s.warnings.Load(), 0)
 	return pending
 }
 

@@ -5,6 +5,7 @@ package interop_test
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -44,15 +45,23 @@ type stage struct {
 	peer      *javapeer.Peer
 	client    *rdelay.Client
 	movedByGo atomic.Int64
+	warnings  atomic.Int64 // logged by client
 }
 
 func newStage(t *testing.T, server *redisserver.Server, peer *javapeer.Peer) *stage {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(cancel)
 	s := &stage{T: t, ctx: ctx, name: t.Name(), redis: server.Client(), peer: peer}
-	s.client = rdelay.NewClient(s.redis, rdelay.WithObserver(s))
+	logger := slog.New(slog.NewTextHandler(s, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	s.client = rdelay.NewClient(s.redis, rdelay.WithObserver(s), rdelay.WithLogger(logger))
 	t.Cleanup(func() { s.client.Close() })
 	return s
+}
+
+// Write takes one line of the client's log.
+func (s *stage) Write(line []byte) (int, error) {
+	s.warnings.Add(1)
+	return s.Output().Write(line)
 }
 
 func (s *stage) Observe(event rdelay.Event) {
