@@ -35,6 +35,8 @@ func scenarios() []scenario {
 		withFloor = []contender{ours, redisson, plain, floor}
 		// The floor has no answer to a list that is out of order.
 		queues = []contender{ours, redisson, plain}
+		// The plain way is late by its poll, whatever the queue holds.
+		pair = []contender{ours, redisson}
 		// Redisson has no ids, and its remove reads the whole list within one script.
 		withIDs = []contender{ours, plain, floor}
 	)
@@ -51,15 +53,15 @@ func scenarios() []scenario {
 		{"remove-1000", cancelTable, "1,000 Remove calls at once", alone, removing},
 
 		{"lateness", latenessTable, "1,000 items over 10 s", withFloor, scattered(0, 10*s)},
-		{"behind-10k", latenessTable, "300 over 3 s, behind 10,000 distant", queues, scattered(10_000, 3*s)},
-		{"behind-100k", latenessTable, "300 over 3 s, behind 100,000 distant", queues, scattered(100_000, 3*s)},
+		{"behind-10k", latenessTable, "300 over 3 s, behind 10,000 distant", pair, scattered(10_000, 3*s)},
+		{"behind-100k", latenessTable, "300 over 3 s, behind 100,000 distant", pair, scattered(100_000, 3*s)},
 		{"behind-1m", latenessTable, "1,000 over 10 s, behind 1,000,000 distant", queues, scattered(1_000_000, 10*s)},
-		{"steady-10k", latenessTable, "200/s in and out of 10,000", queues, steady(10_000, 5*s)},
-		{"steady-100k", latenessTable, "200/s in and out of 100,000", queues, steady(100_000, 5*s)},
+		{"steady-10k", latenessTable, "200/s in and out of 10,000", pair, steady(10_000, 5*s)},
+		{"steady-100k", latenessTable, "200/s in and out of 100,000", pair, steady(100_000, 5*s)},
 		{"steady-1m", latenessTable, "200/s in and out of 1,000,000", queues, steady(1_000_000, 9*s)},
 		{"debounce", latenessTable, "200/s out of 500,000, beside a debounce", alone, debouncing},
-		{"short-fixed-1m", latenessTable, "2,000/s at 10 s, behind 1,000,000", queues, shortDelays(10*s, 10*s)},
-		{"short-random-1m", latenessTable, "2,000/s at 1 to 10 s, behind 1,000,000", queues, shortDelays(s, 10*s)},
+		{"short-fixed-1m", latenessTable, "2,000/s at 10 s, behind 1,000,000", pair, shortDelays(10*s, 10*s)},
+		{"short-random-1m", latenessTable, "2,000/s at 1 to 10 s, behind 1,000,000", pair, shortDelays(s, 10*s)},
 
 		{"drain-ordered-10k", drainTable, "10,000 in offer order", withFloor, draining(10_000, inOfferOrder)},
 		{"drain-ordered-100k", drainTable, "100,000 in offer order", withFloor, draining(100_000, inOfferOrder)},

@@ -24,14 +24,17 @@ var openOrders = flag.Int("orders", 25_000, "the number of open orders in TestOr
 
 // The README's job. Four orders in five are paid, in random order, and each payment is
 // followed by a new order. Meanwhile the oldest quarter times out, so cancels race
-// with the transfers of Go and of two JVMs.
+// with the transfers of Go and of two JVMs. At full size:
+//
+//	go test -tags integration ./integration/interop -v -timeout 20m -run OrdersArePaid -orders 500000
 func TestOrdersArePaidAtAnyAgeBesideRedisson(t *testing.T) {
 	t.Parallel()
 	const (
 		payers      = 256
-		javaEvery   = 500 // of the loaded orders, one in so many is Java's
+		pageSize    = 500
 		timeoutPace = 400 * time.Microsecond
 	)
+	javaEvery := max(*openOrders/50, 1) // paying one of Java's orders searches the whole queue
 	server := redisserver.Start(t)
 	s := newStage(t, server, nil)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute+time.Duration(*openOrders)*time.Millisecond)
@@ -59,7 +62,7 @@ func TestOrdersArePaidAtAnyAgeBesideRedisson(t *testing.T) {
 		} else {
 			page = append(page, delayed.OfferRequest[string]{Value: value, Delay: delay, Options: []delayed.OfferOption{delayed.WithKey(value)}})
 		}
-		if (n+1)%javaEvery == 0 || n+1 == *openOrders {
+		if (n+1)%pageSize == 0 || n+1 == *openOrders {
 			te.Must(q.OfferBatch(ctx, page))
 			page = nil
 		}
