@@ -21,7 +21,7 @@ import (
 	"github.com/rdelay/rdelay/compat/serialization"
 )
 
-// The bound that docs/java-types.md states for what a decoder allocates beyond
+// The bound that docs/codecs.md states for what a decoder allocates beyond
 // the value that it returns.
 const (
 	overheadFactor    = 10

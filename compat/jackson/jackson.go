@@ -14,7 +14,7 @@
 // that Go cares about. Java removes an item by comparing bytes, though, so for
 // that the struct must have them all.
 //
-// The types and tag options are listed in docs/codecs.md.
+// The types and tag options are listed in docs/java-types.md.
 package jackson
 
 import (

@@ -18,7 +18,7 @@
 // jar. Without the jar, check each struct against a payload from Java, as the
 // example named Captured does.
 //
-// The types and tag options are listed in docs/codecs.md.
+// The types and tag options are listed in docs/java-types.md.
 package kryo
 
 import (

@@ -21,7 +21,7 @@
 // Java reads an object whatever its serialVersionUID, but its remove compares
 // bytes, and so finds Go's items only if the struct gives the right one.
 //
-// The types, tag options and limits are listed in docs/codecs.md.
+// The types and tag options are listed in docs/java-types.md.
 package marshalling
 
 import (

@@ -23,7 +23,7 @@
 // Decoding only fills the Go types that the program gave. It never loads or runs
 // anything that a payload names.
 //
-// The types, tag options and limits are listed in docs/codecs.md.
+// The types and tag options are listed in docs/java-types.md.
 package serialization
 
 import (
