@@ -1,0 +1,81 @@
+// Package recipes holds the Go code of docs/recipes.md, so that it is compiled and tested.
+package recipes
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/blocking/worker"
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/delayed"
+)
+
+func openOrders(ctx context.Context, client *rdelay.Client) (*delayed.Queue[string], error) {
+	return delayed.Open(ctx, client, "orders", compat.String(),
+		delayed.WithKeyFunc(func(orderID string) string { return orderID }))
+}
+
+func placed(ctx context.Context, orders *delayed.Queue[string], orderID string) error {
+	_, err := orders.Offer(ctx, orderID, 30*time.Minute)
+	if errors.Is(err, rdelay.ErrDuplicate) {
+		return nil // an earlier try stored it
+	}
+	return err
+}
+
+func paid(ctx context.Context, orders *delayed.Queue[string], orderID string) error {
+	_, err := orders.CancelKey(ctx, orderID)
+	return err
+}
+
+func edited(ctx context.Context, reindex *delayed.Queue[string], documentID string) error {
+	_, err := reindex.Offer(ctx, documentID, time.Minute, delayed.WithKey(documentID), delayed.WithReplace())
+	return err
+}
+
+func serveTenants(ctx context.Context, client *rdelay.Client, send func(tenant, text string) error) error {
+	group, err := worker.NewGroup(worker.WithConcurrency(16), worker.WithRateLimit("sms", 50, time.Second))
+	if err != nil {
+		return err
+	}
+	err = worker.HandlePattern(group, client, "sms:*", compat.String(), func(_ context.Context, m worker.Message[string]) error {
+		return send(strings.TrimPrefix(m.Queue, "sms:"), m.Value)
+	})
+	if err != nil {
+		return err
+	}
+	return group.Run(ctx)
+}
+
+func notAtNight(localNow func() time.Time, send worker.Handler[string]) worker.Handler[string] {
+	return func(ctx context.Context, m worker.Message[string]) error {
+		now := localNow()
+		year, month, day := now.Date()
+		if now.Hour() >= 21 {
+			day++
+		}
+		if morning := time.Date(year, month, day, 8, 0, 0, 0, now.Location()); now.Before(morning) {
+			return worker.Snooze(morning.Sub(now))
+		}
+		return send(ctx, m)
+	}
+}
+
+func declareDigest(ctx context.Context, jobs *delayed.Queue[string]) error {
+	return jobs.Repeat(ctx, "digest", "send-digest", delayed.Cron("0 9 * * *", "Europe/Paris"))
+}
+
+func handBackToJava(ctx context.Context, orders *delayed.Queue[string]) error {
+	if _, err := worker.Retire(ctx, orders.Ready()); err != nil {
+		return err
+	}
+	stats, err := worker.ReadStats(ctx, orders.Ready())
+	if err == nil && stats.InFlight > 0 {
+		err = fmt.Errorf("%d items are still leased; try again when their leases have ended", stats.InFlight)
+	}
+	return err
+}
