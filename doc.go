@@ -30,10 +30,12 @@
 //
 //   - [github.com/rdelay/rdelay/delayed]: offer, cancel and inspect pending items.
 //   - [github.com/rdelay/rdelay/blocking]: the ready list.
-//   - [github.com/rdelay/rdelay/blocking/worker]: acknowledged consumption.
+//   - [github.com/rdelay/rdelay/blocking/worker]: retries, rate limits, and groups of queues.
 //   - [github.com/rdelay/rdelay/compat]: codecs. There is no default, because
 //     Redisson's has changed three times; name the one that your Java side uses.
+//   - [github.com/rdelay/rdelay/compat/jar]: structs from a Java app's classes.
 //   - [github.com/rdelay/rdelay/delayed/delayedtest]: tests with a movable clock.
-//   - [github.com/rdelay/rdelay/admin]: discovery, health, export and import.
+//   - [github.com/rdelay/rdelay/admin]: search, bulk changes, health and backups.
+//   - [github.com/rdelay/rdelay/admin/web]: the inspector, as an http.Handler.
 //   - [github.com/rdelay/rdelay/prom]: Prometheus metrics.
 package rdelay

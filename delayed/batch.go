@@ -73,7 +73,7 @@ func (q *Queue[T]) sendNext(ctx context.Context, offers []store.Offer, results [
 	if err := q.h.Scope.Err(); err != nil {
 		return results, err
 	}
-	outcomes, err := q.editor.OfferInOrder(ctx, offers)
+	outcomes, err := q.editor().OfferInOrder(ctx, offers)
 	for _, outcome := range outcomes {
 		results = append(results, OfferResult{ID: newID(outcome.ID), Err: q.h.Fail("offer", outcome.Err)})
 	}

@@ -42,7 +42,7 @@ func (q *Queue[T]) cancel(ctx context.Context, locate locator) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		return q.editor.Cancel(ctx, target)
+		return q.editor().Cancel(ctx, target)
 	})
 }
 
@@ -72,7 +72,7 @@ func (q *Queue[T]) reschedule(ctx context.Context, locate locator, due time.Time
 		if err != nil {
 			return ID{}, false, err
 		}
-		id, ok, err := q.editor.Reschedule(ctx, target, score)
+		id, ok, err := q.editor().Reschedule(ctx, target, score)
 		return newID(id), ok, err
 	})
 }
@@ -88,7 +88,7 @@ func (q *Queue[T]) reschedule(ctx context.Context, locate locator, due time.Time
 // With a compressing codec it compares what is inside the payloads, which it must
 // then read from Redis.
 func (q *Queue[T]) Remove(ctx context.Context, value T) (bool, error) {
-	return q.h.ByValue(ctx, "remove", value, q.editor.Remove)
+	return q.h.ByValue(ctx, "remove", value, q.editor().Remove)
 }
 
 // RemoveFunc removes every pending item for which pick returns true, and returns
@@ -111,7 +111,7 @@ func (q *Queue[T]) RemoveFunc(ctx context.Context, pick func(Item[T]) bool) (int
 					firstUndecodable = err
 				}
 			}
-			removed, err := q.editor.CancelAll(ctx, picked)
+			removed, err := q.editor().CancelAll(ctx, picked)
 			if total += removed; err != nil {
 				return total, err
 			}
@@ -131,7 +131,7 @@ func (q *Queue[T]) PopPending(ctx context.Context) (Item[T], bool, error) {
 				return Item[T]{}, false, err
 			}
 			item, decodeErr := q.decode(pending)
-			removed, err := q.editor.Cancel(ctx, store.Target{ID: pending.ID})
+			removed, err := q.editor().Cancel(ctx, store.Target{ID: pending.ID})
 			if err != nil {
 				return item, false, err
 			}

@@ -9,6 +9,7 @@ package delayed
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/rdelay/rdelay"
@@ -25,7 +26,7 @@ import (
 type Queue[T any] struct {
 	h      *handle.Queue[T]
 	ready  *blocking.Queue[T]
-	editor *editor.Editor
+	editor func() *editor.Editor // made at first use, since most of many queues are idle
 }
 
 // Open returns the named queue. The name is the one that Java passes to
@@ -62,7 +63,7 @@ func (q *Queue[T]) start(ctx context.Context, options []Option) error {
 			return fmt.Errorf("cannot have offers confirmed: %w", err)
 		}
 	}
-	q.editor = q.h.NewEditor(c.durability)
+	q.editor = sync.OnceValue(func() *editor.Editor { return q.h.NewEditor(c.durability) })
 	q.h.Observe(rdelay.OpenEvent{Queue: q.h.Name})
 	if c.noTransfer {
 		return nil

@@ -65,7 +65,7 @@ func (q *Queue[T]) PeekPending(ctx context.Context) (Item[T], bool, error) {
 // Contains reports whether a pending item encodes to the same bytes as value. It
 // searches as [Queue.Remove] does.
 func (q *Queue[T]) Contains(ctx context.Context, value T) (bool, error) {
-	return q.h.ByValue(ctx, "contains", value, q.editor.Contains)
+	return q.h.ByValue(ctx, "contains", value, q.editor().Contains)
 }
 
 // Pending iterates over the pending items in due order, reading a page at a time.

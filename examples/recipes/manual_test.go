@@ -50,8 +50,9 @@ func TestTheReadmesProgramClosesAnOrder(t *testing.T) {
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	pages := append(te.Must(filepath.Glob("../../docs/*.md")), "../../README.md")
 	pages = append(pages, te.Must(filepath.Glob("../*/README.md"))...)
+	links, code := regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`), regexp.MustCompile("`[^`]*`")
 	for _, page := range pages {
-		for _, link := range regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`).FindAllStringSubmatch(prose(page), -1) {
+		for _, link := range links.FindAllStringSubmatch(code.ReplaceAllString(prose(page), ""), -1) {
 			target := page
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(page), link[1])
