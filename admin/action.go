@@ -50,8 +50,8 @@ func (s *Selection) Remove(ctx context.Context, options ActionOptions) (Outcome,
 		StatePending:  (*action).cancelPending,
 		StateReady:    func(a *action, ctx context.Context) error { return a.editReady(ctx, false) },
 		StateRetrying: func(a *action, ctx context.Context) error { return a.editRetries(ctx, false) },
-		StateDead:     func(a *action, ctx context.Context) error { return a.dismissDead(ctx, store.Drop) },
-		StateSetAside: func(a *action, ctx context.Context) error { return a.dismissAside(ctx, store.Drop) },
+		StateDead:     func(a *action, ctx context.Context) error { return a.removeDead(ctx, store.Delete) },
+		StateSetAside: func(a *action, ctx context.Context) error { return a.removeAside(ctx, store.Delete) },
 	})
 }
 
@@ -73,8 +73,8 @@ func (s *Selection) Release(ctx context.Context, options ActionOptions) (Outcome
 	return s.act(ctx, "release", When{}, options, steps{
 		StatePending:  (*action).releasePending,
 		StateRetrying: func(a *action, ctx context.Context) error { return a.editRetries(ctx, true) },
-		StateDead:     func(a *action, ctx context.Context) error { return a.dismissDead(ctx, store.Requeue) },
-		StateSetAside: func(a *action, ctx context.Context) error { return a.dismissAside(ctx, store.Requeue) },
+		StateDead:     func(a *action, ctx context.Context) error { return a.removeDead(ctx, store.Requeue) },
+		StateSetAside: func(a *action, ctx context.Context) error { return a.removeAside(ctx, store.Requeue) },
 	})
 }
 

@@ -26,13 +26,13 @@ func (a *action) editRetries(ctx context.Context, keep bool) error {
 	})
 }
 
-func (a *action) dismissDead(ctx context.Context, fate store.Fate) error {
+func (a *action) removeDead(ctx context.Context, how store.Removal) error {
 	return a.inCalls(ctx, itemsPerCall, func(ctx context.Context, targets []target) (int, error) {
 		ids := make([]string, len(targets))
 		for i, t := range targets {
 			ids[i] = t.name
 		}
-		found, err := a.queue.store.Dismiss(ctx, a.queue.store.Keys.Dead, fate, ids)
+		found, err := a.queue.store.RemoveHeld(ctx, a.queue.store.Keys.Dead, how, ids)
 		if err != nil {
 			a.record(found, found)
 			return 0, err
@@ -42,8 +42,8 @@ func (a *action) dismissDead(ctx context.Context, fate store.Fate) error {
 	})
 }
 
-// dismissAside reads the entries again, as a selection has only their digests.
-func (a *action) dismissAside(ctx context.Context, fate store.Fate) error {
+// removeAside reads the entries again, as a selection has only their digests.
+func (a *action) removeAside(ctx context.Context, how store.Removal) error {
 	unseen := map[string]bool{}
 	for t := range a.targets.all() {
 		unseen[t.name] = true
@@ -60,12 +60,12 @@ func (a *action) dismissAside(ctx context.Context, fate store.Fate) error {
 		var entries []string
 		for _, after = range members {
 			id := asideID(after)
-			if _, malformed := compat.ParseEntry([]byte(after.Value)); unseen[id] && (fate == store.Drop || malformed == nil) {
+			if _, malformed := compat.ParseEntry([]byte(after.Value)); unseen[id] && (how == store.Delete || malformed == nil) {
 				entries = append(entries, after.Value)
 			}
 			delete(unseen, id)
 		}
-		found, err := uninterrupted(ctx, func(ctx context.Context) (int, error) { return s.DismissAside(ctx, fate, entries) })
+		found, err := uninterrupted(ctx, func(ctx context.Context) (int, error) { return s.RemoveAside(ctx, how, entries) })
 		if err != nil {
 			return err
 		}

@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	describeScript = link.NewScript("describe", link.Repeatable)
-	dismissScript  = link.NewScript("dismiss", link.Once)
+	describeScript   = link.NewScript("describe", link.Repeatable)
+	removeHeldScript = link.NewScript("remove_held", link.Once)
 )
 
 // Held is an item that is leased, waiting for a retry, or dead.
@@ -76,46 +76,46 @@ func (q *Queue) describe(ctx context.Context, members []Member) (items []Held, r
 	return items, members[reply.Len():], err
 }
 
-// Fate is what becomes of a dismissed item.
-type Fate bool
+// Removal says whether a removed item goes to the ready list or is deleted.
+type Removal bool
 
-// The fates.
+// The kinds of removal.
 const (
-	Requeue Fate = true
-	Drop    Fate = false
+	Requeue Removal = true
+	Delete  Removal = false
 )
 
-// Dismiss takes the named members out of a set of held items. It returns how
+// RemoveHeld takes the named members out of a set of held items. It returns how
 // many it found, also on an error.
-func (q *Queue) Dismiss(ctx context.Context, set string, fate Fate, members []string) (dismissed int, err error) {
+func (q *Queue) RemoveHeld(ctx context.Context, set string, how Removal, members []string) (removed int, err error) {
 	for err == nil && len(members) > 0 {
 		var reply link.Reply
-		reply, err = q.dismiss(ctx, set, fate, 0, members[:min(len(members), maxBatchItems)])
-		members, dismissed = members[reply.At(0).Int():], dismissed+reply.At(1).Int()
+		reply, err = q.removeHeld(ctx, set, how, 0, members[:min(len(members), maxBatchItems)])
+		members, removed = members[reply.At(0).Int():], removed+reply.At(1).Int()
 	}
-	return dismissed, err
+	return removed, err
 }
 
-// DismissUpTo is Dismiss for every member with a time up to the bound.
-func (q *Queue) DismissUpTo(ctx context.Context, set string, fate Fate, bound Score) (dismissed int, err error) {
+// RemoveHeldUpTo is RemoveHeld for every member with a time up to the bound.
+func (q *Queue) RemoveHeldUpTo(ctx context.Context, set string, how Removal, bound Score) (removed int, err error) {
 	for {
-		reply, err := q.dismiss(ctx, set, fate, bound, nil)
-		if dismissed += reply.At(1).Int(); reply.At(2).Int() == 0 {
-			return dismissed, err
+		reply, err := q.removeHeld(ctx, set, how, bound, nil)
+		if removed += reply.At(1).Int(); reply.At(2).Int() == 0 {
+			return removed, err
 		}
 	}
 }
 
-// DismissUpToNow is DismissUpTo with Redis's clock as the bound.
-func (q *Queue) DismissUpToNow(ctx context.Context, set string, fate Fate) (int, error) {
+// RemoveHeldUpToNow is RemoveHeldUpTo with Redis's clock as the bound.
+func (q *Queue) RemoveHeldUpToNow(ctx context.Context, set string, how Removal) (int, error) {
 	stats, err := q.Stats(ctx)
 	if err != nil {
 		return 0, err
 	}
-	return q.DismissUpTo(ctx, set, fate, Score(stats.Now.UnixMilli()))
+	return q.RemoveHeldUpTo(ctx, set, how, Score(stats.Now.UnixMilli()))
 }
 
-func (q *Queue) dismiss(ctx context.Context, set string, fate Fate, bound Score, members []string) (link.Reply, error) {
-	args := appendStrings([]any{flag(fate == Requeue), bound.String()}, members)
-	return q.runWith(ctx, q.link.Borrowed, dismissScript, extraKeys{"set": set}, args...)
+func (q *Queue) removeHeld(ctx context.Context, set string, how Removal, bound Score, members []string) (link.Reply, error) {
+	args := appendStrings([]any{flag(how == Requeue), bound.String()}, members)
+	return q.runWith(ctx, q.link.Borrowed, removeHeldScript, extraKeys{"set": set}, args...)
 }

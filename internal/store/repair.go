@@ -12,8 +12,8 @@ var (
 	auditScript    = link.NewScript("audit", link.Repeatable)
 	unrepeatScript = link.NewScript("unrepeat", link.Repeatable)
 
-	relistScript       = link.NewScript("relist", link.Once)
-	dismissAsideScript = link.NewScript("dismiss_aside", link.Once)
+	relistScript      = link.NewScript("relist", link.Once)
+	removeAsideScript = link.NewScript("remove_aside", link.Once)
 )
 
 // Audited is a page of the order list.
@@ -56,10 +56,10 @@ func (q *Queue) Unrepeat(ctx context.Context, entry string) (bool, error) {
 	return reply.Bool(), err
 }
 
-// DismissAside takes up to a page of entries out of the set-aside ones, and returns
+// RemoveAside takes up to a page of entries out of the set-aside ones, and returns
 // how many left. A malformed one cannot be requeued, and stays.
-func (q *Queue) DismissAside(ctx context.Context, fate Fate, entries []string) (int, error) {
-	args := appendStrings([]any{flag(fate == Requeue)}, entries)
-	reply, err := q.run(ctx, q.link.Borrowed, dismissAsideScript, args...)
+func (q *Queue) RemoveAside(ctx context.Context, how Removal, entries []string) (int, error) {
+	args := appendStrings([]any{flag(how == Requeue)}, entries)
+	reply, err := q.run(ctx, q.link.Borrowed, removeAsideScript, args...)
 	return reply.Int(), err
 }

@@ -1,9 +1,9 @@
--- Takes items out of the workers' hands: to the ready list's tail, or for good.
+-- Moves leased, retrying or dead items to the ready list's tail, or deletes them.
 --
 -- KEYS  set: the leases, the retries or the dead letters
--- ARGV  '1' to requeue and '' to drop; the highest score to act on; then the
+-- ARGV  '1' to requeue and '' to delete; the highest score to act on; then the
 --       members, or none for the 500 lowest
--- Returns {members handled, items dismissed, members left up to that score}.
+-- Returns {members handled, items removed, members left up to that score}.
 --#include range
 --#include retry_keys
 --#include work
@@ -17,7 +17,7 @@ if #members == 0 then
 end
 beginWrites()
 
-local handled, dismissed, bytes = 0, 0, 0
+local handled, removed, bytes = 0, 0, 0
 for _, member in ipairs(members) do
   handled = handled + 1
   if redis.call('ZSCORE', KEYS.set, member) then
@@ -30,11 +30,11 @@ for _, member in ipairs(members) do
     end
     redis.call('ZREM', KEYS.set, member)
     if size then
-      dismissed, bytes = dismissed + 1, bytes + size
+      removed, bytes = removed + 1, bytes + size
     end
   end
   if bytes >= MIB then
     break
   end
 end
-return { handled, dismissed, redis.call('ZCOUNT', KEYS.set, '-inf', ARGV[2]) }
+return { handled, removed, redis.call('ZCOUNT', KEYS.set, '-inf', ARGV[2]) }

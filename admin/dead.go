@@ -13,23 +13,23 @@ import (
 // moved, also on an error. The state is [StateDead] or [StateSetAside]. A malformed
 // entry has no payload to deliver, so it stays.
 func (q *Queue) SendBack(ctx context.Context, state State, ids ...string) (int, error) {
-	return q.dismiss(ctx, "send back", state, store.Requeue, selection{ids: ids})
+	return q.removeDead(ctx, "send back", state, store.Requeue, selection{ids: ids})
 }
 
 // SendBackAll is [Queue.SendBack] for every item in the state.
 func (q *Queue) SendBackAll(ctx context.Context, state State) (int, error) {
-	return q.dismiss(ctx, "send back", state, store.Requeue, selection{all: true})
+	return q.removeDead(ctx, "send back", state, store.Requeue, selection{all: true})
 }
 
 // Purge deletes the named items, and returns how many it found, also on an error.
 // The state is [StateDead] or [StateSetAside].
 func (q *Queue) Purge(ctx context.Context, state State, ids ...string) (int, error) {
-	return q.dismiss(ctx, "purge", state, store.Drop, selection{ids: ids})
+	return q.removeDead(ctx, "purge", state, store.Delete, selection{ids: ids})
 }
 
 // PurgeAll is [Queue.Purge] for every item in the state.
 func (q *Queue) PurgeAll(ctx context.Context, state State) (int, error) {
-	return q.dismiss(ctx, "purge", state, store.Drop, selection{all: true})
+	return q.removeDead(ctx, "purge", state, store.Delete, selection{all: true})
 }
 
 type selection struct {
@@ -37,21 +37,21 @@ type selection struct {
 	ids []string
 }
 
-func (q *Queue) dismiss(ctx context.Context, op string, state State, fate store.Fate, picked selection) (int, error) {
+func (q *Queue) removeDead(ctx context.Context, op string, state State, how store.Removal, picked selection) (int, error) {
 	return handle.Call(q.core, op, func() (int, error) {
 		switch {
 		case state == StateSetAside:
-			return q.dismissAside(ctx, fate, picked)
+			return q.removeAside(ctx, how, picked)
 		case state != StateDead:
 			return 0, fault.Invalid("the state must be %s or %s, not %.40q", StateDead, StateSetAside, state)
 		case picked.all:
-			return q.store.DismissUpToNow(ctx, q.store.Keys.Dead, fate)
+			return q.store.RemoveHeldUpToNow(ctx, q.store.Keys.Dead, how)
 		}
-		return q.store.Dismiss(ctx, q.store.Keys.Dead, fate, picked.ids)
+		return q.store.RemoveHeld(ctx, q.store.Keys.Dead, how, picked.ids)
 	})
 }
 
-func (q *Queue) dismissAside(ctx context.Context, fate store.Fate, picked selection) (total int, err error) {
+func (q *Queue) removeAside(ctx context.Context, how store.Removal, picked selection) (total int, err error) {
 	ids := slices.Sorted(slices.Values(picked.ids))
 	for page, err := range q.store.Pages(ctx, q.store.Keys.SetAside) {
 		if err != nil {
@@ -63,8 +63,8 @@ func (q *Queue) dismissAside(ctx context.Context, fate store.Fate, picked select
 				entries = append(entries, member.Value)
 			}
 		}
-		dismissed, err := q.store.DismissAside(ctx, fate, entries)
-		if total += dismissed; err != nil {
+		removed, err := q.store.RemoveAside(ctx, how, entries)
+		if total += removed; err != nil {
 			return total, err
 		}
 	}
