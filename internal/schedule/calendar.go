@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"strconv"
 	"strings"
 	"time"
 
@@ -44,7 +45,7 @@ func parseExpression(expression string) (*cron.SpecSchedule, error) {
 	case strings.Contains(expression, "TZ="):
 		return nil, fault.Invalid("give the time zone apart from the cron expression %.60q", expression)
 	}
-	parsed, err := cron.ParseStandard(expression)
+	parsed, err := cron.ParseStandard(withSundayAsZero(expression))
 	if err != nil {
 		return nil, fault.Invalid("%.60q is not a cron expression of minute, hour, day of month, month and day of week: %.100q", expression, err)
 	}
@@ -58,6 +59,35 @@ func parseExpression(expression string) (*cron.SpecSchedule, error) {
 		return nil, fault.Invalid("the cron expression %.60q matches no date", expression)
 	}
 	return spec, nil
+}
+
+// withSundayAsZero rewrites the day of the week 7, which crontab takes and the parser does not.
+func withSundayAsZero(expression string) string {
+	fields := strings.Fields(expression)
+	if len(fields) != 5 {
+		return expression
+	}
+	days := strings.Split(fields[4], ",")
+	for i, day := range days {
+		span, step, stepped := strings.Cut(day, "/")
+		first, toSunday := strings.CutSuffix(span, "-7")
+		switch {
+		case first == "7" && !stepped:
+			days[i] = "0"
+		case toSunday && !stepped:
+			days[i] = first + "-6,0"
+		case toSunday:
+			from, badFirst := strconv.Atoi(first)
+			by, badStep := strconv.Atoi(step)
+			if badFirst != nil || badStep != nil || by <= 0 {
+				continue // the parser reports it
+			}
+			if days[i] = first + "-6/" + step; (7-from)%by == 0 {
+				days[i] += ",0"
+			}
+		}
+	}
+	return strings.Join(append(fields[:4], strings.Join(days, ",")), " ")
 }
 
 func (c calendar) next(now time.Time) time.Time {

@@ -137,3 +137,16 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestSundayIsAlsoSeven(t *testing.T) {
+	saturday := time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC)
+	for days, after := range map[string]int{"7": 0, "3,7": 0, "5-7": 0, "7-7": 0, "1-7/2": 0, "2-7/2": 2} {
+		s, err := schedule.Parse(schedule.Cron("0 9 * * "+days, "UTC"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if next := s.Next(saturday, saturday); !next.Equal(saturday.Add(21*time.Hour).AddDate(0, 0, after)) {
+			t.Errorf("with the days %s, the next is %v", days, next)
+		}
+	}
+}
