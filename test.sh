@@ -56,6 +56,12 @@ have go || fail "need Go on PATH"
 for server in redis-server=6.2.6 redis-server=8.8.0 valkey-server=9.1.0; do
   from_conda "$cache/servers/${server/=/-}" "$server"
 done
+# conda-forge has no Redis 6.0, and the tests can do without it.
+if have apt-get && internal/testbed/redisserver/install-redis-6.0.sh "$cache/servers/redis-server-6.0"; then
+  say "Redis 6.0 is tested on a real one, from Debian 11"
+else
+  say "Redis 6.0 cannot be installed here, so it is tested on 6.2 with the newer commands disabled"
+fi
 
 if ! have_redis && ! from_apt redis-server; then
   from_conda "$cache/servers/redis-server-7" redis-server=7

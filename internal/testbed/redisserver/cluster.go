@@ -32,10 +32,11 @@ func StartCluster(tb TB, options ...Option) *Cluster {
 	set.role = []string{
 		"cluster-enabled yes",
 		"cluster-node-timeout 2000",
-		// A replica stays in its shard, and may take over however stale it is.
-		"cluster-allow-replica-migration no",
-		"cluster-replica-validity-factor 0",
+		"cluster-replica-validity-factor 0", // a replica may take over however stale it is
 		"repl-ping-replica-period 1",
+	}
+	if set.flavor != Redis60 { // which lacks the setting
+		set.role = append(set.role, "cluster-allow-replica-migration no")
 	}
 	c := &Cluster{tb: tb, ids: map[*Server]string{}}
 	for i := range c.shards {

@@ -13,8 +13,8 @@ import (
 // Flavor names a server program.
 type Flavor string
 
-// The flavors that test.sh installs. Each but the default is named after its
-// conda-forge package and version.
+// The flavors that test.sh installs. Those from conda-forge are named after
+// their package and version.
 const (
 	// Default is the redis-server on PATH: Redis 7 on Debian 12.
 	Default Flavor = "redis-server"
@@ -22,9 +22,9 @@ const (
 	Redis8  Flavor = "redis-server-8.8.0"
 	Valkey  Flavor = "valkey-server-9.1.0"
 
-	// Redis60 stands in for Redis 6.0, which has no package. It is [Redis6] without
-	// the commands that 6.2 added.
-	Redis60 Flavor = "redis-6.0-commands"
+	// Redis60 is Debian 11's Redis 6.0, from install-redis-6.0.sh. Where that has not
+	// run, it is [Redis6] without the commands that 6.2 added.
+	Redis60 Flavor = "redis-server-6.0"
 )
 
 const addedIn62 = "BLMOVE COPY FAILOVER GEOSEARCH GEOSEARCHSTORE GETDEL GETEX HRANDFIELD LMOVE RESET " +
@@ -32,13 +32,13 @@ const addedIn62 = "BLMOVE COPY FAILOVER GEOSEARCH GEOSEARCHSTORE GETDEL GETEX HR
 
 // config returns the flavor's own lines for a server that holds data.
 func (f Flavor) config() []string {
-	if f == Redis60 {
+	if f == Redis60 && !f.installed() {
 		return disabling(strings.Fields(addedIn62))
 	}
 	return nil
 }
 
-// Flavors returns every flavor.
+// Flavors returns the flavors that have every feature, and so not [Redis60].
 func Flavors() []Flavor { return []Flavor{Redis6, Default, Redis8, Valkey} }
 
 func (f Flavor) binary() (string, error) {
@@ -50,9 +50,18 @@ func (f Flavor) binary() (string, error) {
 		return path, nil
 	}
 
-	if f == Redis60 {
+	if f == Redis60 && !f.installed() {
 		f = Redis6
 	}
+	return f.cached()
+}
+
+func (f Flavor) installed() bool {
+	_, err := f.cached()
+	return err == nil
+}
+
+func (f Flavor) cached() (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
