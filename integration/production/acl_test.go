@@ -27,6 +27,8 @@ const (
 	clusterLine
 	replicaAckLine
 	diskAckLine
+	rateLimitLine
+	toolsLine
 )
 
 func documentedACL(t *testing.T, line int) string {

@@ -108,6 +108,57 @@ func TestAutoPipeliners(t *testing.T) {
 	}
 }
 
+// gate is a hook that holds each script until the test lets it pass.
+type gate struct {
+	prefixHook
+
+	arrived chan []any
+	pass    chan struct{}
+}
+
+func (g gate) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return func(ctx context.Context, cmd redis.Cmder) error {
+		if cmd.Name() == "evalsha" && slices.Contains(cmd.Args(), any(compat.KeysOf("orders").Channel)) {
+			g.arrived <- cmd.Args()
+			<-g.pass
+		}
+		return next(ctx, cmd)
+	}
+}
+
+// This client ends a call at its context's deadline, which a shared call must not inherit.
+func TestOneCallersDeadlineHarmsNoOtherInItsCall(t *testing.T) {
+	t.Parallel()
+	server := redisserver.Start(t)
+	for shared := false; !shared; {
+		options := server.Options()
+		options.ContextTimeoutEnabled = true
+		a, g := newApp(t, redis.NewClient(options)), gate{arrived: make(chan []any, 3), pass: make(chan struct{})}
+		q := a.openProducer("orders")
+		testenv.Must(q.Clear(a.ctx))
+		a.rdb.AddHook(g)
+		offer := func(ctx context.Context, value string) <-chan error {
+			result := make(chan error, 1)
+			go func() { result <- testenv.ErrOf(q.Offer(ctx, value, time.Hour)) }()
+			time.Sleep(20 * time.Millisecond) // only makes it likely that they queue in this order
+			return result
+		}
+
+		ahead := offer(a.ctx, "ahead")
+		alone := len(<-g.arrived)
+		brief, cancel := context.WithTimeout(a.ctx, 300*time.Millisecond)
+		impatient, patient := offer(brief, "impatient"), offer(a.ctx, "patient")
+		g.pass <- struct{}{}
+		shared = len(<-g.arrived) > alone
+		testenv.Fails(t, <-impatient, context.DeadlineExceeded)
+		cancel()
+		close(g.pass)
+		testenv.OK(t, errors.Join(<-ahead, <-patient))
+		isPatient := func(item delayed.Item[string]) bool { return item.Value == "patient" }
+		testenv.Equal(t, "stored", testenv.Must(newApp(t, server.Client()).openProducer("orders").RemoveFunc(a.ctx, isPatient)), 1)
+	}
+}
+
 // A replica may lag, and a caller must see its own writes.
 func TestReadsGoToTheMaster(t *testing.T) {
 	t.Parallel()

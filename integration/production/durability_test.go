@@ -3,6 +3,7 @@
 package production
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -34,6 +35,32 @@ func TestReplicaAck(t *testing.T) {
 		a.expectOnReplica("orders", replica.Client())
 		replica.Freeze()
 		a.expectUnconfirmed(a.open("orders", delayed.WithReplicaAck(1, briefly)), "0 of 1 replicas confirmed")
+	})
+}
+
+// WAIT speaks only for its own connection's writes, and a duplicate has none of its own.
+func TestADuplicateOfAnUnconfirmedOfferIsConfirmedAgain(t *testing.T) {
+	onEveryFlavor(t, func(t *testing.T, flavor redisserver.Option) {
+		master := redisserver.Start(t, flavor)
+		replica, key := master.StartReplica(), delayed.WithKey("order-42")
+		first, second := newApp(t, master.Client()), newApp(t, master.Client())
+		q := second.openProducer("orders", delayed.WithReplicaAck(1, briefly))
+		patient := second.openProducer("orders", delayed.WithReplicaAck(1, time.Minute))
+		second.offer(patient, "confirmed on this connection", time.Hour)
+
+		replica.Freeze()
+		id, err := first.openProducer("orders", delayed.WithReplicaAck(1, briefly)).Offer(first.ctx, "a", time.Hour, key)
+		testenv.Fails(t, err, rdelay.ErrNotDurable)
+		holder, err := q.Offer(second.ctx, "a", time.Hour, key)
+		testenv.Fails(t, err, rdelay.ErrNotDurable)
+		testenv.Fails(t, err, rdelay.ErrDuplicate)
+		testenv.Equal(t, "the key's holder", holder.String(), id.String())
+
+		replica.Thaw()
+		_, err = patient.Offer(second.ctx, "a", time.Hour, key)
+		testenv.Fails(t, err, rdelay.ErrDuplicate)
+		testenv.Equal(t, "still unconfirmed", errors.Is(err, rdelay.ErrNotDurable), false)
+		testenv.Equal(t, "items on the replica", replica.Client().ZCard(second.ctx, compat.KeysOf("orders").Timeout).Val(), 2)
 	})
 }
 

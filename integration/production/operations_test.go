@@ -139,5 +139,7 @@ func (a *app) drainShuffled(name string) {
 	testenv.Equal(a.t, "in due order", slices.IsSorted(ranks), true)
 	testenv.Equal(a.t, "distinct items", len(slices.Compact(ranks)), longQueue)
 	a.awaitEmpty(q)
-	testenv.Equal(a.t, "keys left", testenv.Must(a.rdb.Exists(a.ctx, "redisson_delay_queue:{"+name+"}", "rdelay:sorting:{"+name+"}").Result()), 0)
+	for _, key := range []string{"redisson_delay_queue:{" + name + "}", "rdelay:sorting:{" + name + "}"} {
+		testenv.Equal(a.t, key, testenv.Must(a.rdb.Type(a.ctx, key).Result()), "none")
+	}
 }

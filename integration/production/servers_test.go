@@ -120,6 +120,14 @@ func TestClockSkew(t *testing.T) {
 	}
 }
 
+// TestEveryScriptWithTheDocumentedACLs has a single server of that version.
+func TestRedis60(t *testing.T) {
+	t.Parallel()
+	flavor := redisserver.WithFlavor(redisserver.Redis60)
+	parallel(t, "Cluster", func(t *testing.T) { expectAllToWork(t, redisserver.StartCluster(t, flavor).Client()) })
+	parallel(t, "Sentinel", func(t *testing.T) { expectAllToWork(t, redisserver.StartSentinel(t, flavor).Client()) })
+}
+
 func TestAServerWithoutBlockingCommands(t *testing.T) {
 	t.Parallel()
 	server := redisserver.Start(t, redisserver.WithoutCommands("BLPOP", "BLMOVE"))

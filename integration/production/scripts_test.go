@@ -1,0 +1,142 @@
+//go:build integration
+
+package production
+
+import (
+	"context"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/blocking/worker"
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/delayed"
+	"github.com/rdelay/rdelay/internal/testbed/redisserver"
+	"github.com/rdelay/rdelay/internal/testbed/testenv"
+	"github.com/rdelay/rdelay/scripts"
+)
+
+// unknownTo60 is what the docs say to leave out of an ACL for Redis 6.0.
+var unknownTo60 = regexp.MustCompile(` (resetchannels|&\S+|\+blmove)`)
+
+// A new script fails this test until something here runs it.
+func TestEveryScriptWithTheDocumentedACLs(t *testing.T) {
+	t.Parallel()
+	for _, flavor := range []redisserver.Flavor{redisserver.Redis60, redisserver.Redis8} {
+		parallel(t, string(flavor), func(t *testing.T) {
+			server := redisserver.Start(t, redisserver.WithFlavor(flavor), withAOF)
+			root, least := server.Client(), documentedACL(t, leastLine)
+			if flavor == redisserver.Redis60 {
+				least = unknownTo60.ReplaceAllString(least, "")
+			}
+			t.Log(root.InfoMap(t.Context(), "server").Item("Server", "redis_version"))
+			execute(t, root, least)
+			a := newApp(t, logIn(server))
+			ran := func(script string) bool {
+				return redis.NewScript(scripts.Sources()[script]).Exists(a.ctx, root).Val()[0]
+			}
+
+			a.useEveryOperation()
+			a.useRepeats()
+			a.useLongQueue(ran)
+			expectNoDenials(t, root)
+			execute(t, root, documentedACL(t, rateLimitLine))
+			a.useWorkerOptions(ran)
+			expectNoDenials(t, root)
+			execute(t, root, documentedACL(t, toolsLine))
+			a.useTools()
+			expectNoDenials(t, root)
+
+			for script := range scripts.Sources() {
+				if !ran(script) && script != "disown" { // which only a Cluster needs
+					t.Errorf("the script %s has not run", script)
+				}
+			}
+		})
+	}
+}
+
+func (a *app) useRepeats() {
+	t, q := a.t, a.open("orders-repeated")
+	testenv.OK(t, q.Repeat(a.ctx, "tick", "tock", delayed.Every(10*time.Millisecond)))
+	a.expectTake(q, "tock")
+	a.expectTake(q, "tock")
+	for repeat, err := range q.Repeats(a.ctx) {
+		testenv.Equal(t, "stopped", testenv.Must(q.StopRepeat(a.ctx, testenv.Must(repeat, err).Name)), true)
+	}
+	testenv.Must(q.Ready().Clear(a.ctx))
+	a.awaitEmpty(q)
+}
+
+// useLongQueue has one long queue sorted, and removes from another until it must wait for a turn.
+func (a *app) useLongQueue(ran func(script string) bool) {
+	a.offerShuffled("orders-long")
+	a.drainShuffled("orders-long")
+	a.offerShuffled("orders-kept")
+	q := a.openProducer("orders-kept")
+	for rank := 0; !ran("turn"); rank++ {
+		testenv.Equal(a.t, "removed", testenv.Must(q.Remove(a.ctx, strconv.Itoa(rank))), true)
+	}
+	testenv.Must(q.Clear(a.ctx))
+}
+
+func (a *app) useWorkerOptions(ran func(script string) bool) {
+	t, q := a.t, a.open("orders-worked", delayed.WithKeyFunc(func(value string) string { return value }))
+	testenv.OK(t, errors.Join(worker.Pause(a.ctx, q.Ready()), worker.Resume(a.ctx, q.Ready())))
+	a.offer(q, "snoozed", 0)
+	renewed := make(chan struct{})
+	stop := a.work(q, func(context.Context, worker.Message[string]) error {
+		<-renewed
+		return worker.Snooze(time.Hour)
+	}, worker.WithRateLimit("sms", 100, time.Second), worker.WithLease(time.Second), worker.WithUndecodableReturns(1), worker.WithMaxAttempts(100))
+	a.await("a lease is renewed", func() bool { return ran("renew") })
+	close(renewed)
+	a.await("the snoozed item is cancelled", func() bool { return testenv.Must(q.CancelKey(a.ctx, "snoozed")) })
+	testenv.OK(t, a.rdb.RPush(a.ctx, q.Name(), "\xff").Err())
+	testenv.Equal(t, "the dead letter", a.awaitDeadLetter(q).Payload, []byte("\xff"))
+	stop()
+}
+
+func (a *app) useTools() {
+	t, ctx, name := a.t, a.ctx, "orders-tools"
+	q, keys := testenv.Must(admin.Open(a.producer, name)), compat.KeysOf(name)
+	const file = `{"format":"rdelay-export","version":2}
+{"state":"repeat","name":"digest","schedule":"every 1h0m0s","time_ms":4102444800000,"payload":"digest"}
+{"state":"pending","id":"4102444800000-07000000000000a1","time_ms":4102444800000,"key":"a","payload":"a"}
+{"state":"pending","id":"4102444800001-07000000000000a2","time_ms":4102444800001,"payload":"b"}
+{"state":"ready","payload":"c"}
+{"state":"retrying","id":"5f0c.2","time_ms":4102444700000,"key":"d","payload":"d"}
+{"state":"set-aside","time_ms":1,"payload":"malformed"}
+{"end":6}`
+	testenv.Equal(t, "imported", testenv.Must(q.Import(ctx, strings.NewReader(file), admin.ImportOptions{})).Stored, 6)
+	testenv.OK(t, a.rdb.ZAdd(ctx, "orders-plain", redis.Z{Score: 4102444800, Member: "e"}).Err())
+	testenv.Equal(t, "migrated", testenv.Must(q.Migrate(ctx, "orders-plain", admin.MigrateOptions{})), 1)
+
+	testenv.OK(t, a.rdb.LSet(ctx, keys.Order, 1, a.rdb.LIndex(ctx, keys.Order, 0).Val()).Err())
+	testenv.Equal(t, "repaired", testenv.Must(q.Repair(ctx, admin.RepairOptions{})), admin.Repaired{Relisted: 1, Repeats: 1})
+	testenv.OK(t, errors.Join(q.SetOrderList(ctx, false), q.SetOrderList(ctx, true)))
+	for _, finding := range testenv.Must(admin.Check(ctx, a.producer, name)) {
+		if finding.Severity == admin.SeverityError || strings.Contains(finding.Problem, "not checked") {
+			t.Errorf("the check found %+v", finding)
+		}
+	}
+
+	testenv.Equal(t, "the retry by its key", string(testenv.Found(q.LookupKey(ctx, "d")).Payload), "d")
+	testenv.Equal(t, "the retry by its ID", string(testenv.Found(q.Lookup(ctx, "5f0c.2")).Payload), "d")
+	testenv.Equal(t, "by period", testenv.Must(q.CountByPeriod(ctx, time.Now())), []int{0, 3})
+	waiting := admin.Selector{States: []admin.State{admin.StatePending, admin.StateReady, admin.StateRetrying}}
+	testenv.Must(testenv.Must(q.Select(ctx, waiting, admin.SelectOptions{Save: io.Discard})).Reschedule(ctx, admin.By(time.Hour), admin.ActionOptions{}))
+	testenv.Must(testenv.Must(q.Select(ctx, admin.Selector{Key: "a"}, admin.SelectOptions{})).Release(ctx, admin.ActionOptions{}))
+	testenv.Equal(t, "purged", testenv.Must(q.PurgeAll(ctx, admin.StateSetAside)), 1)
+
+	names := testenv.Must(admin.Match(ctx, a.producer, "orders-t*"))
+	testenv.Equal(t, "backed up", testenv.Must(admin.Backup(ctx, a.producer, io.Discard, names, admin.ExportOptions{})), 6)
+	testenv.Equal(t, "moved", testenv.Must(q.MoveTo(ctx, testenv.Must(admin.Open(a.producer, "orders-moved")), admin.MoveOptions{})), admin.Moved{Items: 6})
+}
