@@ -5,7 +5,7 @@
 #
 # Redis, the JDK and Maven come from apt where it can be used, and otherwise from
 # conda-forge, as Node.js does. Whatever is not from apt lives under rdelay in the user's
-# cache directory.
+# cache directory. Chromium comes from apt alone.
 set -euo pipefail
 cd "$(dirname "$0")"
 
@@ -21,6 +21,7 @@ fail() { say "$@"; exit 1; }
 have() { command -v "$1" >/dev/null; }
 
 have_redis() { have redis-server; }
+have_browser() { have chromium || have chromium-browser || have google-chrome || [[ -d "/Applications/Google Chrome.app" ]]; }
 have_java() { have mvn && [[ $(javac -version 2>&1) =~ javac\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 17)); }
 
 # from_apt PACKAGE... works for root, and where sudo needs no password.
@@ -72,6 +73,11 @@ if ! have_java && ! { from_apt default-jdk-headless maven && have_java; }; then
   from_conda "$cache/jdk" openjdk=17 maven
   PATH=$cache/jdk/bin:$PATH
   unset JAVA_HOME # Maven would prefer the JDK that it names.
+fi
+
+# For the inspector's tests. conda-forge has none, and without one only those tests fail.
+if ! have_browser && ! from_apt chromium; then
+  say "cannot install Chromium; install it or Google Chrome for integration/inspector"
 fi
 
 # For BullMQ, a contender in the benchmark.
