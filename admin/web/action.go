@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
@@ -17,7 +18,8 @@ type action struct {
 	Name               string
 	Label, Doing, Done string
 	Effect             string
-	Destroys, NeedsDue bool
+
+	Delivers, Destroys, NeedsDue bool
 
 	states []admin.State
 	run    func(*admin.Selection, context.Context, admin.When, admin.ActionOptions) (admin.Outcome, error)
@@ -37,7 +39,7 @@ var (
 
 	actions = []action{
 		{
-			Name: "release", Label: "Release now", Doing: "Releasing", Done: "Released", run: release,
+			Name: "release", Label: "Release now", Doing: "Releasing", Done: "Released", run: release, Delivers: true,
 			Effect: "Each is delivered at once, whenever it was due.", states: []admin.State{admin.StatePending, admin.StateRetrying},
 		},
 		{
@@ -49,7 +51,7 @@ var (
 			Effect: "Each is deleted, and never delivered. This cannot be undone.", states: waiting, Destroys: true,
 		},
 		{
-			Name: "send-back", Label: "Send back", Doing: "Sending back", Done: "Sent back", run: release,
+			Name: "send-back", Label: "Send back", Doing: "Sending back", Done: "Sent back", run: release, Delivers: true,
 			Effect: "Each goes to the end of the ready list, and starts again with no attempts.", states: givenUp,
 		},
 		{
@@ -120,6 +122,7 @@ type actionPage struct {
 	clock
 	taskStatus
 
+	Alias   string // the other queue that these items may belong to, if it matters
 	When    whenForm
 	Invalid string
 }
@@ -136,6 +139,10 @@ func (in *Inspector) renderTask(r *request, t *task, when whenForm, invalid erro
 	status := t.snapshot()
 	when.Shifts, when.Spreads = true, status.Matched > 1
 	content := actionPage{clock: clock{time.Now().Add(status.skew), r.zone}, taskStatus: status, When: when}
+	// Redis does not tell "orders" from "{orders}", whose ready lists differ.
+	if status.Action.Delivers && in.options.Queues == nil && !strings.ContainsAny(status.Queue, "{}") {
+		content.Alias = "{" + status.Queue + "}"
+	}
 	p := page{template: "action", Title: status.Action.Label, Content: &content, Screen: "action-" + string(status.Phase)}
 	if p.Busy = status.Phase.busy(); p.Busy {
 		p.Refresh = status.Link().String()

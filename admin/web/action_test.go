@@ -40,6 +40,14 @@ func TestABulkActionTouchesOnlyWhatItCounted(t *testing.T) {
 	s.post("select?queue=q&scope=ticked", "action", "cancel", "id", ids[0]).says(200, "Nothing was changed", "1 item had already gone")
 }
 
+func TestAQueueNamedWithBraces(t *testing.T) {
+	s := newSite(t, changing)
+	s.offer("{q}", "a")
+	braced := s.get(s.post("select?queue=q&scope=all", "action", "release").find(`with braces, open <a href="(.*?)"`))
+	s.post(braced.find(`class="all" method="post" action="(.*?)"`), "action", "release").confirm().says(200, "Released 1 item")
+	te.Equal(t, "ready", s.payloads("{q}", admin.StateReady), []string{"a"})
+}
+
 func TestGoingBackChangesNothing(t *testing.T) {
 	s := newSite(t, changing)
 	s.offer("q", "a")

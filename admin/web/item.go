@@ -29,7 +29,7 @@ func (in *Inspector) lookUp(r *request) (queue *admin.Queue, item admin.Item, fo
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), redisTimeout)
 	defer cancel()
-	switch id, key := r.query.Get("id"), r.name("key"); {
+	switch id, key := r.query.Get("id"), r.query.Get("key"); {
 	case (id == "") == (key == ""):
 		err = badRequest("The address needs either an item's id or its key.")
 	case id != "":
@@ -45,7 +45,7 @@ func (in *Inspector) showItem(r *request) error {
 	if err != nil {
 		return err
 	}
-	p := itemPage{Name: queue.Name(), Ref: shorten(r.query.Get("id")+r.name("key"), 200), Found: found}
+	p := itemPage{Name: queue.Name(), Ref: shorten(r.query.Get("id")+r.query.Get("key"), 200), Found: found}
 	if !found {
 		return in.render(r, page{template: "item", status: http.StatusNotFound, Title: "The item has gone", Content: p})
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
@@ -122,9 +123,9 @@ func (in *Inspector) store(r *request, queue *admin.Queue, form offerForm) (id d
 		options = append(options, delayed.WithReplace())
 	}
 	log := in.logger(r, "offer", queue).With("key", form.Key, "replace", form.Replace, "when", form.When.String(), "bytes", len(payload))
-	err = in.change(r, log, func(ctx context.Context) (err error) {
+	err = in.change(r, log, func(ctx context.Context) (_ slog.Attr, err error) {
 		id, err = queue.Offer(ctx, payload, when, options...)
-		return err
+		return slog.String("id", id.String()), err
 	})
 	return id, err
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"net/http"
 	"time"
 
@@ -146,7 +147,8 @@ func (in *Inspector) setPaused(r *request, action, notice string, set func(*admi
 	if err != nil {
 		return err
 	}
-	if err := in.change(r, in.logger(r, action, queue), func(ctx context.Context) error { return set(queue, ctx) }); err != nil {
+	err = in.change(r, in.logger(r, action, queue), func(ctx context.Context) (slog.Attr, error) { return slog.Attr{}, set(queue, ctx) })
+	if err != nil {
 		return err
 	}
 	return r.redirect(link{"queue", r.query}.With("done", notice).String())

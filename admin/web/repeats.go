@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
@@ -71,12 +72,12 @@ func (in *Inspector) stopRepeat(r *request) error {
 		return err
 	}
 	name, notice := r.name("repeat"), "repeat-gone"
-	err = in.change(r, in.logger(r, "stop-repeat", queue).With("repeat", name), func(ctx context.Context) error {
+	err = in.change(r, in.logger(r, "stop-repeat", queue).With("repeat", name), func(ctx context.Context) (slog.Attr, error) {
 		stopped, err := queue.StopRepeat(ctx, name)
 		if stopped {
 			notice = "repeat-stopped"
 		}
-		return err
+		return slog.Bool("found", stopped), err
 	})
 	if err != nil {
 		return err

@@ -215,11 +215,12 @@ func (in *Inspector) logger(r *request, action string, queue *admin.Queue) *slog
 }
 
 // change makes a change of one call, which a viewer who leaves must not cut short.
-func (in *Inspector) change(r *request, log *slog.Logger, write func(context.Context) error) error {
+// The log gets the result that write returns.
+func (in *Inspector) change(r *request, log *slog.Logger, write func(context.Context) (slog.Attr, error)) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), redisTimeout)
 	defer cancel()
-	err := write(ctx)
-	in.changed(log, err)
+	result, err := write(ctx)
+	in.changed(log.With(result), err)
 	return err
 }
 

@@ -48,6 +48,8 @@ With --ui it serves the inspector instead, on the busy queues of a made-up shop.
 				return badInput("demo has no JSON output")
 			case ui && a.server.url != "":
 				return badInput("--ui fills an embedded Redis, and takes no --url; to inspect a real one, run rdelay ui")
+			case !ui && cmd.Flags().Changed("listen"):
+				return badInput("--listen needs --ui")
 			case ui:
 				return unlessStopped(cmd.Context(), true, a.demoInspector(cmd.Context(), &access))
 			}

@@ -57,7 +57,7 @@ func (u *uiAccess) check() (err error) {
 		}
 	}
 	if u.address.IP != nil && !u.address.IP.IsUnspecified() {
-		u.hosts = append(u.hosts, hostName(listenHost))
+		u.hosts = slices.Insert(u.hosts, 0, hostName(listenHost)) // the first goes in the printed address
 	}
 	u.hosts = append(u.hosts, "localhost", "127.0.0.1", "::1")
 	return nil
