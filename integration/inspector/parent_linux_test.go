@@ -1,0 +1,10 @@
+//go:build integration
+
+package inspector
+
+import "syscall"
+
+// dieWithParent covers the ends that run no cleanup: a timeout, a crash, a kill.
+func dieWithParent() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+}
