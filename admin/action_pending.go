@@ -99,11 +99,7 @@ func (a *action) inTurns(ctx context.Context, remove removal) error {
 
 // sortOrderList may fail, as on a full Redis. The action then only takes longer.
 func (a *action) sortOrderList(ctx context.Context) {
-	state, err := a.queue.store.Sort(ctx, true)
-	for state == store.SortCopying {
-		state, err = a.queue.store.Sort(ctx, false)
-	}
-	if err != nil && ctx.Err() == nil {
+	if _, err := a.queue.runSort(ctx); err != nil && ctx.Err() == nil {
 		a.queue.core.Log.Warn("sorting the order list failed; scanning it instead", "error", err)
 	}
 }

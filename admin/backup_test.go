@@ -63,7 +63,7 @@ func TestImportReportsTheSourcesSettingsAndAppliesNeither(t *testing.T) {
 	offer(from, farFuture, "a")
 	te.OK(t, open(from).Pause(from.Ctx))
 	te.OK(t, open(from).SetOrderList(from.Ctx, false))
-	te.Equal(t, "result", te.Must(load(to, export(from), admin.ImportOptions{})), admin.Imported{Stored: 1, Source: admin.Settings{Paused: true, OrderListOff: true}})
+	te.Equal(t, "result", te.Must(load(to, export(from), admin.ImportOptions{})), admin.Imported{Stored: 1, Source: admin.SourceSettings{Paused: true, OrderListOff: true}})
 	stats := te.Must(open(to).Stats(to.Ctx))
 	te.Equal(t, "settings", []any{stats.Paused, stats.OrderList}, []any{false, admin.OrderListOn})
 }

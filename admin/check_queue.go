@@ -99,21 +99,21 @@ func (c *checkup) orderList(ctx context.Context, q *store.Queue, stats store.Sta
 	return err
 }
 
-// listsAStray looks for an orphan or a repeat. A list of the right length with neither
+// listsAStray looks for an orphan or a duplicate. A list of the right length with neither
 // holds exactly the pending entries.
 func listsAStray(ctx context.Context, q *store.Queue) (bool, error) {
-	seed, met, falseRepeats := maphash.MakeSeed(), map[uint64]bool{}, 0
+	seed, met, falseDuplicates := maphash.MakeSeed(), map[uint64]bool{}, 0
 	for page, err := range q.Audit(ctx, false) {
 		if err != nil || page.Orphans > 0 {
 			return err == nil, err
 		}
 		for _, entry := range page.Pending {
 			hash := maphash.String(seed, entry)
-			if met[hash] && falseRepeats < maxFalseRepeats {
+			if met[hash] && falseDuplicates < maxFalseDuplicates {
 				if twice, err := q.ListedTwice(ctx, entry); twice || err != nil {
 					return twice, err
 				}
-				falseRepeats++
+				falseDuplicates++
 			}
 			met[hash] = true
 		}

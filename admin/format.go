@@ -60,8 +60,8 @@ func newHeader(name string, stats store.Stats) header {
 
 func (h header) name() string { return cmp.Or(string(h.QueueBase64), h.Queue) }
 
-func (h header) settings() Settings {
-	return Settings{Paused: h.Paused, OrderListOff: h.OrderList == OrderListOff}
+func (h header) settings() SourceSettings {
+	return SourceSettings{Paused: h.Paused, OrderListOff: h.OrderList == OrderListOff}
 }
 
 // record is a line of an export. Of each pair of a text and its base64 form, it has

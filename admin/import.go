@@ -42,11 +42,11 @@ type Imported struct {
 	Duplicates int // not stored: the queue has that very item, one with its key, or a repeat of its name
 	Earlier    int // dealt with by an earlier or a simultaneous import of the same file
 
-	Source Settings
+	Source SourceSettings
 }
 
-// Settings is how the queue that items came from was set. It is reported, and never applied.
-type Settings struct {
+// SourceSettings is how the queue that items came from was set. It is reported, and never applied.
+type SourceSettings struct {
 	Paused       bool // see [Queue.Pause]
 	OrderListOff bool // see [Queue.SetOrderList]
 }

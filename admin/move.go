@@ -30,7 +30,7 @@ type Moved struct {
 	Duplicates int // the destination had that very item, one with its key, or a repeat of its name
 	Left       int // at the source in the end: in its workers' hands, or offered since
 
-	Source Settings
+	Source SourceSettings
 }
 
 // MoveTo moves the queue's items and repeats to another queue, usually one on another Redis.

@@ -78,10 +78,7 @@ func (q *Queue) finishRebuild(ctx context.Context) error {
 		if done, err := q.rebuilt(ctx); done || err != nil {
 			return err
 		}
-		state, err := q.store.Sort(ctx, true)
-		for state == store.SortCopying {
-			state, err = q.store.Sort(ctx, false)
-		}
+		state, err := q.runSort(ctx)
 		if err != nil {
 			return err
 		}
@@ -93,6 +90,15 @@ func (q *Queue) finishRebuild(ctx context.Context) error {
 		return err
 	}
 	return errors.New("the rebuild keeps stopping, as it does when Redis is full or Java cancels often; processes that transfer will go on trying")
+}
+
+// runSort starts or joins a sort of the order list, and returns how that ended.
+func (q *Queue) runSort(ctx context.Context) (store.SortState, error) {
+	state, err := q.store.Sort(ctx, true)
+	for state == store.SortCopying {
+		state, err = q.store.Sort(ctx, false)
+	}
+	return state, err
 }
 
 func (q *Queue) rebuilt(ctx context.Context) (bool, error) {

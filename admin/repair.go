@@ -12,9 +12,9 @@ import (
 const (
 	// maxIdleRounds is how many rounds may mend nothing before Repair gives up.
 	maxIdleRounds = 3
-	// maxFalseRepeats bounds the scans that one reading of the list wastes on entries
+	// maxFalseDuplicates bounds the scans that one reading of the list wastes on entries
 	// which it met twice only because the list shifted.
-	maxFalseRepeats = 20
+	maxFalseDuplicates = 20
 )
 
 // RepairOptions configures [Queue.Repair]. The zero value is ready to use.
@@ -111,9 +111,9 @@ func (r *repair) round(ctx context.Context) error {
 	return r.fillList(ctx)
 }
 
-// weedList rids the order list of orphans and repeats.
+// weedList rids the order list of orphans and duplicates.
 func (r *repair) weedList(ctx context.Context) error {
-	falseRepeats := 0
+	falseDuplicates := 0
 	for page, err := range r.store.Audit(ctx, true) {
 		if err != nil {
 			return err
@@ -121,7 +121,7 @@ func (r *repair) weedList(ctx context.Context) error {
 		r.SetAside += page.Orphans
 		for _, entry := range page.Pending {
 			hash := r.hash(entry)
-			if r.listed[hash] && falseRepeats < maxFalseRepeats {
+			if r.listed[hash] && falseDuplicates < maxFalseDuplicates {
 				removed, err := r.store.Unrepeat(ctx, entry)
 				if err != nil {
 					return err
@@ -129,7 +129,7 @@ func (r *repair) weedList(ctx context.Context) error {
 				if removed {
 					r.Repeats++
 				} else {
-					falseRepeats++
+					falseDuplicates++
 				}
 			}
 			r.listed[hash] = true

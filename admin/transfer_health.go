@@ -47,8 +47,8 @@ func (t *Transferrer) isEmpty(ctx context.Context, source TransferSource) bool {
 	if err != nil {
 		return false
 	}
-	s, err := q.Stats(ctx)
-	if s.Pending+s.Ready+s.InFlight+s.Retrying+s.Dead+s.SetAside > 0 {
+	stats, err := q.store.Stats(ctx)
+	if itemsIn(stats) > 0 {
 		t.health.of(source).seen.Store(true)
 		return false
 	}

@@ -88,7 +88,7 @@ func (a *app) repair(ctx context.Context, client *rdelay.Client, findings []admi
 		done, err := q.Repair(ctx, admin.RepairOptions{Progress: progress})
 		wipe()
 		fmt.Fprintf(a.stderr, "Repair of %s: %d listed again, %d set aside, %s removed.\n",
-			printable(q.Name()), done.Relisted, done.SetAside, count(done.Repeats, "repeat"))
+			printable(q.Name()), done.Relisted, done.SetAside, count(done.Repeats, "duplicate"))
 		if err != nil {
 			return err
 		}

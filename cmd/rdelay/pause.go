@@ -64,7 +64,7 @@ func (a *app) setPause(ctx context.Context, q *admin.Queue, paused bool) error {
 	before, err := q.Stats(ctx)
 	switch {
 	case err != nil: // a damaged queue can be paused all the same
-	case paused && before.Pending+before.Ready+before.InFlight+before.Retrying+before.Dead == 0:
+	case paused && totalItems(before) == 0:
 		line += " It has no items; check its name."
 	case !paused && !before.Paused:
 		line = "%s was not paused."
