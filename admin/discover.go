@@ -28,8 +28,8 @@ type Discovered struct {
 }
 
 // Discover scans every master for delayed queues, and returns them sorted by name.
-// It finds a queue that has items in any state but ready: a ready list alone looks
-// like any other list.
+// It finds a queue that is paused, or has a repeat or an item in any state but ready.
+// A ready list alone looks like any other list.
 func Discover(ctx context.Context, client *rdelay.Client) ([]Discovered, error) {
 	found, err := discover(ctx, client)
 	if err != nil {

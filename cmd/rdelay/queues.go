@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -55,7 +56,7 @@ func (a *app) queuesCommand() *cobra.Command {
 
 The keys of "orders" also fit the name "{orders}", which differs only in its ready
 list. Both are shown, and the second gets a row of its own if it has ready items.
-A queue with nothing but ready items is a plain list, and is not found.`,
+A queue with nothing but ready items is a plain list, and is not found unless it is paused.`,
 		Example: "  rdelay queues\n  rdelay queues --json",
 		Args:    takes(0, 0),
 		RunE:    a.connected(a.queues),
@@ -123,12 +124,24 @@ func (a *app) printQueues(rows []statsJSON) error {
 		return nil
 	}
 	table := newTable(a.stdout)
-	fmt.Fprintln(table, "QUEUE\tOR\tPENDING\tREADY\tIN FLIGHT\tRETRYING\tDEAD\tSET ASIDE\tOVERDUE")
+	fmt.Fprintln(table, "QUEUE\tOR\tPENDING\tREADY\tIN FLIGHT\tRETRYING\tDEAD\tSET ASIDE\tOVERDUE\tNOTE")
 	for _, r := range rows {
-		fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%s\n", printable(r.Queue), cell(r.Alias),
-			r.Pending, r.Ready, r.InFlight, r.Retrying, r.Dead, r.SetAside, overdueCell(r.OverdueMS))
+		fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%s\t%s\n", printable(r.Queue), cell(r.Alias),
+			r.Pending, r.Ready, r.InFlight, r.Retrying, r.Dead, r.SetAside, overdueCell(r.OverdueMS), cell(r.note()))
 	}
 	return table.Flush()
+}
+
+// note names the settings that are not the default.
+func (s statsJSON) note() string {
+	var notes []string
+	if s.Paused {
+		notes = append(notes, "paused")
+	}
+	if s.OrderList != admin.OrderListOn {
+		notes = append(notes, "order list "+string(s.OrderList))
+	}
+	return strings.Join(notes, ", ")
 }
 
 // cell is printable for a text that may be absent.

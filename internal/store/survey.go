@@ -19,11 +19,11 @@ var (
 // some that it does not.
 const KeyPattern = "r*delay*"
 
-// NamesOf returns the names of the queues that keep items or repeats under a key, if any do.
+// NamesOf returns the names of the queues that keep items, repeats or a pause under a key, if any do.
 func NamesOf(key string) []string {
 	const name = "{}" // it has a brace, so its keys are a bare prefix and itself
 	own := compat.KeysOf(name)
-	for _, holder := range []string{own.Timeout, own.Order, sideKey("set-aside", name), sideKey("items", name), sideKey("repeats", name), sideKey("outbox", name)} {
+	for _, holder := range []string{own.Timeout, own.Order, sideKey("set-aside", name), sideKey("items", name), sideKey("repeats", name), sideKey("outbox", name), sideKey("paused", name)} {
 		if suffix, ok := strings.CutPrefix(key, strings.TrimSuffix(holder, name)); ok {
 			return compat.NamesOf(strings.TrimSuffix(own.Timeout, name) + suffix)
 		}
