@@ -51,7 +51,8 @@ func compileExpression(source string, decoder compat.Decoder, zone *time.Locatio
 	tree, err := parser.Parse(source)
 	if err == nil {
 		ast.Walk(&tree.Node, e)
-		e.program, err = expr.Compile(source, expr.Env(variables{}), expr.AsBool(), expr.Patch(patcher.WithTimezone{Location: zone}))
+		e.program, err = expr.Compile(source, expr.Env(variables{}), expr.AsBool(), expr.Patch(patcher.WithTimezone{Location: zone}),
+			expr.Function(checkKindName, checkKind), expr.Patch(kindChecker{}))
 	}
 	switch {
 	case err != nil:

@@ -160,6 +160,33 @@ func TestAMisspeltFieldSelectsNothing(t *testing.T) {
 	te.Equal(t, "a field that may be absent", pick(e, where(`value?.note == nil && value.user.id == 1`)).Matched, 1)
 }
 
+func TestTextIsNeverTakenForUnequalToANumber(t *testing.T) {
+	e := te.New(t)
+	offer(e, farFuture, `{"id":7,"sku":"7","user":{"id":7}}`)
+	for where, advice := range map[string]string{
+		`value.id == "7"`:             "value.id is a number",
+		`"7" != value.id`:             "without quotes",
+		`value?.user?.id != "7"`:      "is a number",
+		`value.id not in ["7", "8"]`:  "value.id is a number",
+		`value.sku != 7`:              "value.sku is text",
+		`value["sku"] in [-7, 7.5]`:   "in quotes",
+		`value.id == 7`:               "",
+		`value.sku in ["7"]`:          "",
+		`value.id in [7, "7"]`:        "",
+		`value?.note != "7"`:          "",
+		`string(value.id) == "7"`:     "",
+		`true || value.id == "7"`:     "",
+		`value.id == 7 && key != "7"`: "",
+	} {
+		_, tally := search(e, admin.Selector{Where: where, Decoder: jsonDecoder{}})
+		if advice == "" {
+			te.Equal(t, where, tally.Matched, 1)
+		} else if tally.Matched != 0 || tally.Unreadable != 1 || !strings.Contains(tally.Cause.Error(), advice) {
+			t.Errorf("%s: got %+v, want the item unreadable, with %q", where, tally, advice)
+		}
+	}
+}
+
 // pages reads all pages, and calls between after each.
 func pages(e *te.Env, selector admin.Selector, limit int, between func(admin.Page)) (all []admin.Item) {
 	for options := (admin.PageOptions{Limit: limit}); ; {

@@ -45,7 +45,8 @@ type Selector struct {
 	//	value.kind == "COUPON" && attempts > 2
 	//
 	// It can use value and class, which are what the Decoder makes of the payload, and
-	// key, due, attempts and error.
+	// key, due, attempts and error. To compare a field that is text with a number, or
+	// the reverse, makes the item unreadable; see [Tally].
 	Where string
 
 	// Zone is that of due, and of a date in Where that names none. Nil is the local zone.
