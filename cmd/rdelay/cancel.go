@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -82,7 +83,7 @@ func (c *canceller) byKey(ctx context.Context, key string) error {
 }
 
 func (c *canceller) byID(ctx context.Context, text string) error {
-	id, err := delayed.ParseID(strings.TrimSpace(text))
+	id, err := parsePendingID(strings.TrimSpace(text))
 	if err != nil {
 		return err
 	}
@@ -91,6 +92,14 @@ func (c *canceller) byID(ctx context.Context, text string) error {
 		return err
 	}
 	return c.tell(cancelledJSON{ID: id.String(), Cancelled: cancelled})
+}
+
+func parsePendingID(text string) (delayed.ID, error) {
+	id, err := delayed.ParseID(text)
+	if err != nil {
+		return id, fmt.Errorf("%w; the ID of a retry needs --state retrying", err)
+	}
+	return id, nil
 }
 
 func (c *canceller) tell(result cancelledJSON) error {

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/url"
@@ -130,7 +131,7 @@ func (s *server) newClient(u *url.URL, cluster bool) (redis.UniversalClient, err
 		if err != nil {
 			return nil, unusableURL(u, err)
 		}
-		if err := errors.Join(s.tls.apply(options.TLSConfig), s.password.apply(&options.Password)); err != nil {
+		if err := s.applyFlags(options.TLSConfig, &options.Password); err != nil {
 			return nil, err
 		}
 		return redis.NewClusterClient(options), nil
@@ -139,7 +140,7 @@ func (s *server) newClient(u *url.URL, cluster bool) (redis.UniversalClient, err
 	if err != nil {
 		return nil, unusableURL(u, err)
 	}
-	if err := errors.Join(s.tls.apply(options.TLSConfig), s.password.apply(&options.Password)); err != nil {
+	if err := s.applyFlags(options.TLSConfig, &options.Password); err != nil {
 		return nil, err
 	}
 	return redis.NewClient(options), nil
@@ -153,7 +154,12 @@ func (s *server) failoverOptions(u *url.URL) (*redis.FailoverOptions, error) {
 	case options.RouteByLatency || options.RouteRandomly: // go-redis would panic
 		return nil, errors.New("cannot use the URL: queues need the master, so route_by_latency and route_randomly cannot be set")
 	}
-	return options, errors.Join(s.tls.apply(options.TLSConfig), s.password.apply(&options.Password), s.sentinelPassword.apply(&options.SentinelPassword))
+	return options, errors.Join(s.applyFlags(options.TLSConfig, &options.Password), s.sentinelPassword.apply(&options.SentinelPassword))
+}
+
+// applyFlags adds the TLS flags and the password's to what the URL has set.
+func (s *server) applyFlags(config *tls.Config, password *string) error {
+	return errors.Join(s.tls.apply(config), s.password.apply(password))
 }
 
 func unusableURL(u *url.URL, err error) error {

@@ -60,13 +60,18 @@ type dueFlags struct{ in, at string }
 
 func (f *dueFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.in, "in", "", "due after this `delay`, such as 45s, 30m or 2d")
-	cmd.Flags().StringVar(&f.at, "at", "", "due at this `time`, such as '2027-01-05 09:00:00' or one in RFC 3339")
+	cmd.Flags().StringVar(&f.at, "at", "", "due at this `time`, such as '2027-01-05 09:00:00' or one in RFC 3339; or now")
 	cmd.MarkFlagsOneRequired("in", "at")
 	cmd.MarkFlagsMutuallyExclusive("in", "at")
 }
 
-// parse returns a time if --at was given, and otherwise a delay.
+func isNow(at string) bool { return strings.EqualFold(strings.TrimSpace(at), "now") }
+
+// parse returns a time if --at names one, and otherwise a delay.
 func (f *dueFlags) parse(a *app) (at *time.Time, delay time.Duration, err error) {
+	if isNow(f.at) {
+		return nil, 0, nil
+	}
 	if f.at == "" {
 		delay, err = admin.ParseDelay(f.in)
 		return nil, delay, err

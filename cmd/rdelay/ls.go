@@ -42,7 +42,7 @@ long cells short; --json and --csv have every byte.
   rdelay ls orders --due-within 1h --limit 0 --csv > next-hour.csv`,
 		Args: takes(1, -1),
 	}, func(ctx context.Context, q target, ids []string) error {
-		if f.states == nil && len(ids) > 0 {
+		if f.states == nil && (len(ids) > 0 || f.failure != "") {
 			f.states = admin.States()
 		}
 		return a.list(ctx, q, ids, &f)
@@ -88,6 +88,9 @@ func (a *app) list(ctx context.Context, q target, ids []string, f *listFlags) er
 		fmt.Fprintf(a.stderr, "No %s match, of %d read.\n", itemsIn(selector.States), tally.Read)
 	default:
 		fmt.Fprintf(a.stderr, "No %s.\n", itemsIn(selector.States))
+	}
+	if tally.Unreadable > 0 && f.contains+f.where != "" {
+		return answerNo("the search is incomplete, as it could not read %s", count(tally.Unreadable, "item"))
 	}
 	return nil
 }

@@ -49,7 +49,7 @@ func TestPayloadsAreShownReadablyAndSafely(t *testing.T) {
 		"\xac\xed\x00\x05t":                  `serialization "\xac\xed\x00\x05t"`,
 		"\x1b[2J\xff\xc2\x9b0":               `unknown "\x1b[2J\xff\u009b0"`,
 	} {
-		described := describePayload([]byte(payload))
+		described := describeWith(bareDecoder(), []byte(payload))
 		if got := described.Codec + " " + described.String(); got != want {
 			t.Errorf("%q: got %s, want %s", payload, got, want)
 		}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
 )
 
@@ -28,18 +27,13 @@ func (a *app) orderListCommand() *cobra.Command {
 		Short: "Show whether a queue keeps its order list, or turn it off or on",
 		Long: "Show the setting, or change it for every process at once. The queue may be in use.\n\n" + withoutOrderList +
 			"\n\nTurning the list on rebuilds it. After Ctrl-C, a process that transfers finishes that.",
-		Example:           "  rdelay order-list orders\n  rdelay order-list orders off --yes",
-		Args:              takes(1, 2),
-		ValidArgsFunction: a.completeQueues,
+		Example: "  rdelay order-list orders\n  rdelay order-list orders off --yes",
+		Args:    takes(1, 2),
 	}
 	addYes(cmd, &yes)
-	cmd.RunE = a.connected(func(ctx context.Context, client *rdelay.Client, args []string) error {
-		q, err := admin.Open(client, args[0])
-		if err != nil {
-			return err
-		}
-		if len(args) == 2 {
-			if err := a.setOrderList(ctx, q, admin.OrderList(args[1]), yes); err != nil {
+	return a.onQueue(cmd, func(ctx context.Context, q target, setting []string) error {
+		if len(setting) > 0 {
+			if err := a.setOrderList(ctx, q.Queue, admin.OrderList(setting[0]), yes); err != nil {
 				return err
 			}
 		}
@@ -47,9 +41,11 @@ func (a *app) orderListCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if len(setting) > 0 && totalItems(stats) == 0 {
+			a.warning(fmt.Sprintf("the queue %q has no items, so check its name", q.Name()))
+		}
 		return report(a, orderListJSON{q.Name(), stats.OrderList}, string(stats.OrderList))
 	})
-	return cmd
 }
 
 func (a *app) setOrderList(ctx context.Context, q *admin.Queue, setting admin.OrderList, yes bool) error {

@@ -53,8 +53,6 @@ type payloadJSON struct {
 	Base64      []byte          `json:"payload_base64"`
 }
 
-func describePayload(payload []byte) payloadJSON { return describeWith(bareDecoder(), payload) }
-
 func describeWith(decoder compat.Decoder, payload []byte) payloadJSON {
 	decoded, err := decoder.Decode(payload)
 	described := payloadJSON{

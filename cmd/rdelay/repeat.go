@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/delayed"
 )
 
@@ -24,8 +25,8 @@ type repeatJSON struct {
 	payloadJSON
 }
 
-func describeRepeat(r admin.Repeat) repeatJSON {
-	described := repeatJSON{Name: r.Name, Schedule: r.Schedule.String(), ID: r.ID, payloadJSON: describePayload(r.Payload)}
+func describeRepeat(decoder compat.Decoder, r admin.Repeat) repeatJSON {
+	described := repeatJSON{Name: r.Name, Schedule: r.Schedule.String(), ID: r.ID, payloadJSON: describeWith(decoder, r.Payload)}
 	if !r.Next.IsZero() {
 		described.NextMS = r.Next.UnixMilli()
 	}
@@ -45,21 +46,34 @@ that transfers for the queue, such as rdelay transfer, adds each next occurrence
 		RunE: func(*cobra.Command, []string) error { return errors.New("repeat needs ls, set or stop") },
 	}
 	cmd.AddCommand(
-		a.onQueue(&cobra.Command{Use: "ls QUEUE", Short: "List them by name", Args: takes(1, 1)}, a.listRepeats),
+		a.listRepeatsCommand(),
 		a.setRepeatCommand(),
 		a.onQueue(&cobra.Command{Use: "stop QUEUE NAME...", Short: "End them, and cancel their pending occurrences", Args: takes(2, -1)}, a.stopRepeats),
 	)
 	return cmd
 }
 
-func (a *app) listRepeats(ctx context.Context, q target, _ []string) error {
+func (a *app) listRepeatsCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "ls QUEUE", Short: "List them by name", Args: takes(1, 1)}
+	var classpath classpathFlag
+	classpath.addTo(cmd)
+	return a.onQueue(cmd, func(ctx context.Context, q target, _ []string) error {
+		decoder, err := classpath.decoder()
+		if err != nil {
+			return err
+		}
+		return a.listRepeats(ctx, q, decoder)
+	})
+}
+
+func (a *app) listRepeats(ctx context.Context, q target, decoder compat.Decoder) error {
 	stats, err := q.Stats(ctx)
 	if err != nil {
 		return err
 	}
 	table, listed := newTable(a.stdout), 0
 	for r, err := range q.Repeats(ctx) {
-		described := describeRepeat(r)
+		described := describeRepeat(decoder, r)
 		if err == nil && a.json {
 			err = printJSON(a.stdout, described)
 		}
@@ -171,7 +185,7 @@ func (a *app) setRepeat(ctx context.Context, q target, r admin.Repeat) error {
 	if !found {
 		return answerNo("the repeat %q was stored, and someone has stopped it since", r.Name)
 	}
-	return report(a, describeRepeat(stored), fmt.Sprintf("%s repeats %s; the next is due at %s.", printable(r.Name), r.Schedule, a.clock(stored.Next)))
+	return report(a, describeRepeat(bareDecoder(), stored), fmt.Sprintf("%s repeats %s; the next is due at %s.", printable(r.Name), r.Schedule, a.clock(stored.Next)))
 }
 
 type stoppedJSON struct {

@@ -26,11 +26,9 @@ type newTime struct {
 	relative      bool
 }
 
-func (f newTimeFlags) now() bool { return strings.EqualFold(strings.TrimSpace(f.at), "now") }
-
 func (f newTimeFlags) parse(a *app) (t newTime, err error) {
 	switch {
-	case f.now():
+	case isNow(f.at):
 	case f.at != "":
 		var at time.Time
 		at, err = a.parseTime(f.at)
@@ -93,7 +91,7 @@ func (a *app) rescheduleCommand() *cobra.Command {
 			return badInput("give either an ID or --key, or a selector such as --due-within, or --all")
 		case err != nil:
 			return err
-		case due.now() && to.spread == 0:
+		case isNow(due.at) && to.spread == 0:
 			return a.release(ctx, q, ids, &f)
 		case f.named() && f.states == nil && len(ids) <= 1 && to.spread == 0:
 			return a.rescheduleOne(ctx, q, ids, f.key, to)
@@ -126,7 +124,7 @@ var errNotPending = answerNo("the item is not pending: too late, or unknown")
 func (a *app) rescheduleOne(ctx context.Context, q target, ids []string, key string, to newTime) (err error) {
 	var id delayed.ID
 	if key == "" {
-		if id, err = delayed.ParseID(ids[0]); err != nil {
+		if id, err = parsePendingID(ids[0]); err != nil {
 			return err
 		}
 	}

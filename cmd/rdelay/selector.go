@@ -82,7 +82,7 @@ func (f *selectorFlags) searches() bool {
 // selector returns a valid selector, which has a decoder.
 func (f *selectorFlags) selector(a *app, ids []string) (s admin.Selector, err error) {
 	s = admin.Selector{States: f.states, IDs: ids, Key: f.key, Contains: f.contains, ErrorContains: f.failure, Where: f.where, Zone: a.zone}
-	if s.States == nil && s.Key != "" {
+	if s.States == nil && (s.Key != "" || s.ErrorContains != "") {
 		s.States = []admin.State{admin.StatePending, admin.StateRetrying}
 	}
 	if f.dueWithin != "" {

@@ -143,7 +143,8 @@ func TestPauseAndResume(t *testing.T) {
 	s.says(s.run("resume", "orders"), "orders was not paused")
 	s.says(s.run("pause", "orders", "ordres"), "of orders. Take and Java consumers go on.\n", "It has no items; check its name")
 	s.says(s.run("stat", "orders"), "Workers are paused")
-	te.Equal(t, "paused", column(s.run("queues", "--json"), "paused"), []string{"true"})
+	te.Equal(t, "paused, with items or none", column(s.run("queues", "--json"), "paused"), []string{"true", "true"})
+	s.says(s.run("queues"), "paused")
 	s.says(s.run("resume", "orders", "--json"), `{"queue":"orders","paused":false}`)
 	te.Equal(t, "paused", column(s.run("stat", "orders", "--json"), "paused"), []string{"false"})
 }
@@ -165,6 +166,7 @@ func TestDeadLetters(t *testing.T) {
 
 	s.says(s.run("dead", "ls", "orders"), `"no\nstock"`)
 	dead := s.run("dead", "ls", "orders", "--json")
+	te.Equal(t, "found by their error", s.run("ls", "orders", "--error", "stock", "--json"), dead)
 	ids, texts := column(dead, "id"), column(dead, "text")
 	s.refuses(2, "--yes", "dead", "purge", "orders", "--all")
 	s.refuses(2, "either IDs or --all", "dead", "purge", "orders", "--yes")
@@ -193,6 +195,7 @@ func TestBadInputChangesNothing(t *testing.T) {
 		"offer q --in 1s --max-payload 1":       "line 1 has over 1 MiB",
 		"offer q --in 1s --raw --max-payload 1": "over 1 MiB",
 		"cancel q 42":                           "not an ID",
+		"reschedule q 5f0c.3 --in 1s":           "needs --state retrying",
 		"reschedule q --in 1s":                  "either an ID or --key",
 		"import q absent.jsonl":                 "no such file",
 		"migrate a b":                           "--yes",

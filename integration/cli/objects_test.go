@@ -31,7 +31,11 @@ func TestOfferAndTakeObjects(t *testing.T) {
 	s.run(offer("orders", "kryo", coupon)...)
 	payload := payloadsOf(s.run("ls", "orders", "--state", "all", "--json"))[0]
 	te.Equal(t, "as a struct", te.Must(kryo.New[task]().Decode(payload)).OrderID, 88123)
+	s.refuses(3, "value.orderId is a number", "ls", "orders", "--state", "all", "--classpath", classes, "--where", `value.orderId == "88123"`)
 	s.says(s.run("take", "orders"), `com.shop.Task "COUPON" "\x01\x00com.shop.Tas\xeb`)
+
+	s.run("repeat", "set", "daily", "coupon", coupon, "--every", "1d", "--codec", "kryo", "--class", "com.shop.Task", "--classpath", classes)
+	s.says(s.run("repeat", "ls", "daily", "--classpath", classes, "--json"), `"orderId":88123`)
 
 	s.refuses(2, `has no field "orderID"`, offer("refused", "kryo", `{"orderID":1}`)...)
 	s.refuses(2, "does not implement java.io.Serializable", offer("refused", "serialization", coupon)...)

@@ -30,6 +30,10 @@ func TestTheOrderListGoesOffAndComesBack(t *testing.T) {
 	findings, _ := s.exits(3, "doctor", "q", "--json") // nobody is subscribed
 	s.says(findings, `"severity":"note","topic":"order-list-off"`)
 
+	s.says(s.run("queues"), "order list off")
+	_, stderr := s.exits(0, "order-list", "mistyped", "off", "--yes")
+	s.says(stderr, "check its name")
+
 	s.refuses(2, "confirm it with --yes", "order-list", "q", "on")
 	te.Equal(t, "on", s.run("order-list", "q", "on", "--yes"), "on\n")
 	te.Equal(t, "rebuilt in due order", listed(), s.rdb.ZRange(s.ctx, keys.Timeout, 0, -1).Val())

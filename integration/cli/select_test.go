@@ -50,6 +50,12 @@ func TestNamedItemsAreActedOnAtOnceAndOthersOnlyWithYes(t *testing.T) {
 	te.Equal(t, "restored", column(s.run("ls", "q", "--key", "k", "--json"), "text"), []string{"keyed"})
 }
 
+func TestAnOfferAtNowIsDue(t *testing.T) {
+	s, _ := onServer(t)
+	s.run("offer", "q", "a", "--at", "now")
+	te.Equal(t, "taken", s.run("take", "q"), "a\n")
+}
+
 func TestABadSelectorChangesNothing(t *testing.T) {
 	s, _ := onServer(t)
 	s.run("offer", "q", `{"kind":"COUPON"}`, `{"kind":"ORDER"}`, "--in", "1h")
@@ -76,7 +82,7 @@ func TestUnreadableItemsAreReportedAndStay(t *testing.T) {
 	s, _ := onServer(t)
 	s.run("offer", "q", `{"kind":"COUPON"}`, "--in", "1h")
 	s.with("\x01\x00com.shop.Ite\xed\x04boo\xeb").run("offer", "q", "--raw", "--in", "2h")
-	_, stderr := s.exits(0, "ls", "q", "--where", `value.kind != "ORDER"`)
+	_, stderr := s.exits(3, "ls", "q", "--where", `value.kind != "ORDER"`)
 	s.says(stderr, "Left out 1 item that could not be read", "classpath")
 	stdout, _ := s.exits(3, "cancel", "q", "--where", `value.kind != "ORDER"`, "--yes", "--json")
 	te.Equal(t, "result", stdout, `{"items":1,"unreadable":1}`+"\n")
