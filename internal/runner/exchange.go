@@ -108,8 +108,12 @@ func (e *exchange) conclude(sent, now time.Time) (worked bool) {
 	}
 	if e.settled != nil {
 		worked = l.concludeSettling(e.failed, e.settled, &l.failed) || worked
-		if !e.claims && l.active() {
-			l.askToLook() // a retry may be due sooner than the lane thinks
+		// A retry may be due sooner than the lane thinks. Even this round's claim can
+		// have missed it: a call whose script Redis has yet to load runs last.
+		if e.claims {
+			l.woken = true
+		} else if l.active() {
+			l.askToLook()
 		}
 	}
 	if e.claims {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -66,4 +67,15 @@ func TestAProvisionalLaneGivesWay(t *testing.T) {
 	te.Receive(e.Ctx, t, first.Done())
 	te.Fails(t, te.ErrOf(r.Add(found)), ErrHandled)
 	te.Fails(t, te.ErrOf(r.Add(given)), ErrHandled)
+}
+
+func TestAClaimThatRanBeforeARetryWasStoredIsNotTrusted(t *testing.T) {
+	for _, settled := range []*store.Answer[[]bool]{nil, {}} {
+		l := newPlanner(t, 1).lane("q", 0, nil)
+		l.watching = true // so that it does not block on Redis
+		l.unsettled.Add(1)
+		e := exchange{lane: l, settled: settled, claims: true, claimed: &store.Answer[store.Claimed]{Value: store.Claimed{Wait: -1}}}
+		e.conclude(time.Now(), time.Now())
+		te.Equal(t, "it claims again", l.backlog > 0, settled != nil)
+	}
 }
