@@ -101,9 +101,9 @@ func (s *Server) Advance(d time.Duration) {
 }
 
 // WaitIdle waits until the named queue's workers have done all that they can at the
-// clock's time: nothing is due or in flight, and nothing is ready unless the queue is
-// paused or its rate limit is used up. Workers may start after it is called. It
-// fails the test after 30 s.
+// clock's time: no item or repeat is due, nothing is in flight, and nothing is ready
+// unless the queue is paused or its rate limit is used up. Workers may start, and a
+// pattern may find the queue, after it is called. It fails the test after 30 s.
 func (s *Server) WaitIdle(name string) {
 	s.tb.Helper()
 	queue, err := handle.Attach(s.client, name)
@@ -111,10 +111,13 @@ func (s *Server) WaitIdle(name string) {
 	ctx, cancel := context.WithTimeout(s.tb.Context(), idleTimeout)
 	defer cancel()
 	for tick := time.Tick(time.Millisecond); ; {
-		throttled := s.clock.Throttled(name) // first, as it lasts and the counts do not
+		// These two come first, as they last and the counts do not.
+		throttled := s.clock.Throttled(name)
+		repeats, err := queue.Store.DueRepeats(s.tb.Context(), 0)
+		s.check(queue.Fail("list repeats", err))
 		stats, err := queue.Store.Stats(s.tb.Context())
 		s.check(queue.Fail("stats", err))
-		due := stats.Pending > 0 && !stats.NextDue.After(stats.Now)
+		due := len(repeats.Repeats) > 0 || stats.Pending > 0 && !stats.NextDue.After(stats.Now)
 		if !due && stats.Leased == 0 && (stats.Ready+stats.RetriesDue == 0 || throttled || !stats.PausedSince.IsZero()) {
 			return
 		}

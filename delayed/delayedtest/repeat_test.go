@@ -1,10 +1,12 @@
 package delayedtest_test
 
 import (
+	"context"
 	"testing"
 	"time"
 	_ "time/tzdata"
 
+	"github.com/rdelay/rdelay/blocking/worker"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/delayed"
 	"github.com/rdelay/rdelay/delayed/delayedtest"
@@ -55,4 +57,19 @@ func TestACronRepeatFiresOnceOnTheDaysThatClocksChange(t *testing.T) {
 		days[server.Now().In(paris).Format("01-02")] = true
 	}
 	te.Equal(t, "days and occurrences", []int{len(days), te.Must(q.Ready().Len(ctx))}, []int{14, 14})
+}
+
+func TestWaitIdleWaitsUntilAPatternHasAddedTheNextOccurrence(t *testing.T) {
+	ctx, server := t.Context(), delayedtest.NewServer(t)
+	q := delayedtest.Open(server, "tenant:acme", compat.String(), delayed.WithoutTransfer())
+	te.OK(t, q.Repeat(ctx, "digest", "send", delayed.Every(time.Hour)))
+	te.Must(q.Cancel(ctx, nextOccurrence(t, q).ID)) // so that only the repeat is due
+	server.Advance(time.Hour)
+
+	group, done := te.Must(worker.NewGroup()), make(chan error)
+	te.OK(t, worker.HandlePattern(group, server.Client(), "tenant:*", compat.String(), func(context.Context, worker.Message[string]) error { return nil }))
+	go func() { done <- group.Run(ctx) }()
+	t.Cleanup(func() { te.OK(t, <-done) })
+	server.WaitIdle(q.Name())
+	te.Equal(t, "next", nextOccurrence(t, q).Due.Sub(server.Now()), time.Hour)
 }
