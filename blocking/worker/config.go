@@ -34,7 +34,11 @@ func (p place) String() string {
 			names = append(names, name)
 		}
 	}
-	return strings.Join(names, " or ")
+	last := len(names) - 1
+	if last == 0 {
+		return names[0]
+	}
+	return strings.Join(names[:last], ", ") + " or " + names[last]
 }
 
 type option struct {

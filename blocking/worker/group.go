@@ -21,7 +21,7 @@ type Group struct {
 }
 
 // NewGroup returns a group with no queues. [WithConcurrency] sets its total of
-// handlers, and the other options are the defaults of every queue.
+// handlers, which is 1 by default. The other options are the defaults of every queue.
 func NewGroup(options ...Option) (*Group, error) {
 	c, err := defaults().with(inGroup, options)
 	if err != nil {
@@ -47,7 +47,7 @@ func Handle[T any](group *Group, queue *blocking.Queue[T], handler Handler[T], o
 	return h.Do("handle", func() error {
 		c, err := group.configFor(inHandle, options)
 		if err == nil {
-			_, err = add(group, h, handler, c, false)
+			err = add(group, h, handler, c, false)
 		}
 		if err == nil {
 			group.owners.addHandled(h.Session, h.Name)
@@ -82,10 +82,10 @@ func (g *Group) configFor(given place, options []Option) (config, error) {
 }
 
 // add hides the value's type from the runner. A provisional queue is one that a pattern found.
-func add[T any](g *Group, h *handle.Queue[T], handler Handler[T], c config, provisional bool) (*runner.Lane, error) {
+func add[T any](g *Group, h *handle.Queue[T], handler Handler[T], c config, provisional bool) error {
 	handler, err := wrap(handler, c.middleware)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	q := runner.Queue{Core: h.Core, Policy: c.Policy, Provisional: provisional}
 	q.Handler = func(ctx context.Context, item *runner.Item) error {
@@ -105,7 +105,8 @@ func add[T any](g *Group, h *handle.Queue[T], handler Handler[T], c config, prov
 			}
 		}
 	}
-	return g.runner.Add(q)
+	_, err = g.runner.Add(q)
+	return err
 }
 
 // findKey leaves an item without a key if the key function fails, as its handler may not.

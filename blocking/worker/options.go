@@ -111,8 +111,8 @@ func WithWeight(weight int) Option {
 // A handler that is still running a second later is abandoned: the attempt fails, its
 // slot goes to another item, and its result is ignored. Go cannot stop it, so it may
 // overlap the next attempt. A queue with as many abandoned handlers as its concurrency,
-// and at least 16, claims nothing until one returns. A group stops at four times the
-// figure for its own concurrency.
+// and at least 16, claims nothing until one returns. A whole group stops at four times
+// its total concurrency, and at least 64.
 func WithTimeout(timeout time.Duration) Option {
 	return option{"WithTimeout", anywhere, func(c *config) error {
 		if timeout <= 0 {

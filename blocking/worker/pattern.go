@@ -130,7 +130,7 @@ func (p *patternWorker[T]) work(h *handle.Queue[T], touch func()) error {
 		touch()
 		return p.handler(ctx, m)
 	}
-	if _, err := add(p.group, h, handler, p.config, true); err != nil {
+	if err := add(p.group, h, handler, p.config, true); err != nil {
 		return err
 	}
 	return h.StartTransfer(p.config.pattern.transfer)

@@ -9,12 +9,11 @@ import (
 	"github.com/rdelay/rdelay/internal/store"
 )
 
-var (
-	errNoReason = errors.New("the handler gave no reason")
-	// ErrSnoozed is found by [errors.Is] in the result of [Snooze], so that a
-	// [Middleware] can tell a snooze from a failure.
-	ErrSnoozed = errors.New("snoozed")
-)
+// ErrSnoozed is found by [errors.Is] in the result of [Snooze], so that a [Middleware]
+// can tell a snooze from a failure. A handler that returns it directly does not snooze.
+var ErrSnoozed = errors.New("snoozed")
+
+var errNoReason = errors.New("the handler gave no reason")
 
 // RetryAfter returns an error that makes the next attempt wait for delay in place
 // of the backoff. The failed attempt still counts. err, which may be nil, is why.

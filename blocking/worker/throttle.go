@@ -27,8 +27,9 @@ const (
 // key or cannot be reached, items wait, and the worker reports it.
 //
 // The name has 1 to 1,024 bytes, the period is from 1 ms to 366 days, and the rate is at
-// most a million a second. Two rates under one name are an error within a group. Across
-// processes, as during a deploy, the total is held to the higher one.
+// most a million a second. Prefer a period of a second or more: one of only a few round
+// trips to Redis gives far less than its rate. Two rates under one name are an error within
+// a group. Across processes, as during a deploy, the total is held to the higher one.
 func WithRateLimit(name string, limit int, period time.Duration) Option {
 	return option{"WithRateLimit", anywhere, func(c *config) error {
 		switch {

@@ -72,7 +72,7 @@ func Run[T any](ctx context.Context, queue *blocking.Queue[T], handler Handler[T
 			return err
 		}
 		g := &Group{runner: runner.New(c.Concurrency)}
-		if _, err := add(g, h, handler, c, false); err != nil {
+		if err := add(g, h, handler, c, false); err != nil {
 			return err
 		}
 		running, release := h.Scope.Bind(ctx)

@@ -11,32 +11,32 @@ import (
 	"time"
 )
 
-// fate is how an item left, or that it did not.
-type fate string
+// outcome is how an item left, or that it did not.
+type outcome string
 
 const (
-	delivered     fate = "delivered"
-	cancelled     fate = "cancelled by Go"
-	removedByJava fate = "removed by Java"
-	stillPending  fate = "still pending"
+	delivered     outcome = "delivered"
+	cancelled     outcome = "cancelled by Go"
+	removedByJava outcome = "removed by Java"
+	stillPending  outcome = "still pending"
 )
 
 type history struct {
-	due     time.Time // the last one that was accepted
-	exact   bool      // Java picks its own, which is no earlier
-	missed  bool      // Cancel or Reschedule did not find it
-	fates   []fate
-	fatedAt time.Time
+	due      time.Time // the last one that was accepted
+	exact    bool      // Java picks its own, which is no earlier
+	missed   bool      // Cancel or Reschedule did not find it
+	outcomes []outcome
+	endedAt  time.Time
 }
 
 // ledger is the model. Clients report in any order, so it judges only at the end.
 type ledger struct {
 	mu     sync.Mutex
 	items  map[string]*history
-	totals map[fate]int
+	totals map[outcome]int
 }
 
-func newLedger() *ledger { return &ledger{items: map[string]*history{}, totals: map[fate]int{}} }
+func newLedger() *ledger { return &ledger{items: map[string]*history{}, totals: map[outcome]int{}} }
 
 func (l *ledger) add(due time.Time, exact bool) (value string) {
 	l.mu.Lock()
@@ -56,17 +56,17 @@ func (l *ledger) update(value string, change func(*history)) {
 	change(h)
 }
 
-func (l *ledger) record(value string, f fate, at time.Time) {
+func (l *ledger) record(value string, o outcome, at time.Time) {
 	l.update(value, func(h *history) {
-		h.fates, h.fatedAt = append(h.fates, f), at
-		l.totals[f]++
+		h.outcomes, h.endedAt = append(h.outcomes, o), at
+		l.totals[o]++
 	})
 }
 
-func (l *ledger) total(f fate) int {
+func (l *ledger) total(o outcome) int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.totals[f]
+	return l.totals[o]
 }
 
 func (l *ledger) judge(t *testing.T) {
@@ -76,26 +76,26 @@ func (l *ledger) judge(t *testing.T) {
 	}
 }
 
-// faults lists every broken promise. The time of a pending item's fate is its score.
+// faults lists every broken promise. The time of a pending item's outcome is its score.
 func (l *ledger) faults() []string {
 	var faults []string
 	for value, h := range l.items {
 		var fault string
 		switch {
-		case len(h.fates) == 0:
+		case len(h.outcomes) == 0:
 			fault = "lost"
-		case len(h.fates) > 1:
+		case len(h.outcomes) > 1:
 			fault = "doubled"
-		case h.fates[0] == delivered && h.fatedAt.Before(h.due):
+		case h.outcomes[0] == delivered && h.endedAt.Before(h.due):
 			fault = "early"
-		case h.fates[0] == stillPending && h.missed:
+		case h.outcomes[0] == stillPending && h.missed:
 			fault = "pending, though an edit did not find it"
-		case h.fates[0] == stillPending && (h.fatedAt.Before(h.due) || h.exact && h.fatedAt.After(h.due)):
+		case h.outcomes[0] == stillPending && (h.endedAt.Before(h.due) || h.exact && h.endedAt.After(h.due)):
 			fault = "pending for the wrong time"
 		default:
 			continue
 		}
-		faults = append(faults, fmt.Sprintf("item %s is %s: due %v, %v at %v", value, fault, h.due, h.fates, h.fatedAt))
+		faults = append(faults, fmt.Sprintf("item %s is %s: due %v, %v at %v", value, fault, h.due, h.outcomes, h.endedAt))
 	}
 	return faults
 }

@@ -185,8 +185,8 @@ func (f *fleet) handleJob(_ context.Context, m worker.Message[string]) error {
 		f.t.Errorf("job %s has the key %q: %v", m.Value, m.Key, err)
 	}
 	f.ledger.update(number(m.Value), func(h *history) {
-		if len(h.fates) > 0 {
-			f.t.Errorf("job %s runs, though it was %s", m.Value, h.fates)
+		if len(h.outcomes) > 0 {
+			f.t.Errorf("job %s runs, though it was %s", m.Value, h.outcomes)
 		}
 	})
 	f.mu.Lock()

@@ -97,8 +97,8 @@ func (f *finder) serve(ctx context.Context, q *served) {
 	}
 }
 
-// failed keeps a queue as a candidate if the fault may pass, since the next scan can
-// be minutes away.
+// failed keeps a queue as a candidate if the error is temporary, since the next scan
+// can be minutes away.
 func (f *finder) failed(q *served, err error) {
 	f.log.Error("cannot serve a queue that was found; trying again", "queue", q.name(), "error", err)
 	if !link.Permanent(err) {

@@ -8,7 +8,7 @@ import (
 	"github.com/rdelay/rdelay/internal/link"
 )
 
-// Stop claims no more, and drains the lane in the background; see [Lane.Done].
+// Stop claims no more, and drains the lane in the background.
 func (l *Lane) Stop() {
 	l.runner.mu.Lock()
 	defer l.runner.unlock()
@@ -104,6 +104,5 @@ func (l *Lane) end() {
 	for _, detach := range l.detach {
 		detach()
 	}
-	close(l.done)
 	l.Core.Scope.Leave()
 }

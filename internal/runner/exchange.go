@@ -143,7 +143,7 @@ func (e *exchange) concludeClaim(sent, now time.Time) bool {
 	case l.stopping:
 	case err != nil:
 		l.report(func() { l.reportError(rdelay.StepClaim, err) })
-		l.rest(func() bool { return false })
+		l.suspend(func() bool { return false })
 		l.refresh()
 	default:
 		l.learn(found, now)

@@ -83,3 +83,13 @@ func run(t *testing.T, e *te.Env, r *Runner) {
 		te.OK(t, <-ended)
 	})
 }
+
+// awaitEnd waits until a lane has stopped and drained.
+func awaitEnd(e *te.Env, l *Lane) {
+	e.Await("the lane has ended", func() bool {
+		l.runner.mu.Lock()
+		defer l.runner.mu.Unlock()
+		_, listed := l.route.lanes[l]
+		return !listed
+	})
+}

@@ -19,7 +19,6 @@ type Lane struct {
 	route    *route
 	limiters []*limiter
 	detach   []func()
-	done     chan struct{}
 
 	upkeep     context.Context // of renewing and settling, which outlast the handlers
 	stopUpkeep context.CancelFunc
@@ -34,7 +33,7 @@ type Lane struct {
 	failures int
 
 	// Its place among the lanes that want slots.
-	line     *line
+	heap     *laneHeap
 	index    int
 	position float64
 	arrival  uint64
@@ -58,14 +57,14 @@ type Lane struct {
 	heartbeat     *time.Timer // nil while it has no leases to renew
 	renewFailures int
 
-	timer             *time.Timer
-	listed            bool // in its route's outbox
-	started, stopping bool
-	resting, watching bool
+	timer               *time.Timer
+	listed              bool // in its route's outbox
+	started, stopping   bool
+	suspended, watching bool
 }
 
 func (r *Runner) newLane(q Queue, rt *route) *Lane {
-	l := &Lane{Queue: q, runner: r, route: rt, done: make(chan struct{})}
+	l := &Lane{Queue: q, runner: r, route: rt}
 	l.Concurrency = min(l.Concurrency, r.concurrency)
 	l.upkeep, l.stopUpkeep = context.WithCancel(context.Background())
 	for _, rate := range q.Rates {
@@ -96,16 +95,6 @@ func (l *Lane) start() {
 	})
 }
 
-// Done is closed when the lane has stopped and drained.
-func (l *Lane) Done() <-chan struct{} { return l.done }
-
-// Idle reports whether the lane holds no item, and knows of none that waits for it.
-func (l *Lane) Idle() bool {
-	l.runner.mu.Lock()
-	defer l.runner.mu.Unlock()
-	return len(l.jobs)+l.backlog+l.grant == 0 && !l.claiming && !l.resting
-}
-
 // Wake says that the queue has that many items to claim.
 func (l *Lane) Wake(items int) {
 	l.runner.mu.Lock()
@@ -132,7 +121,7 @@ func (l *Lane) askToLook() {
 
 // active reports whether the lane may ask Redis for work.
 func (l *Lane) active() bool {
-	return l.started && !l.stopping && !l.resting && l.Core.Scope.Err() == nil
+	return l.started && !l.stopping && !l.suspended && l.Core.Scope.Err() == nil
 }
 
 // learn takes in what a claim or a look found.
@@ -151,7 +140,7 @@ func (l *Lane) learn(found store.Claimed, now time.Time) {
 	}
 	switch {
 	case len(found.Expired) > 0:
-		l.rest(func() bool { return l.recoverOrReport(found.Expired) })
+		l.suspend(func() bool { return l.recoverOrReport(found.Expired) })
 	case l.paused:
 	case l.woken:
 		l.wake(1)
@@ -173,9 +162,9 @@ func (l *Lane) sleep(limit time.Duration) {
 	l.watchReadyList()
 }
 
-// rest claims nothing while a task runs, nor for a while after if that fails.
-func (l *Lane) rest(task func() (ok bool)) {
-	l.resting = true
+// suspend claims nothing while a task runs, nor for a while after if that fails.
+func (l *Lane) suspend(task func() (ok bool)) {
+	l.suspended = true
 	l.revoke()
 	pause := backoff.Reconnect.Delay(l.failures + 1)
 	l.tasks.Go(func() {
@@ -185,7 +174,7 @@ func (l *Lane) rest(task func() (ok bool)) {
 		}
 		l.runner.mu.Lock()
 		defer l.runner.mu.Unlock()
-		if l.resting = false; ok {
+		if l.suspended = false; ok {
 			l.wake(1)
 		} else {
 			// It looks first, so that a queue which stays broken holds no slots.

@@ -25,8 +25,8 @@ type limiter struct {
 	runner  *Runner
 	session *session.Session
 	users   int
-	line    line // lanes that it has held up
-	opened  bool // it is in Runner.opened
+	blocked laneHeap // lanes that wait for it
+	opened  bool     // it is in Runner.opened
 
 	permits int
 	until   time.Time // when they lapse
@@ -70,6 +70,20 @@ func RateConflict(a, b Rate) error {
 	return fault.Invalid("the rate limit %.100q is given as both %d per %v and %d per %v", a.Name, a.Limit, a.Period, b.Limit, b.Period)
 }
 
+// HoldRates claims the names of rate limits for queues that are yet to be found, so
+// that a second rate under one of them is refused when it is given.
+func (r *Runner) HoldRates(s *session.Session, rates []Rate) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := r.checkRates(s, rates); err != nil {
+		return err
+	}
+	for _, rate := range rates {
+		r.useLimiter(s, rate)
+	}
+	return nil
+}
+
 func (r *Runner) useLimiter(s *session.Session, rate Rate) *limiter {
 	id := named{s, rate.Name}
 	if r.limiters[id] == nil {
@@ -103,7 +117,7 @@ func (lim *limiter) add(permits int, until time.Time) {
 	lim.open()
 }
 
-// open has plan look at the limiter's line again.
+// open has plan look at the limiter's blocked lanes again.
 func (lim *limiter) open() {
 	if !lim.opened {
 		lim.opened, lim.runner.opened = true, append(lim.runner.opened, lim)
@@ -132,17 +146,17 @@ func (lim *limiter) closeFor(d time.Duration) {
 }
 
 // permit returns how many of its slots the lane has permits for. With none, the lane
-// joins a limiter's line, and may hold some free slots while Redis is asked.
+// is blocked on a limiter, and may hold some free slots while Redis is asked.
 func (l *Lane) permit(slots, free int) (permitted, held int) {
 	if i := slices.IndexFunc(l.limiters, (*limiter).blocks); i >= 0 {
-		heap.Push(&l.limiters[i].line, l)
+		heap.Push(&l.limiters[i].blocked, l)
 		return 0, 0
 	}
 	for _, lim := range l.limiters {
 		slots = min(slots, lim.available())
 	}
 	if slots == 0 {
-		heap.Push(&l.limiters[0].line, l)
+		heap.Push(&l.limiters[0].blocked, l)
 		return 0, l.askForPermits(free)
 	}
 	for i, lim := range l.limiters {
@@ -162,7 +176,7 @@ func (l *Lane) askForPermits(free int) (held int) {
 	for _, lim := range l.limiters {
 		lim.asking++
 		if lim.available() == 0 {
-			wanted[lim] = min(free, lim.burst(), min(l.backlog, l.room())+max(len(lim.line)-1, 0))
+			wanted[lim] = min(free, lim.burst(), min(l.backlog, l.room())+max(len(lim.blocked)-1, 0))
 			held = max(held, wanted[lim])
 		}
 	}

@@ -108,7 +108,7 @@ func TestANameIsFreeOnceItsLanesAreGone(t *testing.T) {
 	for _, l := range []*Lane{te.Must(add("a", sms)), te.Must(add("b", sms))} {
 		te.Fails(t, te.ErrOf(add("c", faster)), fault.ErrInvalid, "both 50 per 1s and 100 per 1s")
 		l.Stop()
-		te.Receive(e.Ctx, t, l.Done())
+		awaitEnd(e, l)
 	}
 	te.Must(add("c", faster))
 }

@@ -16,26 +16,26 @@ const (
 	batchTime = time.Millisecond
 )
 
-// line orders lanes by start-time fair queueing: each item moves its lane back by
+// laneHeap orders lanes by start-time fair queueing: each item moves its lane back by
 // 1/weight, and the lane in front is served. A lane that had no work rejoins at the
 // front, with no credit for the time that it was away.
-type line []*Lane
+type laneHeap []*Lane
 
-func (q line) Len() int           { return len(q) }
-func (q line) Less(i, j int) bool { return q[i].before(q[j]) }
-func (q line) Swap(i, j int) {
+func (q laneHeap) Len() int           { return len(q) }
+func (q laneHeap) Less(i, j int) bool { return q[i].before(q[j]) }
+func (q laneHeap) Swap(i, j int) {
 	q[i], q[j] = q[j], q[i]
 	q[i].index, q[j].index = i, j
 }
 
-func (q *line) Push(lane any) {
+func (q *laneHeap) Push(lane any) {
 	l := lane.(*Lane)
-	l.line, l.index, *q = q, len(*q), append(*q, l)
+	l.heap, l.index, *q = q, len(*q), append(*q, l)
 }
 
-func (q *line) Pop() any {
+func (q *laneHeap) Pop() any {
 	l := (*q)[len(*q)-1]
-	l.line, *q = nil, slices.Delete(*q, l.index, len(*q))
+	l.heap, *q = nil, slices.Delete(*q, l.index, len(*q))
 	return l
 }
 
@@ -43,22 +43,22 @@ func (l *Lane) before(other *Lane) bool {
 	return l.position < other.position || l.position == other.position && l.arrival < other.arrival
 }
 
-func (l *Lane) leaveLine() {
-	if l.line != nil {
-		heap.Remove(l.line, l.index)
+func (l *Lane) dequeue() {
+	if l.heap != nil {
+		heap.Remove(l.heap, l.index)
 	}
 }
 
-// refresh puts the lane in line if it wants slots, and takes it out if not.
+// refresh makes the lane runnable if it wants slots, and dequeues it if not.
 func (l *Lane) refresh() {
 	r := l.runner
 	switch wants := l.backlog > 0 && l.room() > 0 && l.mayClaim(); {
 	case !wants:
-		l.leaveLine()
-	case l.line == nil:
+		l.dequeue()
+	case l.heap == nil:
 		r.arrivals++
 		l.position, l.arrival = max(l.position, r.turn), r.arrivals
-		heap.Push(&r.line, l)
+		heap.Push(&r.runnable, l)
 		l.route.poke()
 	}
 }
@@ -90,7 +90,7 @@ func (r *Runner) plan() {
 	var last *Lane
 	free, served := r.free(), 0
 	for l := r.front(); l != nil && free > 0; l = r.front() {
-		l.leaveLine()
+		l.dequeue()
 		slots := min(free, l.room(), l.backlog, l.share())
 		if len(l.limiters) > 0 {
 			var held int
@@ -110,13 +110,13 @@ func (r *Runner) plan() {
 
 // front returns the lane whose turn it is, among those that no rate limit holds up.
 func (r *Runner) front() (first *Lane) {
-	if len(r.line) > 0 {
-		first = r.line[0]
+	if len(r.runnable) > 0 {
+		first = r.runnable[0]
 	}
 	r.opened = slices.DeleteFunc(r.opened, func(lim *limiter) bool {
-		lim.opened = len(lim.line) > 0 && !lim.blocks()
-		if lim.opened && (first == nil || lim.line[0].before(first)) {
-			first = lim.line[0]
+		lim.opened = len(lim.blocked) > 0 && !lim.blocks()
+		if lim.opened && (first == nil || lim.blocked[0].before(first)) {
+			first = lim.blocked[0]
 		}
 		return !lim.opened
 	})
@@ -158,7 +158,7 @@ func (l *Lane) revoke() {
 
 // refund undoes the charge for slots that brought no item.
 func (l *Lane) refund(slots int, permitsUntil time.Time) {
-	l.leaveLine()
+	l.dequeue()
 	l.position -= float64(slots) / float64(l.Weight)
 	for _, lim := range l.limiters {
 		lim.add(slots, permitsUntil)

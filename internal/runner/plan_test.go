@@ -40,7 +40,7 @@ func TestALaneGetsNoMoreThanItCanUse(t *testing.T) {
 	te.Equal(t, "slots", p.serve(1), map[string]int{"capped": 2, "short": 3, "long": 15})
 }
 
-func TestALoneLaneMayClaimMoreThanItHasSeen(t *testing.T) {
+func TestASingleLaneMayClaimMoreThanItHasSeen(t *testing.T) {
 	p := newPlanner(t, 20)
 	p.lane("only", 1, nil)
 	p.lane("idle", 0, nil)
@@ -60,7 +60,7 @@ func TestOnlyQuickHandlersAreServedInBatches(t *testing.T) {
 func TestLanesThatMayNotClaimGetNothing(t *testing.T) {
 	for why, block := range map[string]func(*Lane){
 		"paused":    func(l *Lane) { l.paused = true },
-		"resting":   func(l *Lane) { l.resting = true },
+		"suspended": func(l *Lane) { l.suspended = true },
 		"abandoned": func(l *Lane) { l.abandoned = maxAbandoned(l.Concurrency) },
 	} {
 		p := newPlanner(t, 4)

@@ -64,7 +64,7 @@ func TestAProvisionalLaneGivesWay(t *testing.T) {
 	first := te.Must(r.Add(found))
 	te.Fails(t, te.ErrOf(r.Add(found)), ErrHandled)
 	te.Must(r.Add(given))
-	te.Receive(e.Ctx, t, first.Done())
+	awaitEnd(e, first)
 	te.Fails(t, te.ErrOf(r.Add(found)), ErrHandled)
 	te.Fails(t, te.ErrOf(r.Add(given)), ErrHandled)
 }

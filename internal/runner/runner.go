@@ -4,8 +4,10 @@
 // A [Lane] is one queue's state. A route is the lanes on one server: it sends their
 // acknowledgements and claims together, one round trip at a time, and polls those
 // that are idle. A slot is the right to run one handler, and plan shares out the
-// free ones. Runner.mu guards all of this state, and is never held across a call to
-// Redis, a handler, a logger or an observer.
+// free ones. A look is a claim of no items, which only reads the queue's state.
+//
+// Runner.mu guards all of this state, and is never held across a call to Redis, a
+// handler, a logger or an observer.
 package runner
 
 import (
@@ -38,8 +40,8 @@ type Runner struct {
 	routes   map[named]*route
 	limiters map[named]*limiter
 
-	line      line       // lanes that want slots, and wait for no rate limit
-	opened    []*limiter // those that may have let their own line move
+	runnable  laneHeap   // lanes that want slots, and wait for no rate limit
+	opened    []*limiter // those whose blocked lanes may be able to go on
 	turn      float64    // the position at which a lane was last served
 	arrivals  uint64
 	running   int
@@ -144,13 +146,6 @@ func (r *Runner) Add(q Queue) (*Lane, error) {
 }
 
 var errStopped = fmt.Errorf("the group has stopped: %w", fault.ErrClosed)
-
-// Has reports whether the runner serves the named queue.
-func (r *Runner) Has(s *session.Session, name string) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.lanes[named{s, name}] != nil
-}
 
 // Go runs a task while the runner runs and the session is open. Both wait for it.
 func (r *Runner) Go(s *session.Session, task func(context.Context)) error {

@@ -16,7 +16,7 @@ const (
 	// maxErrorSize is how much of an error's text is kept with an item, in bytes.
 	maxErrorSize  = 4096
 	maxReturnWait = 24 * time.Hour
-	// returnMemory is how long a returned payload may stand in line and keep its count.
+	// returnMemory is how long a returned payload may wait in the ready list and keep its count.
 	returnMemory = time.Hour
 )
 

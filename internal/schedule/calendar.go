@@ -54,7 +54,7 @@ func parseExpression(expression string) (*cron.SpecSchedule, error) {
 		return nil, fault.Invalid("%.60q is an interval, not a cron expression", expression)
 	}
 	spec.Location = time.UTC
-	// The parser takes a lone comma for a field, and then searches minute by minute.
+	// The parser takes a bare comma for a field, and then searches minute by minute.
 	if min(spec.Minute, spec.Hour, spec.Dom, spec.Month, spec.Dow) == 0 || spec.Next(time.Unix(0, 0)).IsZero() {
 		return nil, fault.Invalid("the cron expression %.60q matches no date", expression)
 	}

@@ -9,8 +9,7 @@ import (
 	"github.com/rdelay/rdelay/internal/fault"
 )
 
-// MinInterval is the shortest interval.
-const MinInterval = 10 * time.Millisecond
+const minInterval = 10 * time.Millisecond
 
 // Text is a schedule as it is stored, which may not be a valid one:
 //
@@ -20,7 +19,7 @@ type Text string
 
 // Every returns the text for an interval, rounded up to the millisecond.
 func Every(interval time.Duration) Text {
-	if rounded := (interval + time.Millisecond - 1).Truncate(time.Millisecond); interval >= MinInterval && rounded > 0 {
+	if rounded := (interval + time.Millisecond - 1).Truncate(time.Millisecond); interval >= minInterval && rounded > 0 {
 		interval = rounded
 	}
 	return Text("every " + interval.String())
@@ -46,8 +45,8 @@ func Parse(text Text) (Schedule, error) {
 	var err error
 	switch kind, rest, _ := strings.Cut(string(text), " "); kind {
 	case "every":
-		if s.Interval, err = time.ParseDuration(rest); err != nil || s.Interval < MinInterval {
-			err = fault.Invalid("a repeat's interval must be at least %v, not %.40s", MinInterval, rest)
+		if s.Interval, err = time.ParseDuration(rest); err != nil || s.Interval < minInterval {
+			err = fault.Invalid("a repeat's interval must be at least %v, not %.40s", minInterval, rest)
 		}
 	case "cron":
 		expression, zone, _ := strings.Cut(rest, " in ")
