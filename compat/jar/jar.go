@@ -3,7 +3,7 @@
 //
 //   - [Classpath.Generate] writes the structs. It is what "rdelay gen" calls.
 //   - [Check] compares structs with the classes, from a test.
-//   - [Classpath.Decode] reads a payload with no struct at all.
+//   - [NewDecoder] and [NewEncoder] read and write payloads with no struct at all.
 //
 // A program that only uses the structs does not import this package.
 // docs/gen.md has the steps from a jar to a worker, and the limits.
