@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/link"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
@@ -134,12 +135,12 @@ func (a *action) dueOf(index int, old time.Time) store.Score {
 }
 
 // uninterrupted starts a write only while ctx lasts, and then lets it finish. Cut short,
-// its outcome would be unknown.
-func uninterrupted[T any](ctx context.Context, write func(context.Context) (T, error)) (result T, err error) {
+// its outcome would be unknown. size is the bytes of payload that it sends.
+func uninterrupted[T any](ctx context.Context, size int, write func(context.Context) (T, error)) (result T, err error) {
 	if err := ctx.Err(); err != nil {
 		return result, err
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout+link.SendTime(size))
 	defer cancel()
 	return write(ctx)
 }
@@ -148,7 +149,7 @@ func uninterrupted[T any](ctx context.Context, write func(context.Context) (T, e
 func (a *action) inCalls(ctx context.Context, size int, call func(context.Context, []target) (handled int, err error)) error {
 	var waiting []target
 	send := func() error {
-		handled, err := uninterrupted(ctx, func(ctx context.Context) (int, error) { return call(ctx, waiting) })
+		handled, err := uninterrupted(ctx, 0, func(ctx context.Context) (int, error) { return call(ctx, waiting) })
 		waiting = slices.Delete(waiting, 0, handled)
 		return err
 	}

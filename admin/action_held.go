@@ -58,14 +58,15 @@ func (a *action) removeAside(ctx context.Context, how store.Removal) error {
 			break
 		}
 		var entries []string
+		var size int
 		for _, after = range members {
 			id := asideID(after)
 			if _, malformed := compat.ParseEntry([]byte(after.Value)); unseen[id] && (how == store.Delete || malformed == nil) {
-				entries = append(entries, after.Value)
+				entries, size = append(entries, after.Value), size+len(after.Value)
 			}
 			delete(unseen, id)
 		}
-		found, err := uninterrupted(ctx, func(ctx context.Context) (int, error) { return s.RemoveAside(ctx, how, entries) })
+		found, err := uninterrupted(ctx, size, func(ctx context.Context) (int, error) { return s.RemoveAside(ctx, how, entries) })
 		if err != nil {
 			return err
 		}

@@ -44,9 +44,13 @@ func (a *action) editReady(ctx context.Context, keep bool) error {
 }
 
 func (a *action) editReadyPage(ctx context.Context, edits []store.ReadyEdit) error {
+	size := 0
+	for _, edit := range edits {
+		size += len(edit.Payload)
+	}
 	for len(edits) > 0 {
 		started, deep := time.Now(), edits[0].Position > maxPutBack
-		edited, err := uninterrupted(ctx, func(ctx context.Context) (store.ReadyEdited, error) {
+		edited, err := uninterrupted(ctx, size, func(ctx context.Context) (store.ReadyEdited, error) {
 			return a.queue.store.EditReady(ctx, edits)
 		})
 		if err != nil {

@@ -18,7 +18,8 @@ import (
 	"github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
-// The item needs 9 s, which is over go-redis's default timeouts and rdelay's own.
+// The item needs 9 s, which is over go-redis's default timeouts and rdelay's own. An
+// offer gets half the bandwidth, so that it also passes the 15 s of a shared call.
 func TestALargeItemCrossesASlowLink(t *testing.T) {
 	t.Parallel()
 	large := strings.Repeat("0123456789abcdef", 9<<20/16)
@@ -58,6 +59,9 @@ func TestALargeItemCrossesASlowLink(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				proxy := faultproxy.Start(t, server.Addr())
 				proxy.SetBandwidth(1 << 20)
+				if name == "Offer" {
+					proxy.SetBandwidth(1 << 19)
+				}
 				a := newApp(t, redis.NewClient(&redis.Options{Addr: proxy.Addr(), ReadTimeout: 3 * time.Second}))
 				if got := cross(a, a.openProducer(name)); got != large {
 					t.Errorf("%d of %d bytes arrived", len(got), len(large))

@@ -85,7 +85,11 @@ func (e *Editor) newLane(options store.EditOptions) *lane {
 	config := batch.Config[store.Edit, store.Outcome]{
 		Fit: store.FitEdits,
 		Send: func(ctx context.Context, edits []store.Edit) ([]store.Outcome, error) {
-			ctx, cancel := context.WithDeadline(ctx, time.Now().Add(sharedCallTimeout).Add(options.Durability.Timeout))
+			size := 0
+			for i := range edits {
+				size += len(edits[i].Entry)
+			}
+			ctx, cancel := context.WithDeadline(ctx, time.Now().Add(sharedCallTimeout+link.SendTime(size)).Add(options.Durability.Timeout))
 			defer cancel()
 			return e.send(ctx, edits, options)
 		},
