@@ -73,10 +73,6 @@ func TestCheckNamesWhatAnACLDenies(t *testing.T) {
 				}
 				return problems
 			}
-			if flavor == redisserver.Redis60 {
-				te.Equal(t, "on Redis 6.0", problemsUnder(""), "the server has no BLMOVE, so idle workers and TakeTo poll\n")
-				return
-			}
 			te.Equal(t, "with every permission", problemsUnder(""), "")
 			for rules, want := range cases {
 				if got := problemsUnder(rules); !strings.Contains(got, want) {
@@ -89,6 +85,15 @@ func TestCheckNamesWhatAnACLDenies(t *testing.T) {
 			te.Equal(t, "keys left", root.DBSize(e.Ctx).Val(), 0)
 		})
 	}
+}
+
+func TestCheckOnRedis60FindsOnlyThatBLMOVEIsMissing(t *testing.T) {
+	e, server := te.New(t), redisserver.Start(t, redisserver.WithFlavor(redisserver.Redis60), redisserver.WithConfig("appendonly yes"))
+	var problems []string
+	for _, finding := range te.Must(admin.Check(e.Ctx, e.NewClient(server.Client()), name)) {
+		problems = append(problems, finding.Problem)
+	}
+	te.Equal(t, "problems", problems, []string{"the server has no BLMOVE, so idle workers and TakeTo poll"})
 }
 
 func TestCheckNamesCommandsThatTheServerLacks(t *testing.T) {

@@ -38,6 +38,7 @@ func TestAThousandQueues(t *testing.T) {
 	cluster := redisserver.StartCluster(t)
 	options := cluster.Options()
 	options.ClientName, options.PoolSize = "app", ownPool
+	options.PipelinePoolSize = -1 // or go-redis adds a second pool to the user's
 	a := newApp(t, redis.NewClusterClient(options))
 	var masters []*redis.Client
 	for _, master := range cluster.Masters() {
@@ -66,7 +67,7 @@ func TestAThousandQueues(t *testing.T) {
 		return channels == count
 	})
 
-	// For each master the private pool and the user's, and two for the subscriber.
+	// For each master the private pool for transfers and the user's, and two for the subscriber.
 	limit := len(masters)*(8+ownPool) + 2
 	a.expectIdleUsage("idle", masters, queues, limit)
 
@@ -126,7 +127,7 @@ func (a *app) expectIdleUsage(state string, masters []*redis.Client, queues []*q
 	a.t.Logf("%s: %d connections; each second %.0f scripts, %.0f pops, %.0f commands with those inside scripts, %.0f new connections",
 		state, after.connections, scripts, pops, rate(before.commands, after.commands), rate(before.accepted, after.accepted))
 	// The window can hold one call more than it has whole intervals.
-	if n := float64(len(queues)); after.connections > connections || scripts > n*1.35 || pops > n*0.85 {
+	if n := float64(len(queues)); after.connections > connections || scripts > float64(len(masters))*100*1.35 || pops > n*0.85 {
 		a.t.Errorf("%s: that is more than the docs say", state)
 	}
 }

@@ -128,6 +128,23 @@ func TestRedis60(t *testing.T) {
 	parallel(t, "Sentinel", func(t *testing.T) { expectAllToWork(t, redisserver.StartSentinel(t, flavor).Client()) })
 }
 
+// Java's expire knows nothing of the key index, which is left behind.
+func TestTransferDeletesTheKeyIndexOfAnExpiredQueue(t *testing.T) {
+	t.Parallel()
+	a, keys := newApp(t, redisserver.Start(t).Client()), compat.KeysOf("orders")
+	indexKeys := func() int64 {
+		return testenv.Must(a.rdb.Exists(a.ctx, "rdelay:keys:{orders}", "rdelay:keys-due:{orders}").Result())
+	}
+	q := a.openProducer("orders")
+	for range 2 { // the second offer finds its key free again
+		a.offer(q, "expires", time.Hour, delayed.WithKey("order-42"))
+		testenv.OK(t, a.rdb.Del(a.ctx, keys.Timeout, keys.Order).Err())
+		testenv.Equal(t, "keys left behind", indexKeys(), 2)
+	}
+	a.open("orders")
+	a.await("the index is deleted", func() bool { return indexKeys() == 0 })
+}
+
 func TestAServerWithoutBlockingCommands(t *testing.T) {
 	t.Parallel()
 	server := redisserver.Start(t, redisserver.WithoutCommands("BLPOP", "BLMOVE"))
