@@ -18,9 +18,9 @@ import (
 // Take removes the head, and waits for one if need be. For a timeout, give ctx a
 // deadline. Concurrent takes share one connection and are served in order.
 //
-// Take outlasts dropped connections, restarts and failovers. It gives up only
-// when ctx ends, the queue is closed, or Redis refuses for a cause that will not
-// pass, such as a key of the wrong type or a missing permission.
+// Take keeps waiting through dropped connections, restarts and failovers. It gives
+// up only when ctx ends, the queue is closed, or Redis returns a permanent
+// error, such as for a key of the wrong type or a missing permission.
 //
 // Cancellation loses nothing. Take returns either ctx's error, with the item
 // still in Redis, or the item and a nil error, even though ctx has just ended. It
@@ -33,7 +33,7 @@ import (
 func (q *Queue[T]) Take(ctx context.Context) (T, error) {
 	h := sealed.Open(q)
 	return handle.Call(h.Core, "take", func() (value T, err error) {
-		item, err := h.Line.Take(ctx)
+		item, err := h.Taker.Take(ctx)
 		if err != nil {
 			return value, err
 		}
@@ -62,7 +62,8 @@ func (q *Queue[T]) Consume(ctx context.Context) iter.Seq2[T, error] {
 // order is their priority. It also returns the queue that the item came from.
 //
 // The queues must belong to one client. On Cluster, give them one hash tag;
-// queues in different slots are polled in turn every 50 ms.
+// queues in different slots are polled in turn every 50 ms. Unlike Take, each
+// waiting call holds a connection of its own.
 func TakeAny[T any](ctx context.Context, queues ...*Queue[T]) (value T, from *Queue[T], err error) {
 	if len(queues) == 0 || queues[0] == nil {
 		return value, nil, &rdelay.Error{Op: "take", Err: fault.Invalid("TakeAny needs at least one queue, and none may be nil")}
@@ -79,7 +80,7 @@ func TakeAny[T any](ctx context.Context, queues ...*Queue[T]) (value T, from *Qu
 		defer release()
 		stores[i] = h.Store
 	}
-	item, err := taker.NewLine(first.Scope, first.Log, stores...).Take(ctx)
+	item, err := taker.New(first.Scope, first.Log, stores...).Take(ctx)
 	if err != nil {
 		return value, nil, first.Fail("take", err)
 	}

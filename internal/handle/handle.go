@@ -113,7 +113,7 @@ func Find[R any](c *Core, op string, run func() (R, bool, error)) (result R, ok 
 type Queue[T any] struct {
 	*Core
 
-	Line    *taker.Line
+	Taker   *taker.Taker
 	codec   compat.Codec[T]
 	keyFunc func(T) string
 }
@@ -148,7 +148,7 @@ func open[T any](ctx context.Context, client *rdelay.Client, name string, codec 
 		return nil, c.Fail("open", err)
 	}
 	c.Scope, c.canonical = c.Scope.Child(), canonicalOf(codec)
-	return &Queue[T]{Core: c, Line: taker.NewLine(c.Scope, c.Log, c.Store), codec: codec}, nil
+	return &Queue[T]{Core: c, Taker: taker.New(c.Scope, c.Log, c.Store), codec: codec}, nil
 }
 
 // CheckCodec refuses a codec that is nil, or whose Validate method objects.

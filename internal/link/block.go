@@ -37,8 +37,8 @@ func (p *Pool) AwaitElement(ctx context.Context, key string) error {
 	})
 }
 
-// block makes one attempt. Only go-redis's helpers can exempt a command from a
-// lent client's read timeout, so one builds it, on a pipeline that never runs.
+// block makes one attempt. Only go-redis's helpers can exempt a command from the
+// user's read timeout, so one builds it, on a pipeline that never runs.
 // That limits the whole reply, which a private client must not, so there a plain copy goes.
 func (p *Pool) block(ctx context.Context, safety Safety, command func(context.Context, redis.Cmdable) redis.Cmder) error {
 	// Cancellation ends only the wait for a connection. After a slow one, a deadline

@@ -32,7 +32,7 @@ func answered(err error) bool {
 	return ok
 }
 
-// notRun reports whether the command certainly did not run, for a cause that may pass.
+// notRun reports whether the command certainly did not run, and the cause is temporary.
 func notRun(err error) bool {
 	if answered(err) {
 		return redis.IsReadOnlyError(err) ||
@@ -102,8 +102,8 @@ func Refused(err error) bool {
 	return answered(err) && !notRun(err) && !redis.IsAuthError(err) && !errors.Is(err, fault.ErrWrongType)
 }
 
-// withSentinel gives a server's error its place in the catalogue.
-func withSentinel(err error) error {
+// wrapKnown wraps a server's error in rdelay's own for that cause, if there is one.
+func wrapKnown(err error) error {
 	switch {
 	case mentions(err, "WRONGTYPE"):
 		return fmt.Errorf("%w: %w", fault.ErrWrongType, err)

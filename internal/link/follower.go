@@ -15,8 +15,8 @@ const (
 	watchInterval = 200 * time.Millisecond
 	// lookupPause spaces out the questions to Sentinel that this leads to.
 	lookupPause = time.Second
-	// lookupPatience is how long a new connection waits for Sentinel.
-	lookupPatience = 300 * time.Millisecond
+	// lookupWait is how long a new connection waits for Sentinel.
+	lookupWait = 300 * time.Millisecond
 	// lookupTimeout outlasts a dial's, because go-redis turns to another sentinel only
 	// after several timeouts, and only if the caller is still waiting.
 	lookupTimeout = time.Minute
@@ -29,7 +29,7 @@ type follower struct {
 	onMove  func()
 	scope   *scope.Scope
 	started sync.Once
-	stalled atomic.Int32 // lookups that have outlasted lookupPatience
+	stalled atomic.Int32 // lookups that have outlasted lookupWait
 
 	mu     sync.Mutex
 	master string
@@ -58,11 +58,11 @@ func (f *follower) takeMoved() (moved bool) {
 // watch starts the one loop that calls lookup whenever changed reports true.
 func (f *follower) watch(changed func(context.Context) bool, lookup func(context.Context) error) {
 	loop := func(ctx context.Context) {
-		for pause, doubt := watchInterval, false; backoff.Sleep(ctx, pause); {
+		for pause, stale := watchInterval, false; backoff.Sleep(ctx, pause); {
 			pause = watchInterval
-			if doubt = changed(ctx) || doubt; doubt {
+			if stale = changed(ctx) || stale; stale {
 				lookupCtx, cancel := context.WithTimeout(ctx, lookupTimeout)
-				doubt, pause = lookup(lookupCtx) != nil, lookupPause
+				stale, pause = lookup(lookupCtx) != nil, lookupPause
 				cancel()
 			}
 			if f.takeMoved() {
@@ -109,7 +109,7 @@ func askSentinel[T any](ctx context.Context, f *follower, lookup, lastKnown sour
 	err := f.scope.Go(func(ctx context.Context) {
 		ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 		defer cancel()
-		slow := time.AfterFunc(lookupPatience, func() { f.stalled.Add(1) })
+		slow := time.AfterFunc(lookupWait, func() { f.stalled.Add(1) })
 		value, err := lookup(ctx)
 		if !slow.Stop() {
 			f.stalled.Add(-1)
@@ -126,7 +126,7 @@ func askSentinel[T any](ctx context.Context, f *follower, lookup, lastKnown sour
 	if err != nil {
 		return none, err
 	}
-	if backoff.Sleep(unanswered, lookupPatience) {
+	if backoff.Sleep(unanswered, lookupWait) {
 		if value, err := lastKnown(unanswered); err == nil {
 			return value, nil
 		}

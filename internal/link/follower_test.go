@@ -33,7 +33,7 @@ func TestADialDoesNotWaitForAFrozenSentinel(t *testing.T) {
 
 		want(answerAfter(time.Millisecond, "fresh"), known, "fresh", time.Millisecond)
 		want(answerAfter(time.Second, "fresh"), unknown, "fresh", time.Second)
-		want(answerAfter(10*time.Second, "late"), known, "known", lookupPatience)
+		want(answerAfter(10*time.Second, "late"), known, "known", lookupWait)
 		synctest.Wait()
 		want(answerAfter(0, "fresh"), known, "known", 0)
 		if late := <-discarded; late != "late" {

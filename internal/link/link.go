@@ -24,15 +24,15 @@ const (
 	LargePayload = 256 << 10
 )
 
-// Link is the ways from one rdelay client to Redis.
+// Link holds the connection pools of one rdelay client.
 type Link struct {
 	// Borrowed is the user's client, with its hooks and timeouts. It carries the
 	// short calls that users make.
 	Borrowed *Pool
 	// Background is a small private pool for claims, acknowledgements and renewals.
 	Background *Pool
-	// Transfer is a small private pool for transfers, sorts and polls, which so
-	// never delay a worker.
+	// Transfer is a small private pool for transfers, sorts and polls, so that
+	// they never delay a worker.
 	Transfer *Pool
 	// Blocking is a private pool that grows as needed, for commands that wait
 	// or carry a large payload.
@@ -62,7 +62,7 @@ func New(rdb redis.UniversalClient) (*Link, error) {
 	l.Background, l.Transfer, l.Blocking = l.Borrowed, l.Borrowed, l.Borrowed
 	if l.private != nil {
 		l.Background, l.Transfer, l.Blocking = l.private.pool(background), l.private.pool(transfer), l.private.pool(blocking)
-		l.Borrowed.patient = l.Blocking
+		l.Borrowed.largeCalls = l.Blocking
 	}
 	return l, nil
 }
@@ -74,7 +74,7 @@ func (l *Link) Client() redis.UniversalClient { return l.rdb }
 // PubSub returns a pub/sub connection, which connects on first use, and a function
 // that closes it. Where it can it has a client of its own, so that its handshake has
 // a timeout, and a Cluster's slot map is fresh. A Sentinel failover cuts it.
-func (l *Link) PubSub(ctx context.Context) (conn *redis.PubSub, hangUp func()) {
+func (l *Link) PubSub(ctx context.Context) (conn *redis.PubSub, closeConn func()) {
 	if l.private == nil {
 		conn = l.rdb.Subscribe(ctx)
 		return conn, func() { conn.Close() }
@@ -99,7 +99,7 @@ func (l *Link) Detach(task func(context.Context)) {
 }
 
 // Share runs wait in the background, unless one of the same name is running,
-// and delivers its result. A caller may walk away; Close ends the wait.
+// and delivers its result. A caller may stop waiting; Close ends the wait.
 func (l *Link) Share(name string, wait func(context.Context) error) <-chan singleflight.Result {
 	return l.waits.DoChan(name, func() (any, error) {
 		if err := l.scope.Enter(); err != nil {

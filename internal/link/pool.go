@@ -31,7 +31,7 @@ type Pool struct {
 
 	// Only on the user's client:
 	readsReplicas bool
-	patient       *Pool // takes what is too large for that client's timeouts; may be nil
+	largeCalls    *Pool // takes what is too large for that client's timeouts; may be nil
 }
 
 // Do sends one command, whose first argument is its key. A nil reply is no error.
@@ -50,8 +50,8 @@ func (p *Pool) Do(ctx context.Context, safety Safety, args ...any) (reply Reply,
 }
 
 func (p *Pool) attempt(ctx context.Context, call Call) (reply Reply, err error) {
-	if p.patient != nil && call.large() {
-		return p.patient.attempt(ctx, call)
+	if p.largeCalls != nil && call.large() {
+		return p.largeCalls.attempt(ctx, call)
 	}
 	if p.readsReplicas {
 		call = call.onMaster()
@@ -61,8 +61,8 @@ func (p *Pool) attempt(ctx context.Context, call Call) (reply Reply, err error) 
 		return err
 	})
 	// The reply may have been too large to arrive in time, and would be so again.
-	if p.patient != nil && call.safety == Repeatable && isReadTimeout(err) && ctx.Err() == nil {
-		return p.patient.attempt(ctx, call)
+	if p.largeCalls != nil && call.safety == Repeatable && isReadTimeout(err) && ctx.Err() == nil {
+		return p.largeCalls.attempt(ctx, call)
 	}
 	return reply, err
 }
@@ -90,7 +90,7 @@ func classify(ctx context.Context, rdb redis.UniversalClient, safety Safety, err
 		return err
 	}
 	if errors.Is(err, fault.ErrInvalid) || answered(err) && !notRun(err) {
-		return withSentinel(err)
+		return wrapKnown(err)
 	}
 	if _, unsent := errors.AsType[unsentError](err); unsent && !notRun(err) {
 		return err // the refusal of a Limiter, a hook or a credentials provider

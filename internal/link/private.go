@@ -121,7 +121,7 @@ func (p *privateClients) retire() {
 }
 
 // subscriber returns a client for one pub/sub connection, and a function that closes it.
-func (p *privateClients) subscriber() (rdb redis.UniversalClient, hangUp func()) {
+func (p *privateClients) subscriber() (rdb redis.UniversalClient, closeConn func()) {
 	rdb = p.open(1)
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -10,7 +10,7 @@ import (
 	"github.com/rdelay/rdelay/internal/fault"
 )
 
-// retryWindow is how long a call keeps trying through faults that may pass.
+// retryWindow is how long a call is retried after temporary errors.
 const retryWindow = 3 * time.Second
 
 // temporaryError marks a failure after which another attempt is safe and may succeed.

@@ -41,7 +41,7 @@ func (f *follower) dialer(user *redis.Client) redis.DialHook {
 			return err
 		}
 		if tcpPeer(conn) == "" {
-			f.record(rand.Text()) // a tunnel hides the master, which so may have moved
+			f.record(rand.Text()) // a tunnel hides the master, so it may have moved
 		}
 		_ = conn.Close() // nothing was sent
 		return nil

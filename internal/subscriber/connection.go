@@ -42,8 +42,8 @@ func (s *Subscriber) Run(ctx context.Context) {
 // serve runs one connection until it fails.
 func (s *Subscriber) serve(ctx context.Context) error {
 	s.forgetConnection()
-	conn, hangUp := s.link.PubSub(ctx)
-	defer hangUp()
+	conn, closeConn := s.link.PubSub(ctx)
+	defer closeConn()
 	if err := s.reconcile(ctx, conn); err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func (s *Subscriber) serve(ctx context.Context) error {
 	group.Go(func() error { return s.send(ctx, conn) })
 	group.Go(func() error {
 		<-ctx.Done()
-		hangUp() // nothing else interrupts a receive
+		closeConn() // nothing else interrupts a receive
 		return nil
 	})
 	return group.Wait()

@@ -47,9 +47,9 @@ func TestMain(m *testing.M) {
 	goleak.VerifyTestMain(m)
 }
 
-// fixture is a line on ready lists, which closes in a client's order.
+// fixture is a Taker on ready lists, which closes in a client's order.
 type fixture struct {
-	*Line
+	*Taker
 
 	t     *testing.T
 	e     *te.Env
@@ -62,7 +62,7 @@ func newFixture(t *testing.T, e *te.Env, rdb *redis.Client, names ...string) fix
 	for _, name := range names {
 		queues = append(queues, te.Must(store.New(l, store.NewTags(), name)))
 	}
-	f := fixture{Line: NewLine(s, slog.New(slog.NewTextHandler(e, nil)), queues...), t: t, e: e}
+	f := fixture{Taker: New(s, slog.New(slog.NewTextHandler(e, nil)), queues...), t: t, e: e}
 	f.close = func() {
 		s.Close()
 		l.Close()
