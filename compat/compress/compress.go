@@ -23,12 +23,12 @@ const (
 )
 
 // Option configures a codec.
-type Option struct{ maxSize int }
+type Option struct{ maxSize *int }
 
 // WithMaxSize limits a payload's uncompressed size, in both directions, to between
 // 1 byte and 1 GiB. The default is 16 MiB. A payload that would expand past the limit
 // is refused before any memory is taken for it.
-func WithMaxSize(bytes int) Option { return Option{maxSize: bytes} }
+func WithMaxSize(bytes int) Option { return Option{maxSize: &bytes} }
 
 // Codec is a [compat.Codec] that compresses another's payloads. It is safe for
 // concurrent use.
@@ -59,7 +59,9 @@ func Zstd[T any](inner compat.Codec[T], options ...Option) *Codec[T] {
 func newCodec[T any](algorithm *algorithm, inner compat.Codec[T], options []Option) *Codec[T] {
 	c := &Codec[T]{algorithm: algorithm, inner: inner, maxSize: defaultMaxSize}
 	for _, option := range options {
-		c.maxSize = option.maxSize
+		if option.maxSize != nil {
+			c.maxSize = *option.maxSize
+		}
 	}
 	return c
 }
@@ -161,6 +163,8 @@ func (c *Codec[T]) expand(payload []byte) ([]byte, error) {
 		err = errors.New("the payload does not start with its size")
 	case size > uint64(len(body))*a.maxRatio:
 		err = fmt.Errorf("%d bytes cannot expand to the %d that they declare", len(body), size)
+	case size > uint64(c.maxSize) && sniff.Detect(payload) != a.format: // a higher limit would not help
+		err = errors.New("the payload is not in this format")
 	case size > uint64(c.maxSize):
 		err = c.tooLarge(size)
 	default:

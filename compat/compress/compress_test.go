@@ -129,7 +129,16 @@ func TestErrorsNameTheCodecThatFits(t *testing.T) {
 	}
 }
 
+// The start of a Kryo object also reads as a size of over 16 MiB.
+func TestAnotherCodecsPayloadIsNotCalledTooLarge(t *testing.T) {
+	payload := "\x01\x00com.shop.Orde\xf2" + string(make([]byte, 1000))
+	codectest.RefusesPayload(t, compress.Zstd(compat.Bytes()), payload, "not in this format", "compat/kryo")
+}
+
 func TestBadConfiguration(t *testing.T) {
+	if err := compress.LZ4(compat.String(), compress.Option{}).Validate(); err != nil {
+		t.Errorf("the zero Option: %v", err)
+	}
 	for want, codec := range map[string]*compress.Codec[string]{
 		"not made by": new(compress.Codec[string]),
 		"is nil":      compress.LZ4[string](nil),
