@@ -1,9 +1,12 @@
 package compat_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"math/big"
 
 	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/compat/jackson"
 	"github.com/rdelay/rdelay/compat/kryo"
 )
 
@@ -32,4 +35,25 @@ func ExampleDouble() {
 	payload, err := compat.Double().Encode(10_000_000)
 	fmt.Println(string(payload), err)
 	// Output: 1.0E7 <nil>
+}
+
+// Price stands for a BigDecimal with two decimals.
+type Price struct{ amount big.Rat }
+
+func (p *Price) MarshalJava() (json.Number, error) { return json.Number(p.amount.FloatString(2)), nil }
+
+func (p *Price) UnmarshalJava(number json.Number) error {
+	return p.amount.UnmarshalText([]byte(number))
+}
+
+func ExampleMarshaler() {
+	codec := jackson.New[*Price]()
+
+	price, err := codec.Decode([]byte(`["java.math.BigDecimal",19.9]`))
+	fmt.Println(&price.amount, err)
+	payload, err := codec.Encode(price)
+	fmt.Println(string(payload), err)
+	// Output:
+	// 199/10 <nil>
+	// ["java.math.BigDecimal",19.90] <nil>
 }

@@ -9,12 +9,14 @@ import (
 	"time"
 
 	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/kryo"
 	"github.com/rdelay/rdelay/delayed"
 	"github.com/rdelay/rdelay/internal/testbed/corpus"
 	"github.com/rdelay/rdelay/internal/testbed/javapeer"
 	"github.com/rdelay/rdelay/internal/testbed/redisserver"
+	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
 // liveShapes has the shape for the setups that carry no objects.
@@ -54,6 +56,7 @@ func TestLiveQueue(t *testing.T) {
 					t.Run(wrapper.class, func(t *testing.T) { testCompressedQueue(t, java, client, wrapper) })
 				}
 			}
+			t.Run("a delay of Long.MAX_VALUE", func(t *testing.T) { testNever(t, java, client) })
 			t.Run("JSON in a Kryo string", func(t *testing.T) {
 				c := corpus.Find("kryo", "string")
 				c.Value = `{"id":42}`
@@ -97,4 +100,30 @@ func passBothWays[T any](t *testing.T, java peer, client *rdelay.Client, c corpu
 	if removed, err := q.Remove(ctx, value); err != nil || !removed {
 		t.Fatalf("Remove gave %t and error %v", removed, err)
 	}
+}
+
+// testNever has Java offer an item whose due time overflows, and so sorts first.
+func testNever(t *testing.T, java peer, client *rdelay.Client) {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	c := corpus.Find("string", "string")
+	c.Value = "never"
+	if _, err := java.ask(t, "never", c, t.Name()); err != nil {
+		t.Fatal(err)
+	}
+	q := te.Must(delayed.Open(ctx, client, t.Name(), compat.String()))
+	defer q.Close()
+	te.Must(q.Offer(ctx, "soon", time.Millisecond))
+	te.Equal(t, "taken", te.Must(q.Take(ctx)), "soon")
+
+	// Java may have transferred that item, so Go's transfer can still be to come.
+	items := te.Must(admin.Open(client, t.Name()))
+	for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
+		for item, err := range items.Items(ctx, admin.StateSetAside) {
+			te.OK(t, err)
+			te.Equal(t, "set aside", string(item.Payload), "never")
+			return
+		}
+	}
+	t.Error("the item was not set aside")
 }

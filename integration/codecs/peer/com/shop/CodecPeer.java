@@ -79,6 +79,10 @@ public final class CodecPeer {
                 pending(argument, codec).offer(value, 1, TimeUnit.MILLISECONDS);
                 yield "";
             }
+            case "never" -> {
+                pending(argument, codec).offer(value, Long.MAX_VALUE, TimeUnit.MILLISECONDS);
+                yield "";
+            }
             case "postpone" -> {
                 pending(argument, codec).offer(value, 1, TimeUnit.HOURS);
                 yield "";
