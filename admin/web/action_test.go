@@ -122,11 +122,21 @@ func TestOffer(t *testing.T) {
 
 	offer().says(400, "Tick the box to replace it", "one two")
 	offer("when", "later").says(400, `"later" is not a delay`)
+	offer("mode", "at", "when", "2020-01-05 09:00").says(400, "2020-01-05 09:00:00 UTC has passed")
+	offer("mode", "at", "when", "2027010509").says(400, "for the date, write 2027-01-05 09:00")
 	offer("codec", "morse").says(400, "morse")
 	offer("class", "com.shop.Order").says(400, "stores no objects")
 	offer("payload", strings.Repeat("x", 5<<20)).says(413, "rdelay offer")
 	offer("replace", "yes").says(200, "The item was offered")
 	te.Equal(t, "replaced", s.payloads("q", admin.StatePending), []string{"one\ntwo"})
+}
+
+func TestTheOfferFormWarnsOfAMissingClass(t *testing.T) {
+	s := newSite(t, changing)
+	s.offer("orders", `{"@class":"com.shop.Order","id":7}`)
+	s.get("new?queue=orders").says(200, "cannot be offered here", "com.shop.Order", "from a classpath")
+	s.offer("ids", string(te.Must(kryo.New[int64]().Encode(7))))
+	te.Equal(t, "warnings for a class of the JDK", s.get("new?queue=ids").says(200).findAll(`class="note warning">(.*?)</p>`), nil)
 }
 
 var changes = []string{"select?scope=all&", "confirm?", "stop?", "pause?", "resume?", "stop-repeat?", "offer?"}

@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -30,6 +31,18 @@ func spellOut(text, kept string) string {
 		i += size
 	}
 	return out.String()
+}
+
+var commandPattern = regexp.MustCompile(`\brdelay [a-z-]+( ls| set| QUEUE on)?( --[a-z-]+)*`)
+
+// splitCommands picks out the command lines in a piece of advice, as tokens of the kind "command".
+func splitCommands(advice string) (tokens []token) {
+	advice = visible(advice)
+	done := 0
+	for _, at := range commandPattern.FindAllStringIndex(advice, -1) {
+		tokens, done = append(tokens, token{"", advice[done:at[0]]}, token{"command", advice[at[0]:at[1]]}), at[1]
+	}
+	return append(tokens, token{"", advice[done:]})
 }
 
 // prefix returns up to limit bytes of text, without splitting a character.

@@ -111,7 +111,7 @@ var topicTitles = map[admin.Topic]string{
 	admin.TopicPermissions: "Permissions", admin.TopicCommands: "Missing commands", admin.TopicKeyType: "Keys of the wrong type",
 	admin.TopicSubscriber: "Subscribers", admin.TopicOverdue: "Overdue items", admin.TopicOrderList: "Order lists that need repair",
 	admin.TopicOrderListOff: "Order lists that are not on", admin.TopicSetAside: "Set-aside entries", admin.TopicPaused: "Paused workers",
-	admin.TopicDead: "Dead letters", admin.TopicCodec: "Mixed codecs",
+	admin.TopicDead: "Dead letters", admin.TopicCodec: "Mixed codecs", admin.TopicRepeat: "Repeats", admin.TopicMove: "Unfinished moves",
 }
 
 // Title is for the template.
@@ -119,6 +119,9 @@ func (g findingGroup) Title() string { return cmp.Or(topicTitles[g.Topic], strin
 
 // LinkTo leads to the tab that has a finding's items.
 func (g findingGroup) LinkTo(queue string) link {
+	if g.Topic == admin.TopicRepeat {
+		return queueLink(queue).With("state", repeatsTab)
+	}
 	state, _ := stateNamed(admin.State(g.Topic))
 	return state.in(queueLink(queue))
 }

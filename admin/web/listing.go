@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -86,8 +87,8 @@ func (in *Inspector) listingOf(queue *admin.Queue, page admin.Page) listing {
 
 // searchOneStep keeps no state, so a search ends when its viewer stops asking.
 func (in *Inspector) searchOneStep(r *request, queue *admin.Queue, s search, options admin.PageOptions) (listing, error) {
-	var read, found, unreadable int
-	for key, n := range map[string]*int{"read": &read, "found": &found, "unreadable": &unreadable} {
+	var read, total, found, unreadable int
+	for key, n := range map[string]*int{"read": &read, "total": &total, "found": &found, "unreadable": &unreadable} {
 		var err error
 		if *n, err = r.number(key); err != nil {
 			return listing{}, err
@@ -99,16 +100,17 @@ func (in *Inspector) searchOneStep(r *request, queue *admin.Queue, s search, opt
 	defer endStep(nil)
 
 	// A deadline could end every step before its first reply from a distant Redis.
-	started, total := time.Now(), 0
+	started := time.Now()
 	options.Limit = max(itemsPerPage-found, 1)
 	options.Progress = func(done, all int) {
-		if total = all; done > 0 && time.Since(started) > searchStep {
+		total = cmp.Or(total, all) // the first step's, since later ones count only what is left
+		if done > 0 && time.Since(started) > searchStep {
 			endStep(errStepOver)
 		}
 	}
 	page, err := queue.Page(ctx, s.selector, options)
 	l := in.listingOf(queue, page)
-	l.Read, l.Found, l.Unreadable, l.Total = read+l.Read, found+l.Found, unreadable+l.Unreadable, read+max(total, l.Read)
+	l.Read, l.Found, l.Unreadable, l.Total = read+l.Read, found+l.Found, unreadable+l.Unreadable, max(total, read+l.Read)
 	if errors.Is(err, context.Canceled) && errors.Is(context.Cause(ctx), errStepOver) {
 		l.Unfinished, err = l.Found < itemsPerPage, nil
 	}
@@ -140,7 +142,8 @@ func pagerOf(r *request, first link, l listing) (p pager) {
 	}
 	if l.Unfinished {
 		p.Continue = new(at(l.next, trail).With(
-			"start", start, "read", strconv.Itoa(l.Read), "found", strconv.Itoa(l.Found), "unreadable", strconv.Itoa(l.Unreadable)))
+			"start", start, "read", strconv.Itoa(l.Read), "total", strconv.Itoa(l.Total),
+			"found", strconv.Itoa(l.Found), "unreadable", strconv.Itoa(l.Unreadable)))
 	} else if l.next != "" {
 		p.Next = at(l.next, append(slices.Clone(trail), start))
 	}

@@ -23,9 +23,10 @@ type offerForm struct {
 	Replace                    bool
 	When                       whenForm
 
-	Codecs  []string
-	Held    preview // of the queue's next item, if it has one
-	Invalid string
+	Codecs   []string
+	Held     preview // of the queue's next item, if it has one
+	Obstacle string
+	Invalid  string
 }
 
 func (in *Inspector) codecs() []string {
@@ -62,6 +63,7 @@ func (in *Inspector) showOffer(r *request) error {
 			}
 		}
 	}
+	form.Obstacle = in.obstacleTo(form)
 	return in.renderOffer(r, form, http.StatusOK)
 }
 
@@ -70,11 +72,21 @@ func (f offerForm) Example() string {
 	if f.Held.Problem != "" {
 		return ""
 	}
-	var text strings.Builder
-	for _, token := range f.Held.Tokens {
-		text.WriteString(token.Text)
+	return shorten(f.Held.text(), 1000)
+}
+
+// obstacleTo says why an item like the queue's next one cannot be offered, before the viewer types one.
+func (in *Inspector) obstacleTo(form offerForm) string {
+	if form.Class == "" || form.Held.Cut {
+		return ""
 	}
-	return shorten(text.String(), 1000)
+	if form.Payload = form.Held.text(); form.Held.Problem != "" {
+		form.Payload = "{}"
+	}
+	if _, err := in.encode(form); err != nil {
+		return messageOf(err)
+	}
+	return ""
 }
 
 func (in *Inspector) renderOffer(r *request, form offerForm, status int) error {

@@ -34,7 +34,8 @@ func TestTroubleComesFirst(t *testing.T) {
 	te.Equal(t, "filtered", s.get("?filter=AL").rows(), []string{"stalled", "calm"})
 	s.get("?filter=other").says(200, "No queue matches").follow(`class="button primary"`).says(200, "other", "No pending items")
 	s.get("queue?queue=wrong").says(409, "A key is of the wrong type")
-	s.get("health").says(200, "Overdue items", "stalled", "What to do", "rdelay transfer", "Paused workers", "Keys of the wrong type")
+	s.get("health").says(200, "Overdue items", "stalled", "What to do", "rdelay transfer", "Paused workers", "Keys of the wrong type").
+		find(`<code class="command">(rdelay resume)</code>`)
 }
 
 func TestQueuesComeInPages(t *testing.T) {
@@ -48,6 +49,14 @@ func TestQueuesComeInPages(t *testing.T) {
 	te.Equal(t, "both pages", append(first.rows(), first.follow(`rel="next"`).rows()...), names)
 	te.Equal(t, "past the end", s.get("?page=9").rows(), names[100:])
 	s.get("queue?queue=another").says(404, "serves only")
+}
+
+func TestAnEmptyListAllowsNoQueue(t *testing.T) {
+	s := newSite(t, web.Options{Queues: []string{}})
+	s.offer("q", "a")
+	s.get("").says(200, "an empty list of queues")
+	s.get("health").says(200, "Checked 0 queues")
+	s.get("queue?queue=q").says(404, "serves only")
 }
 
 func TestNoQueuesYet(t *testing.T) {
@@ -118,6 +127,12 @@ func TestAnItemsPage(t *testing.T) {
 	te.Equal(t, "by key", s.get("item?queue=q&key=order-7").find(`id="id">(.*?)<`), id)
 	te.Equal(t, "the download", s.get("payload?queue=q&id="+id).body, payload)
 	s.get("item?queue=q&key=order-8").says(404, "The item has gone")
+}
+
+func TestALineStartsWithTheIDs(t *testing.T) {
+	s := newSite(t, web.Options{})
+	s.offer("q", `{"basket":[1],"paid":true,"orderId":7,"amount":3}`)
+	te.Equal(t, "the line", s.get("queue?queue=q").rows(), []string{"{orderId: 7, amount: 3, paid: true, basket: [1]}"})
 }
 
 func TestALargePayloadHasABoundedPreview(t *testing.T) {

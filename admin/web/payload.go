@@ -36,6 +36,14 @@ type preview struct {
 // token is a run of text of one kind: "key", "string", "number", "word" or none.
 type token struct{ Kind, Text string }
 
+func (p preview) text() string {
+	var text strings.Builder
+	for _, token := range p.Tokens {
+		text.WriteString(token.Text)
+	}
+	return text.String()
+}
+
 // ShortClass leaves out the package, and the JDK's classes, which the value's form shows.
 func (p preview) ShortClass() string {
 	if strings.HasPrefix(p.Class, "java.") {
@@ -135,6 +143,9 @@ func (p *printer) value(value any, depth int) {
 	switch v := value.(type) {
 	case map[string]any:
 		keys := slices.Sorted(maps.Keys(v))
+		if !p.multiline {
+			slices.SortStableFunc(keys, func(a, b string) int { return fieldRank(a, v[a]) - fieldRank(b, v[b]) })
+		}
 		p.list("{", "}", len(keys), depth, func(i int) {
 			if p.multiline {
 				p.add("key", p.json(keys[i]))
@@ -153,6 +164,19 @@ func (p *printer) value(value any, depth int) {
 	default:
 		p.add("number", p.json(v))
 	}
+}
+
+// fieldRank orders the fields of a line, whose end is often cut off: IDs, then other
+// plain values, then nested ones.
+func fieldRank(name string, value any) int {
+	switch value.(type) {
+	case map[string]any, []any:
+		return 2
+	}
+	if name == "id" || strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "ID") || strings.HasSuffix(name, "_id") {
+		return 0
+	}
+	return 1
 }
 
 func (p *printer) list(open, end string, length, depth int, element func(int)) {

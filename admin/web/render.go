@@ -21,7 +21,7 @@ var files embed.FS
 var templates = sync.OnceValue(func() map[string]*template.Template {
 	shared := template.Must(template.New("layout.html").Funcs(template.FuncMap{
 		"visible": visible, "lines": visibleLines, "number": number, "count": count, "size": byteSize, "duration": duration,
-		"asset": assetLink, "queueLink": queueLink,
+		"asset": assetLink, "queueLink": queueLink, "splitCommands": splitCommands,
 	}).ParseFS(files, "templates/layout.html", "templates/parts.html"))
 	pages := map[string]*template.Template{}
 	for _, name := range []string{"queues", "queue", "item", "action", "offer", "health", "error"} {

@@ -79,7 +79,7 @@ func parseBound(text string, zone *time.Location) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	bound, err := admin.ParseTime(text, zone)
+	bound, err := parseTime(text, zone)
 	if err == nil && bound.IsZero() { // which would be no bound
 		return time.Unix(0, 0), nil
 	}

@@ -37,8 +37,9 @@ type Options struct {
 	// pause, resume, offer and stop a repeat.
 	AllowChanges bool
 
-	// Queues, if set, are the only queues that can be seen or changed. Otherwise the
-	// inspector scans Redis for queues, and opens any name that a viewer asks for.
+	// Queues are the only queues that can be seen or changed. If it is nil, the inspector
+	// scans Redis for queues, and opens any name that a viewer asks for. An empty list
+	// that is not nil allows none.
 	Queues []string
 
 	// Decoder reads payloads, and Encoder writes those that are offered. Package
@@ -89,7 +90,9 @@ type Inspector struct {
 // page has been asked for in an hour.
 func New(client *rdelay.Client, options Options) *Inspector {
 	options.Logger = cmp.Or(options.Logger, slog.Default())
-	options.Queues = slices.Compact(slices.Sorted(slices.Values(options.Queues)))
+	options.Queues = slices.Clone(options.Queues) // it keeps nil and empty apart
+	slices.Sort(options.Queues)
+	options.Queues = slices.Compact(options.Queues)
 	in := &Inspector{client: client, options: options, background: newBackground()}
 	in.directory = newDirectory(client, options.Queues, in.background)
 	in.depths.noteViewer()
@@ -178,7 +181,7 @@ func (in *Inspector) dispatch(r *request) error {
 	route, found := routes[r.page()]
 	switch {
 	case !found:
-		return refuse(http.StatusNotFound, "No such page", "The inspector has no page at this address.")
+		return refuse(http.StatusNotFound, "No such page", "The inspector has no page at this address. If it should be the first page, add a slash to its end.")
 	case r.Method != route.method && (r.Method != http.MethodHead || route.method != http.MethodGet):
 		r.w.Header().Set("Allow", route.method)
 		return refuse(http.StatusMethodNotAllowed, "Wrong method", "This address takes only %s requests. Nothing was changed.", route.method)

@@ -2,6 +2,7 @@ package web
 
 import (
 	"strings"
+	"time"
 
 	"github.com/rdelay/rdelay/admin"
 )
@@ -21,9 +22,12 @@ func whenFormOf(r *request) whenForm {
 
 func (f whenForm) parse(r *request) (when admin.When, err error) {
 	if f.Mode == "at" {
-		at, err := admin.ParseTime(f.Value, r.zone)
+		at, err := parseTime(f.Value, r.zone)
 		if err != nil {
 			return when, err
+		}
+		if at.Before(time.Now()) { // a mistyped year would deliver every item, which cannot be undone
+			return when, badRequest("%s has passed. To deliver at once, choose a delay of 0s.", at.In(r.zone).Format("2006-01-02 15:04:05 MST"))
 		}
 		when = admin.At(at)
 	} else {
@@ -41,6 +45,14 @@ func (f whenForm) parse(r *request) (when admin.When, err error) {
 	}
 	spread, err := admin.ParseDelay(f.Spread)
 	return when.Spread(spread), err
+}
+
+// parseTime refuses digits that have two readings, where the command only warns.
+func parseTime(text string, zone *time.Location) (time.Time, error) {
+	if warning := admin.TimeWarning(text, zone); warning != "" {
+		return time.Time{}, badRequest("Write the time in full: %s.", warning)
+	}
+	return admin.ParseTime(text, zone)
 }
 
 func (f whenForm) String() string {

@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
 	"math"
 	"math/rand/v2"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -48,6 +50,29 @@ func (orderTimeout) JavaClass() string           { return "com.shop.order.OrderT
 func (orderTimeout) JavaSerialVersionUID() int64 { return 1 }
 func (reminder) JavaClass() string               { return "com.shop.notify.Reminder" }
 
+// demoEncoder also writes the shop's objects, for which there is no jar.
+type demoEncoder struct{ compat.Encoder }
+
+func (e demoEncoder) Encode(codec, class, text string) ([]byte, error) {
+	switch {
+	case codec == "serialization" && class == orderTimeout{}.JavaClass():
+		return encodeFromJSON(serialization.New[orderTimeout](), text)
+	case codec == "jackson" && class == reminder{}.JavaClass():
+		return encodeFromJSON(jackson.New[reminder](), text)
+	}
+	return e.Encoder.Encode(codec, class, text)
+}
+
+func encodeFromJSON[T any](codec compat.Codec[T], text string) ([]byte, error) {
+	var value T
+	parser := json.NewDecoder(strings.NewReader(text))
+	parser.DisallowUnknownFields()
+	if err := parser.Decode(&value); err != nil {
+		return nil, fmt.Errorf("the payload is not the class's fields as JSON: %w", err)
+	}
+	return codec.Encode(value)
+}
+
 // demoShop keeps some queues busy, and some in trouble.
 type demoShop struct {
 	client  *rdelay.Client
@@ -86,7 +111,7 @@ func (a *app) demoInspector(ctx context.Context, access *uiAccess) error {
 	group.Go(func() error { return shop.trade(ctx) })
 	group.Go(func() error {
 		return a.serveInspector(ctx, client, access, web.Options{
-			AllowChanges: true, Title: "Demo shop", Decoder: jar.NewDecoder(nil), Encoder: jar.NewEncoder(nil),
+			AllowChanges: true, Title: "Demo shop", Decoder: jar.NewDecoder(nil), Encoder: demoEncoder{jar.NewEncoder(nil)},
 		})
 	})
 	return group.Wait()

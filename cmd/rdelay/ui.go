@@ -63,7 +63,10 @@ HTTP, so put it behind a proxy with TLS, or use an SSH tunnel instead.`,
 		if err != nil {
 			return err
 		}
-		options.Queues, options.Title = names, cmp.Or(options.Title, server.Host+server.Path)
+		if len(names) > 0 {
+			options.Queues = names
+		}
+		options.Title = cmp.Or(options.Title, server.Host+server.Path)
 		options.Decoder, options.Encoder = jar.NewDecoder(classes), jar.NewEncoder(classes)
 		return a.serveInspector(ctx, client, &access, options)
 	})

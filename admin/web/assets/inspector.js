@@ -188,6 +188,11 @@ function showTicks() {
 }
 addEventListener("pageshow", showTicks); // going back restores the ticks
 
+// A double click must not offer an item twice.
+const offer = byId("offer");
+offer?.form.addEventListener("submit", () => (offer.disabled = true));
+if (offer) for (const type of ["pageshow", "input"]) addEventListener(type, () => (offer.disabled = false));
+
 async function copy(button) {
   await navigator.clipboard.writeText(button.dataset.copy === "link" ? button.href : byId(button.dataset.copy).textContent);
   button.dataset.label ??= button.textContent;
