@@ -12,13 +12,14 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
-// patience turns a wait that would hang into a failure.
-const patience = 40 * time.Second
+// patience turns one wait that would hang into a failure.
+const patience = 90 * time.Second
 
 var closeBrowser = func() {}
 
@@ -46,7 +47,7 @@ func openTab(t *testing.T) tab {
 	}
 	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithNewBrowserContext())
 	te.OK(t, chromedp.Do(ctx, chromedp.EmulateViewport(1280, 800)))
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithCancel(ctx)
 	var watching sync.WaitGroup
 	t.Cleanup(func() {
 		cancel()
@@ -67,7 +68,9 @@ func openTab(t *testing.T) tab {
 
 func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	te.OK(b.t, chromedp.Do(b.ctx, steps...))
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	te.OK(b.t, chromedp.Do(ctx, steps...))
 }
 
 func (b tab) visit(url string) {
@@ -78,9 +81,11 @@ func (b tab) visit(url string) {
 // await waits, also across a change of page, until a JavaScript expression is true.
 func (b tab) await(expression string) {
 	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
 	var shown string
 	for tick := time.Tick(30 * time.Millisecond); ; {
-		answer, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string](
+		answer, _ := chromedp.Run(ctx, chromedp.Evaluate[string](
 			`document.readyState === "complete" && (`+expression+`) ? "yes" : location + "\n" + document.body.innerText`))
 		if answer == "yes" {
 			return
@@ -89,7 +94,7 @@ func (b tab) await(expression string) {
 		}
 		select {
 		case <-tick:
-		case <-b.ctx.Done():
+		case <-ctx.Done():
 			b.t.Fatalf("gave up waiting for %s on %.2000s", expression, shown)
 		}
 	}
@@ -107,7 +112,9 @@ func (b tab) sees(phrases ...string) {
 
 func value[T any](b tab, expression string) T {
 	b.t.Helper()
-	result, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression))
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	result, err := chromedp.Run(ctx, chromedp.Evaluate[T](expression))
 	te.OK(b.t, err)
 	return result
 }
@@ -147,6 +154,12 @@ func (b tab) leave(how func()) {
 func (b tab) press(keys string) {
 	b.t.Helper()
 	b.do(chromedp.KeyEvent(keys))
+}
+
+// shortcut presses a key as a keyboard does, so that the page can keep it from being typed.
+func (b tab) shortcut(key string) {
+	b.t.Helper()
+	te.Must(chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: key, Text: key}))
 }
 
 func (b tab) enter(field, text string) {

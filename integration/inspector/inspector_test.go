@@ -42,7 +42,7 @@ func TestAJavaTeamWorksOnItsOrders(t *testing.T) {
 	ui := startUI(t, server.Addr(), "--classpath", classes.Classes(), "--allow-changes")
 	b.visit(ui.url)
 	b.follow("a.row")
-	b.sees(`Order {customer: "ann", id: 1, tags: ["gift"]}`)
+	b.sees(`Order {id: 1, customer: "ann", tags: ["gift"]}`)
 	b.follow("a.row")
 	b.sees("com.shop.Order", "kryo", `"customer": "ann"`)
 	shared := value[string](b, `document.getElementById("share").href`)
@@ -66,7 +66,7 @@ func TestAJavaTeamWorksOnItsOrders(t *testing.T) {
 	b.follow("#return")
 	b.follow(".chip")
 	b.follow(".bar a")
-	te.Equal(t, "the first bar's items", b.texts("a.row"), []string{`Order {customer: "cy", id: 3, tags: ["gift"]}`})
+	te.Equal(t, "the first bar's items", b.texts("a.row"), []string{`Order {id: 3, customer: "cy", tags: ["gift"]}`})
 	b.click("#tick-all")
 	b.follow("#ticked [value=reschedule]")
 	b.enter("when", "1s")
@@ -96,7 +96,8 @@ func TestLiveRefreshKeepsTheViewersPlace(t *testing.T) {
 	b.visit(startUI(t, server.Addr(), "--allow-changes").url)
 	b.sees("61 queues")
 
-	b.press("/tenant")
+	b.shortcut("/")
+	b.press("tenant")
 	b.sees("60 of 61 queues")
 	te.Equal(t, "the address", value[string](b, "location.search"), "?filter=tenant")
 	const place = `document.activeElement.textContent + " at " + scrollY`
@@ -173,6 +174,7 @@ func TestLongWorkShowsProgressAndStops(t *testing.T) {
 	outcome := strings.ReplaceAll(strings.Join(b.texts("h1, .note"), " "), ",", "")
 	te.Equal(t, "the outcome", outcome, fmt.Sprintf("Cancelled %d items Stopped. %d items were left unchanged.", items-pending(), pending()))
 
+	proxy.SetLatency(time.Second)
 	b.visit(ui.url + "health")
 	b.sees("Checking the servers")
 	b.follow("#check")
@@ -249,10 +251,18 @@ func TestTheDemoFitsAPhoneInBothThemes(t *testing.T) {
 	b.follow("[value=reschedule]")
 	fits("Reschedule 1 pending item?")
 
+	b.visit(demo.url + "new?queue=orders:unpaid")
+	b.enter("payload", `{"orderId":7}`)
+	b.enter("when", "1h")
+	b.leave(func() {
+		te.Equal(t, "a second click is ignored", value[bool](b, `document.getElementById("offer").click(), document.getElementById("offer").disabled`), true)
+	})
+	fits(`"orderId": 7`)
+
 	const background = "getComputedStyle(document.body).backgroundColor"
 	first := value[string](b, background)
 	b.click("#theme")
-	b.follow("#back")
+	b.follow(".brand")
 	if value[string](b, background) == first {
 		t.Error("the next page is not in the other theme")
 	}
