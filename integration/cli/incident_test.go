@@ -63,9 +63,10 @@ func TestIncidentBenchmark(t *testing.T) {
 	n, coupons := *incidentItems, []string{"--classpath", jar, "--where", `value.kind == "COUPON"`, "--yes"}
 	order := strconv.Itoa(firstOrder + n/2)
 
-	table := "| Command | Time | Peak memory | Longest Redis call | Due items late, p99 | and at most |\n|---|---|---|---|---|---|\n"
+	fmt.Fprintf(t.Output(), "%d pending Kryo objects:\n\n", n)
+	fmt.Fprintln(t.Output(), "| Command | Time | Peak memory | Longest Redis call | Due items late, p99 | and at most |\n|---|---|---|---|---|---|")
 	measure := func(title, want string, args ...string) {
-		table += fmt.Sprintf("| %s | %s |\n", title, strings.Join(s.measure(want, append(args, "--json")...), " | "))
+		fmt.Fprintf(t.Output(), "| %s | %s |\n", title, strings.Join(s.measure(want, append(args, "--json")...), " | "))
 	}
 	s.fillWithTasks(n)
 	measure("`ls --contains`, text", "customer-"+order, "ls", "orders", "--contains", "customer-"+order)
@@ -79,7 +80,6 @@ func TestIncidentBenchmark(t *testing.T) {
 	keys, day := compat.KeysOf("orders"), func(n int) string { return strconv.FormatInt(time.Now().AddDate(0, 0, n).UnixMilli(), 10) }
 	te.Equal(t, "moved once", s.rdb.ZCount(s.ctx, keys.Timeout, day(2), day(4)).Val(), int64(n/5))
 	te.Equal(t, "pending and listed", []int{s.count("orders"), int(s.rdb.LLen(s.ctx, keys.Order).Val())}, []int{n, n})
-	fmt.Fprintf(t.Output(), "%d pending Kryo objects:\n\n%s", n, table)
 }
 
 const firstOrder = 70_000_000
