@@ -43,7 +43,7 @@ func (p *Path) addJarsIn(folder string) error {
 		return err
 	}
 	for _, entry := range entries {
-		if strings.EqualFold(filepath.Ext(entry.Name()), ".jar") {
+		if strings.EqualFold(filepath.Ext(entry.Name()), ".jar") && !isMacMetadata(entry.Name()) {
 			if err := p.addEntry(filepath.Join(folder, entry.Name())); err != nil {
 				return err
 			}

@@ -21,6 +21,7 @@ var multiRelease = regexp.MustCompile(`(?im)^Multi-Release: true\r?$`)
 // addFiles adds the classes of one jar or folder, and then those of its
 // libraries. Java opens no library inside a library.
 func (p *Path) addFiles(files []file, withLibraries bool) error {
+	files = slices.DeleteFunc(files, func(f file) bool { return isMacMetadata(f.name) })
 	versioned, err := isMultiRelease(files)
 	if err != nil {
 		return err
@@ -51,6 +52,10 @@ func (p *Path) addFiles(files []file, withLibraries bool) error {
 	}
 	return nil
 }
+
+// isMacMetadata is true of the "._Order.class" that macOS puts beside Order.class
+// in an archive, or on another system's disk.
+func isMacMetadata(name string) bool { return strings.HasPrefix(path.Base(name), "._") }
 
 // classIn returns the class that a file is named after, and the Java release
 // that it is for if it is one of several versions.
