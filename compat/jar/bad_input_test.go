@@ -25,6 +25,22 @@ func claimingSize(name string, content []byte, size uint32) []byte {
 	return data
 }
 
+// wideUser returns a class with that many fields, and annotations on itself.
+func wideUser(fields, annotations int) []byte {
+	u2s := func(values ...int) (data []byte) {
+		for _, value := range values {
+			data = binary.BigEndian.AppendUint16(data, uint16(value))
+		}
+		return data
+	}
+	data := u2s(0xcafe, 0xbabe, 0, 61, 8)
+	for _, text := range []string{"com/shop/User", "java/lang/Object", "I", "RuntimeVisibleAnnotations", "La;"} {
+		data = slices.Concat(data, []byte{1}, u2s(len(text)), []byte(text))
+	}
+	return slices.Concat(data, []byte{7, 0, 1, 7, 0, 2}, u2s(0, 6, 7, 0, fields), slices.Repeat(u2s(0, 3, 3, 0), fields),
+		u2s(0, 1, 4, 0, 2+4*annotations, annotations), slices.Repeat(u2s(5, 0), annotations))
+}
+
 func TestBadJarsGetAnErrorThatNamesTheCause(t *testing.T) {
 	whole, user := shop.Classes().Zip(zip.Deflate), shop.Classes()[userClass]
 	withUser := func(class []byte) []byte { return shop.Files{userClass: class}.Zip(zip.Deflate) }
@@ -47,6 +63,8 @@ func TestBadJarsGetAnErrorThatNamesTheCause(t *testing.T) {
 		"large library":     {claimingSize("WEB-INF/lib/a.jar", whole, 1<<30), "over the limit of 256 MiB"},
 		"deep array":        {changed("Ljava/lang/Long;", strings.Repeat("[", 60000)+"J"), "nested more than 64 levels"},
 		"deep generics":     {changed("Ljava/lang/Long;", strings.Repeat("La<", 10000)), "nested more than 64 levels"},
+		"many fields":       {withUser(wideUser(60000, 0)), "has over 2000 fields"},
+		"many annotations":  {withUser(wideUser(2000, 16000)), "over 500 annotations"},
 		"extends itself":    {changed("java/lang/Object", "com/shop/User"), "form a loop"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -90,16 +90,21 @@ func TestEveryPackagingGivesTheSameSource(t *testing.T) {
 	versioned["META-INF/MANIFEST.MF"] = []byte("Manifest-Version: 1.0\r\nMulti-Release: true\r\n")
 	versioned["META-INF/versions/17/"+userClass], versioned[userClass] = versioned[userClass], []byte("for Java 8")
 
+	fromMac, metadata := withLibrary("WEB-INF"), []byte("\x00\x05\x16\x07\x00\x02\x00\x00Mac OS X")
+	fromMac["__MACOSX/WEB-INF/classes/com/shop/._User.class"], fromMac["WEB-INF/lib/._base.jar"] = metadata, metadata
+
 	want := string(te.Must(os.ReadFile("../../internal/testbed/shop/structs.go")))
 	for name, path := range map[string]string{
-		"jar":             shopJar,
-		"folder":          unpacked(shop.Classes()),
-		"star":            filepath.Join(filepath.Dir(shopJar), "*"),
-		"Spring Boot":     shop.Save(t, withLibrary("BOOT-INF").Zip(zip.Store)),
-		"launch script":   shop.Save(t, append([]byte("#!/bin/bash\nexec java -jar $0\n"), withLibrary("BOOT-INF").Zip(zip.Store)...)),
-		"war":             withLibrary("WEB-INF").Jar(t),
-		"unpacked war":    unpacked(withLibrary("WEB-INF")),
-		"several release": versioned.Jar(t),
+		"jar":              shopJar,
+		"folder":           unpacked(shop.Classes()),
+		"star":             filepath.Join(filepath.Dir(shopJar), "*"),
+		"Spring Boot":      shop.Save(t, withLibrary("BOOT-INF").Zip(zip.Store)),
+		"launch script":    shop.Save(t, append([]byte("#!/bin/bash\nexec java -jar $0\n"), withLibrary("BOOT-INF").Zip(zip.Store)...)),
+		"war":              withLibrary("WEB-INF").Jar(t),
+		"unpacked war":     unpacked(withLibrary("WEB-INF")),
+		"several releases": versioned.Jar(t),
+		"from a Mac":       fromMac.Jar(t),
+		"star from a Mac":  filepath.Join(unpacked(shop.Files{"a.jar": shop.Classes().Zip(zip.Store), "._a.jar": metadata}), "*"),
 	} {
 		source, err := openPaths(t, path).Generate("shop", shopRoots, jar.WithSubclasses())
 		if diff := cmp.Diff(want, string(source)); err != nil || diff != "" {

@@ -212,7 +212,7 @@ func (f *family) fieldType(variables []string) string {
 	case choice == 2:
 		return pick(f, slices.Concat(primitives, boxes, f.enums, f.plain, []string{"String", "int[]"})) + "[]"
 	case choice == 3:
-		return pick(f, []string{"Object", "Serializable", "EnumSet<" + pick(f, f.enums) + ">", "List<? extends " + f.argument(0, nil) + ">", "Class<?>"})
+		return pick(f, []string{"Object", "Serializable", "EnumSet<" + pick(f, f.enums) + ">", "List<? extends " + f.argument(1, nil) + ">", "Class<?>"})
 	case choice == 4 && f.rare != nil:
 		return pick(f, f.rare)
 	default:

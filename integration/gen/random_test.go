@@ -30,15 +30,28 @@ var (
 )
 
 var setups = map[javapeer.Release][]string{
+	javapeer.Redisson3_17: {"Marshalling", "JsonJackson"},
 	javapeer.Redisson3_52: {"Kryo5", "references", "JsonJackson", "typed", "MsgPackJackson", "Marshalling", "Serialization", "LZ4"},
-	javapeer.Redisson4_8:  {"Kryo5", "JsonJackson3", "Serialization", "ZStd"},
+	javapeer.Redisson4_8:  {"Kryo5", "JsonJackson3", "Serialization", "ZStd", "SnappyV2"},
 }
 
 // knownLimits are the reasons, all in the manual, for which a codec may refuse a struct.
 var knownLimits = regexp.MustCompile(`stock Java codec cannot write|no class names in the payload|record|` +
 	`come back as Strings|Kryo applies the type arguments`)
 
-func TestRandomClassesPassBothWays(t *testing.T) {
+var forJackson2 = regexp.MustCompile(`@com\.fasterxml\.jackson\.databind|// For Jackson 2`)
+
+// idiom matches a root class in Idioms.java, with the comment and the annotations above it.
+var idiom = regexp.MustCompile(`(?m)(?:^    [/@].*\n)*^    public static class (\w+).*\n(?:.+\n)*`)
+
+// isExpected accepts a known limit, and a reason that the class's source quotes.
+func isExpected(refusal, source string) bool {
+	_, reason, quoted := strings.Cut(source, "// Refused: ")
+	reason, _, _ = strings.Cut(reason, "\n")
+	return knownLimits.MatchString(refusal) || quoted && strings.Contains(refusal, reason)
+}
+
+func TestClassesPassBothWays(t *testing.T) {
 	dir := *keep
 	if dir == "" {
 		dir = t.TempDir()
@@ -53,6 +66,10 @@ func TestRandomClassesPassBothWays(t *testing.T) {
 			writeFile(t, filepath.Join(sources, name), source)
 			byRoot[roots[n]] += source
 		}
+	}
+	for _, match := range idiom.FindAllStringSubmatch(string(te.Must(os.ReadFile("testdata/peer/Idioms.java"))), -1) {
+		root := "peer.Idioms$" + match[1]
+		roots, byRoot[root] = append(roots, root), match[0]
 	}
 	classes := []string{javapeer.Compile(t, javapeer.Redisson3_52, sources).Classes()}
 	for _, library := range []string{"hutool*", "fastjson*"} {
@@ -77,8 +94,8 @@ func passObjects(t *testing.T, java *javapeer.Process, golang func(...string) []
 	}
 	count := map[string]int{}
 	pass := func(root string, n int) (outcome, problem string) {
-		if setup == "JsonJackson3" && strings.Contains(sources[root], "@com.fasterxml.jackson.databind") {
-			return "annotated for Jackson 2", ""
+		if setup == "JsonJackson3" && forJackson2.MatchString(sources[root]) {
+			return "only for Jackson 2", ""
 		}
 		written := askJava("write", setup, root, fmt.Sprint(n))
 		if written[0] != "ok" {
@@ -86,7 +103,7 @@ func passObjects(t *testing.T, java *javapeer.Process, golang func(...string) []
 		}
 		echoed := golang(setup, root, written[1])
 		switch {
-		case echoed[0] == "refused" && knownLimits.MatchString(echoed[1]):
+		case echoed[0] == "refused" && isExpected(echoed[1], sources[root]):
 			return "refused by Go", ""
 		case echoed[0] != "ok":
 			return "failed", echoed[1]
@@ -131,9 +148,12 @@ func buildJudge(t *testing.T, dir string, classes, roots []string) (binary strin
 	defer classpath.Close()
 	structs, err := classpath.Generate("main", roots, jar.WithSubclasses())
 	te.OK(t, err)
+	if note := "// Jackson 3 ignores it, and uses Paid"; !strings.Contains(string(structs), note) {
+		t.Errorf("Lombok.IsPaid lacks the comment %q", note)
+	}
 	table := "package main\n\nfunc registerRoots() {\n"
-	for n, root := range roots {
-		table += fmt.Sprintf("register[*Root%d](%q)\n", n, root)
+	for _, root := range roots {
+		table += fmt.Sprintf("register[*%s](%q)\n", root[strings.LastIndexAny(root, ".$")+1:], root)
 	}
 	replace := map[string]string{}
 	for name, source := range map[string]string{"structs.go": string(structs), "roots.go": table + "}\n"} {

@@ -77,7 +77,8 @@ func TestTheManualLeadsFromAJarToAWorker(t *testing.T) {
 	writeFile(t, filepath.Join(dir, "go.sum"), string(te.Must(os.ReadFile("../../go.sum"))))
 	writeFile(t, filepath.Join(dir, "main.go"), strings.Replace(block("go"), "localhost:6379", server.Addr(), 1))
 	_, commands, _ := strings.Cut(block("sh"), "\n")
-	run(t, dir, "sh", "-ec", commands)
+	// "go tool" ignores -gcflags in GOFLAGS, and so would compile every package once more.
+	run(t, dir, "sh", "-ec", strings.ReplaceAll(commands, "go tool rdelay", "go run "+module+"/cmd/rdelay"))
 	run(t, dir, "go", "build", "-o", "closer")
 
 	closer := exec.CommandContext(t.Context(), filepath.Join(dir, "closer"))

@@ -65,6 +65,9 @@ type Member struct {
 	// is all that it does.
 	Calls string
 
+	// CodeSize is the number of bytes in a method's body.
+	CodeSize int
+
 	code []byte
 }
 

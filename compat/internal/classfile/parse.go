@@ -101,7 +101,7 @@ func (in *input) method() Member {
 		case "Code":
 			in.u4() // the sizes of the stack and the locals
 			m.code = in.bytes(in.u4())
-			m.Calls = in.soleCall(m.code)
+			m.Calls, m.CodeSize = in.soleCall(m.code), len(m.code)
 		case "RuntimeVisibleAnnotations":
 			m.Annotations = in.annotations()
 		}

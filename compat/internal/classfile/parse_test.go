@@ -62,6 +62,21 @@ func TestDeepAnnotationsAreRefused(t *testing.T) {
 	}
 }
 
+func FuzzSignature(f *testing.F) {
+	f.Add("Ljava/util/Map<TK;+[Ljava/util/List<*>;>.Entry<-La;>;")
+	f.Add("<K::Ljava/lang/Comparable<TK;>;V:La;:Lb;>La<TV;>;Lb;")
+	f.Fuzz(func(t *testing.T, text string) {
+		var asField, asClass input
+		if parsed := asField.fieldType(text); asField.err == nil && strings.Count(parsed.String(), "[]") > strings.Count(text, "[") {
+			t.Errorf("%q gives %v, with more arrays", text, parsed)
+		}
+		c := &Class{Super: Named("a"), Interfaces: []*Type{Named("b")}}
+		if asClass.classSignature(c, text); !c.Super.Is("a") || !c.Interfaces[0].Is("b") {
+			t.Errorf("%q changes the supertypes to %v and %v", text, c.Super, c.Interfaces)
+		}
+	})
+}
+
 func FuzzParse(f *testing.F) {
 	for _, data := range shop.Classes() {
 		f.Add(data)

@@ -17,8 +17,12 @@ import (
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
-// maxSupertypes limits the superclasses and interfaces of one class.
-const maxSupertypes = 256
+// The limits of one class. They keep the work for each of its fields small.
+const (
+	maxSupertypes  = 256
+	maxFields      = 2000 // in State
+	maxAnnotations = 500  // on the class and its supertypes
+)
 
 // Class is a class with its supertypes at hand.
 type Class struct {
@@ -29,9 +33,10 @@ type Class struct {
 	// static and transient ones, and those that the compiler made.
 	State []*classfile.Member
 
-	supertypes map[string]bool // by name, with the class itself
-	ancestors  []*Class        // those on the classpath, nearest first, with the class itself
-	incomplete bool            // an interface is missing from the classpath
+	supertypes map[string]bool       // by name, with the class itself
+	ancestors  []*Class              // those on the classpath, nearest first, with the class itself
+	inherited  classfile.Annotations // of all the ancestors, nearest first
+	incomplete bool                  // an interface is missing from the classpath
 }
 
 // Loader loads classes with their supertypes. It is safe for concurrent use.
@@ -65,6 +70,15 @@ func (l *Loader) load(name string, depth int) (*Class, error) {
 	if err := l.link(c, depth); err != nil {
 		return nil, err
 	}
+	for _, ancestor := range c.ancestors {
+		c.inherited = append(c.inherited, ancestor.Annotations...)
+	}
+	switch {
+	case len(c.State) > maxFields:
+		return nil, fmt.Errorf("%s has over %d fields", name, maxFields)
+	case len(c.inherited) > maxAnnotations:
+		return nil, fmt.Errorf("%s and its supertypes have over %d annotations", name, maxAnnotations)
+	}
 	first, _ := l.classes.LoadOrStore(name, c)
 	return first.(*Class), nil
 }
@@ -79,10 +93,13 @@ func (l *Loader) read(name string) (*classfile.Class, error) {
 		return nil, fmt.Errorf("%s cannot be carried: no Go type stands for that class of the JDK", name)
 	}
 	file, err := l.Path.Load(name)
-	if err == nil && file.Super == nil {
-		err = fmt.Errorf("%s has no superclass", name)
+	switch {
+	case err != nil:
+		return nil, err
+	case file.Super == nil:
+		return nil, fmt.Errorf("%s has no superclass", name)
 	}
-	return file, err
+	return l.unbundle(file)
 }
 
 func (l *Loader) link(c *Class, depth int) error {

@@ -48,7 +48,7 @@ const maxSearched = 500
 func (s erasedSearch) in(t *classfile.Type, erased bool) bool {
 	switch {
 	case t.Elem != nil:
-		return s.in(t.Elem, erased || t.Kind == classfile.KindArray)
+		return s.in(t.Elem, true) // in an array or a wildcard
 	case t.Kind != classfile.KindClass:
 		return false
 	case t.Name == s.class && (erased || len(t.Args) == 0):

@@ -23,18 +23,10 @@ func enabled(annotations classfile.Annotations, name string) bool {
 	return a != nil && a.Bool("value", true) && a.Bool("enabled", true)
 }
 
-// inherited returns the annotations of the class and its supertypes, nearest first.
-func (c *Class) inherited() (all classfile.Annotations) {
-	for _, ancestor := range c.ancestors {
-		all = append(all, ancestor.Annotations...)
-	}
-	return all
-}
-
 // JacksonObstacle is KryoObstacle for Jackson, in JSON and MessagePack. A
 // property may have an obstacle of its own.
 func (c *Class) JacksonObstacle() string {
-	annotations := c.inherited()
+	annotations := c.inherited
 	shape := jackson(annotations, "JsonFormat").Text("shape")
 	switch _, named := namingStrategy(annotations); {
 	case !c.hasUsualTypeInfo(jackson(annotations, "JsonTypeInfo")):
@@ -52,8 +44,23 @@ func (c *Class) JacksonObstacle() string {
 		return "@JsonFormat gives it another shape"
 	case c.jsonValue() != nil:
 		return "@JsonValue has another value written in its place"
+	case !slices.Contains([]string{"", "DEFAULT", "ANY"}, jackson(annotations, "JsonAutoDetect").Text("fieldVisibility")):
+		return "@JsonAutoDetect hides its fields"
+	case jackson(annotations, "JsonInclude").Text("value") == "NON_DEFAULT" && c.hasInitialValues():
+		return "@JsonInclude(NON_DEFAULT) leaves out initial values that only Java knows"
 	}
 	return ""
+}
+
+// hasInitialValues reports whether a new object may have a field that is not zero.
+func (c *Class) hasInitialValues() bool {
+	const onlyCallsSuper = 5 // bytes
+	for level := range c.Chain() {
+		if constructor := level.Method("<init>", "()V"); constructor != nil && constructor.CodeSize > onlyCallsSuper {
+			return true
+		}
+	}
+	return false
 }
 
 // hasUsualTypeInfo accepts the annotation that repeats what Redisson's codec does.
@@ -96,8 +103,26 @@ func propertyObstacle(annotations classfile.Annotations, t *classfile.Type) stri
 	case strings.Contains(using, ".datatype.jsr310.ser."), strings.Contains(using, ".databind.ext.javatime.ser."):
 	case using != "":
 		return "has a serializer of its own, by @JsonSerialize"
-	case shape == "STRING" && isNumber && !readsText, shape == "ARRAY" && !InJDK(t.Name), strings.HasPrefix(shape, "NUMBER") && !InJDK(t.Name) && !isNumber:
+	}
+	switch isBoolean := t.Name == "boolean" || t.Name == "java.lang.Boolean"; {
+	case shape == "STRING" && isNumber && !readsText, shape == "ARRAY" && !InJDK(t.Name),
+		strings.HasPrefix(shape, "NUMBER") && (isBoolean || !InJDK(t.Name) && !isNumber):
 		return "has another shape, by @JsonFormat"
+	case changesUnit(jackson(annotations, "JsonFormat"), innermost(t)):
+		return "counts time in another unit, by @JsonFormat"
 	}
 	return ""
+}
+
+// changesUnit reports whether a type of java.time is written as a number of
+// something other than seconds, which nothing in the payload would show.
+func changesUnit(format *classfile.Annotation, t *classfile.Type) bool {
+	switch t.Name {
+	case "java.time.LocalDate":
+		return format.Text("shape") == "NUMBER_INT"
+	case "java.time.Duration", "java.time.Instant", "java.time.OffsetDateTime", "java.time.ZonedDateTime", "java.time.LocalDateTime", "java.time.LocalTime":
+		return format.Text("shape") == "NUMBER_INT" || format.Text("pattern") != "" && t.Name == "java.time.Duration" ||
+			slices.ContainsFunc(format.Texts("without"), func(feature string) bool { return strings.HasSuffix(feature, "_AS_NANOSECONDS") })
+	}
+	return false
 }

@@ -13,7 +13,7 @@ import (
 // JSONValues returns the JSON text of each constant of an enum, or nil if
 // Jackson writes their names. The obstacle says why the texts are not known.
 func (c *Class) JSONValues() (values []string, obstacle string) {
-	accessor, shape := c.jsonValue(), jackson(c.inherited(), "JsonFormat").Text("shape")
+	accessor, shape := c.jsonValue(), jackson(c.inherited, "JsonFormat").Text("shape")
 	if shape == "OBJECT" {
 		return nil, "@JsonFormat has its constants written as objects"
 	}

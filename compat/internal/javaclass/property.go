@@ -87,7 +87,7 @@ func (c *Class) getters(accessors map[string]classfile.Annotations) (getters []P
 			getters = append(getters, Property{Owner: c, Type: f.Type, Implicit: f.Name})
 		}
 	}
-	for _, m := range c.Methods {
+	for _, m := range c.newMethods() {
 		t, name := m.Result(), c.propertyOf(&m)
 		if t == nil || m.Flags.Has(classfile.Static|classfile.Synthetic) || t.Kind != classfile.KindPrimitive && Scalar(t.Name) == nil {
 			continue
@@ -103,10 +103,21 @@ func (c *Class) getters(accessors map[string]classfile.Annotations) (getters []P
 	return getters
 }
 
+// newMethods returns the class's methods, and those of the interfaces that its superclass lacks.
+func (c *Class) newMethods() (methods []classfile.Member) {
+	for _, ancestor := range c.ancestors {
+		if c.Parent == nil || !c.Parent.Is(ancestor.Name) {
+			methods = append(methods, ancestor.Methods...)
+		}
+	}
+	return methods
+}
+
 func (l *Loader) annotate(p *Property, c *Class, annotations classfile.Annotations) {
-	ofClass := c.inherited()
+	ofClass := c.inherited
 	rename, _ := namingStrategy(ofClass)
-	name := cmp.Or(jackson(annotations, "JsonGetter").Text("value"), jackson(annotations, "JsonProperty").Text("value"), rename(p.Implicit))
+	name := cmp.Or(jackson(annotations, "JsonGetter").Text("value"), jackson(annotations, "JsonProperty").Text("value"),
+		jackson(annotations, "JsonSetter").Text("value"), rename(p.Implicit))
 	ignored, included := jackson(ofClass, "JsonIgnoreProperties"), jackson(ofClass, "JsonIncludeProperties")
 	switch {
 	case enabled(annotations, "JsonIgnore") && jackson(annotations, "JsonProperty") == nil,
@@ -118,7 +129,8 @@ func (l *Loader) annotate(p *Property, c *Class, annotations classfile.Annotatio
 		return
 	}
 	p.Name, p.Obstacle = name, propertyObstacle(annotations, p.Type)
-	if format := jackson(annotations, "JsonFormat"); format.Text("pattern") != "" && p.Obstacle == "" && holdsTime(p.Type) {
+	format, scalar := jackson(annotations, "JsonFormat"), Scalar(innermost(p.Type).Name)
+	if format.Text("pattern") != "" && p.Obstacle == "" && scalar != nil && scalar.IsTime() {
 		p.Layout, p.Zone, p.Obstacle = goLayout(format.Text("pattern"), format.Text("timezone"))
 	}
 }
@@ -128,17 +140,18 @@ func (l *Loader) isIgnoredType(t *classfile.Type) bool {
 		return false
 	}
 	c, err := l.Load(t.Name) // whoever maps the field reports an error
-	return err == nil && enabled(c.inherited(), "JsonIgnoreType")
+	return err == nil && enabled(c.inherited, "JsonIgnoreType")
 }
 
-// holdsTime reports whether t is a time, or a collection or an array of times.
-func holdsTime(t *classfile.Type) bool {
+// innermost returns what a collection or an array holds, at any depth. A
+// property's @JsonFormat applies to that.
+func innermost(t *classfile.Type) *classfile.Type {
 	switch {
 	case t.Elem != nil:
-		return holdsTime(t.Elem)
+		return innermost(t.Elem)
 	case CollectionOf(t.Name).Kind != 0:
 		_, elem := Contents(t)
-		return holdsTime(elem)
+		return innermost(elem)
 	}
-	return Scalar(t.Name) != nil && Scalar(t.Name).IsTime()
+	return t
 }

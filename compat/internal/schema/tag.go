@@ -58,7 +58,7 @@ func (o *options) set(word string) (err error) {
 		o.key = append(o.key, strings.TrimPrefix(word, "key."))
 	case argumentOption.MatchString(word):
 		err = o.addArgument(word)
-	case word == boundVariable:
+	case word == boundVariable, word == "wildcard": // Kryo forgets the type arguments of both
 		o.bound = true
 	case name == "layout":
 		o.layout, err = value, CheckLayout(value)
@@ -85,7 +85,7 @@ func (o *options) set(word string) (err error) {
 	case isClass:
 		o.className, o.class = word, class
 	default:
-		return fmt.Errorf("unknown tag option %q; the options are object, typevar, getter, unmodifiable, extends, contents, "+
+		return fmt.Errorf("unknown tag option %q; the options are object, typevar, wildcard, getter, unmodifiable, extends, contents, "+
 			"typevar=…, declared=…, property=…, layout=…, zone=…, %s",
 			word, strings.Join(slices.Sorted(maps.Keys(classOptions)), ", "))
 	}

@@ -22,11 +22,9 @@ func (c *checker) match(t *schema.Type, java *classfile.Type, at site) {
 		at.raw, at.args = at.raw || c.isKryo(), nil
 		c.match(t, cmp.Or(arg.java, classfile.Object), at)
 		return
-	case classfile.KindExtends:
-		c.match(t, java.Elem, at)
-		return
-	case classfile.KindSuper:
-		if t.Kind != schema.Interface {
+	case classfile.KindExtends, classfile.KindSuper:
+		if java.Kind == classfile.KindExtends || t.Kind != schema.Interface {
+			at.raw = at.raw || c.isKryo()
 			c.match(t, java.Elem, at)
 		}
 		return
@@ -82,7 +80,7 @@ func (c *checker) compare(t *schema.Type, java *classfile.Type, at site) (advice
 // openness matters where it decides whether the codec writes the class.
 func (c *checker) openness(t *schema.Type, at site) (advice string, ok bool) {
 	if at.open {
-		advice = "; the codec writes its class here, so it needs the tag option object or typevar"
+		advice = "; the codec writes its class here, so it needs the tag option object or typevar, or wildcard on what holds it"
 	} else {
 		advice = "; it must not have the tag option object"
 	}

@@ -100,7 +100,16 @@ func (g *generator) lowerBound(t *classfile.Type, at site) (goType, error) {
 	if !sameWhenOpen(t) {
 		at.decl.obstacles.add(obstacles{jackson: "Jackson takes ? super " + javaclass.Printable(t.String()) + " for Object"})
 	}
-	return g.goType(t, at)
+	return g.wildcard(t, at)
+}
+
+// wildcard maps the bound of one. Of "? extends List<Long>" Kryo knows only the List.
+func (g *generator) wildcard(bound *classfile.Type, at site) (goType, error) {
+	t, err := g.goType(bound, at)
+	if len(bound.Args) > 0 {
+		t.options = slices.Insert(t.options, 0, "wildcard")
+	}
+	return t, err
 }
 
 // sameWhenOpen reports whether Jackson writes a class as Object just as it does declared.

@@ -57,7 +57,7 @@ func (g *generator) goType(t *classfile.Type, at site) (goType, error) {
 	case classfile.KindVariable:
 		return g.variable(t, at)
 	case classfile.KindExtends:
-		return g.goType(t.Elem, at)
+		return g.wildcard(t.Elem, at)
 	case classfile.KindSuper:
 		return g.lowerBound(t.Elem, at)
 	default:

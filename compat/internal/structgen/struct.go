@@ -147,11 +147,29 @@ func (g *generator) addField(at site, p javaclass.Property, isContents bool, tak
 		f.options = append(f.options, "declared="+p.Field.Erased.ClassName())
 		err = schema.CheckClassName(p.Field.Erased.ClassName())
 	}
+	if twin := g.beanTwin(d, p); twin != "" {
+		f.comment = "Jackson 3 ignores it, and uses " + twin
+	}
 	if isContents {
 		f.options = append(f.options, "contents")
 	}
 	d.fields = append(d.fields, f)
 	return err
+}
+
+// beanTwin returns Paid for a field isPaid whose getter is isPaid(), as Lombok
+// writes it. Redisson has Jackson 3 go by getters, and Jackson 2 by fields.
+func (g *generator) beanTwin(d *decl, p javaclass.Property) string {
+	rest, ok := strings.CutPrefix(p.Implicit, "is")
+	if !ok || p.Field == nil || p.Field.Flags.Has(classfile.Public) || p.Name != p.Implicit {
+		return ""
+	}
+	for _, other := range g.propertiesOf(cmp.Or(d.heir, d.class)) {
+		if other.Field == nil && strings.EqualFold(other.Implicit, rest) {
+			return exported(other.Implicit)
+		}
+	}
+	return ""
 }
 
 // fitsTag reports whether a name can stand in a tag, where a comma would end it.

@@ -62,6 +62,8 @@ func register[T any](class string) {
 		switch setup {
 		case "LZ4":
 			codec = compress.LZ4(codec)
+		case "SnappyV2":
+			codec = compress.Snappy(codec)
 		case "ZStd":
 			codec = compress.Zstd(codec)
 		}

@@ -17,6 +17,7 @@ import java.util.Set;
 import org.redisson.client.codec.Codec;
 import org.redisson.codec.JsonJacksonCodec;
 import org.redisson.codec.Kryo5Codec;
+import org.redisson.codec.SnappyCodecV2;
 import org.redisson.codec.TypedJsonJacksonCodec;
 
 /**
@@ -62,6 +63,7 @@ public final class Peer {
             case "references" -> Kryo5Codec.class.getConstructor(Set.class, boolean.class).newInstance(Set.of(), true);
             case "JsonJackson" -> new JsonJacksonCodec(mapper);
             case "typed" -> new TypedJsonJacksonCodec(type, mapper);
+            case "SnappyV2" -> new SnappyCodecV2();
             default -> (Codec) Class.forName("org.redisson.codec." + setup + "Codec").getConstructor().newInstance();
         };
     }
