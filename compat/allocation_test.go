@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 	"runtime"
+	"runtime/metrics"
 	"slices"
 	"strconv"
 	"testing"
@@ -174,9 +175,15 @@ func checkOverhead[T any](t *testing.T, what string, codec compat.Codec[T], payl
 	}
 }
 
+// liveBytes waits for the cleanups, since one frees a part of an unregistered object.
 func liveBytes() int64 {
-	var stats runtime.MemStats
 	runtime.GC()
+	cleanups := []metrics.Sample{{Name: "/gc/cleanups/executed:cleanups"}, {Name: "/gc/cleanups/queued:cleanups"}}
+	for metrics.Read(cleanups); cleanups[0].Value.Uint64() < cleanups[1].Value.Uint64(); metrics.Read(cleanups) {
+		runtime.Gosched()
+	}
+	runtime.GC()
+	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	return int64(stats.HeapAlloc)
 }

@@ -2,6 +2,7 @@ package compat_test
 
 import (
 	"fmt"
+	"math/big"
 	"testing"
 	"time"
 
@@ -74,6 +75,16 @@ type (
 		Ints []int32 `java:",array"`
 	}
 	attributes map[string]any
+
+	jdkValues[Class any] struct {
+		Big     *big.Int
+		Bigs    []*big.Int
+		Boxed   *big.Int `java:",object"`
+		Letters []uint16 `java:",array"`
+		Type    Class
+		Types   []compat.ClassName
+		Unit    compat.TimeUnit
+	}
 )
 
 func (item) JavaClass() string            { return "com.shop.Item" }
@@ -95,6 +106,7 @@ func (dottedDay) JavaClass() string       { return "com.shop.Formatted" }
 func (listFields) JavaClass() string      { return "com.shop.ArrayFields" }
 func (arrayFields) JavaClass() string     { return "com.shop.ArrayFields" }
 func (attributes) JavaClass() string      { return "com.shop.Attributes" }
+func (jdkValues[C]) JavaClass() string    { return "com.shop.JdkValues" }
 
 func (finalItem) JavaFinal()                  {}
 func (finalMoney) JavaFinal()                 {}
@@ -164,6 +176,8 @@ func TestHintsAboutJackson(t *testing.T) {
 }
 
 func TestHintsAboutFields(t *testing.T) {
+	hint(t, "kryo", "anything/3", kryo.New[staleItem](), "compare the struct with every field of com.shop.Item", kryo.New[item]())
+	hint(t, "kryo", "jdkValues/1", kryo.New[jdkValues[string]](), `the Class "com.shop.Item", which is a compat.ClassName`, kryo.New[jdkValues[compat.ClassName]]())
 	hint(t, "marshalling", "order/0", marshalling.New[someOrder[int64, int32]](), "for a java.lang.Long use *int64", marshalling.New[order]())
 	hint(t, "serialization", "order/0", serialization.New[someOrder[*int64, *int32]](), "primitive int, which is int32 in Go", serialization.New[order]())
 	hint(t, "serialization", "order/0", serialization.New[someOrder[*int64, int64]](), "primitive int, which is int32 in Go", serialization.New[order]())
