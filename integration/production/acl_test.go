@@ -56,8 +56,9 @@ func logIn(server *redisserver.Server) *redis.Client {
 func expectNoDenials(t *testing.T, server *redis.Client) {
 	t.Helper()
 	for _, entry := range testenv.Must(server.ACLLog(t.Context(), 100).Result()) {
-		// go-redis offers its name and version, and takes no for an answer.
-		if !strings.HasPrefix(entry.Object, "client") {
+		// go-redis offers its name and version, and takes no for an answer. The health
+		// check tries PUBLISH on a channel that it does not need.
+		if !strings.HasPrefix(entry.Object, "client") && (entry.Reason != "channel" || !strings.HasPrefix(entry.Object, "rdelay:probe:")) {
 			t.Errorf("the %s %q was denied", entry.Reason, entry.Object)
 		}
 	}

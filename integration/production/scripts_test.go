@@ -7,13 +7,13 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/blocking/worker"
 	"github.com/rdelay/rdelay/compat"
@@ -29,6 +29,7 @@ var unknownTo60 = regexp.MustCompile(` (resetchannels|&\S+|\+blmove)`)
 // A new script fails this test until something here runs it.
 func TestEveryScriptWithTheDocumentedACLs(t *testing.T) {
 	t.Parallel()
+	sources := scripts.Sources()
 	for _, flavor := range []redisserver.Flavor{redisserver.Redis60, redisserver.Redis8} {
 		parallel(t, string(flavor), func(t *testing.T) {
 			server := redisserver.Start(t, redisserver.WithFlavor(flavor), withAOF)
@@ -36,16 +37,16 @@ func TestEveryScriptWithTheDocumentedACLs(t *testing.T) {
 			if flavor == redisserver.Redis60 {
 				least = unknownTo60.ReplaceAllString(least, "")
 			}
-			t.Log(root.InfoMap(t.Context(), "server").Item("Server", "redis_version"))
+			t.Log("the server is Redis", root.InfoMap(t.Context(), "server").Item("Server", "redis_version"))
 			execute(t, root, least)
 			a := newApp(t, logIn(server))
 			ran := func(script string) bool {
-				return redis.NewScript(scripts.Sources()[script]).Exists(a.ctx, root).Val()[0]
+				return testenv.Must(redis.NewScript(sources[script]).Exists(a.ctx, root).Result())[0]
 			}
 
 			a.useEveryOperation()
 			a.useRepeats()
-			a.useLongQueue(ran)
+			a.useLongQueues()
 			expectNoDenials(t, root)
 			execute(t, root, documentedACL(t, rateLimitLine))
 			a.useWorkerOptions(ran)
@@ -54,8 +55,8 @@ func TestEveryScriptWithTheDocumentedACLs(t *testing.T) {
 			a.useTools()
 			expectNoDenials(t, root)
 
-			for script := range scripts.Sources() {
-				if !ran(script) && script != "disown" { // which only a Cluster needs
+			for script := range sources {
+				if !ran(script) && script != "disown" && script != "read" { // which only a Cluster needs
 					t.Errorf("the script %s has not run", script)
 				}
 			}
@@ -75,15 +76,20 @@ func (a *app) useRepeats() {
 	a.awaitEmpty(q)
 }
 
-// useLongQueue has one long queue sorted, and removes from another until it must wait for a turn.
-func (a *app) useLongQueue(ran func(script string) bool) {
+// useLongQueues has one long queue sorted, and cancels from the middle of another while
+// some other process has the turn, so that it must wait for its own.
+func (a *app) useLongQueues() {
 	a.offerShuffled("orders-long")
 	a.drainShuffled("orders-long")
-	a.offerShuffled("orders-kept")
-	q := a.openProducer("orders-kept")
-	for rank := 0; !ran("turn"); rank++ {
-		testenv.Equal(a.t, "removed", testenv.Must(q.Remove(a.ctx, strconv.Itoa(rank))), true)
+
+	q, later := a.openProducer("orders-kept"), time.Now().Add(time.Hour)
+	requests := make([]delayed.OfferRequest[string], 42_000) // a shorter list needs no turns
+	for i := range requests {
+		requests[i] = delayed.OfferRequest[string]{Value: "kept", At: later}
 	}
+	middle := testenv.Must(q.OfferBatch(a.ctx, requests))[len(requests)/2].ID
+	testenv.OK(a.t, a.rdb.HSet(a.ctx, "rdelay:removals:{orders-kept}", "next-turn", later.UnixMicro()).Err())
+	testenv.Equal(a.t, "cancelled", testenv.Must(q.Cancel(a.ctx, middle)), true)
 	testenv.Must(q.Clear(a.ctx))
 }
 
@@ -92,13 +98,18 @@ func (a *app) useWorkerOptions(ran func(script string) bool) {
 	testenv.OK(t, errors.Join(worker.Pause(a.ctx, q.Ready()), worker.Resume(a.ctx, q.Ready())))
 	a.offer(q, "snoozed", 0)
 	renewed := make(chan struct{})
-	stop := a.work(q, func(context.Context, worker.Message[string]) error {
+	stop := a.work(q, func(_ context.Context, m worker.Message[string]) error {
+		if m.Value == "done" {
+			return nil
+		}
 		<-renewed
 		return worker.Snooze(time.Hour)
 	}, worker.WithRateLimit("sms", 100, time.Second), worker.WithLease(time.Second), worker.WithUndecodableReturns(1), worker.WithMaxAttempts(100))
 	a.await("a lease is renewed", func() bool { return ran("renew") })
 	close(renewed)
 	a.await("the snoozed item is cancelled", func() bool { return testenv.Must(q.CancelKey(a.ctx, "snoozed")) })
+	a.offer(q, "done", 0)
+	a.await("an item is acknowledged", func() bool { return a.handled(rdelay.OutcomeAcknowledged) > 0 })
 	testenv.OK(t, a.rdb.RPush(a.ctx, q.Name(), "\xff").Err())
 	testenv.Equal(t, "the dead letter", a.awaitDeadLetter(q).Payload, []byte("\xff"))
 	stop()
