@@ -32,6 +32,10 @@ type Config[In, Out any] struct {
 	// in flight. With 0, none does.
 	SecondCallAt int
 
+	// Overlap, if set, returns how many requests may be in flight, in any number of
+	// calls, before the next one has to wait.
+	Overlap func() int
+
 	// Before, if set, runs before each call. Requests that arrive meanwhile join the
 	// call, and those that are withdrawn meanwhile were certainly not sent.
 	Before func(context.Context)
@@ -101,6 +105,8 @@ func (b *Batcher[In, Out]) Do(ctx context.Context, in In) (Out, error) {
 func (b *Batcher[In, Out]) sendable() int {
 	waiting, all, threshold := len(b.waiting), len(b.waiting)+b.awaited, b.config.SecondCallAt
 	switch {
+	case b.calls > 0 && b.config.Overlap != nil && b.awaited < b.config.Overlap():
+		return min(waiting, maxRequests)
 	case b.calls > 1, b.calls == 1 && (threshold == 0 || waiting < threshold):
 		return 0
 	case threshold == 0 || all < 2*threshold:

@@ -81,6 +81,28 @@ func (r *rig) expect(done <-chan answer, out int, err error) answer {
 	return got
 }
 
+func TestRequestsWithinTheOverlapDoNotWait(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.batcher.config.Overlap = func() int { return 3 }
+		var callers []<-chan answer
+		for in := range 5 {
+			callers = append(callers, r.do(r.t.Context(), in))
+			if in < 3 {
+				r.expectCall(in)
+			}
+		}
+		r.reply <- answer{out: 1}
+		r.expectCall(3, 4)
+		synctest.Wait()
+		for _, size := range []int{1, 1, 2} { // a channel serves its receivers in order
+			r.reply <- answer{out: size}
+		}
+		for in, caller := range callers {
+			r.expect(caller, 10*in, nil)
+		}
+	})
+}
+
 func TestCallersShareTheNextCall(t *testing.T) {
 	withRig(t, func(r *rig) {
 		var callers []<-chan answer

@@ -82,6 +82,7 @@ func (e *Editor) newLanes(durability link.Durability) lanes {
 }
 
 func (e *Editor) newLane(options store.EditOptions) *lane {
+	var overlap overlap
 	config := batch.Config[store.Edit, store.Outcome]{
 		Fit: store.FitEdits,
 		Send: func(ctx context.Context, edits []store.Edit) ([]store.Outcome, error) {
@@ -89,15 +90,21 @@ func (e *Editor) newLane(options store.EditOptions) *lane {
 			for i := range edits {
 				size += len(edits[i].Entry)
 			}
-			ctx, cancel := context.WithDeadline(ctx, time.Now().Add(sharedCallTimeout+link.SendTime(size)).Add(options.Durability.Timeout))
+			began := time.Now()
+			ctx, cancel := context.WithDeadline(ctx, began.Add(sharedCallTimeout+link.SendTime(size)).Add(options.Durability.Timeout))
 			defer cancel()
-			return e.send(ctx, edits, options)
+			outcomes, err := e.send(ctx, edits, options)
+			overlap.observe(began, outcomes)
+			return outcomes, err
 		},
 	}
-	if options.HasTurn {
+	switch {
+	case options.HasTurn:
 		config.Before = e.awaitTurn
-	} else {
+	case options.Durability != link.Durability{}: // each call would hold a private connection
 		config.SecondCallAt = secondCallAt
+	default:
+		config.SecondCallAt, config.Overlap = secondCallAt, overlap.allowed
 	}
 	return batch.New(e.config.Scope, config)
 }

@@ -160,7 +160,7 @@ local function finishPlan(plan, passed, inBulk)
     -- A long rest pays only if it lets more removals share the next pass.
     endTurn(passed, (inBulk or planIsFull(plan)) and 1 or math.min(plan.deep, MAX_REST))
   elseif plan.deep == 1 then
-    endTurn(passed, plan.far and plan.copy and 1 or 0) -- a sort can use the time
+    endTurn(passed, plan.far and plan.copy and MAX_REST or 0) -- the sort will spare the others their scans
   end
   if plan.searched == 0 then
     return false
