@@ -4,6 +4,8 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/binary"
+	"errors"
+	"go/scanner"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -86,7 +88,7 @@ func useClasses(t *testing.T, path string, data []byte) (generated bool) {
 	defer classpath.Close()
 	_, err = classpath.Generate("shop", shopRoots, jar.WithSubclasses())
 	for _, err := range []error{err, jar.Check(classpath, kryo.New[shop.Catalog]()), jar.Check(classpath, kryo.New[shop.Order]())} {
-		if err != nil && (strings.Contains(err.Error(), "expected ") || strings.ContainsAny(err.Error(), "\x00\x1b\r")) {
+		if _, isSyntax := errors.AsType[scanner.ErrorList](err); isSyntax || (err != nil && strings.ContainsAny(err.Error(), "\x00\x1b\r")) {
 			t.Fatalf("%q", err)
 		}
 	}
