@@ -104,11 +104,11 @@ func TestCheckNamesCommandsThatTheServerLacks(t *testing.T) {
 	} {
 		for _, flavor := range []redisserver.Flavor{redisserver.Redis6, redisserver.Valkey} {
 			e, server := te.New(t), redisserver.Start(t, redisserver.WithFlavor(flavor), redisserver.WithoutCommands(command))
-			var got string
+			var lines []string
 			for _, finding := range te.Must(admin.Check(e.Ctx, e.NewClient(server.Client()), name)) {
-				got += fmt.Sprintf("%s %s: %s\n", finding.Severity, finding.Topic, finding.Problem)
+				lines = append(lines, fmt.Sprintf("%s %s: %s", finding.Severity, finding.Topic, finding.Problem))
 			}
-			if !strings.Contains(got, want) {
+			if got := strings.Join(lines, "\n"); !strings.Contains(got, want) {
 				t.Errorf("%s without %s: got %q, want %q", flavor, command, got, want)
 			}
 		}
