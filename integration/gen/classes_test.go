@@ -146,14 +146,15 @@ func (f *family) enum(name string) {
 
 func (f *family) class(name, params, super string, fields int) {
 	variables := strings.FieldsFunc(params, func(r rune) bool { return strings.ContainsRune("<>, ", r) })
-	body := f.members(fields, variables)
+	var body strings.Builder
+	body.WriteString(f.members(fields, variables))
 	if f.oneIn(3) {
-		body += "public long version;\n" // which a subclass may hide
+		body.WriteString("public long version;\n") // which a subclass may hide
 	}
 	for _, variable := range variables {
-		body += "public " + variable + " " + f.name() + ";\n"
+		fmt.Fprintf(&body, "public %s %s;\n", variable, f.name())
 	}
-	f.declare(name, "class "+name+params+extends(super)+" implements Serializable {\n"+body+"}")
+	f.declare(name, "class "+name+params+extends(super)+" implements Serializable {\n"+body.String()+"}")
 }
 
 func (f *family) record(name string) {

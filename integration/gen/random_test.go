@@ -151,12 +151,12 @@ func buildJudge(t *testing.T, dir string, classes, roots []string) (binary strin
 	if note := "// Jackson 3 ignores it, and uses Paid"; !strings.Contains(string(structs), note) {
 		t.Errorf("Lombok.IsPaid lacks the comment %q", note)
 	}
-	table := "package main\n\nfunc registerRoots() {\n"
+	table := []byte("package main\n\nfunc registerRoots() {\n")
 	for _, root := range roots {
-		table += fmt.Sprintf("register[*%s](%q)\n", root[strings.LastIndexAny(root, ".$")+1:], root)
+		table = fmt.Appendf(table, "register[*%s](%q)\n", root[strings.LastIndexAny(root, ".$")+1:], root)
 	}
 	replace := map[string]string{}
-	for name, source := range map[string]string{"structs.go": string(structs), "roots.go": table + "}\n"} {
+	for name, source := range map[string]string{"structs.go": string(structs), "roots.go": string(table) + "}\n"} {
 		replace[te.Must(filepath.Abs("testdata/judge/"+name))] = writeFile(t, filepath.Join(dir, name), source)
 	}
 	overlay := writeFile(t, filepath.Join(dir, "overlay.json"), string(te.Must(json.Marshal(map[string]any{"Replace": replace}))))
@@ -184,13 +184,11 @@ func writeFile(tb testing.TB, path, content string) string {
 	return path
 }
 
-func run(tb testing.TB, dir, program string, args ...string) string {
+func run(tb testing.TB, dir, program string, args ...string) {
 	tb.Helper()
 	cmd := exec.CommandContext(tb.Context(), program, args...)
 	cmd.Dir = dir
-	output, err := cmd.CombinedOutput()
-	if err != nil {
+	if output, err := cmd.CombinedOutput(); err != nil {
 		tb.Fatalf("%s %s: %v\n%s", program, strings.Join(args, " "), err, output)
 	}
-	return string(output)
 }

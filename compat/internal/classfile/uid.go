@@ -24,7 +24,7 @@ func (c *Class) SerialVersionUID() (uid int64, known bool) {
 	switch {
 	case c.IsEnum():
 		return 0, true
-	case f != nil && f.Flags.Has(Static) && f.Flags.Has(Final) && len(f.Descriptor) == 1 && strings.Contains("JISBC", f.Descriptor):
+	case f != nil && f.Flags.Has(Static) && f.Flags.Has(Final) && slices.Contains([]string{"J", "I", "S", "B", "C"}, f.Descriptor):
 		uid, known = f.Value.(int64)
 		return uid, known
 	case c.IsRecord():

@@ -138,7 +138,9 @@ func (l *Loader) link(c *Class, depth int) error {
 // Chain yields the class and then each of its superclasses that is not the JDK's.
 func (c *Class) Chain() iter.Seq[*Class] {
 	return func(yield func(*Class) bool) {
-		for level := c; level != nil && yield(level); level = level.Parent {
+		level := c
+		for level != nil && yield(level) {
+			level = level.Parent
 		}
 	}
 }
