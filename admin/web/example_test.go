@@ -3,7 +3,6 @@ package web_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -23,7 +22,7 @@ func Example() {
 	ctx := context.Background()
 	server, err := miniredis.Run()
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer server.Close()
 	rdb := redis.NewClient(&redis.Options{Addr: server.Addr()})
@@ -33,10 +32,10 @@ func Example() {
 
 	orders, err := delayed.Open(ctx, client, "orders", kryo.New[string]())
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	if _, err := orders.Offer(ctx, "order-42", 30*time.Minute); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 
 	inspector := web.New(client, web.Options{Decoder: jar.NewDecoder(nil)})

@@ -122,8 +122,7 @@ func (g findingGroup) LinkTo(queue string) link {
 	if g.Topic == admin.TopicRepeat {
 		return queueLink(queue).With("state", repeatsTab)
 	}
-	state, _ := stateNamed(admin.State(g.Topic))
-	return state.in(queueLink(queue))
+	return stateNamed(admin.State(g.Topic)).in(queueLink(queue))
 }
 
 // groupFindings returns the most severe first.

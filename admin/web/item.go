@@ -56,7 +56,7 @@ func (in *Inspector) showItem(r *request) error {
 		return err
 	}
 	p.clock, p.Item, p.Ref = clock{stats.Now, r.zone}, item, item.Ref()
-	p.State, _ = stateNamed(item.State)
+	p.State = stateNamed(item.State)
 	p.Link, p.Tab = itemLink(p.Name, p.Ref), p.State.in(queueLink(p.Name))
 	p.Item.Error, p.Item.Position = shorten(item.Error, maxShown), item.Position+1
 	p.Payload, p.Dump, p.Dumped = in.detailOf(item.Payload), hexDump(item.Payload), min(len(item.Payload), maxDumped)

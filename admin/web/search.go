@@ -33,7 +33,7 @@ type condition struct {
 func (in *Inspector) searchOf(r *request, queue *admin.Queue) (search, error) {
 	var s search
 	name, err := r.choice("state", stateNames())
-	s.State, _ = stateNamed(admin.State(name))
+	s.State = stateNamed(admin.State(name))
 	s.Link = s.State.in(queueLink(queue.Name()))
 	for _, field := range searchFields {
 		s.Link = s.Link.With(field.name, r.query.Get(field.name))

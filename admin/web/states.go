@@ -55,9 +55,10 @@ var states = []state{
 	},
 }
 
-func stateNamed(name admin.State) (state, bool) {
+// stateNamed returns the pending state for a name that is no state's.
+func stateNamed(name admin.State) state {
 	i := slices.IndexFunc(states, func(s state) bool { return s.Name == name })
-	return states[max(i, 0)], i >= 0
+	return states[max(i, 0)]
 }
 
 func stateNames() (names []string) {
