@@ -92,7 +92,7 @@ func (c *checkup) orderList(ctx context.Context, q *store.Queue, stats store.Sta
 		c.add(SeverityError, TopicOrderList, fmt.Sprintf("the order list's length is %d and the timeout set's is %d, as after an eviction", stats.Listed, stats.Pending), advice)
 		return nil
 	}
-	stray, err := listsAStray(ctx, q)
+	stray, err := listsAStray(ctx, q, stats.Listed)
 	if stray {
 		c.add(SeverityError, TopicOrderList, "the order list holds other entries than the timeout set", advice)
 	}
@@ -101,21 +101,19 @@ func (c *checkup) orderList(ctx context.Context, q *store.Queue, stats store.Sta
 
 // listsAStray looks for an orphan or a duplicate. A list of the right length with neither
 // holds exactly the pending entries.
-func listsAStray(ctx context.Context, q *store.Queue) (bool, error) {
-	seed, met, falseDuplicates := maphash.MakeSeed(), map[uint64]bool{}, 0
+func listsAStray(ctx context.Context, q *store.Queue, length int) (bool, error) {
+	seed, met, falseDuplicates := maphash.MakeSeed(), newHashSet(length), 0
 	for page, err := range q.Audit(ctx, false) {
 		if err != nil || page.Orphans > 0 {
 			return err == nil, err
 		}
 		for _, entry := range page.Pending {
-			hash := maphash.String(seed, entry)
-			if met[hash] && falseDuplicates < maxFalseDuplicates {
+			if met.add(maphash.String(seed, entry)) && falseDuplicates < maxFalseDuplicates {
 				if twice, err := q.ListedTwice(ctx, entry); twice || err != nil {
 					return twice, err
 				}
 				falseDuplicates++
 			}
-			met[hash] = true
 		}
 	}
 	return false, nil
