@@ -64,8 +64,9 @@ func (a *action) inTurns(ctx context.Context, remove removal) error {
 	var hasTurn bool
 	var nextSort time.Time
 	return a.inCalls(ctx, pendingPerCall, func(call context.Context, targets []target) (int, error) {
+		sent := time.Now()
 		outcomes, sortWanted, err := remove(call, targets, hasTurn)
-		handled, changed := 0, 0
+		took, handled, changed := time.Since(sent), 0, 0
 		hasTurn = false
 		for _, outcome := range outcomes {
 			switch {
@@ -81,6 +82,11 @@ func (a *action) inTurns(ctx context.Context, remove removal) error {
 		}
 		if a.record(handled, changed); err != nil {
 			return handled, err
+		}
+		if handled == 1 && len(targets) > 1 {
+			// It scanned the list for one item. Such a call starts no rest in Redis, and
+			// many in a row would make due items late.
+			backoff.Sleep(ctx, took)
 		}
 		if left := a.targets.length - targets[0].index; sortWanted && left > worthASort && !a.KeepOrder && time.Now().After(nextSort) {
 			started := time.Now()

@@ -91,7 +91,7 @@ func (s shell) file(content string) string {
 }
 
 func TestAPasswordFromAVariableOrAFile(t *testing.T) {
-	socket := filepath.Join(te.Must(os.MkdirTemp("", "rdelay")), "socket") // t.TempDir may be too long for one
+	socket := filepath.Join(te.Must(os.MkdirTemp("", "rdelay")), "socket") //nolint:usetesting // t.TempDir may be too long for one
 	t.Cleanup(func() { os.RemoveAll(filepath.Dir(socket)) })
 	s, server := onServer(t, redisserver.WithConfig("unixsocket "+socket))
 	te.OK(t, s.rdb.ConfigSet(s.ctx, "requirepass", "UTC").Err())

@@ -60,7 +60,8 @@ func (in *incident) next() string {
 func (in *incident) nextCommand() *exec.Cmd {
 	cmd := exec.CommandContext(in.ctx, "sh", "-c", "exec "+in.commands[0])
 	cmd.Dir, in.commands = in.dir, in.commands[1:]
-	cmd.Env = append(in.command().Env, "NEW_URL="+in.newURL, "PATH="+filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"))
+	cmd.Env = in.command().Env
+	cmd.Env = append(cmd.Env, "NEW_URL="+in.newURL, "PATH="+filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"))
 	return cmd
 }
 
