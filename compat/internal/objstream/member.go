@@ -8,23 +8,25 @@ type member struct {
 }
 
 // eachMember visits the members of the object of class c whose body is at pos,
-// and returns the body's end.
+// and returns the body's end. With a nil visit, it only finds the end.
 func (r *reader) eachMember(c *class, pos int, visit func(member)) int {
 	if c.super != nil && c.kind != externalizableClass {
 		pos = r.eachMember(c.super, pos, visit)
 	}
 	for _, f := range c.fields {
-		var v value
+		m := member{owner: c, field: f}
 		if f.code == objectCode {
-			v = r.value(pos)
+			m.value = r.value(pos)
 		} else {
-			v = r.primitive(f.code, pos)
+			m.value = r.primitive(f.code, pos)
 		}
 		if r.err != nil {
 			return pos
 		}
-		visit(member{c, f, v})
-		pos = v.next
+		if visit != nil {
+			visit(m)
+		}
+		pos = m.next
 	}
 	if c.kind != writeObjectClass && c.kind != externalizableClass {
 		return pos
@@ -33,7 +35,7 @@ func (r *reader) eachMember(c *class, pos int, visit func(member)) int {
 	for item := r.item(end); !item.last; item = r.item(end) {
 		end = item.next
 	}
-	if r.err == nil {
+	if r.err == nil && visit != nil {
 		visit(member{owner: c, value: value{form: customForm, body: pos, end: end}})
 	}
 	return end + 1

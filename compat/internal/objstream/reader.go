@@ -168,7 +168,7 @@ func (r *reader) scanBody(v value) int {
 
 	switch {
 	case v.form == objectForm:
-		return r.eachMember(v.class, v.body, func(member) {})
+		return r.eachMember(v.class, v.body, nil)
 	case v.form == stringForm && r.format == Serialization:
 		r.take(v.n)
 	case v.form == stringForm, v.form == enumForm && r.format == River:
@@ -203,6 +203,9 @@ func (r *reader) name() string {
 			v = r.header(int(target.start))
 			v.end = int(target.end)
 		}
+	case v.form == stringForm && r.scanning: // as in value, which would read the header again
+		v.end = r.scanBody(v)
+		next, r.handles.at(r.handles.add(start)).end = v.end, uint32(v.end)
 	case v.form == stringForm:
 		v = r.value(start)
 		next = v.next
