@@ -74,7 +74,7 @@ func TestDamageIsRefused(t *testing.T) {
 	for format, wrap := range wrappers {
 		codec := wrap(compat.Bytes())
 		payload := encode(t, codec, sample(rand.New(rand.NewPCG(3, 4)), 400))
-		for size := range len(payload) {
+		for size := range payload {
 			if _, err := codec.Decode(payload[:size]); err == nil {
 				t.Fatalf("%v: the first %d of %d bytes decode", format, size, len(payload))
 			}
@@ -200,7 +200,7 @@ func FuzzDecode(f *testing.F) {
 			plain, err := codec.Decode(payload)
 			if err != nil {
 				// Detect adds up a block's lengths by itself, and must agree with the library.
-				if format == detected && format == compat.FormatSnappy && !strings.Contains(err.Error(), "WithMaxSize") {
+				if format == compat.FormatSnappy && detected == compat.FormatSnappy && !strings.Contains(err.Error(), "WithMaxSize") {
 					t.Errorf("%q is taken for %v: %v", payload, format, err)
 				}
 				continue

@@ -98,10 +98,13 @@ func (d *decoder) copy(t *schema.Type, c class, o object, v reflect.Value) error
 	d.copying++
 	err := d.reread(t, first, c, v)
 	d.copying--
-	if err == nil && d.spend(1, uintptr(d.pos()-int(o.start))) == nil {
+	if err != nil {
+		return err
+	}
+	if d.spend(1, uintptr(d.pos()-int(o.start))); d.err == nil {
 		d.seek(next)
 	}
-	return cmp.Or(err, d.err)
+	return d.err
 }
 
 // reread picks a type that suits both places. The bytes depend on the generic
@@ -136,9 +139,8 @@ func impliesAlike(a, b *schema.Type, depth int) bool {
 }
 
 // spend counts n things of a size against the limit on copies.
-func (d *decoder) spend(n int, size uintptr) error {
+func (d *decoder) spend(n int, size uintptr) {
 	if d.budget -= int64(n) * int64(max(size, schema.MinCopyCost)); d.budget < 0 {
 		d.fail(schema.ErrCopies)
 	}
-	return d.err
 }

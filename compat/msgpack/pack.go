@@ -41,6 +41,7 @@ func packNode(enc *msgpack.Encoder, n databind.Node) (err error) {
 		err = enc.EncodeArrayLen(len(n.Items))
 	case databind.Object:
 		err = enc.EncodeMapLen(len(n.Items) / 2)
+	case databind.End: // only a lexer makes one
 	}
 	for i := 0; err == nil && i < len(n.Items); i++ {
 		err = packNode(enc, n.Items[i])

@@ -46,19 +46,15 @@ func describeJDK(format Format) map[string]*class {
 	classes := make(map[string]*class)
 	// A field is its type and its name, as in Java.
 	add := func(name string, uid int64, kind classKind, super string, fields ...string) {
-		parse := func(text string) (field, string) {
+		parse := func(text string) field {
 			declared, name, _ := strings.Cut(text, " ")
-			return field{name, primitiveCode(declared)}, signature(declared)
+			return field{name, primitiveCode(declared)}
 		}
-		slices.SortFunc(fields, func(a, b string) int {
-			x, _ := parse(a)
-			y, _ := parse(b)
-			return format.compare(x, y)
-		})
+		slices.SortFunc(fields, func(a, b string) int { return format.compare(parse(a), parse(b)) })
 		c := &class{name: name, uid: uid, kind: kind, super: classes[super]}
 		for _, text := range fields {
-			f, declared := parse(text)
-			c.fields, c.signatures = append(c.fields, f), append(c.signatures, declared)
+			declared, _, _ := strings.Cut(text, " ")
+			c.fields, c.signatures = append(c.fields, parse(text)), append(c.signatures, signature(declared))
 		}
 		classes[name] = c
 	}

@@ -54,7 +54,7 @@ func New(goType reflect.Type, rules Rules) (*Schema, error) {
 	if s.Root, err = b.build(goType, splitOptions(rules.Tag), place{raw: true}); err != nil {
 		return nil, err
 	}
-	for i := 0; i < len(b.classes); i++ { // building one can list more
+	for i := 0; i < len(b.classes); i++ { //nolint:intrange // building one can list more
 		class := b.classes[i]
 		t, err := b.build(reflect.TypeOf(class), nil, place{open: true})
 		if err != nil {

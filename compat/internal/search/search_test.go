@@ -13,7 +13,7 @@ func TestInValue(t *testing.T) {
 	}
 	for text, want := range map[string]bool{
 		"2500": true, "2.5e3": true, "7.0": true, "9007199254740993": true, "coup": true, "shop.Order": true,
-		"250": false, "07": false, " 7": false, "9007199254740992": false, "total": false, "null": false,
+		"250": false, "07": false, "+7": false, "9007199254740992": false, "total": false, "null": false,
 	} {
 		if got := New(text).InValue(object); got != want {
 			t.Errorf("%q: got %t", text, got)
