@@ -50,6 +50,10 @@ linters:
     presets:
       # Closing and printing have no useful answer to an error.
       - std-error-handling
+    rules:
+      # It cannot follow the generic interface through which package sealed reaches a box.
+      - linters: [unused]
+        source: '\b(box|scheduleBox|Box)\b'
 
 issues:
   max-issues-per-linter: 0

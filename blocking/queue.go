@@ -21,9 +21,9 @@ import (
 //
 // A method that finds an item but cannot decode it returns a
 // [*rdelay.DecodeError], which holds the payload.
-type Queue[T any] struct{ box[T] } //nolint:unused // package sealed reaches it through a promoted method
+type Queue[T any] struct{ box[T] }
 
-type box[T any] = sealed.Box[*handle.Queue[T]] //nolint:unused // embedded in Queue
+type box[T any] = sealed.Box[*handle.Queue[T]]
 
 // Open returns the queue whose Redis key is name. It fails if Redis cannot be
 // reached or the key is not a list. ctx bounds only this call.

@@ -12,7 +12,7 @@ import (
 )
 
 // beforeColon panics if there is no colon.
-var beforeColon = delayed.WithKeyFunc(func(value string) string { return value[:strings.Index(value, ":")] })
+var beforeColon = delayed.WithKeyFunc(func(value string) string { return value[:strings.Index(value, ":")] }) //nolint:gocritic // the panic is tested
 
 func TestAKeyFunctionGivesEachOfferItsKey(t *testing.T) {
 	e := te.New(t)

@@ -22,8 +22,8 @@ func goBlocks(page string) (blocks []string) {
 }
 
 func TestThePageShowsTheTestedCode(t *testing.T) {
-	source := read("recipes.go")
-	te.Equal(t, "the page's code", "\n"+strings.Join(goBlocks("../../docs/recipes.md"), "\n"), source[strings.Index(source, "\nfunc "):])
+	_, functions, _ := strings.Cut(read("recipes.go"), "\nfunc ")
+	te.Equal(t, "the page's code", strings.Join(goBlocks("../../docs/recipes.md"), "\n"), "func "+functions)
 }
 
 func TestTheReadmesProgramClosesAnOrder(t *testing.T) {

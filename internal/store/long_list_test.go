@@ -17,9 +17,9 @@ import (
 // longList is long enough that a removal in its middle needs a turn.
 const longList = 50_000
 
-// fill offers one item for each due time, and returns their IDs.
-func (f fixture) fill(count int, due func(i int) store.Score) (ids []store.ID) {
-	edits := make([]store.Edit, count)
+// fill offers a long list of items, and returns their IDs.
+func (f fixture) fill(due func(i int) store.Score) (ids []store.ID) {
+	edits := make([]store.Edit, longList)
 	for i := range edits {
 		edits[i] = f.offer(strconv.Itoa(i), "", due(i))
 	}
@@ -56,7 +56,7 @@ func TestRemovalsKeepALongListExact(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
-			ids := f.fill(longList, due)
+			ids := f.fill(due)
 			for round := range 6 {
 				var edits []store.Edit
 				var moved []store.ID
@@ -79,7 +79,7 @@ func TestRemovalsKeepALongListExact(t *testing.T) {
 
 func TestRemovalsInDueOrderShareOnePass(t *testing.T) {
 	f := newFixture(t)
-	ids := f.fill(longList, inOrder)
+	ids := f.fill(inOrder)
 	var edits []store.Edit
 	for i := 1000; i < longList; i += 500 {
 		if i < longList*4/10 || i > longList/2 {
@@ -98,7 +98,7 @@ func TestRemovalsInDueOrderShareOnePass(t *testing.T) {
 
 func TestACallWithoutATurnPassesHalfOfTheList(t *testing.T) {
 	f := newFixture(t)
-	ids := f.fill(longList, inOrder)
+	ids := f.fill(inOrder)
 	at := func(percent int) store.Edit { return cancel(store.Target{ID: ids[longList*percent/100]}) }
 	outcomes := f.call(at(45), at(55), at(46), at(99))
 	te.Equal(t, "done", done(outcomes), []bool{true, false, true, true})
@@ -108,7 +108,7 @@ func TestACallWithoutATurnPassesHalfOfTheList(t *testing.T) {
 
 func TestOnlyCostlyRemovalsWaitForATurn(t *testing.T) {
 	f := newFixture(t)
-	ids := f.fill(longList, inOrder)
+	ids := f.fill(inOrder)
 	at := func(i int) store.Edit { return cancel(store.Target{ID: ids[i]}) }
 	rest := func(length time.Duration) {
 		te.OK(t, f.Redis.HSet(f.Ctx, f.Keys.Removals, "next-turn", f.Now().Add(time.Hour).UnixMicro(), "turn-length", length.Microseconds()).Err())
@@ -133,7 +133,7 @@ func TestNoEditEndsASort(t *testing.T) {
 	for _, rebuild := range []bool{false, true} {
 		f, random := newFixture(t), rand.New(rand.NewPCG(2, 2))
 		anyTime := func(int) store.Score { return inOrder(random.IntN(longList)) }
-		f.fill(longList, anyTime)
+		f.fill(anyTime)
 		if rebuild {
 			te.Must(f.SetOrderList(f.Ctx, store.OrderListOff))
 			te.Must(f.SetOrderList(f.Ctx, store.OrderListRebuilding))
@@ -168,7 +168,7 @@ func TestNoEditEndsASort(t *testing.T) {
 
 func TestCostlyRemovalsAskForASort(t *testing.T) {
 	f, random := newFixture(t), rand.New(rand.NewPCG(3, 3))
-	ids := f.fill(longList, func(int) store.Score { return inOrder(random.IntN(longList)) })
+	ids := f.fill(func(int) store.Score { return inOrder(random.IntN(longList)) })
 	for i, id := range ids[longList/4:][:200] {
 		_, sortWanted, err := f.Edit(f.Ctx, []store.Edit{cancel(store.Target{ID: id})}, store.EditOptions{HasTurn: true})
 		te.OK(t, err)

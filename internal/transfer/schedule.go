@@ -9,7 +9,7 @@ import (
 
 const (
 	atOnce  store.Score = 0
-	unknown             = -1
+	unknown store.Score = -1
 
 	// pollSlots is how many moments of each poll interval the polls gather at, so
 	// that they share round trips.

@@ -13,10 +13,12 @@ import (
 	"github.com/rdelay/rdelay/internal/testbed/firstrelease/protocol"
 )
 
-// What the peer is told and what it reports.
 type (
-	Offer   = protocol.Offer
-	Worker  = protocol.Worker
+	// Offer tells the peer to offer an item.
+	Offer = protocol.Offer
+	// Worker tells the peer how to run a worker.
+	Worker = protocol.Worker
+	// Attempt is what the peer's worker reports.
 	Attempt = protocol.Attempt
 )
 
