@@ -8,8 +8,10 @@ import (
 )
 
 const (
-	atOnce  store.Score = 0
-	unknown store.Score = -1
+	atOnce store.Score = 0
+
+	// unknown stands for a count that has not been read yet.
+	unknown = -1
 
 	// pollSlots is how many moments of each poll interval the polls gather at, so
 	// that they share round trips.
