@@ -12,19 +12,21 @@ const (
 	goRedis = "github.com/redis/go-redis"
 )
 
-// A room is a package with what lies below it. It may import the rooms listed
+// A layer is a package with what lies below it. It may import the layers listed
 // before it, except for those that it shuns.
-type room struct {
+type layer struct {
 	path  string
 	shuns []string
 }
 
-var rooms = []room{
+var layers = []layer{
 	{module + "/compat", []string{goRedis}},
 	{module + "/scripts", []string{goRedis}},
 	{module + "/internal", []string{module + "/compat/"}},
 	{module, nil},
-	{module + "/internal/handle", []string{module + "/compat/"}}, // It makes the root's errors and events.
+	// These two make the root's errors and events.
+	{module + "/internal/handle", []string{module + "/compat/"}},
+	{module + "/internal/runner", []string{module + "/compat/"}},
 	{module + "/blocking", nil},
 	{module + "/blocking/worker", nil},
 	{module + "/delayed", []string{module + "/blocking/worker"}},
@@ -32,6 +34,7 @@ var rooms = []room{
 	{module + "/admin", []string{module + "/compat/"}},
 	{module + "/prom", []string{goRedis}},
 	{module + "/cmd", []string{module + "/internal", module + "/scripts"}},
+	{module + "/examples", []string{module + "/internal", module + "/scripts"}},
 
 	// Test support comes last, so that no product code can import it.
 	{module + "/internal/testbed", nil},
@@ -39,42 +42,42 @@ var rooms = []room{
 	{module + "/integration", nil},
 }
 
-// roomOf returns the index of the innermost room that holds the package, or -1.
-func roomOf(pkg string) int {
+// layerOf returns the index of the innermost layer that holds the package, or -1.
+func layerOf(pkg string) int {
 	found := -1
-	for i, r := range rooms {
+	for i, r := range layers {
 		holds := pkg == r.path || r.path != module && strings.HasPrefix(pkg, r.path+"/")
-		if holds && (found < 0 || len(r.path) > len(rooms[found].path)) {
+		if holds && (found < 0 || len(r.path) > len(layers[found].path)) {
 			found = i
 		}
 	}
 	return found
 }
 
-func TestRoomsImportOnlyEarlierRooms(t *testing.T) {
+func TestLayersImportOnlyEarlierLayers(t *testing.T) {
 	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"/...") {
 		fields := strings.Fields(line)
-		pkg, own := fields[0], roomOf(fields[0])
+		pkg, own := fields[0], layerOf(fields[0])
 		if own < 0 {
-			t.Errorf("%s belongs to no room", pkg)
+			t.Errorf("%s belongs to no layer", pkg)
 			continue
 		}
 		for _, imported := range fields[1:] {
-			shunned := slices.ContainsFunc(rooms[own].shuns, func(prefix string) bool {
+			shunned := slices.ContainsFunc(layers[own].shuns, func(prefix string) bool {
 				return strings.HasPrefix(imported, prefix)
 			})
-			if shunned || roomOf(imported) > own {
+			if shunned || layerOf(imported) > own {
 				t.Errorf("%s must not import %s", pkg, imported)
 			}
 		}
 	}
 }
 
-func TestDelayedLinksNoOptionalLibrary(t *testing.T) {
-	for _, pkg := range goList(t, "-deps", module+"/delayed") {
-		for _, library := range []string{"miniredis", "msgpack", "cobra", "prometheus"} {
+func TestQueuesAndWorkersLinkNoOptionalLibrary(t *testing.T) {
+	for _, pkg := range goList(t, "-deps", module+"/delayed", module+"/blocking/worker") {
+		for _, library := range []string{"miniredis", "msgpack", "cobra", "prometheus", "klauspost/compress", "lz4", "expr-lang", "html/template"} {
 			if strings.Contains(pkg, library) {
-				t.Errorf("importing delayed links %s", pkg)
+				t.Errorf("importing delayed or worker links %s", pkg)
 			}
 		}
 	}
