@@ -117,6 +117,8 @@ func TestBlockedTakesLeaveTheCallersPoolFree(t *testing.T) {
 
 func TestManyTakersShareOneConnectionAndNoItem(t *testing.T) {
 	e := te.NewProxied(t)
+	// go-redis may or may not dial another connection for a pipeline.
+	e.Client = e.NewClient(e.Connect(&redis.Options{Addr: e.Proxy.Addr(), PipelinePoolSize: -1}))
 	values := numbers(2000)
 	q := open(e, "q", values[:1000]...)
 	taken := make([]string, len(values))
