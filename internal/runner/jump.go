@@ -71,7 +71,6 @@ func (rt *route) beforeJump(ctx context.Context, to time.Time) (err error) {
 			lim.credit.since = now
 		}
 		lim.credit.items = items
-		lim.resets++
 	}
 	return err
 }

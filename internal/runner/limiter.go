@@ -35,7 +35,6 @@ type limiter struct {
 	asking   int  // requests for permits that involve it
 	closed   bool // Redis has no permit until the timer fires
 	timer    *time.Timer
-	resets   int // of closed, which outdate an answer that is on its way
 	failures int
 
 	credit credit // only on a test's clock
@@ -129,7 +128,6 @@ func (lim *limiter) reopen() {
 		lim.timer.Stop()
 	}
 	lim.closed = false
-	lim.resets++
 	lim.open()
 }
 
@@ -227,9 +225,10 @@ func (l *Lane) askForPermits(free int) (held int) {
 
 // takePermits asks Redis, and reports whether it got any.
 func (l *Lane) takePermits(lim *limiter, wanted int) bool {
+	defer lim.session.Clock.Hold()()
 	r := l.runner
 	r.mu.Lock()
-	resets, maxAge := lim.resets, lim.maxAge()
+	maxAge := lim.maxAge()
 	if clock := lim.session.Clock; clock != nil {
 		maxAge = lim.credit.maxAge(clock.Now())
 	}
@@ -257,7 +256,7 @@ func (l *Lane) takePermits(lim *limiter, wanted int) bool {
 		lim.add(got.Count, now.Add(lim.lifetime()-min(got.Age, lim.maxAge())))
 		lim.credit.items -= got.Count
 	}
-	if got.Wait > 0 && resets == lim.resets {
+	if got.Wait > 0 {
 		lim.credit = credit{since: now.Add(got.Wait)}
 		lim.closeFor(got.Wait + rand.N(min(lim.maxAge()/2, maxJitter)+1))
 	}

@@ -18,6 +18,8 @@ var clocks sync.Map // by address
 
 // Clock is a test server's time. A nil Clock is the real one.
 type Clock struct {
+	still sync.RWMutex // locked while the clock moves
+
 	mu        sync.Mutex
 	now       time.Time
 	followers map[*Follower]struct{}
@@ -74,9 +76,20 @@ func (c *Clock) Follow(f Follower) (stop func()) {
 	}
 }
 
+// Hold keeps a jump from starting until release is called, so that Redis answers a
+// call at the time that the caller saw.
+func (c *Clock) Hold() (release func()) {
+	if c == nil {
+		return func() {}
+	}
+	c.still.RLock()
+	return c.still.RUnlock
+}
+
 // Jump moves the clock on, has moveServer do the same for Redis, and returns once
 // every follower has caught up.
 func (c *Clock) Jump(ctx context.Context, d time.Duration, moveServer func(to time.Time)) (err error) {
+	c.still.Lock()
 	to := c.Now().Add(d)
 	for _, f := range c.following() {
 		if f.BeforeJump != nil {
@@ -87,6 +100,7 @@ func (c *Clock) Jump(ctx context.Context, d time.Duration, moveServer func(to ti
 	c.now = to
 	moveServer(to)
 	c.mu.Unlock()
+	c.still.Unlock()
 	for _, f := range c.following() {
 		if f.AfterJump != nil {
 			err = errors.Join(err, f.AfterJump(ctx))
