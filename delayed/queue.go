@@ -24,10 +24,14 @@ import (
 // Queue is a delayed queue of values. It is safe for concurrent use, and any
 // number of Go and Java processes may have the same queue open.
 type Queue[T any] struct {
-	h      *handle.Queue[T]
-	ready  *blocking.Queue[T]
-	editor func() *editor.Editor // made at first use, since most of many queues are idle
+	h     *handle.Queue[T]
+	ready *blocking.Queue[T]
+	*lazyEditor
 }
+
+// lazyEditor makes a queue's editor at first use, since most of many queues are idle.
+// It is a pointer in Queue, which a func field would make incomparable.
+type lazyEditor struct{ editor func() *editor.Editor }
 
 // Open returns the named queue. The name is the one that Java passes to
 // getBlockingQueue, after any NameMapper.
@@ -63,7 +67,7 @@ func (q *Queue[T]) start(ctx context.Context, options []Option) error {
 			return fmt.Errorf("cannot have offers confirmed: %w", err)
 		}
 	}
-	q.editor = sync.OnceValue(func() *editor.Editor { return q.h.NewEditor(c.durability) })
+	q.lazyEditor = &lazyEditor{sync.OnceValue(func() *editor.Editor { return q.h.NewEditor(c.durability) })}
 	q.h.Observe(rdelay.OpenEvent{Queue: q.h.Name})
 	if c.noTransfer {
 		return nil
