@@ -5,6 +5,8 @@ package production
 import (
 	"math"
 	"runtime"
+	"runtime/pprof"
+	"strings"
 	"unsafe"
 
 	"github.com/rdelay/rdelay"
@@ -24,9 +26,24 @@ func (tr *traffic) footprint() footprint {
 		runtime.GC()
 		var memory runtime.MemStats
 		runtime.ReadMemStats(&memory)
-		least = footprint{min(least.goroutines, runtime.NumGoroutine()), min(least.heapKiB, (int(memory.HeapAlloc)-tr.bookkeeping())>>10)}
+		least = footprint{min(least.goroutines, lastingGoroutines()), min(least.heapKiB, (int(memory.HeapAlloc)-tr.bookkeeping())>>10)}
 	}
 	return least
+}
+
+// lastingGoroutines leaves out the two that watch the worker's ready list, which are
+// gone for a second after each fault. A third one counts.
+func lastingGoroutines() int {
+	var dump strings.Builder
+	_ = pprof.Lookup("goroutine").WriteTo(&dump, 2) // a Builder cannot fail
+	stacks := strings.Split(dump.String(), "\n\n")
+	watching := 0
+	for _, stack := range stacks {
+		if strings.Contains(stack, ".watchReadyList") || strings.Contains(stack, ".AwaitReady") {
+			watching++
+		}
+	}
+	return len(stacks) - min(watching, 2)
 }
 
 // bookkeeping returns the bytes of the test's own records, which do grow.
