@@ -17,7 +17,7 @@ import (
 // false may then mean that the first call worked.
 //
 // Concurrent cancels share a call to Redis. In the middle of a long queue they also
-// share a pass over its order list, and may wait for one; see docs/performance.md.
+// share a pass over its order list, and may wait for one; see docs/cancelling.md.
 func (q *Queue[T]) Cancel(ctx context.Context, id ID) (bool, error) {
 	return q.cancel(ctx, id.target)
 }
