@@ -17,7 +17,7 @@ const (
 	barPitch, groupGap  = 14, 10
 )
 
-var colors = map[contender]string{ours: "#2f81f7", first: "#79b8ff", redisson: "#e0722b", bullMQ: "#a371f7", plain: "#2da58e", floor: "#9aa4af"}
+var colors = map[contender]string{ours: "#2f81f7", redisson: "#e0722b", bullMQ: "#a371f7", plain: "#2da58e", floor: "#9aa4af"}
 
 type chart struct {
 	bytes.Buffer

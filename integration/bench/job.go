@@ -14,14 +14,13 @@ type contender string
 
 const (
 	ours     contender = "rdelay"
-	first    contender = "first-release"
 	redisson contender = "redisson"
 	bullMQ   contender = "bullmq"
 	plain    contender = "plain"
 	floor    contender = "floor"
 )
 
-var everyone = []contender{ours, first, redisson, bullMQ, plain, floor}
+var everyone = []contender{ours, redisson, bullMQ, plain, floor}
 
 // session is a contender, connected to one Redis.
 type session interface {

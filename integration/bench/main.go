@@ -1,4 +1,4 @@
-// Bench runs rdelay, its first release, Redisson, BullMQ, the plain way and the floor on the
+// Bench runs rdelay, Redisson, BullMQ, the plain way and the floor on the
 // same work, each on a fresh Redis, and prints Markdown tables. From the repository's root:
 //
 //	go -C integration/bench run . -scenarios '^drain' -contenders rdelay -repeat 5 -cpuprofile cpu.prof

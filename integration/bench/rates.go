@@ -88,7 +88,7 @@ func consuming(acknowledge bool) work {
 		if err := t.preloadReady(ctx, items); err != nil {
 			return err
 		}
-		if t.who != bullMQ && t.who != first { // whose peers count instead
+		if t.who != bullMQ { // whose peer counts instead
 			if err := t.push(ctx, pills(consumers)...); err != nil {
 				return err
 			}

@@ -75,7 +75,7 @@ func scenarios() []scenario {
 		{"offer-64", throughputTable, "Offer from 64 callers", withFloor, offering(64, 2*s)},
 		{"offer-keyed-64", throughputTable, "Keyed offers from 64 callers", withBull, offeringAs(job{producers: 64, offerFor: 3 * s, keyed: true})},
 		{"take-64", throughputTable, "Take from 64 callers", []contender{ours, redisson, floor}, consuming(false)},
-		{"worker-64", throughputTable, "64 no-op handlers, against Redisson's take", []contender{ours, first, redisson, bullMQ}, consuming(true)},
+		{"worker-64", throughputTable, "64 no-op handlers, against Redisson's take", []contender{ours, redisson, bullMQ}, consuming(true)},
 		{"group-100", throughputTable, "64 no-op handlers over 100 queues", alone, consumingMany},
 		{"busy-offer", throughputTable, "Offer from 8 callers in a busy process", []contender{ours, plain}, offeringWhileBusy},
 		{"busy-worker", throughputTable, "8 no-op handlers in a busy process", alone, workingWhileBusy},

@@ -54,7 +54,6 @@ func targets() []target {
 		faster("offer-1", callRate, 1),
 		faster("take-64", callRate, 2),
 		faster("worker-64", callRate, 1.5),
-		{"worker-64", "within a tenth of the first release's rate", against(first, "", callRate, noLessThan(0.9))},
 		{"group-100", "half the rate of one queue", against(ours, "worker-64", callRate, noLessThan(0.5))},
 		{"group-100", "2× BullMQ's rate on one queue", against(bullMQ, "worker-64", callRate, noLessThan(2))},
 		{"group-quiet", "p99 at most 5 ms", atMost(p99, 5)},

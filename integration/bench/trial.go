@@ -13,7 +13,6 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rdelay/rdelay"
-	"github.com/rdelay/rdelay/internal/testbed/firstrelease"
 	"github.com/rdelay/rdelay/internal/testbed/javapeer"
 	"github.com/rdelay/rdelay/internal/testbed/redisserver"
 )
@@ -101,8 +100,6 @@ func (b *bench) connect(who contender, server *redisserver.Server, lifetime *cle
 	case redisson:
 		s := redissonSession{b.jvm}
 		return s, s.connect(server.Addr())
-	case first:
-		return &firstSession{peer: firstrelease.Start(lifetime, server.Addr()), lifetime: lifetime}, nil
 	case bullMQ:
 		return b.node, b.node.connect(server.Addr())
 	case plain:

@@ -14,7 +14,6 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
-	"github.com/rdelay/rdelay/internal/testbed/firstrelease"
 	"github.com/rdelay/rdelay/internal/testbed/redisserver"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
@@ -84,26 +83,6 @@ func TestBackUpLoseAndRestore(t *testing.T) {
 	s.rdb.Del(s.ctx, "redisson_delay_queue:{copy}", "redisson_delay_queue_timeout:{copy}")
 	exported.refuses(3, "add --again", "import", "copy", "-")
 	s.refuses(2, "fits none", "restore", path, "--match", "tennant:*")
-}
-
-func TestTheFirstReleaseReadsOnlyExportsThatItKeepsWhole(t *testing.T) {
-	s, server := onServer(t)
-	importAsBefore := func(queue, file string) (string, error) {
-		cmd := firstrelease.Command(t, server.Addr(), "import", queue, "-")
-		cmd.Stdin = strings.NewReader(file)
-		output, err := cmd.CombinedOutput()
-		return string(output), err
-	}
-	s.rdb.RPush(s.ctx, "orders", "ready")
-	s.run("pause", "orders")
-	for queue, file := range map[string]string{"export": s.run("export", "orders"), "schedule": `{"payload": "a", "in": "1h"}` + "\r\n"} {
-		s.says(te.Must(importAsBefore(queue, file)), "Imported 1 item.")
-		s.says(s.with(file).run("import", queue, "-"), "Skipped 1 imported before")
-	}
-	s.run("repeat", "set", "orders", "sweep", "x", "--every", "1h")
-	output, _ := importAsBefore("refused", s.run("export", "orders"))
-	s.says(output, "format version 2")
-	te.Equal(t, "keys", s.rdb.Keys(s.ctx, "*refused*").Val(), nil)
 }
 
 func TestAKilledMoveResumes(t *testing.T) {

@@ -10,18 +10,11 @@ import (
 
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/compat"
-	"github.com/rdelay/rdelay/internal/testbed/firstrelease"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
-func (s *stage) addr() string                  { return s.redis.Options().Addr }
-func (s *stage) admin() *admin.Queue           { return te.Must(admin.Open(s.client, s.name)) }
-func (s *stage) stats() admin.Stats            { return te.Must(s.admin().Stats(s.ctx)) }
-func (s *stage) sideKey(purpose string) string { return compat.PrefixName("rdelay:"+purpose, s.name) }
-
-func (s *stage) openFirst(transfers bool) *firstrelease.Queue {
-	return firstrelease.Start(s, s.addr()).Open(s, s.name, transfers)
-}
+func (s *stage) admin() *admin.Queue { return te.Must(admin.Open(s.client, s.name)) }
+func (s *stage) stats() admin.Stats  { return te.Must(s.admin().Stats(s.ctx)) }
 
 func (s *stage) await(what string, holds func() bool) {
 	s.Helper()

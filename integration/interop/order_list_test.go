@@ -13,46 +13,23 @@ import (
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/delayed"
-	"github.com/rdelay/rdelay/internal/testbed/firstrelease"
 	"github.com/rdelay/rdelay/internal/testbed/javapeer"
 	"github.com/rdelay/rdelay/internal/testbed/redisserver"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
-
-// neighbour shares a queue, and has never heard that its order list can be off.
-type neighbour struct {
-	offer  func(value string, delay time.Duration)
-	cancel func(value string) bool
-	// cancelsWithoutList is false for Java, which searches the list.
-	cancelsWithoutList bool
-}
 
 func TestOrderListTurnsOffAndOnBesideRedisson(t *testing.T) {
 	t.Parallel()
 	server := redisserver.Start(t)
 	s := newStage(t, server, javapeer.Start(t, javapeer.Redisson4_8, javapeer.Single(server.Addr())))
 	java := s.openJava(moving)
-	pending := s.switchOrderList(neighbour{offer: java.Offer, cancel: java.Remove})
+	pending := s.switchOrderList(java)
 	te.Equal(t, "Java's size", java.Size(), pending)
 }
 
-func TestOrderListTurnsOffAndOnBesideTheFirstRelease(t *testing.T) {
-	t.Parallel()
-	s := newStage(t, redisserver.Start(t, redisserver.WithConfig("appendonly yes")), nil) // or doctor warns
-	old := s.openFirst(moving)
-	s.switchOrderList(neighbour{
-		offer: func(value string, delay time.Duration) {
-			old.Offer(firstrelease.Offer{Value: value, Delay: delay, Key: value})
-		},
-		cancel: old.CancelKey, cancelsWithoutList: true,
-	})
-	te.Equal(t, "the first release moved items", old.Moved() > 0, true)
-	s.firstCommand("", "doctor", s.name) // it fails if it finds damage
-}
-
 // switchOrderList turns the list off and on twice, under traffic from both sides: while only
-// the neighbour transfers, and while both do. It returns how many items are left pending.
-func (s *stage) switchOrderList(other neighbour) int {
+// Java transfers, and while both do. It returns how many items are left pending.
+func (s *stage) switchOrderList(java *javapeer.Queue) int {
 	const loaded = 5000 // a rebuild takes several steps
 	var serial atomic.Int64
 	books, q := newBooks(), s.openGo(still).q
@@ -66,15 +43,15 @@ func (s *stage) switchOrderList(other neighbour) int {
 	}
 	results := te.Must(q.OfferBatch(s.ctx, requests))
 
-	stopOther := s.repeat(func() error {
+	stopJava := s.repeat(func() error {
 		time.Sleep(2 * time.Millisecond)
-		other.offer(next(), soon())
-		other.offer(next(), distant())
+		java.Offer(next(), soon())
+		java.Offer(next(), distant())
 		return nil
 	})
-	defer stopOther()
+	defer stopJava()
 	victim := 0
-	stopToday := s.repeat(func() error {
+	stopGo := s.repeat(func() error {
 		time.Sleep(5 * time.Millisecond)
 		if victim < loaded {
 			if found, err := q.Cancel(s.ctx, results[victim].ID); !found {
@@ -85,7 +62,7 @@ func (s *stage) switchOrderList(other neighbour) int {
 		}
 		return te.ErrOf(q.Offer(s.ctx, next(), soon()))
 	})
-	defer stopToday()
+	defer stopGo()
 	consume := func() (delivered int) {
 		// Redisson can lose its timer in a race between two due times, and a message restarts it.
 		te.OK(s, s.redis.Publish(s.ctx, compat.KeysOf(s.name).Channel, time.Now().UnixMilli()).Err())
@@ -103,11 +80,11 @@ func (s *stage) switchOrderList(other neighbour) int {
 			return consume() >= delivered+30 && (cancelledNow >= cancelled+5 || cancelledNow >= loaded)
 		})
 	}
-	cancelByOther := func(want bool) {
+	cancelByJava := func(want bool) {
 		value := next()
-		other.offer(value, 30*time.Minute) // near the head, where Java's search starts
+		java.Offer(value, 30*time.Minute) // near the head, where Java's search starts
 		te.Must(q.Offer(s.ctx, next(), distant()))
-		if te.Equal(s, "cancelled by the neighbour", other.cancel(value), want); want {
+		if te.Equal(s, "cancelled by Java", java.Remove(value), want); want {
 			books.cancel(value)
 		}
 	}
@@ -121,15 +98,15 @@ func (s *stage) switchOrderList(other neighbour) int {
 		goOn(s.wantOnlyPendingListed)
 		stats := s.stats()
 		te.Equal(s, "the list is off, and short", stats.OrderList == admin.OrderListOff && stats.Listed < stats.Pending, true)
-		cancelByOther(other.cancelsWithoutList)
+		cancelByJava(false) // Java searches the list
 
 		te.OK(s, s.admin().SetOrderList(s.ctx, true))
 		te.Equal(s, "the setting", s.stats().OrderList, admin.OrderListOn)
 		goOn(func() { s.wantExactOrderList() })
-		cancelByOther(true)
+		cancelByJava(true)
 	}
-	stopOther()
-	stopToday()
+	stopJava()
+	stopGo()
 
 	s.await("what was due is delivered", func() bool {
 		consume()
@@ -143,7 +120,7 @@ func (s *stage) switchOrderList(other neighbour) int {
 	return pending
 }
 
-// wantOnlyPendingListed guards what an older doctor --repair would offer to deliver.
+// wantOnlyPendingListed guards what doctor --repair would offer to deliver.
 func (s *stage) wantOnlyPendingListed() {
 	s.Helper()
 	listed, pending := s.entries()

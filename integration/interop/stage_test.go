@@ -1,6 +1,6 @@
 //go:build integration
 
-// Package interop_test shares queues with real Redisson, and with rdelay's first release.
+// Package interop_test shares queues with real Redisson.
 package interop_test
 
 import (

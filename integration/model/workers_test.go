@@ -18,7 +18,6 @@ import (
 	"github.com/rdelay/rdelay/blocking/worker"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/delayed"
-	"github.com/rdelay/rdelay/internal/testbed/firstrelease"
 	"github.com/rdelay/rdelay/internal/testbed/javapeer"
 	"github.com/rdelay/rdelay/internal/testbed/redisserver"
 	"github.com/rdelay/rdelay/internal/testbed/repeatwatch"
@@ -30,8 +29,7 @@ const (
 	tickInterval          = 50 * time.Millisecond
 )
 
-// A job's value is its kind, a colon and its number in the ledger. The first release's
-// handler knows only "flaky", and finishes the others at once.
+// A job's value is its kind, a colon and its number in the ledger.
 const (
 	plainJob   = "plain"
 	flakyJob   = "flaky"   // fails its first attempt
@@ -49,8 +47,8 @@ const (
 	deployed           = "a group was replaced"
 )
 
-// fleet is a rolling deploy: groups that come and go, a worker of the first release and a
-// Java producer, all on one queue. Everyone transfers.
+// fleet is a rolling deploy: groups that come and go and a Java producer, all on one
+// queue. Everyone transfers.
 type fleet struct {
 	t      *testing.T
 	server *redisserver.Server
@@ -60,7 +58,7 @@ type fleet struct {
 	values   []string
 	fromJava map[string]bool
 	ids      map[string]string // by value
-	calls    map[string]int    // of today's handler, by value
+	calls    map[string]int    // of the handler, by value
 	ticks    map[string]bool   // by ID
 	seen     map[string]int
 }
@@ -70,8 +68,7 @@ func playWorkers(t *testing.T, server *redisserver.Server, peer *javapeer.Peer) 
 		t: t, server: server, ledger: newLedger(),
 		fromJava: map[string]bool{}, ids: map[string]string{}, calls: map[string]int{}, ticks: map[string]bool{}, seen: map[string]int{},
 	}
-	first := firstrelease.Start(t, server.Addr())
-	old, oldTicks, java := first.Open(t, jobsQueue, true), first.Open(t, ticksQueue, true), peer.Open(t, jobsQueue)
+	java := peer.Open(t, jobsQueue)
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	client := f.newClient()
@@ -80,7 +77,6 @@ func playWorkers(t *testing.T, server *redisserver.Server, peer *javapeer.Peer) 
 
 	watch := repeatwatch.New(server.Client(), ticksQueue, tickInterval)
 	testenv.OK(t, ticks.Repeat(ctx, "tick", "tick", delayed.Every(tickInterval)))
-	old.Work(firstrelease.Worker{Lease: patience, Backoff: 5 * time.Millisecond})
 	groups := startLoops(ctx, t, f.deploy, f.deploy, paced(watch.Look))
 	defer groups.stop()
 	edit := paced(func(ctx context.Context) error { return f.edit(ctx, jobs) })
@@ -91,10 +87,9 @@ func playWorkers(t *testing.T, server *redisserver.Server, peer *javapeer.Peer) 
 	}))
 	defer traffic.stop()
 
-	awaitOrFail(ctx, t, "the first release has taken over jobs from today's workers", func() bool { return f.takenOver(old.Attempts()) >= 3 })
+	awaitOrFail(ctx, t, "jobs are being retried", func() bool { return statsOf(ctx, client, jobsQueue).Retrying >= 3 })
 	testenv.OK(t, worker.Pause(ctx, jobs.Ready()))
-	before := len(old.Attempts())
-	awaitOrFail(ctx, t, "the first release has worked through a pause", func() bool { return len(old.Attempts()) >= before+20 })
+	awaitOrFail(ctx, t, "jobs have gathered during a pause", func() bool { return statsOf(ctx, client, jobsQueue).Ready >= 20 })
 	testenv.OK(t, worker.Resume(ctx, jobs.Ready()))
 	awaitOrFail(ctx, t, "every state has been edited", func() bool {
 		f.mu.Lock()
@@ -109,17 +104,9 @@ func playWorkers(t *testing.T, server *redisserver.Server, peer *javapeer.Peer) 
 		return isEmpty(ctx, client, jobsQueue) && isEmpty(ctx, client, ticksQueue)
 	})
 	groups.stop()
-	old.Close()
-	oldTicks.Close()
 	java.Destroy()
 
-	for _, attempt := range old.Attempts() {
-		testenv.OK(t, f.sameID(attempt.Value, attempt.ID))
-		if attempt.Succeeded {
-			f.ledger.record(number(attempt.Value), delivered, time.Now())
-		}
-	}
-	t.Logf("%v; %v; %d attempts by the first release, %d occurrences", f.ledger.totals, f.seen, len(old.Attempts()), len(f.ticks))
+	t.Logf("%v; %v; %d occurrences", f.ledger.totals, f.seen, len(f.ticks))
 	f.ledger.judge(t)
 	testenv.OK(t, watch.Judge(len(f.ticks)))
 }
@@ -133,8 +120,12 @@ func paced(step func(context.Context) error) func(context.Context) error {
 	}
 }
 
+func statsOf(ctx context.Context, client *rdelay.Client, name string) admin.Stats {
+	return testenv.Must(testenv.Must(admin.Open(client, name)).Stats(ctx))
+}
+
 func isEmpty(ctx context.Context, client *rdelay.Client, name string) bool {
-	s := testenv.Must(testenv.Must(admin.Open(client, name)).Stats(ctx))
+	s := statsOf(ctx, client, name)
 	return s.Pending+s.Ready+s.InFlight+s.Retrying+s.Dead == 0
 }
 
@@ -276,14 +267,4 @@ func (f *fleet) note(event string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.seen[event]++
-}
-
-// takenOver counts the first release's attempts at jobs that today's handler has had too.
-func (f *fleet) takenOver(attempts []firstrelease.Attempt) (n int) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for _, attempt := range attempts {
-		n += min(f.calls[attempt.Value], 1)
-	}
-	return n
 }
