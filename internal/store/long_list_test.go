@@ -17,6 +17,8 @@ import (
 // longList is long enough that a removal in its middle needs a turn.
 const longList = 50_000
 
+const hourly = "every 1h0m0s"
+
 // fill offers a long list of items, and returns their IDs.
 func (f fixture) fill(due func(i int) store.Score) (ids []store.ID) {
 	edits := make([]store.Edit, longList)
@@ -127,6 +129,24 @@ func TestOnlyCostlyRemovalsWaitForATurn(t *testing.T) {
 	te.OK(t, f.Redis.HSet(f.Ctx, f.Keys.Removals, "next-turn", 0, "turn-length", time.Hour.Microseconds()).Err())
 	te.Equal(t, "the first process waits", te.Must(f.ReserveTurn(f.Ctx)), 0)
 	te.Equal(t, "the second waits for it", te.Must(f.ReserveTurn(f.Ctx)) > 0, true)
+}
+
+func TestARepeatLeavesALongListWhileOthersCancel(t *testing.T) {
+	for name, remove := range map[string]func(fixture) error{
+		"stop":   func(f fixture) error { return te.ErrOf(f.StopRepeat(f.Ctx, "tick")) },
+		"change": func(f fixture) error { return te.ErrOf(f.SetRepeat(f.Ctx, "tick", []byte("new"), hourly)) },
+		"move":   func(f fixture) error { return te.ErrOf(f.MoveOut(f.Ctx, "move", 0, store.FirstBatch)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.fill(func(i int) store.Score { return store.Score(1 + i) })
+			te.Must(f.SetRepeat(f.Ctx, "tick", []byte("old"), hourly))
+			f.fill(inOrder)
+			te.OK(t, f.Redis.HSet(f.Ctx, f.Keys.Removals, "next-turn", f.Now().Add(time.Hour).UnixMicro()).Err())
+			te.OK(t, remove(f))
+			f.checkListed()
+		})
+	}
 }
 
 func TestNoEditEndsASort(t *testing.T) {

@@ -3,8 +3,8 @@
 --#include unlist
 
 local function removeItem(item)
-  local plan = newPlan()
-  planRemoval(plan, item.entry, true)
+  local plan = newPlan(true)
+  planRemoval(plan, item.entry)
   unlistPlanned(plan, { item.entry }, 0)
   unbindTags({ item.tag })
 end
