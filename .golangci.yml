@@ -38,11 +38,6 @@ linters:
               desc: for tests only
             - pkg: github.com/rdelay/rdelay/internal/testbed
               desc: for tests only
-        command:
-          files: ["**/cmd/**"]
-          deny:
-            - pkg: github.com/rdelay/rdelay/scripts
-              desc: the command uses the public API alone
     exhaustive:
       default-signifies-exhaustive: true
     nolintlint:

@@ -12,6 +12,7 @@ import (
 	"github.com/rdelay/rdelay/internal/handle"
 	"github.com/rdelay/rdelay/internal/link"
 	"github.com/rdelay/rdelay/internal/store"
+	"github.com/rdelay/rdelay/internal/timetext"
 )
 
 const followInterval = 200 * time.Millisecond
@@ -139,7 +140,7 @@ func (m *migration) convert(member store.Member) (store.Adoptee, error) {
 var unitNames = map[time.Duration]string{time.Second: "seconds", time.Millisecond: "milliseconds"}
 
 func (m *migration) due(score float64) (store.Score, error) {
-	unit, evident := m.Unit, unitOf(score)
+	unit, evident := m.Unit, timetext.UnitOf(score)
 	if unit == 0 {
 		if evident == 0 {
 			return 0, errors.New("its unit is unclear: it is no time from 2001 to 2286 in Unix seconds or milliseconds, so name the unit")
@@ -152,7 +153,7 @@ func (m *migration) due(score float64) (store.Score, error) {
 	if evident != 0 && evident != unit {
 		return 0, fmt.Errorf("it looks like %s, but the set's scores are taken to be %s", unitNames[evident], unitNames[unit])
 	}
-	due := toMillis(score, unit)
+	due := timetext.ToMillis(score, unit)
 	if score < 0 || due > store.MaxDue {
 		return 0, fmt.Errorf("it is no due time in %s", unitNames[unit])
 	}

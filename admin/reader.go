@@ -150,7 +150,6 @@ func (r *reader) emitScheduled(s scheduled) error {
 	if err != nil {
 		return r.invalid(err)
 	}
-	r.warn("digits", TimeWarning(s.At.text, r.options.Zone))
 	return r.emit(fileItem{Restored: item, delayed: s.In.text != ""}, r.core.Session.Tags.Next())
 }
 

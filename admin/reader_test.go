@@ -112,11 +112,10 @@ func TestABadScheduleIsNamedBeforeAnythingIsWritten(t *testing.T) {
 func TestWhatASheetMayNotHaveMeantIsSaidOnce(t *testing.T) {
 	var warnings []string
 	options := admin.ImportOptions{Zone: shanghai, Warn: func(warning string) { warnings = append(warnings, warning) }}
-	te.Must(load(te.New(t), "payload,at,kye\n1.23457E+15,2027010509,\n1.23458E+15,2027010510,\n", options))
+	te.Must(load(te.New(t), "payload,at,kye\n1.23457E+15,2027-01-05,\n1.23458E+15,2027-01-05,\n", options))
 	te.Equal(t, "warnings", warnings, []string{
 		`line 1: the columns ["kye"] are ignored; a schedule has payload or payload_base64, at or in, and key`,
 		"line 2: 1.23457E+15 is stored as it is, but looks like a number that a spreadsheet has rounded",
-		"line 2: 2027010509 is read as Unix seconds, which is 2034-03-27 02:28:29; for the date, write 2027-01-05 09:00",
 	})
 }
 

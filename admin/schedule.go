@@ -9,6 +9,7 @@ import (
 
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/store"
+	"github.com/rdelay/rdelay/internal/timetext"
 )
 
 // scheduled is a line of a schedule that someone wrote.
@@ -68,9 +69,9 @@ func (s scheduled) due(now time.Time, zone *time.Location) (time.Time, error) {
 	case (s.At.text == "") == (s.In.text == ""):
 		return time.Time{}, errors.New(`it needs either "at" with a time or "in" with a delay`)
 	case s.At.text != "":
-		return ParseTime(s.At.text, zone)
+		return timetext.ParseTime(s.At.text, zone)
 	}
-	delay, err := ParseDelay(s.In.text)
+	delay, err := timetext.ParseDelay(s.In.text)
 	return now.Add(delay), err
 }
 

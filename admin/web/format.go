@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // visible spells out what a browser would hide, replace or obey: control characters,
@@ -57,29 +59,6 @@ func prefix(text string, limit int) string {
 	return strings.Clone(text[:end]) // so that the rest can be freed
 }
 
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return prefix(text, limit) + "…"
-}
-
-// number writes a count as in 1,234,567.
-func number(n int) string {
-	text := strconv.Itoa(n)
-	for i := len(text) - 3; i > 0; i -= 3 {
-		text = text[:i] + "," + text[i:]
-	}
-	return text
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return number(n) + " " + noun
-}
-
 func byteSize(n int) string {
 	switch {
 	case n >= 1<<20:
@@ -87,7 +66,7 @@ func byteSize(n int) string {
 	case n >= 1<<10:
 		return fmt.Sprintf("%.4g KiB", math.Round(float64(n)/(1<<10)*10)/10)
 	}
-	return count(n, "byte")
+	return frontend.Count(n, "byte")
 }
 
 // roundUp returns the top of a chart's axis: an even, round number of at least n.
@@ -101,26 +80,7 @@ func roundUp(n int) int {
 	}
 }
 
-func duration(d time.Duration) string { return spanOf(int64(d.Seconds())) }
-
-// spanOf writes seconds in their two largest units, as in "2h 5m". inspector.js does the same.
-func spanOf(seconds int64) string {
-	units := []struct {
-		name    string
-		seconds int64
-	}{{"y", 365 * 86400}, {"d", 86400}, {"h", 3600}, {"m", 60}, {"s", 1}}
-	for i, unit := range units[:len(units)-1] {
-		if seconds < unit.seconds {
-			continue
-		}
-		text, next := fmt.Sprint(seconds/unit.seconds, unit.name), units[i+1]
-		if rest := seconds % unit.seconds / next.seconds; rest > 0 {
-			text += fmt.Sprint(" ", rest, next.name)
-		}
-		return text
-	}
-	return fmt.Sprint(seconds, "s")
-}
+func duration(d time.Duration) string { return frontend.Seconds(int64(d.Seconds())) }
 
 // clock shows times in the viewer's zone, and relative to Redis's clock.
 type clock struct {
@@ -145,9 +105,9 @@ func (c clock) At(t time.Time) moment {
 		m.Short = t.Format("Jan 2 2006, 15:04")
 	}
 	if m.Seconds > 0 {
-		m.Relative = "in " + spanOf(m.Seconds)
+		m.Relative = "in " + frontend.Seconds(m.Seconds)
 	} else if m.Seconds < 0 {
-		m.Relative = spanOf(-m.Seconds) + " ago"
+		m.Relative = frontend.Seconds(-m.Seconds) + " ago"
 	}
 	return m
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 type itemPage struct {
@@ -45,7 +46,7 @@ func (in *Inspector) showItem(r *request) error {
 	if err != nil {
 		return err
 	}
-	p := itemPage{Name: queue.Name(), Ref: shorten(r.query.Get("id")+r.query.Get("key"), 200), Found: found}
+	p := itemPage{Name: queue.Name(), Ref: frontend.Shorten(r.query.Get("id")+r.query.Get("key"), 200), Found: found}
 	if !found {
 		return in.render(r, page{template: "item", status: http.StatusNotFound, Title: "The item has gone", Content: p})
 	}
@@ -58,7 +59,7 @@ func (in *Inspector) showItem(r *request) error {
 	p.clock, p.Item, p.Ref = clock{stats.Now, r.zone}, item, item.Ref()
 	p.State = stateNamed(item.State)
 	p.Link, p.Tab = itemLink(p.Name, p.Ref), p.State.in(queueLink(p.Name))
-	p.Item.Error, p.Item.Position = shorten(item.Error, maxShown), item.Position+1
+	p.Item.Error, p.Item.Position = frontend.Shorten(item.Error, maxShown), item.Position+1
 	p.Payload, p.Dump, p.Dumped = in.detailOf(item.Payload), hexDump(item.Payload), min(len(item.Payload), maxDumped)
 	p.Actions = in.actionsOn(item.State)
 	return in.render(r, page{template: "item", Title: "An item of " + p.Name, Content: p})

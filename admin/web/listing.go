@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 const (
@@ -53,7 +54,7 @@ func (in *Inspector) rowsOf(queue string, items []admin.Item) []itemRow {
 	for i, item := range items {
 		ref := item.Ref()
 		rows[i] = itemRow{
-			Ref: ref, Key: shorten(item.Key, 100), Error: shorten(item.Error, 200), Time: item.Time, Position: item.Position + 1,
+			Ref: ref, Key: frontend.Shorten(item.Key, 100), Error: frontend.Shorten(item.Error, 200), Time: item.Time, Position: item.Position + 1,
 			Attempts: item.Attempts, Link: itemLink(queue, ref), Preview: in.previewOf(item.Payload),
 		}
 	}
@@ -77,7 +78,7 @@ func (in *Inspector) listingOf(queue *admin.Queue, page admin.Page) listing {
 		Unreadable: page.Unreadable, UnknownFields: strings.Join(page.UnknownFields, " or "),
 	}
 	if page.Cause != nil {
-		l.Cause = shorten(messageOf(page.Cause), 500)
+		l.Cause = frontend.Shorten(messageOf(page.Cause), 500)
 	}
 	for _, item := range page.Items {
 		l.bytes += len(item.Payload)

@@ -12,10 +12,8 @@ import (
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/delayed"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
-
-// textCodec stores a payload as it is typed.
-const textCodec = "text"
 
 type offerForm struct {
 	Name                       string // the queue's
@@ -31,7 +29,7 @@ type offerForm struct {
 
 func (in *Inspector) codecs() []string {
 	if in.options.Encoder == nil {
-		return []string{textCodec}
+		return []string{frontend.TextCodec}
 	}
 	return in.options.Encoder.Codecs()
 }
@@ -44,23 +42,17 @@ func (in *Inspector) showOffer(r *request) error {
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), redisTimeout)
 	defer cancel()
-	first, err := queue.Page(ctx, admin.Selector{States: admin.States()}, admin.PageOptions{Limit: 1})
+	example, err := frontend.Example(ctx, queue)
 	if err != nil {
 		return err
 	}
-	form := offerForm{Name: queue.Name(), Codec: textCodec, When: whenForm{Mode: "in", Zone: r.zone.String()}}
-	for _, item := range first.Items {
-		form.Held = in.detailOf(item.Payload)
-		codec := form.Held.Codec
-		if outer, isJSON := strings.CutSuffix(codec, "json"); isJSON {
-			if codec = outer + textCodec; strings.HasPrefix(string(item.Payload[:1]), `"`) { // Jackson's strings name no class
-				codec = "jackson"
-			}
-		}
-		if slices.Contains(in.codecs(), codec) {
-			if form.Codec = codec; form.Held.Class != "java.lang.String" {
-				form.Class = form.Held.Class
-			}
+	form := offerForm{Name: queue.Name(), Codec: frontend.TextCodec, When: whenForm{Mode: "in", Zone: r.zone.String()}}
+	if example != nil {
+		form.Held = in.detailOf(example)
+	}
+	if codec := frontend.GuessCodec(in.options.Decoder, example); slices.Contains(in.codecs(), codec) {
+		if form.Codec = codec; form.Held.Class != "java.lang.String" {
+			form.Class = form.Held.Class
 		}
 	}
 	form.Obstacle = in.obstacleTo(form)
@@ -72,7 +64,7 @@ func (f offerForm) Example() string {
 	if f.Held.Problem != "" {
 		return ""
 	}
-	return shorten(f.Held.text(), 1000)
+	return frontend.Shorten(f.Held.text(), 1000)
 }
 
 // obstacleTo says why an item like the queue's next one cannot be offered, before the viewer types one.
@@ -101,7 +93,7 @@ func (in *Inspector) offer(r *request) error {
 	}
 	get := r.PostForm.Get
 	form := offerForm{
-		Name: queue.Name(), Codec: cmp.Or(get("codec"), textCodec), Class: strings.TrimSpace(get("class")), Key: get("key"),
+		Name: queue.Name(), Codec: cmp.Or(get("codec"), frontend.TextCodec), Class: strings.TrimSpace(get("class")), Key: get("key"),
 		Replace: get("replace") != "", When: whenFormOf(r),
 		Payload: strings.ReplaceAll(get("payload"), "\r\n", "\n"), // a browser sends every line break as CR LF
 	}
@@ -144,9 +136,9 @@ func (in *Inspector) store(r *request, queue *admin.Queue, form offerForm) (id d
 
 func (in *Inspector) encode(form offerForm) ([]byte, error) {
 	switch {
-	case form.Codec == textCodec && form.Class != "":
+	case form.Codec == frontend.TextCodec && form.Class != "":
 		return nil, errors.New("the codec text stores no objects; empty the class, or choose the queue's codec")
-	case form.Codec == textCodec:
+	case form.Codec == frontend.TextCodec:
 		return []byte(form.Payload), nil
 	case in.options.Encoder == nil:
 		return nil, errors.New("this inspector offers only text")

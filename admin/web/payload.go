@@ -2,16 +2,14 @@ package web
 
 import (
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 const (
@@ -72,7 +70,7 @@ func (in *Inspector) describe(payload []byte, limit int, out *printer) preview {
 		out.bytes(payload)
 	} else {
 		decoded, err := in.options.Decoder.Decode(payload)
-		p.Codec, p.Class = decoded.Codec, shorten(decoded.Class, maxPreview)
+		p.Codec, p.Class = decoded.Codec, frontend.Shorten(decoded.Class, maxPreview)
 		text, isText := decoded.Value.(string)
 		switch {
 		case err == nil && isText:
@@ -85,7 +83,7 @@ func (in *Inspector) describe(payload []byte, limit int, out *printer) preview {
 			out.bytes(payload)
 		}
 		if err != nil {
-			p.Problem = shorten(messageOf(err), 1000)
+			p.Problem = frontend.Shorten(messageOf(err), 1000)
 		}
 	}
 	p.Tokens, p.Cut = out.tokens, out.cut
@@ -205,24 +203,11 @@ func (p *printer) json(scalar any) string {
 	if text, ok := scalar.(string); ok {
 		scalar = prefix(text, max(p.room, 0)+utf8.UTFMax) // still too long, if it was
 	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(scalar) != nil {
+	text, err := frontend.JSON(scalar)
+	if err != nil {
 		return fmt.Sprint(scalar)
 	}
-	// What visible would spell out in Go's way needs JSON's.
-	var escaped strings.Builder
-	for _, r := range strings.TrimSuffix(out.String(), "\n") {
-		if strconv.IsGraphic(r) {
-			escaped.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&escaped, `\u%04x`, unit)
-		}
-	}
-	return escaped.String()
+	return text
 }
 
 func hexDump(payload []byte) string { return hex.Dump(payload[:min(len(payload), maxDumped)]) }

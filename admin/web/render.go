@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 //go:embed templates assets
@@ -20,7 +22,7 @@ var files embed.FS
 // templates has each page, with the layout and the shared parts.
 var templates = sync.OnceValue(func() map[string]*template.Template {
 	shared := template.Must(template.New("layout.html").Funcs(template.FuncMap{
-		"visible": visible, "lines": visibleLines, "number": number, "count": count, "size": byteSize, "duration": duration,
+		"visible": visible, "lines": visibleLines, "number": frontend.Number, "count": frontend.Count, "size": byteSize, "duration": duration,
 		"asset": assetLink, "queueLink": queueLink, "splitCommands": splitCommands,
 	}).ParseFS(files, "templates/layout.html", "templates/parts.html"))
 	pages := map[string]*template.Template{}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
+	"github.com/rdelay/rdelay/internal/timetext"
 )
 
 // searchFields are the parameters that pick items. They have the names of the command's flags.
@@ -45,7 +47,7 @@ func (in *Inspector) searchOf(r *request, queue *admin.Queue) (search, error) {
 	}
 	for _, field := range searchFields {
 		if text := get(field.name); text != "" {
-			s.Conditions = append(s.Conditions, condition{field.label, shorten(text, 200), s.Link.With(field.name, "")})
+			s.Conditions = append(s.Conditions, condition{field.label, frontend.Shorten(text, 200), s.Link.With(field.name, "")})
 		}
 	}
 	if err != nil {
@@ -60,7 +62,7 @@ func (in *Inspector) searchOf(r *request, queue *admin.Queue) (search, error) {
 		return s, badRequest("%.60q is not a time zone, such as Asia/Shanghai.", s.Link.Get("tz"))
 	}
 	if text := get("due-within"); text != "" {
-		within, err := admin.ParseDelay(text)
+		within, err := timetext.ParseDelay(text)
 		if err != nil {
 			return s, err
 		}
@@ -79,7 +81,7 @@ func parseBound(text string, zone *time.Location) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	bound, err := parseTime(text, zone)
+	bound, err := timetext.ParseTime(text, zone)
 	if err == nil && bound.IsZero() { // which would be no bound
 		return time.Unix(0, 0), nil
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // phase is how far a task has come.
@@ -107,7 +108,7 @@ func (in *Inspector) startSelecting(t *task) job {
 		s := &t.status
 		s.Matched, s.Unreadable, s.Sample, s.skew = selection.Matched, selection.Unreadable, in.rowsOf(s.Queue, selection.Sample), skew
 		if selection.Sample = nil; selection.Cause != nil {
-			s.Cause = shorten(messageOf(selection.Cause), 500)
+			s.Cause = frontend.Shorten(messageOf(selection.Cause), 500)
 		}
 		if s.Matched == 0 {
 			t.enter(phaseDone, nil)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/timetext"
 )
 
 // whenForm is the fields that say when items are to fall due.
@@ -22,7 +23,7 @@ func whenFormOf(r *request) whenForm {
 
 func (f whenForm) parse(r *request) (when admin.When, err error) {
 	if f.Mode == "at" {
-		at, err := parseTime(f.Value, r.zone)
+		at, err := timetext.ParseTime(f.Value, r.zone)
 		if err != nil {
 			return when, err
 		}
@@ -31,7 +32,7 @@ func (f whenForm) parse(r *request) (when admin.When, err error) {
 		}
 		when = admin.At(at)
 	} else {
-		delay, err := admin.ParseDelay(f.Value)
+		delay, err := timetext.ParseDelay(f.Value)
 		if err != nil {
 			return when, err
 		}
@@ -43,16 +44,8 @@ func (f whenForm) parse(r *request) (when admin.When, err error) {
 	if f.Spread == "" {
 		return when, nil
 	}
-	spread, err := admin.ParseDelay(f.Spread)
+	spread, err := timetext.ParseDelay(f.Spread)
 	return when.Spread(spread), err
-}
-
-// parseTime refuses digits that have two readings, where the command only warns.
-func parseTime(text string, zone *time.Location) (time.Time, error) {
-	if warning := admin.TimeWarning(text, zone); warning != "" {
-		return time.Time{}, badRequest("Write the time in full: %s.", warning)
-	}
-	return admin.ParseTime(text, zone)
 }
 
 func (f whenForm) String() string {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // emptyFlag is --fail-if-empty.
@@ -56,7 +57,7 @@ move none. On a queue in use, an item that moves on meanwhile may be written twi
 		if wipe(); err != nil {
 			return err
 		}
-		fmt.Fprintf(a.stderr, "Exported %s.\n", count(n, "item"))
+		fmt.Fprintf(a.stderr, "Exported %s.\n", frontend.Count(n, "item"))
 		return lacksOrphans(q.Name(), stats)
 	})
 }
@@ -84,7 +85,7 @@ func (a *app) exportOptions() (options admin.ExportOptions, wipe func()) {
 
 func lacksOrphans(name string, stats admin.Stats) error {
 	if orphans := stats.Listed - stats.Pending; orphans > 0 {
-		return answerNo("the export lacks %s that only the order list holds; run doctor --repair on %q, and export again", count(orphans, "item"), name)
+		return answerNo("the export lacks %s that only the order list holds; run doctor --repair on %q, and export again", frontend.Count(orphans, "item"), name)
 	}
 	return nil
 }
@@ -131,6 +132,6 @@ func (a *app) backup(ctx context.Context, client *rdelay.Client, names []string)
 	if wipe(); err != nil {
 		return err
 	}
-	fmt.Fprintf(a.stderr, "Exported %s of %s.\n", count(n, "item"), count(len(names), "queue"))
+	fmt.Fprintf(a.stderr, "Exported %s of %s.\n", frontend.Count(n, "item"), frontend.Count(len(names), "queue"))
 	return incomplete
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // bulkFlags are those of every command that acts on a selection.
@@ -100,15 +101,15 @@ func (a *app) act(ctx context.Context, q target, ids []string, f *bulkFlags, act
 		defer fmt.Fprintln(a.stderr, cmp.Or(action.onRepeat, "Run it again to finish."))
 	}
 	if f.save != "" && outcome.Changed < selection.Matched {
-		fmt.Fprintf(a.stderr, "%s also holds %s that this did not remove.\n", printable(f.save), count(selection.Matched-outcome.Changed, "item"))
+		fmt.Fprintf(a.stderr, "%s also holds %s that this did not remove.\n", printable(f.save), frontend.Count(selection.Matched-outcome.Changed, "item"))
 	}
 	switch err = errors.Join(err, a.reportOutcome(action, outcome, selection.Unreadable)); {
 	case err != nil:
 		return err
 	case selection.Unreadable > 0:
-		return answerNo("could not tell whether to %s %s", action.verb, count(selection.Unreadable, "item"))
+		return answerNo("could not tell whether to %s %s", action.verb, frontend.Count(selection.Unreadable, "item"))
 	case f.named() && (outcome.Changed == 0 || outcome.Gone+outcome.Left > 0):
-		return answerNo("could not %s %s: too late, unknown or malformed", action.verb, count(max(outcome.Gone+outcome.Left, 1), "item"))
+		return answerNo("could not %s %s: too late, unknown or malformed", action.verb, frontend.Count(max(outcome.Gone+outcome.Left, 1), "item"))
 	}
 	return nil
 }
@@ -153,11 +154,11 @@ func (a *app) preview(selection *admin.Selection, selector admin.Selector, actio
 		}
 	}
 	a.warnAbout(selection.Tally)
-	return cmp.Or(err, badInput("this would %s %s, of %d read; confirm it with --yes", action.verb, count(selection.Matched, "item"), selection.Read))
+	return cmp.Or(err, badInput("this would %s %s, of %d read; confirm it with --yes", action.verb, frontend.Count(selection.Matched, "item"), selection.Read))
 }
 
 func (a *app) reportOutcome(action bulkAction, outcome admin.Outcome, unreadable int) error {
-	sentences := []string{fmt.Sprintf("%s %s.", action.done, count(outcome.Changed, "item"))}
+	sentences := []string{fmt.Sprintf("%s %s.", action.done, frontend.Count(outcome.Changed, "item"))}
 	if outcome.Gone > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d had already gone.", outcome.Gone))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/delayed"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // cancelledJSON is the answer to one cancel.
@@ -63,7 +64,7 @@ func (a *app) cancelEach(ctx context.Context, q target, ids []string, key string
 		err = a.eachArgument(ctx, ids, func(id string) error { return c.byID(ctx, id) })
 	}
 	if err == nil && c.missed > 0 {
-		return answerNo("could not cancel %s: too late, or unknown", count(c.missed, "item"))
+		return answerNo("could not cancel %s: too late, or unknown", frontend.Count(c.missed, "item"))
 	}
 	return err
 }

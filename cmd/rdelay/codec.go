@@ -10,13 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/jar"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
-
-// nullsPassed is how many nulls at the head of a queue are looked past for its codec.
-const nullsPassed = 100
 
 // codecFlag is the values of --codec, --class and --classpath.
 type codecFlag struct {
@@ -57,11 +54,11 @@ func (f *codecFlag) codecFor(ctx context.Context, q target) (compat.Codec[string
 		return f.named(ctx, q)
 	}
 	held, err := heldCodec(ctx, q)
-	if err != nil || held == "" {
+	if err != nil || held == frontend.TextCodec {
 		return encodeFunc(verbatim), err
 	}
 	return encodeFunc(func(text string) ([]byte, error) {
-		if payload := []byte(text); writerOf(payload) == held {
+		if payload := []byte(text); frontend.GuessCodec(bareDecoder(), payload) == held {
 			return payload, nil
 		}
 		advice := "--codec text stores it as it is"
@@ -84,7 +81,7 @@ func (f *codecFlag) named(ctx context.Context, q target) (compat.Codec[string], 
 		}
 	}
 	// A user who may only write can still offer, so a failure to look is no error.
-	if held, err := heldCodec(ctx, q); err == nil && held != "" && !strings.HasPrefix(f.name, held) {
+	if held, err := heldCodec(ctx, q); err == nil && held != frontend.TextCodec && !strings.HasPrefix(f.name, held) {
 		f.warn("the queue holds %s payloads, so its consumers may fail on those of --codec %s", held, f.name)
 	}
 	warnOfJSON := sync.OnceFunc(func() {
@@ -109,39 +106,9 @@ func isJSONObject(text string) bool {
 	return (format == compat.FormatJSON || format == compat.FormatJackson) && strings.HasPrefix(strings.TrimSpace(text), "{")
 }
 
-// heldCodec returns the codec of the queue's next item, or "" if its consumers
-// may well read text. It goes by a null only if it finds nothing else.
-func heldCodec(ctx context.Context, q target) (codec string, err error) {
-	for _, state := range []admin.State{admin.StatePending, admin.StateReady} {
-		nulls := 0
-		for item, err := range q.Items(ctx, state) {
-			if err != nil {
-				return "", err
-			}
-			if codec = writerOf(item.Payload); !compat.IsNull(item.Payload) {
-				return codec, nil
-			}
-			if nulls++; nulls == nullsPassed {
-				break
-			}
-		}
-	}
-	return codec, nil
-}
-
-// writerOf guesses the codec that wrote a payload. It is "" for plain text, JSON and bytes.
-func writerOf(payload []byte) string {
-	decoded, _ := bareDecoder().Decode(payload) // the codec is known even so
-	switch outer, isJSON := strings.CutSuffix(decoded.Codec, "json"); {
-	case isJSON && strings.HasPrefix(*decoded.Text, `"`): // Jackson's strings name no class
-		return outer + "jackson"
-	case decoded.Codec == "text" || decoded.Codec == "json" || decoded.Codec == "unknown":
-		return ""
-	case isJSON:
-		return outer + "text"
-	default:
-		return decoded.Codec
-	}
+func heldCodec(ctx context.Context, q target) (string, error) {
+	example, err := frontend.Example(ctx, q.Queue)
+	return frontend.GuessCodec(bareDecoder(), example), err
 }
 
 // encodeFunc is a codec for the commands that only store.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // findingJSON is a finding for programs.
@@ -54,10 +55,10 @@ It changes nothing without --repair. The exit code is 3 if it finds an error or 
 		}
 		problems := slices.DeleteFunc(findings, func(f admin.Finding) bool { return f.Severity == admin.SeverityNote })
 		if len(problems) > 0 {
-			return answerNo("found %s", count(len(problems), "problem"))
+			return answerNo("found %s", frontend.Count(len(problems), "problem"))
 		}
 		if !a.json {
-			_, err = fmt.Fprintf(a.stdout, "Checked %s, and found no problem.\n", count(len(names), "queue"))
+			_, err = fmt.Fprintf(a.stdout, "Checked %s, and found no problem.\n", frontend.Count(len(names), "queue"))
 		}
 		return err
 	})
@@ -88,7 +89,7 @@ func (a *app) repair(ctx context.Context, client *rdelay.Client, findings []admi
 		done, err := q.Repair(ctx, admin.RepairOptions{Progress: progress})
 		wipe()
 		fmt.Fprintf(a.stderr, "Repair of %s: %d listed again, %d set aside, %s removed.\n",
-			printable(q.Name()), done.Relisted, done.SetAside, count(done.Repeats, "duplicate"))
+			printable(q.Name()), done.Relisted, done.SetAside, frontend.Count(done.Repeats, "duplicate"))
 		if err != nil {
 			return err
 		}
@@ -102,7 +103,7 @@ func (a *app) printFindings(findings []admin.Finding) error {
 		if f.Queue == "" {
 			subject = printable(cmp.Or(f.Server, "server"))
 		}
-		text := fmt.Sprintf("%-7s  %s: %s\n%-7s  %s", f.Severity, subject, escape(f.Problem), "", escape(f.Advice))
+		text := fmt.Sprintf("%-7s  %s: %s\n%-7s  %s", f.Severity, subject, frontend.Escape(f.Problem), "", frontend.Escape(f.Advice))
 		if err := report(a, findingJSON(f), text); err != nil {
 			return err
 		}

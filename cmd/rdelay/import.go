@@ -11,6 +11,7 @@ import (
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // importedJSON is the result of an import, or of a restore for one queue.
@@ -121,13 +122,13 @@ func (a *app) importFailed(stored int, err error) error {
 		return answerNo("%w\nIf they were lost, and not cancelled, add --again", err)
 	}
 	if stored > 0 {
-		fmt.Fprintf(a.stderr, "Stopped after %s. Run the same command to resume.\n", count(stored, "item"))
+		fmt.Fprintf(a.stderr, "Stopped after %s. Run the same command to resume.\n", frontend.Count(stored, "item"))
 	}
 	return err
 }
 
 func (a *app) reportImported(queue string, result admin.Imported) error {
-	line := "Imported " + count(result.Stored, "item")
+	line := "Imported " + frontend.Count(result.Stored, "item")
 	if queue != "" {
 		line += " into " + printable(queue)
 	}

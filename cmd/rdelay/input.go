@@ -13,7 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
+	"github.com/rdelay/rdelay/internal/timetext"
 )
 
 // interruptible lets Ctrl-C end a read that waits.
@@ -73,19 +74,11 @@ func (f *dueFlags) parse(a *app) (at *time.Time, delay time.Duration, err error)
 		return nil, 0, nil
 	}
 	if f.at == "" {
-		delay, err = admin.ParseDelay(f.in)
+		delay, err = timetext.ParseDelay(f.in)
 		return nil, delay, err
 	}
-	due, err := a.parseTime(f.at)
+	due, err := timetext.ParseTime(f.at, a.zone)
 	return &due, 0, err
 }
 
-// parseTime says which reading it took of digits that have two.
-func (a *app) parseTime(text string) (time.Time, error) {
-	if warning := admin.TimeWarning(text, a.zone); warning != "" {
-		a.warning(warning)
-	}
-	return admin.ParseTime(text, a.zone)
-}
-
-func (a *app) warning(text string) { fmt.Fprintln(a.stderr, "rdelay: warning:", escape(text)) }
+func (a *app) warning(text string) { fmt.Fprintln(a.stderr, "rdelay: warning:", frontend.Escape(text)) }

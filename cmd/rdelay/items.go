@@ -13,6 +13,7 @@ import (
 
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 const (
@@ -105,7 +106,7 @@ func (t *itemTable) write(item admin.Item) error {
 	described := describeItem(t.decoder, item)
 	cells := make([]string, len(t.headings))
 	for i, heading := range t.headings {
-		cells[i] = shorten(t.cell(heading, item, described.payloadJSON), cellWidth)
+		cells[i] = frontend.Shorten(t.cell(heading, item, described.payloadJSON), cellWidth)
 	}
 	fmt.Fprintln(t.table, strings.Join(cells, "\t"))
 	if t.rows++; t.rows%alignedRows == 0 {

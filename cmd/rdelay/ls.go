@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 const defaultLimit = 100
@@ -90,7 +91,7 @@ func (a *app) list(ctx context.Context, q target, ids []string, f *listFlags) er
 		fmt.Fprintf(a.stderr, "No %s.\n", itemsIn(selector.States))
 	}
 	if tally.Unreadable > 0 && f.contains+f.where != "" {
-		return answerNo("the search is incomplete, as it could not read %s", count(tally.Unreadable, "item"))
+		return answerNo("the search is incomplete, as it could not read %s", frontend.Count(tally.Unreadable, "item"))
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 func (a *app) migrateCommand() *cobra.Command {
@@ -63,5 +64,5 @@ func (a *app) migrate(ctx context.Context, q *admin.Queue, source string, option
 	if err = unlessStopped(ctx, options.Follow, err); err != nil && n == 0 {
 		return err
 	}
-	return errors.Join(err, report(a, countJSON{n}, fmt.Sprintf("Moved %s.", count(n, "item"))))
+	return errors.Join(err, report(a, countJSON{n}, fmt.Sprintf("Moved %s.", frontend.Count(n, "item"))))
 }

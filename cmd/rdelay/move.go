@@ -12,6 +12,7 @@ import (
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // movedJSON is the result of a move for one queue.
@@ -93,7 +94,7 @@ func (a *app) moveAll(ctx context.Context, source *rdelay.Client, names []string
 	}
 	if !f.yes {
 		return badInput("this would move %s of %s (%s) out of the source; confirm it with --yes",
-			count(items, "item"), count(len(names), "queue"), shorten(strings.Join(names, ", "), 200))
+			frontend.Count(items, "item"), frontend.Count(len(names), "queue"), frontend.Shorten(strings.Join(names, ", "), 200))
 	}
 
 	left := 0
@@ -107,7 +108,7 @@ func (a *app) moveAll(ctx context.Context, source *rdelay.Client, names []string
 		}
 	}
 	if left > 0 {
-		return answerNo("the source still has %s; run this again once its producers have switched and its workers have finished", count(left, "item"))
+		return answerNo("the source still has %s; run this again once its producers have switched and its workers have finished", frontend.Count(left, "item"))
 	}
 	return nil
 }
@@ -126,11 +127,11 @@ func (a *app) move(ctx context.Context, source, destination *rdelay.Client, name
 	moved, err := from.MoveTo(ctx, to, admin.MoveOptions{Redirect: f.redirect, Progress: progress})
 	if wipe(); err != nil {
 		if !errors.Is(err, rdelay.ErrInvalid) && !errors.Is(err, admin.ErrOtherDestination) {
-			fmt.Fprintf(a.stderr, "Stopped after %s of %s. Run the same command to resume.\n", count(moved.Items, "item"), printable(name))
+			fmt.Fprintf(a.stderr, "Stopped after %s of %s. Run the same command to resume.\n", frontend.Count(moved.Items, "item"), printable(name))
 		}
 		return 0, err
 	}
-	line := fmt.Sprintf("Moved %s of %s.", count(moved.Items, "item"), printable(name))
+	line := fmt.Sprintf("Moved %s of %s.", frontend.Count(moved.Items, "item"), printable(name))
 	if moved.Items+moved.Left == 0 {
 		line += " The source has nothing under that name."
 	}

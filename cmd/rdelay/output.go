@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -10,10 +9,11 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // printable returns users' text as it is if a terminal would show it faithfully,
@@ -26,21 +26,6 @@ func printable(text string) string {
 }
 
 func unprintable(r rune) bool { return !strconv.IsGraphic(r) }
-
-// escape spells each character that a terminal might obey as JSON would.
-func escape(text string) string {
-	var escaped strings.Builder
-	for _, r := range text {
-		if r == '\n' || !unprintable(r) {
-			escaped.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&escaped, `\u%04x`, unit)
-		}
-	}
-	return escaped.String()
-}
 
 // secrets matches passwords in a URL that was typed in the wrong place, and so
 // comes back in a complaint about the command line.
@@ -61,18 +46,15 @@ func (a *app) complain(err error) {
 	if a.jsonLog {
 		a.logger().Error("exiting", "error", complaint(err))
 	} else {
-		fmt.Fprintln(a.stderr, "rdelay:", escape(complaint(err)))
+		fmt.Fprintln(a.stderr, "rdelay:", frontend.Escape(complaint(err)))
 	}
 }
 
 func printJSON[T any](w io.Writer, value T) error {
-	var line strings.Builder
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
+	line, err := frontend.JSON(value)
+	if err == nil {
+		_, err = io.WriteString(w, line+"\n")
 	}
-	_, err := io.WriteString(w, escape(line.String()))
 	return err
 }
 
@@ -94,23 +76,3 @@ func isTerminal(w io.Writer) bool {
 
 // clock shows a time in a form that --at reads back.
 func (a *app) clock(t time.Time) string { return t.In(a.zone).Format(time.DateTime) }
-
-// span shows a duration as precisely as a person cares about.
-func span(d time.Duration) string {
-	const day = 24 * time.Hour
-	switch {
-	case d >= day:
-		return fmt.Sprintf("%dd%dh", d/day, d%day/time.Hour)
-	case d >= 10*time.Second:
-		return d.Round(time.Second).String()
-	}
-	return d.Round(time.Millisecond).String()
-}
-
-// count puts a number before a noun that takes an s.
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/jar"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // classpathFlag is the value of --classpath.
@@ -59,18 +58,15 @@ func describeWith(decoder compat.Decoder, payload []byte) payloadJSON {
 		Codec: decoded.Codec, Class: decoded.Class, Text: decoded.Text, Strings: decoded.Strings, Base64: append([]byte{}, payload...),
 	}
 	if err == nil {
-		described.Value, err = compactJSON(decoded.Value)
+		var value string
+		if value, err = frontend.JSON(decoded.Value); err == nil {
+			described.Value = []byte(value)
+		}
 	}
 	if err != nil {
 		described.DecodeError = err.Error()
 	}
 	return described
-}
-
-func compactJSON(value any) ([]byte, error) {
-	var line bytes.Buffer
-	err := printJSON(&line, value)
-	return bytes.TrimSpace(line.Bytes()), err
 }
 
 // String returns the payload on one line, in full and safe for a terminal.
@@ -100,14 +96,6 @@ func (p payloadJSON) withClass(value string) string {
 	if fields != "{" {
 		fields += ","
 	}
-	class, _ := compactJSON(p.Class) // a string cannot fail
-	return fields + `"@class":` + string(class) + "}"
-}
-
-// shorten cuts a table's cell to a number of characters.
-func shorten(cell string, width int) string {
-	if short := fmt.Sprintf("%.*s", width, cell); len(short) < len(cell) {
-		return short + "…"
-	}
-	return cell
+	class, _ := frontend.JSON(p.Class) // a string cannot fail
+	return fields + `"@class":` + class + "}"
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // statsJSON is a queue's counts for programs.
@@ -156,5 +157,5 @@ func overdueCell(ms int64) string {
 	if ms == 0 {
 		return "-"
 	}
-	return span(time.Duration(ms) * time.Millisecond)
+	return frontend.Duration(time.Duration(ms) * time.Millisecond)
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/delayed"
+	"github.com/rdelay/rdelay/internal/frontend"
+	"github.com/rdelay/rdelay/internal/timetext"
 )
 
 // repeatPayloadWidth is how much of a payload the table shows.
@@ -87,7 +89,7 @@ func (a *app) listRepeats(ctx context.Context, q target, decoder compat.Decoder)
 			fmt.Fprintln(table, "NAME\tSCHEDULE\tNEXT\tID\tPAYLOAD")
 		}
 		next, id := a.nextOccurrence(r, stats.Now)
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", printable(r.Name), printable(described.Schedule), next, id, shorten(described.String(), repeatPayloadWidth))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", printable(r.Name), printable(described.Schedule), next, id, frontend.Shorten(described.String(), repeatPayloadWidth))
 	}
 	if listed == 0 {
 		fmt.Fprintf(a.stderr, "%s has no repeats.\n", printable(q.Name()))
@@ -107,7 +109,7 @@ func (a *app) nextOccurrence(r admin.Repeat, now time.Time) (next, id string) {
 	case r.ID == "":
 		r.ID = "-"
 	}
-	return fmt.Sprintf("%s (%s behind)", a.clock(r.Next), span(now.Sub(r.Next))), r.ID
+	return fmt.Sprintf("%s (%s behind)", a.clock(r.Next), frontend.Duration(now.Sub(r.Next))), r.ID
 }
 
 func (a *app) setRepeatCommand() *cobra.Command {
@@ -131,7 +133,7 @@ A new payload keeps the time of the next occurrence, and a new schedule replaces
 		r := admin.Repeat{Name: args[0]}
 		switch {
 		case cmd.Flags().Changed("every"):
-			interval, err := admin.ParseDelay(*every)
+			interval, err := timetext.ParseDelay(*every)
 			if err != nil {
 				return err
 			}
@@ -209,7 +211,7 @@ func (a *app) stopRepeats(ctx context.Context, q target, names []string) error {
 		}
 	}
 	if missing > 0 {
-		return answerNo("did not find %s", count(missing, "repeat"))
+		return answerNo("did not find %s", frontend.Count(missing, "repeat"))
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/delayed"
+	"github.com/rdelay/rdelay/internal/timetext"
 )
 
 var release = bulkAction{verb: "release", doing: "releasing", done: "Released", run: (*admin.Selection).Release}
@@ -31,19 +32,19 @@ func (f newTimeFlags) parse(a *app) (t newTime, err error) {
 	case isNow(f.at):
 	case f.at != "":
 		var at time.Time
-		at, err = a.parseTime(f.at)
+		at, err = timetext.ParseTime(f.at, a.zone)
 		t.at = &at
 	case f.by != "":
 		size, earlier := strings.CutPrefix(f.by, "-")
-		if t.delay, err = admin.ParseDelay(size); earlier {
+		if t.delay, err = timetext.ParseDelay(size); earlier {
 			t.delay = -t.delay
 		}
 		t.relative = true
 	default:
-		t.delay, err = admin.ParseDelay(f.in)
+		t.delay, err = timetext.ParseDelay(f.in)
 	}
 	if err == nil && f.spread != "" {
-		t.spread, err = admin.ParseDelay(f.spread)
+		t.spread, err = timetext.ParseDelay(f.spread)
 	}
 	return t, err
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/delayed"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // app is one run of the program.
@@ -144,7 +145,7 @@ func (q target) open(ctx context.Context, options ...delayed.Option) (*delayed.Q
 func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || most >= 0 && len(args) > most {
-			return fmt.Errorf("got %s; usage: %s", count(len(args), "argument"), cmd.UseLine())
+			return fmt.Errorf("got %s; usage: %s", frontend.Count(len(args), "argument"), cmd.UseLine())
 		}
 		return nil
 	}

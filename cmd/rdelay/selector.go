@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
+	"github.com/rdelay/rdelay/internal/timetext"
 )
 
 // selectorHelp ends the long help of every command that takes selectors.
@@ -86,7 +88,7 @@ func (f *selectorFlags) selector(a *app, ids []string) (s admin.Selector, err er
 		s.States = []admin.State{admin.StatePending, admin.StateRetrying}
 	}
 	if f.dueWithin != "" {
-		if s.DueWithin, err = admin.ParseDelay(f.dueWithin); err != nil {
+		if s.DueWithin, err = timetext.ParseDelay(f.dueWithin); err != nil {
 			return s, fmt.Errorf("--due-within: %w", err)
 		}
 		s.DueWithin = max(s.DueWithin, time.Nanosecond) // 0 would be no bound
@@ -107,7 +109,7 @@ func (a *app) parseBound(flag, text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	bound, err := a.parseTime(text)
+	bound, err := timetext.ParseTime(text, a.zone)
 	if err != nil {
 		return bound, fmt.Errorf("%s: %w", flag, err)
 	}
@@ -120,7 +122,7 @@ func (a *app) parseBound(flag, text string) (time.Time, error) {
 // warnAbout tells what a search could not be sure of.
 func (a *app) warnAbout(tally admin.Tally) {
 	if tally.Unreadable > 0 {
-		fmt.Fprintf(a.stderr, "Left out %s that could not be read. The first: %s\n", count(tally.Unreadable, "item"), printable(tally.Cause.Error()))
+		fmt.Fprintf(a.stderr, "Left out %s that could not be read. The first: %s\n", frontend.Count(tally.Unreadable, "item"), printable(tally.Cause.Error()))
 	}
 	if len(tally.UnknownFields) > 0 {
 		fmt.Fprintf(a.stderr, "No item that was read has %s. Check the spelling.\n", printable(strings.Join(tally.UnknownFields, " or ")))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 const (
@@ -151,9 +152,9 @@ func (a *app) drawStat(frame *bytes.Buffer, row statsJSON, stats admin.Stats, ga
 	case stats.Pending == 0:
 		return
 	case stats.Overdue > 0:
-		fmt.Fprintf(frame, "Overdue by %s, since %s\n\n", span(stats.Overdue), a.clock(stats.NextDue))
+		fmt.Fprintf(frame, "Overdue by %s, since %s\n\n", frontend.Duration(stats.Overdue), a.clock(stats.NextDue))
 	default:
-		fmt.Fprintf(frame, "Next due in %s, at %s\n\n", span(stats.NextDue.Sub(stats.Now)), a.clock(stats.NextDue))
+		fmt.Fprintf(frame, "Next due in %s, at %s\n\n", frontend.Duration(stats.NextDue.Sub(stats.Now)), a.clock(stats.NextDue))
 	}
 	most := 1
 	for _, b := range row.Due {

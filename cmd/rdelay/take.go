@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/delayed"
+	"github.com/rdelay/rdelay/internal/timetext"
 )
 
 type takeFlags struct {
@@ -37,7 +37,7 @@ It transfers while it waits. An item that it cannot print goes back to the ready
 	})
 	cmd.Flags().UintVarP(&f.count, "count", "n", 1, "how many to take, or 0 for no limit")
 	cmd.Flags().Func("timeout", "stop if no item comes for this `delay` (default never)", func(text string) (err error) {
-		if f.timeout, err = admin.ParseDelay(text); err == nil && f.timeout == 0 {
+		if f.timeout, err = timetext.ParseDelay(text); err == nil && f.timeout == 0 {
 			return errors.New("it must be more than 0")
 		}
 		return err

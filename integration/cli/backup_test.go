@@ -106,7 +106,7 @@ func TestAKilledMoveResumes(t *testing.T) {
 	before := s.run("export", "orders")
 
 	args := []string{"move", "--match", "ord*", "--to-url", "redis://" + proxy.Addr(), "--to-password-file", password}
-	s.refuses(2, "would move 6001 items of 1 queue (orders)", args...)
+	s.refuses(2, "would move 6,001 items of 1 queue (orders)", args...)
 	args = append(args, "--yes")
 	proxy.SetLatency(20 * time.Millisecond)
 	for range 3 {

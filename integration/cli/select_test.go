@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rdelay/rdelay/internal/frontend"
 	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
@@ -125,6 +126,6 @@ func TestCtrlCStopsAnActionWithATrueCount(t *testing.T) {
 	result := cancel.line()
 	_ = cancel.Wait() // the exit code tells
 	left := s.count("q")
-	te.Equal(t, "result", result, fmt.Sprintf("Cancelled %d items. %d left unchanged.", size-left, left))
+	te.Equal(t, "result", result, fmt.Sprintf("Cancelled %s items. %d left unchanged.", frontend.Number(size-left), left))
 	te.Equal(t, "exit code", cancel.ProcessState.ExitCode(), 130)
 }
