@@ -53,10 +53,7 @@ type Codec[T any] typed.Codec[T]
 var _ compat.Codec[string] = (*Codec[string])(nil)
 
 // New returns a codec for T. If T is not supported, each method says why.
-func New[T any]() *Codec[T] { return NewWithOptions[T]() }
-
-// NewWithOptions is [New] with options.
-func NewWithOptions[T any](opts ...Option) *Codec[T] {
+func New[T any](opts ...Option) *Codec[T] {
 	var rules schema.Rules
 	for _, opt := range opts {
 		if opt.apply != nil {

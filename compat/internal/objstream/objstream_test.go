@@ -96,7 +96,7 @@ func TestWhatJavaWouldRefuse(t *testing.T) {
 	view := kryo.WithTag("unmodifiable") // Kryo leaves it to Java serialization
 	codectest.RefusesValue(t, kryo.New[[]noUID](view), []noUID{{}}, "[0]", "JavaSerialVersionUID")
 	codectest.RefusesValue(t, kryo.New[[]notAtAll](view), []notAtAll{{}}, "[0]", "Serializable")
-	codectest.RefusesValue(t, marshalling.NewWithOptions[[]*string](marshalling.WithTag("treeset")), []*string{nil}, "cannot hold null")
+	codectest.RefusesValue(t, marshalling.New[[]*string](marshalling.WithTag("treeset")), []*string{nil}, "cannot hold null")
 }
 
 // odd travels as a Long, and fails on an even one.

@@ -167,7 +167,7 @@ func newCodec[T any](s *Shape, setup Setup) Codec {
 		return erased[T]{msgpack.New[T](slices.Concat(setup.msgpack, []msgpack.Option{msgpack.WithTag(s.tag), msgpack.WithClasses(classes...)})...)}
 	case "marshalling":
 		noRecords := slices.DeleteFunc(slices.Clone(classes), func(c compat.Class) bool { _, is := c.(compat.Record); return is })
-		return erased[T]{marshalling.NewWithOptions[T](marshalling.WithTag(s.tag), marshalling.WithClasses(noRecords...))}
+		return erased[T]{marshalling.New[T](marshalling.WithTag(s.tag), marshalling.WithClasses(noRecords...))}
 	case "serialization":
 		return erased[T]{serialization.New[T](serialization.WithTag(s.tag), serialization.WithClasses(classes...))}
 	}
