@@ -51,7 +51,7 @@ func classOf(t *schema.Type) class {
 }
 
 // isEmbedded reports whether Redisson has Kryo leave the class to Java serialization.
-func (c class) isEmbedded() bool { return c.family == schema.Unmodifiable || c.name == schema.EnumMap }
+func (c class) isEmbedded() bool { return c.family == schema.View || c.name == schema.EnumMap }
 
 // null returns the byte that stands for null where the class is known, and
 // whether a value there is preceded by notNull. The other classes start with a

@@ -42,9 +42,9 @@ func (m *Mapper) classFor(t *classfile.Type, value any) (string, error) {
 			return "", fmt.Errorf("%s does not say which %s it is; give its class in %s, and itself in %s", plain.Describe(value), t.Name, plain.ClassKey, valueKey)
 		}
 		return class, nil
-	case collection.Kind != 0 && schema.Collections[t.Name].Kind == 0: // an interface
+	case collection.Family == schema.Abstract:
 		return schema.CollectionClass(collection.Kind, collection.Option), nil
-	case collection.Kind != 0 && t.Name != schema.EnumMap && schema.Collections[t.Name].Family > schema.Sorted:
+	case collection.Kind == 0 && schema.Collections[t.Name].Kind != 0:
 		return "", fmt.Errorf("a %s can be decoded, but not encoded", t.Name)
 	default:
 		return t.ClassName(), nil
@@ -54,7 +54,7 @@ func (m *Mapper) classFor(t *classfile.Type, value any) (string, error) {
 // checkNamed refuses a class that Java could not store where t is declared.
 func (m *Mapper) checkNamed(class string, t *classfile.Type) error {
 	if schema.Natural(class) != nil {
-		if schema.Collections[class].Family > schema.Sorted || class != t.ClassName() && !fitsOpen(class, t.Name) {
+		if c := schema.Collections[class]; c.Family > schema.Sorted || c.Kind != 0 && c.Option == "" || class != t.ClassName() && !fitsOpen(class, t.Name) {
 			return fmt.Errorf("a %s cannot be written where %s is declared", class, javaclass.Printable(t.ClassName()))
 		}
 		return nil

@@ -167,8 +167,7 @@ func (c *Class) IsFinal() bool { return c.Flags.Has(classfile.Final) }
 
 // IsSerializable gives a missing interface the benefit of the doubt.
 func (c *Class) IsSerializable() bool {
-	_, extendsCollection := schema.Collections[c.Top().Super.Name]
-	return c.Is("java.io.Serializable") || c.Is(externalizable) || c.IsEnum() || extendsCollection || c.incomplete
+	return c.Is("java.io.Serializable") || c.Is(externalizable) || c.IsEnum() || c.Extends() != nil || c.incomplete
 }
 
 // Param returns the position of a type parameter, or -1.

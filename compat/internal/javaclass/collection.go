@@ -19,7 +19,7 @@ func (c *Class) CollectionKind() (kind schema.Kind) {
 // Extends returns the collection of the JDK that holds the class's contents, in
 // the terms of Top, or nil if there is none.
 func (c *Class) Extends() *classfile.Type {
-	if super := c.Top().Super; schema.Collections[super.Name].Kind != 0 {
+	if super := c.Top().Super; schema.Collections[super.Name].Option != "" {
 		return super
 	}
 	return nil

@@ -35,58 +35,9 @@ var openTypes = map[string]bool{
 // as little about its objects.
 func IsOpen(class string) bool { return openTypes[class] }
 
-// Collection is a collection class or interface of the JDK.
-type Collection struct {
-	Kind   schema.Kind // List or Map
-	Option string      // the tag option that makes Go write a class that fits
-	// Implied says that the option also stands for the declaration itself.
-	Implied bool
-}
-
-var collections = map[string]Collection{
-	"java.util.List":               {schema.List, "", true},
-	"java.util.Collection":         {schema.List, "", false},
-	"java.util.AbstractCollection": {schema.List, "", false},
-	"java.util.AbstractList":       {schema.List, "", false},
-	"java.util.ArrayList":          {schema.List, "arraylist", true},
-	"java.util.LinkedList":         {schema.List, "linkedlist", true},
-	"java.util.Vector":             {schema.List, "vector", true},
-	"java.util.ArrayDeque":         {schema.List, "arraydeque", true},
-	"java.util.Queue":              {schema.List, "linkedlist", false},
-	"java.util.Deque":              {schema.List, "linkedlist", false},
-	"java.util.Set":                {schema.List, "set", true},
-	"java.util.AbstractSet":        {schema.List, "set", false},
-	"java.util.HashSet":            {schema.List, "hashset", true},
-	"java.util.LinkedHashSet":      {schema.List, "linkedhashset", true},
-	"java.util.TreeSet":            {schema.List, "treeset", true},
-	"java.util.SortedSet":          {schema.List, "treeset", false},
-	"java.util.NavigableSet":       {schema.List, "treeset", false},
-	"java.util.EnumSet":            {schema.List, "enumset", true},
-
-	"java.util.Map":           {schema.Map, "", true},
-	"java.util.AbstractMap":   {schema.Map, "", false},
-	"java.util.HashMap":       {schema.Map, "hashmap", true},
-	"java.util.LinkedHashMap": {schema.Map, "linkedhashmap", true},
-	"java.util.TreeMap":       {schema.Map, "treemap", true},
-	"java.util.SortedMap":     {schema.Map, "treemap", false},
-	"java.util.NavigableMap":  {schema.Map, "treemap", false},
-	"java.util.Hashtable":     {schema.Map, "hashtable", true},
-	"java.util.EnumMap":       {schema.Map, "enummap", true},
-
-	"java.util.concurrent.CopyOnWriteArrayList":  {schema.List, "copyonwritearraylist", true},
-	"java.util.concurrent.CopyOnWriteArraySet":   {schema.List, "copyonwritearrayset", true},
-	"java.util.concurrent.ConcurrentSkipListMap": {schema.Map, "concurrentskiplistmap", true},
-	"java.util.concurrent.ConcurrentHashMap":     {schema.Map, "concurrenthashmap", true},
-	"java.util.concurrent.ConcurrentMap":         {schema.Map, "concurrenthashmap", false},
-}
-
-// CollectionOf describes a collection of the JDK. The kind is 0 for another class.
-func CollectionOf(class string) Collection {
-	if c, ok := collections[class]; ok {
-		return c
-	}
-	return Collection{Kind: schema.Collections[class].Kind}
-}
+// CollectionOf describes a collection of the JDK that a declaration names. The kind
+// is 0 for another class.
+func CollectionOf(class string) schema.Collection { return schema.Declarable[class] }
 
 // Contents returns the type arguments of a collection of the JDK, which are
 // Object if the declaration has none. A list has no key.

@@ -38,8 +38,8 @@ func (d *decoder) bind(t *schema.Type, src value) (*schema.Type, error) {
 	case src.form == arrayForm && unknown:
 		name = "[Ljava.lang.Object;"
 	case unknown || name != t.Class && (t.Kind == schema.List || t.Kind == schema.Map):
-		if s, _ := d.storageOf(src); s.kind != 0 && (unknown || s.kind == t.Kind) {
-			name = usualCollections[s.kind]
+		if s, _ := d.storageOf(src); s.Kind != 0 && (unknown || s.Kind == t.Kind) {
+			name = usualCollections[s.Kind]
 		}
 	}
 	bound, err := d.schema.Bind(t, name)

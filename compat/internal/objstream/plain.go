@@ -53,9 +53,9 @@ func (r *reader) plain(v value) (result any, err error) {
 	}
 	err = r.inside(v, func() (err error) {
 		switch s, _ := r.storageOf(v); {
-		case v.form == arrayForm || s.kind == schema.List:
+		case v.form == arrayForm || s.Kind == schema.List:
 			result, err = r.plainList(r.contentsOf(v, schema.List))
-		case s.kind == schema.Map:
+		case s.Kind == schema.Map:
 			result, err = r.plainMap(r.contentsOf(v, schema.Map))
 		case v.form == objectForm:
 			result, err = r.plainObject(name, v)

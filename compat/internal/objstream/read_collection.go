@@ -2,67 +2,10 @@ package objstream
 
 import (
 	"math"
+	"slices"
 
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
-
-// storage is how a collection class of the JDK keeps its contents in a stream.
-type storage struct {
-	kind schema.Kind // List or Map
-	// read finds the contents, where owner is the class with this storage.
-	read func(r *reader, v value, owner *class) contents
-}
-
-// storages is filled in init, since reading a view looks into it again. A class
-// that is not listed may extend one that is, as LinkedHashMap does.
-var storages map[string]storage
-
-func init() {
-	list, hash := schema.List, schema.Map
-	storages = map[string]storage{
-		arrayList:       {list, counted(1)},
-		linkedList:      {list, counted(1)},
-		arrayDeque:      {list, counted(1)},
-		hashSet:         {list, counted(1)},
-		treeSet:         {list, counted(1)},
-		copyOnWriteList: {list, counted(1)},
-		immutableClass:  {list, counted(1)},
-		"java.util.concurrent.ConcurrentLinkedQueue": {list, endedByNulls(1)},
-		"java.util.concurrent.LinkedBlockingQueue":   {list, endedByNulls(1)},
-		copyOnWriteSet:                              {list, heldIn("al")},
-		"java.util.Arrays$ArrayList":                {list, heldIn("a")},
-		enumSetClass:                                {list, heldIn("elements")},
-		viewClass + "Collection":                    {list, heldIn("c")},
-		collectionsClass + "SynchronizedCollection": {list, heldIn("c")},
-		collectionsClass + "SingletonList":          {list, inFields("element")},
-		collectionsClass + "SingletonSet":           {list, inFields("element")},
-		collectionsClass + "EmptyList":              {list, inFields()},
-		collectionsClass + "EmptySet":               {list, inFields()},
-		copiesClass:                                 {list, (*reader).copiesContents},
-		vector:                                      {list, (*reader).vectorContents},
-
-		hashMap:                              {hash, counted(2)},
-		hashtable:                            {hash, counted(2)},
-		treeMap:                              {hash, counted(2)},
-		enumMap:                              {hash, counted(2)},
-		"java.util.IdentityHashMap":          {hash, counted(2)},
-		concurrentHashMap:                    {hash, endedByNulls(2)},
-		skipListMap:                          {hash, endedByNulls(1)},
-		viewClass + "Map":                    {hash, heldIn("m")},
-		collectionsClass + "SynchronizedMap": {hash, heldIn("m")},
-		collectionsClass + "SingletonMap":    {hash, inFields("k", "v")},
-		collectionsClass + "EmptyMap":        {hash, inFields()},
-
-		// River names these without their superclasses.
-		"java.util.Stack":       {list, nil},
-		viewClass + "List":      {list, nil},
-		viewClass + "Set":       {list, nil},
-		viewClass + "SortedSet": {list, nil},
-		viewClass + "SortedMap": {hash, nil},
-		linkedHashSet:           {list, nil},
-		linkedHashMap:           {hash, nil},
-	}
-}
 
 // contents is a run of values: the elements of an array or a list, or the keys
 // and values of a map by turns.
@@ -76,20 +19,20 @@ type contents struct {
 
 // storageOf finds the collection class that a value is or extends. The kind is 0
 // if there is none.
-func (r *reader) storageOf(v value) (storage, *class) {
+func (r *reader) storageOf(v value) (schema.Collection, *class) {
 	if v.form == sequenceForm || v.form == emptyForm {
-		return storage{kind: storages[v.class.name].kind}, v.class
+		return schema.Collections[v.class.name], v.class
 	}
 	for c := v.class; v.form == objectForm && c != nil; c = c.super {
-		s := storages[c.name]
+		s := schema.Collections[c.name]
 		if c.name == immutableClass && byte(r.lookUp(v, c, field{"tag", 'I'}).bits) == 3 {
-			s.kind = schema.Map
+			s.Kind = schema.Map
 		}
-		if s.read != nil {
+		if s.Storage != schema.Inherited {
 			return s, c
 		}
 	}
-	return storage{}, nil
+	return schema.Collection{}, nil
 }
 
 // contentsOf finds the values in an array, which counts as a List, or in a
@@ -106,10 +49,10 @@ func (r *reader) contentsOf(v value, kind schema.Kind) (c contents) {
 		if c = (contents{pos: v.body, n: v.n}); v.class.elementCode() != objectCode {
 			c.code = v.class.elementCode()
 		}
-	case s.kind != kind:
+	case s.Kind != kind:
 		r.failf("the payload has a %.200q where the contents of a collection should be", r.className(v))
 	case v.form == objectForm:
-		c = s.read(r, v, owner)
+		c = r.stored(v, s, owner)
 	case v.class.name == copiesClass:
 		c = contents{pos: v.body, n: int(min(v.bits, math.MaxInt32)), same: true, repeated: true}
 	case riverBuiltins[riverIDs[v.class.name]].shape == view:
@@ -168,61 +111,46 @@ func (r *reader) objectsIn(v value, owner *class) (c contents, block string) {
 	return c, block
 }
 
-// counted is a block that ends with the size, then so many values for each.
-func counted(each uint64) func(*reader, value, *class) contents {
-	return func(r *reader, v value, owner *class) contents {
-		c, block := r.objectsIn(v, owner)
-		size := input{data: block[max(len(block)-4, 0):]}
-		if size.uint(4)*each != uint64(c.n) || size.err != nil {
-			r.failf("the size of a %s does not match its contents", owner.name)
+// stored finds the contents of an object, where owner is its class that s describes.
+func (r *reader) stored(v value, s schema.Collection, owner *class) (c contents) {
+	object := func() value { return r.lookUp(v, owner, field{s.Fields[0], objectCode}) }
+	count := func() uint64 { return r.lookUp(v, owner, field{s.Fields[1], 'I'}).bits }
+	fits := true
+	switch s.Storage {
+	case schema.Counted:
+		var block string
+		c, block = r.objectsIn(v, owner)
+		in := input{data: block[max(len(block)-4, 0):]}
+		size := in.uint(4)
+		if s.Kind == schema.Map && s.Family != schema.StandIn {
+			size *= 2
 		}
-		return c
-	}
-}
-
-func endedByNulls(nulls int) func(*reader, value, *class) contents {
-	return func(r *reader, v value, owner *class) contents {
-		c, _ := r.objectsIn(v, owner)
-		if c.n -= nulls; c.n < 0 {
+		fits = size == uint64(c.n) && in.err == nil
+	case schema.EndedByNull, schema.EndedByTwoNulls:
+		c, _ = r.objectsIn(v, owner)
+		if c.n--; s.Storage == schema.EndedByTwoNulls {
+			c.n--
+		}
+		if c.n < 0 {
 			r.failf("the contents of a %s have no end", owner.name)
 		}
-		return c
-	}
-}
-
-// heldIn is a field with an array or another collection.
-func heldIn(name string) func(*reader, value, *class) contents {
-	return func(r *reader, v value, owner *class) contents {
-		return r.delegate(r.lookUp(v, owner, field{name, objectCode}), storages[owner.name].kind)
-	}
-}
-
-// inFields is one value in each of the class's fields.
-func inFields(names ...string) func(*reader, value, *class) contents {
-	return func(r *reader, v value, owner *class) contents {
-		fits := owner == v.class && owner.super == nil && len(owner.fields) == len(names)
-		for i := 0; fits && i < len(names); i++ {
-			fits = owner.fields[i] == field{names[i], objectCode}
-		}
-		if !fits {
+	case schema.InFields:
+		isNamed := func(f field, name string) bool { return f == field{name, objectCode} }
+		if owner != v.class || owner.super != nil || !slices.EqualFunc(owner.fields, s.Fields, isNamed) {
 			r.failf("the payload's %s has other fields than the JDK's", owner.name)
 		}
-		return contents{pos: v.body, n: len(names)}
+		c = contents{pos: v.body, n: len(s.Fields)}
+	case schema.PartOfArray:
+		c = r.delegate(object(), s.Kind)
+		n := count()
+		fits, c.n = n <= uint64(c.n), int(n)
+	case schema.Repeated:
+		c = contents{same: true, repeated: true, n: int(min(count(), math.MaxInt32)), pos: object().at}
+	default:
+		c = r.delegate(object(), s.Kind)
 	}
-}
-
-func (r *reader) vectorContents(v value, owner *class) contents {
-	c := heldIn("elementData")(r, v, owner)
-	count := r.lookUp(v, owner, field{"elementCount", 'I'}).bits
-	if count > uint64(c.n) {
+	if !fits {
 		r.failf("the size of a %s does not match its contents", owner.name)
 	}
-	c.n = int(count)
-	return c
-}
-
-func (r *reader) copiesContents(v value, owner *class) contents {
-	c := contents{same: true, repeated: true, n: int(min(r.lookUp(v, owner, field{"n", 'I'}).bits, math.MaxInt32))}
-	c.pos = r.lookUp(v, owner, field{"element", objectCode}).at
 	return c
 }

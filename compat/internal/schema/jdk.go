@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"reflect"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -57,119 +58,34 @@ const (
 	sqlTime      = "java.sql.Time"
 )
 
-// Family groups the collection classes that keep their contents alike.
-type Family uint8
-
-// The families.
-const (
-	Mutable      Family = iota // ArrayList, HashMap and most others
-	Sorted                     // has a comparator
-	Immutable                  // List.of and its kin, which hold no null
-	Singleton                  // Collections.singletonList and its kin
-	Empty                      // Collections.emptyList and its kin
-	Unmodifiable               // Collections.unmodifiableList and its kin: a view of another collection
-	OfEnum                     // EnumSet and EnumMap
-)
-
-// The collection classes that need special care.
-const (
-	RegularEnumSet = "java.util.RegularEnumSet"
-	JumboEnumSet   = "java.util.JumboEnumSet" // for an enum of more than 64 constants
-	EnumMap        = "java.util.EnumMap"
-
-	unmodifiable = "java.util.Collections$Unmodifiable"
-	hashSet      = "java.util.HashSet"
-	hashMap      = "java.util.HashMap"
-	arrayList    = "java.util.ArrayList"
-	linkedList   = "java.util.LinkedList"
-)
-
-// Collection describes a collection class of the JDK.
-type Collection struct {
-	Kind   Kind // List or Map
-	Family Family
-}
-
-// Collections holds the collection classes that every codec reads.
-var Collections = map[string]Collection{
-	"java.util.ArrayList":                        {List, Mutable},
-	"java.util.LinkedList":                       {List, Mutable},
-	"java.util.Vector":                           {List, Mutable},
-	"java.util.ArrayDeque":                       {List, Mutable},
-	"java.util.Arrays$ArrayList":                 {List, Mutable},
-	"java.util.HashSet":                          {List, Mutable},
-	"java.util.LinkedHashSet":                    {List, Mutable},
-	"java.util.concurrent.CopyOnWriteArrayList":  {List, Mutable},
-	"java.util.concurrent.CopyOnWriteArraySet":   {List, Mutable},
-	"java.util.TreeSet":                          {List, Sorted},
-	"java.util.ImmutableCollections$List12":      {List, Immutable},
-	"java.util.ImmutableCollections$ListN":       {List, Immutable},
-	"java.util.ImmutableCollections$SubList":     {List, Immutable},
-	"java.util.ImmutableCollections$Set12":       {List, Immutable},
-	"java.util.ImmutableCollections$SetN":        {List, Immutable},
-	"java.util.Collections$SingletonList":        {List, Singleton},
-	"java.util.Collections$SingletonSet":         {List, Singleton},
-	"java.util.Collections$EmptyList":            {List, Empty},
-	"java.util.Collections$EmptySet":             {List, Empty},
-	"java.util.HashMap":                          {Map, Mutable},
-	"java.util.LinkedHashMap":                    {Map, Mutable},
-	"java.util.Hashtable":                        {Map, Mutable},
-	"java.util.concurrent.ConcurrentHashMap":     {Map, Mutable},
-	"java.util.TreeMap":                          {Map, Sorted},
-	"java.util.concurrent.ConcurrentSkipListMap": {Map, Sorted},
-	"java.util.ImmutableCollections$Map1":        {Map, Immutable},
-	"java.util.ImmutableCollections$MapN":        {Map, Immutable},
-	"java.util.Collections$SingletonMap":         {Map, Singleton},
-	"java.util.Collections$EmptyMap":             {Map, Empty},
-
-	unmodifiable + "Collection":       {List, Unmodifiable},
-	unmodifiable + "List":             {List, Unmodifiable},
-	unmodifiable + "RandomAccessList": {List, Unmodifiable},
-	unmodifiable + "Set":              {List, Unmodifiable},
-	unmodifiable + "SortedSet":        {List, Unmodifiable},
-	unmodifiable + "NavigableSet":     {List, Unmodifiable},
-	unmodifiable + "Map":              {Map, Unmodifiable},
-	unmodifiable + "SortedMap":        {Map, Unmodifiable},
-	unmodifiable + "NavigableMap":     {Map, Unmodifiable},
-
-	RegularEnumSet: {List, OfEnum},
-	JumboEnumSet:   {List, OfEnum},
-	EnumMap:        {Map, OfEnum},
-}
-
 // classOption is a tag option that picks a class for a slice, a map or a time.
 type classOption struct {
 	kind  Kind
 	class string
 }
 
-var classOptions = map[string]classOption{
-	"array":                 {kind: Array},
-	"arraylist":             {List, "java.util.ArrayList"},
-	"linkedlist":            {List, "java.util.LinkedList"},
-	"set":                   {List, "java.util.HashSet"},
-	"hashset":               {List, "java.util.HashSet"},
-	"linkedhashset":         {List, "java.util.LinkedHashSet"},
-	"treeset":               {List, "java.util.TreeSet"},
-	"hashmap":               {Map, "java.util.HashMap"},
-	"linkedhashmap":         {Map, "java.util.LinkedHashMap"},
-	"treemap":               {Map, "java.util.TreeMap"},
-	"concurrenthashmap":     {Map, "java.util.concurrent.ConcurrentHashMap"},
-	"vector":                {List, "java.util.Vector"},
-	"arraydeque":            {List, "java.util.ArrayDeque"},
-	"copyonwritearraylist":  {List, "java.util.concurrent.CopyOnWriteArrayList"},
-	"copyonwritearrayset":   {List, "java.util.concurrent.CopyOnWriteArraySet"},
-	"hashtable":             {Map, "java.util.Hashtable"},
-	"concurrentskiplistmap": {Map, "java.util.concurrent.ConcurrentSkipListMap"},
-	"timestamp":             {Date, sqlTimestamp},
-	"instant":               {Instant, Instant.Class()},
-	"localdate":             {LocalDate, LocalDate.Class()},
-	"localdatetime":         {LocalDateTime, LocalDateTime.Class()},
-	"localtime":             {LocalTime, LocalTime.Class()},
-	"offsetdatetime":        {OffsetDateTime, OffsetDateTime.Class()},
-	"zoneddatetime":         {ZonedDateTime, ZonedDateTime.Class()},
-	"enumset":               {List, RegularEnumSet},
-	"enummap":               {Map, EnumMap},
+var classOptions = func() map[string]classOption {
+	options := map[string]classOption{
+		"array": {kind: Array}, "set": {List, hashSet}, "enumset": {List, RegularEnumSet}, "timestamp": {Date, sqlTimestamp},
+	}
+	for kind := Instant; kind <= ZonedDateTime; kind++ {
+		options[TimeOption(kind.Class())] = classOption{kind, kind.Class()}
+	}
+	for class, c := range Collections {
+		if c.Option != "" {
+			options[c.Option] = classOption{c.Kind, class}
+		}
+	}
+	return options
+}()
+
+// TimeOption returns the tag option that makes a time.Time stand for a class. A
+// Date needs none.
+func TimeOption(class string) string {
+	if class == Date.Class() {
+		return ""
+	}
+	return strings.ToLower(class[strings.LastIndexByte(class, '.')+1:])
 }
 
 // naturalArrays lists the arrays that an empty interface decodes into.

@@ -95,8 +95,10 @@ var natural = sync.OnceValue(func() map[string]*Type {
 	}
 	add(reflect.TypeFor[*big.Int]())
 	add(reflect.TypeFor[compat.TimeUnit]())
-	for _, option := range []string{"timestamp", "instant", "localdate", "localdatetime", "localtime", "offsetdatetime", "zoneddatetime"} {
-		add(scalars[Date].goType, option)
+	for option, picked := range classOptions {
+		if picked.kind >= Date && picked.kind <= ZonedDateTime {
+			add(scalars[Date].goType, option)
+		}
 	}
 	types[sqlDate], types[sqlTime] = types[Date.Class()], types[Date.Class()]
 	for _, goType := range naturalArrays {
@@ -104,7 +106,9 @@ var natural = sync.OnceValue(func() map[string]*Type {
 	}
 	generic := map[Kind]*Type{List: add(reflect.TypeFor[[]any]()), Map: add(reflect.TypeFor[map[string]any]())}
 	for class, collection := range Collections {
-		types[class] = generic[collection.Kind]
+		if collection.Family != StandIn {
+			types[class] = generic[collection.Kind]
+		}
 	}
 	return types
 })
@@ -183,7 +187,7 @@ func (t *Type) mismatch(class string) error {
 	case t.Kind == List && strings.HasPrefix(class, "[") && class != Bytes.Class():
 		advice = "; an array needs the tag option \"array\""
 	case t.IsTime() && other != nil && other.IsJavaTime():
-		advice = fmt.Sprintf("; it needs the tag option %q", strings.ToLower(strings.TrimPrefix(class, "java.time.")))
+		advice = fmt.Sprintf("; it needs the tag option %q", TimeOption(class))
 	case t.Kind == Array && other != nil && other.Kind == List:
 		advice = "; a collection needs no tag option \"array\""
 	case t.IsJavaTime() && other != nil && other.Kind == Date:

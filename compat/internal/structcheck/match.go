@@ -3,7 +3,6 @@ package structcheck
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/rdelay/rdelay/compat/internal/classfile"
 	"github.com/rdelay/rdelay/compat/internal/javaclass"
@@ -91,7 +90,7 @@ func (c *checker) scalar(t, want *schema.Type, at site) (advice string, ok bool)
 	switch {
 	case t.Class != want.Class && (t.Kind != schema.Date || want.Class != schema.Date.Class()):
 		if want.IsTime() && want.Class != schema.Date.Class() {
-			return "; use time.Time with the tag option " + strings.ToLower(classfile.Named(want.Class).String()), false
+			return "; use time.Time with the tag option " + schema.TimeOption(want.Class), false
 		}
 		pointer := want.Kind <= schema.Double && at.unboxed || want.Kind == schema.BigInteger
 		return "; use " + choose(pointer, "*", "") + want.Go.String(), false
@@ -137,14 +136,14 @@ func (c *checker) collection(t *schema.Type, java *classfile.Type, at site) (adv
 	want := javaclass.CollectionOf(java.Name)
 	if t.Struct != nil && t.Struct.Extends != nil || t.Base != "" && !javaclass.InJDK(t.Class) {
 		c.undeclared(t, at)
-		return "", c.isSubclass(t.Class, java.Name) || t.Base != "" && fits(t.Base, java.Name) ||
-			t.Struct != nil && fits(t.Struct.Extends.Type.Class, java.Name)
+		return "", c.isSubclass(t.Class, java.Name) || schema.Collections[t.Base].Is(java.Name) ||
+			t.Struct != nil && schema.Collections[t.Struct.Extends.Type.Class].Is(java.Name)
 	}
 	if t.Kind != want.Kind {
 		return "; use " + choose(want.Kind == schema.Map, "a map", "a slice without the tag option array"), false
 	}
 	c.contents(t, java, at)
-	if !fits(t.Class, java.Name) {
+	if !schema.Collections[t.Class].Is(java.Name) {
 		return choose(want.Option == "", "; drop the tag option that picks its class", "; it needs the tag option "+want.Option), false
 	}
 	return "", true
@@ -157,31 +156,6 @@ func (c *checker) contents(t *schema.Type, java *classfile.Type, at site) {
 	if key != nil {
 		at.layout, at.zone = "", ""
 		c.match(t.Key, key, at)
-	}
-}
-
-// fits reports whether Java can assign a collection of one of the JDK's classes
-// to a variable of another, of the same kind.
-func fits(class, declared string) bool {
-	_, simple, _ := strings.Cut(declared, "java.util.")
-	isSet := strings.Contains(class, "Set")
-	switch strings.TrimPrefix(simple, "Abstract") {
-	case "Collection", "Map":
-		return true
-	case "Set":
-		return isSet
-	case "List":
-		return !isSet && class != "java.util.ArrayDeque"
-	case "Queue", "Deque":
-		return class == "java.util.LinkedList" || class == "java.util.ArrayDeque"
-	case "SortedSet", "NavigableSet", "SortedMap", "NavigableMap":
-		return schema.Collections[class].Family == schema.Sorted
-	case "concurrent.ConcurrentMap":
-		return strings.Contains(class, ".Concurrent")
-	case "EnumSet":
-		return strings.HasSuffix(class, "EnumSet")
-	default:
-		return class == declared || class == "java.util.Linked"+simple
 	}
 }
 

@@ -92,18 +92,12 @@ func keyError(class string) error {
 	return fmt.Errorf("%s cannot be carried as a map's key, which must be a string, an integer, an enum or a UUID", javaclass.Printable(class))
 }
 
-var timeOptions = map[string]string{
-	"java.sql.Timestamp": "timestamp", "java.time.Instant": "instant",
-	"java.time.LocalDate": "localdate", "java.time.LocalDateTime": "localdatetime", "java.time.LocalTime": "localtime",
-	"java.time.OffsetDateTime": "offsetdatetime", "java.time.ZonedDateTime": "zoneddatetime",
-}
-
 func (g *generator) scalar(s *schema.Type, at site) (goType, error) {
 	t := goType{expr: s.Go.String()}
 	if path := s.Go.PkgPath(); path != "" {
 		g.imports[path] = true
 	}
-	if option := timeOptions[s.Class]; option != "" {
+	if option := schema.TimeOption(s.Class); s.IsTime() && option != "" {
 		t.options = append(t.options, option)
 	}
 	if s.IsTime() && at.layout != "" {
@@ -144,7 +138,7 @@ func (g *generator) array(t *classfile.Type, at site) (goType, error) {
 	return array, err
 }
 
-func (g *generator) collection(t *classfile.Type, c javaclass.Collection, at site) (goType, error) {
+func (g *generator) collection(t *classfile.Type, c schema.Collection, at site) (goType, error) {
 	key, elem := javaclass.Contents(t)
 	result := goType{expr: "[]", declared: t.Name}
 	if c.Option != "" {
