@@ -63,6 +63,12 @@
       <artifactId>fastjson2</artifactId>
       <version>2.0.53</version>
     </dependency>
+    <!-- For its collections, such as emptyList(). -->
+    <dependency>
+      <groupId>org.jetbrains.kotlin</groupId>
+      <artifactId>kotlin-stdlib</artifactId>
+      <version>2.0.21</version>
+    </dependency>
   </dependencies>
 
   <profiles>
@@ -93,6 +99,15 @@
       </dependencies>
     </profile>
     <profile>
+      <id>3.19.0</id>
+      <properties>
+        <redisson.version>3.19.0</redisson.version>
+        <jackson.version>2.14.1</jackson.version>
+        <msgpack.version>0.9.1</msgpack.version>
+        <slf4j.version>1.7.36</slf4j.version>
+      </properties>
+    </profile>
+    <profile>
       <id>3.21.0</id>
       <properties>
         <redisson.version>3.21.0</redisson.version>
@@ -110,6 +125,22 @@
           <groupId>org.xerial.snappy</groupId>
           <artifactId>snappy-java</artifactId>
           <version>1.1.9.1</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>3.24.3</id>
+      <properties>
+        <redisson.version>3.24.3</redisson.version>
+        <jackson.version>2.15.2</jackson.version>
+        <msgpack.version>0.9.1</msgpack.version>
+        <slf4j.version>1.7.36</slf4j.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-compress</artifactId>
+          <version>1.24.0</version>
         </dependency>
       </dependencies>
     </profile>

@@ -33,9 +33,12 @@ const (
 	Redisson4_8  Release = "4.8.0"  // Has Jackson 3 codecs, and no MarshallingCodec.
 )
 
-// Redisson4_3 is not among [Releases]. It serves the test of one quirk: its
-// TypedJsonJacksonCodec requires the class of a UUID.
-const Redisson4_3 Release = "4.3.1"
+// These are not among [Releases]. Each serves the test of one quirk.
+const (
+	Redisson3_19 Release = "3.19.0" // Kryo5Codec writes a UUID field by field.
+	Redisson3_24 Release = "3.24.3" // LZ4CodecV2 writes LZ4 frames.
+	Redisson4_3  Release = "4.3.1"  // TypedJsonJacksonCodec requires the class of a UUID.
+)
 
 // Releases returns the releases under test, oldest first.
 func Releases() []Release {

@@ -11,7 +11,7 @@ import (
 )
 
 func main() {
-	for _, release := range append(javapeer.Releases(), javapeer.Redisson4_3) {
+	for _, release := range append(javapeer.Releases(), javapeer.Redisson3_19, javapeer.Redisson3_24, javapeer.Redisson4_3) {
 		if _, err := javapeer.FetchJars(release); err != nil {
 			log.Fatalf("cannot get Redisson %s from Maven Central: %v", release, err)
 		}
