@@ -157,22 +157,3 @@ func TestAPasswordIsNeverPrinted(t *testing.T) {
 		}
 	}
 }
-
-func TestAURLIsNeverTakenForAName(t *testing.T) {
-	s, server := onServer(t)
-	url := "redis://:s3cret@" + server.Addr()
-	for _, args := range [][]string{{"doctor", url}, {"stat", "orders", url}, {"export", url}, {"offer", url, "x", "--in", "1h"}} {
-		stdout, stderr := s.exits(2, args...)
-		te.Equal(t, "output", stdout+stderr, "rdelay: an argument is a server's URL; put --url before it\n")
-	}
-	s.run("offer", "servers", url, "--in", "1h")
-}
-
-func TestVersionHelpAndCompletionNeedNoRedis(t *testing.T) {
-	t.Parallel()
-	s := newShell(t, "not a URL", nil)
-	s.says(s.run("--version"), "rdelay version ", "(go1.")
-	s.says(s.run("help", "import"), "Examples:")
-	s.says(s.run("completion", "bash"), "__start_rdelay")
-	s.says(s.run("__complete", "offer", "q", "--codec", ""), "kryo\n")
-}

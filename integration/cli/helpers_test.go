@@ -1,6 +1,5 @@
-//go:build integration
-
-// Package cli_test runs the built rdelay command against real servers.
+// Package cli_test runs the built rdelay command. Files with no build tag run on
+// miniredis, and with the tag integration on a real Redis.
 package cli_test
 
 import (
@@ -14,12 +13,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/rdelay/rdelay/internal/testbed/redisserver"
+	"github.com/rdelay/rdelay/compat"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
@@ -46,17 +46,31 @@ type shell struct {
 	stdin string
 }
 
+// readSources makes go test forget a cached result when the command changes. It notes
+// the folders that a test reads, and cannot see what go build reads.
+var readSources = sync.OnceFunc(func() {
+	list := exec.Command("go", "list", "-deps", "-f", "{{if and .Module .Module.Main}}{{.Dir}}{{range .EmbedFiles}}\n{{$.Dir}}/{{.}}{{end}}{{end}}", "../../cmd/rdelay")
+	for path := range strings.Lines(string(te.Must(list.Output()))) {
+		te.Must(os.Open(strings.TrimSpace(path))).Close()
+	}
+})
+
 func newShell(t *testing.T, url string, rdb redis.UniversalClient) shell {
+	readSources()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
 	return shell{t: t, ctx: ctx, url: url, rdb: rdb}
 }
 
-func onServer(t *testing.T, options ...redisserver.Option) (shell, *redisserver.Server) {
+// onRedis runs the test in parallel, on a server of its own.
+func onRedis(t *testing.T) shell {
 	t.Parallel()
-	server := redisserver.Start(t, options...)
-	return newShell(t, "redis://"+server.Addr(), server.Client()), server
+	rdb := redis.NewClient(&redis.Options{Addr: te.Server(t)})
+	t.Cleanup(func() { rdb.Close() })
+	return newShell(t, "redis://"+rdb.Options().Addr, rdb)
 }
+
+func (s shell) addr() string { return strings.TrimPrefix(s.url, "redis://") }
 
 func (s shell) with(stdin string) shell {
 	s.stdin = stdin
@@ -167,4 +181,24 @@ func (b background) stop(signal os.Signal) int {
 	_ = b.Process.Signal(signal)
 	_ = b.Wait()
 	return b.ProcessState.ExitCode()
+}
+
+func numbered(n int) []string {
+	values := make([]string, n)
+	for i := range values {
+		values[i] = fmt.Sprintf("job-%06d", i)
+	}
+	return values
+}
+
+func (s shell) count(queue string) int {
+	return int(s.rdb.ZCard(s.ctx, compat.KeysOf(queue).Timeout).Val())
+}
+
+func (s shell) addJobs(key string, jobs []string) {
+	members := make([]redis.Z, len(jobs))
+	for i, job := range jobs {
+		members[i] = redis.Z{Score: 4102444800 + float64(i), Member: job}
+	}
+	te.OK(s.t, s.rdb.ZAdd(s.ctx, key, members...).Err())
 }

@@ -1,5 +1,3 @@
-//go:build integration
-
 package cli_test
 
 import (
@@ -20,13 +18,13 @@ import (
 )
 
 func TestDemoLeavesNothingBehind(t *testing.T) {
-	s, _ := onServer(t)
+	s := onRedis(t)
 	s.says(s.run("demo", "--url", s.url), "order-2  paid", "order-4  closed unpaid", "Done: 0 pending, 0 ready.")
 	te.Equal(t, "keys", s.rdb.DBSize(s.ctx).Val(), 0)
 }
 
 func TestOfferListRescheduleCancelAndTake(t *testing.T) {
-	s, _ := onServer(t)
+	s := onRedis(t)
 	id := strings.TrimSpace(s.run("offer", "orders", "order-42", "--at", "2100-01-05 09:00:00", "--tz", "Asia/Shanghai", "--key", "k", "--codec", "kryo"))
 	te.Equal(t, "table", s.run("ls", "orders"), fmt.Sprintf(
 		"%-30s  DUE                  KEY  CODEC  PAYLOAD\n%s  2100-01-05 01:00:00  k    kryo   order-42\n", "ID", id))
@@ -49,7 +47,7 @@ func TestOfferListRescheduleCancelAndTake(t *testing.T) {
 }
 
 func TestBytesPassThroughPipesAndNeverAsControlCodes(t *testing.T) {
-	s, _ := onServer(t)
+	s := onRedis(t)
 	const codes = "\x1b[2J\x07\u009b\u202e\x7f\tend"
 	s.run("offer", codes, codes, "--in", "0", "--key", codes, "--codec", "kryo")
 	s.with(codes+"\xff\x00\r\n").run("offer", codes, "--raw", "--in", "1ms")
@@ -68,7 +66,7 @@ func TestBytesPassThroughPipesAndNeverAsControlCodes(t *testing.T) {
 }
 
 func TestTakePutsBackWhatItCannotPrint(t *testing.T) {
-	s, _ := onServer(t)
+	s := onRedis(t)
 	s.rdb.RPush(s.ctx, "orders", "a")
 	reader, writer, err := os.Pipe()
 	te.OK(t, err)
@@ -80,19 +78,8 @@ func TestTakePutsBackWhatItCannotPrint(t *testing.T) {
 	te.Equal(t, "ready", s.rdb.LRange(s.ctx, "orders", 0, -1).Val(), []string{"a"})
 }
 
-func TestTakeTellsAnOutageFromAnEmptyQueue(t *testing.T) {
-	s, server := onServer(t)
-	s.run("take", "orders", "--count", "0", "--timeout", "10ms")
-	s.rdb.RPush(s.ctx, "orders", "a")
-	take := s.start("take", "orders", "--count", "0", "--timeout", "3s")
-	take.line()
-	server.Kill()
-	_ = take.Wait() // the exit code tells
-	te.Equal(t, "exit code", take.ProcessState.ExitCode(), 1)
-}
-
 func TestWithNoCodecOnlyWhatConsumersCanReadIsStored(t *testing.T) {
-	s, _ := onServer(t)
+	s := onRedis(t)
 	for codec, encoded := range map[string]string{"kryo": "\x03order-4\xb3", "jackson": `{"@class":"a.B"}`} {
 		s.run("offer", codec, "order-42", "--in", "1h", "--codec", codec)
 		s.refuses(2, "--codec "+codec, "offer", codec, "plain", "--in", "1h")
@@ -103,13 +90,13 @@ func TestWithNoCodecOnlyWhatConsumersCanReadIsStored(t *testing.T) {
 }
 
 func TestALargePayloadNamesTheFlagThatAllowsIt(t *testing.T) {
-	s, _ := onServer(t)
+	s := onRedis(t)
 	s.rdb.RPush(s.ctx, "orders", strings.Repeat("x", 1<<20+1))
 	s.with(s.run("export", "orders")).refuses(2, "see --max-payload", "import", "copy", "-", "--max-payload", "1")
 }
 
 func TestQueuesAndStatLookWithoutMoving(t *testing.T) {
-	s, _ := onServer(t)
+	s := onRedis(t)
 	s.refuses(3, "no delayed queue", "stat")
 	s.run("offer", "orders", "due", "--at", "2020-01-01")
 	s.run("offer", "orders", "a", "b", "--in", "30m")
@@ -137,7 +124,7 @@ func TestQueuesAndStatLookWithoutMoving(t *testing.T) {
 }
 
 func TestPauseAndResume(t *testing.T) {
-	s, _ := onServer(t)
+	s := onRedis(t)
 	s.run("offer", "orders", "a", "--in", "1h")
 	s.refuses(2, "name is empty", "pause", "orders", "")
 	s.says(s.run("resume", "orders"), "orders was not paused")
@@ -150,7 +137,7 @@ func TestPauseAndResume(t *testing.T) {
 }
 
 func TestDeadLetters(t *testing.T) {
-	s, _ := onServer(t)
+	s := onRedis(t)
 	s.rdb.RPush(s.ctx, "orders", "a", "b", "c")
 	client := rdelay.NewClient(s.rdb)
 	defer client.Close()
@@ -177,7 +164,7 @@ func TestDeadLetters(t *testing.T) {
 }
 
 func TestBadInputChangesNothing(t *testing.T) {
-	s, _ := onServer(t)
+	s := onRedis(t)
 	for line, phrase := range map[string]string{
 		"lss":                                   "unknown command",
 		"ls":                                    "usage: rdelay ls QUEUE",
@@ -207,15 +194,15 @@ func TestBadInputChangesNothing(t *testing.T) {
 }
 
 func TestALostReplyHasItsOwnExitCode(t *testing.T) {
-	s, server := onServer(t)
-	proxy := faultproxy.Start(t, server.Addr())
+	s := onRedis(t)
+	proxy := faultproxy.Start(t, s.addr())
 	proxy.DropReply(func(c faultproxy.Command) bool { return strings.Contains(strings.Join(c, " "), "order-42") })
 	s.at("redis://"+proxy.Addr()).refuses(4, "outcome unknown", "offer", "orders", "order-42", "--in", "1h", "--codec", "text")
 	te.Equal(t, "pending", s.pending("orders"), []string{"order-42"})
 }
 
 func TestCtrlCStopsCleanly(t *testing.T) {
-	s, _ := onServer(t)
+	s := onRedis(t)
 	offer := s.start("offer", "orders", "--in", "0")
 	fmt.Fprint(offer.stdin, "whole\nhalf a li")
 	offer.line()
@@ -229,4 +216,23 @@ func TestCtrlCStopsCleanly(t *testing.T) {
 	s.await("the watch shows that", func() bool { return strings.Contains(watch.line(), `"pending":0`) })
 	te.Equal(t, "take", take.stop(os.Interrupt), 130)
 	te.Equal(t, "watch", watch.stop(os.Interrupt), 0)
+}
+
+func TestAURLIsNeverTakenForAName(t *testing.T) {
+	s := onRedis(t)
+	url := "redis://:s3cret@" + s.addr()
+	for _, args := range [][]string{{"doctor", url}, {"stat", "orders", url}, {"export", url}, {"offer", url, "x", "--in", "1h"}} {
+		stdout, stderr := s.exits(2, args...)
+		te.Equal(t, "output", stdout+stderr, "rdelay: an argument is a server's URL; put --url before it\n")
+	}
+	s.run("offer", "servers", url, "--in", "1h")
+}
+
+func TestVersionHelpAndCompletionNeedNoRedis(t *testing.T) {
+	t.Parallel()
+	s := newShell(t, "not a URL", nil)
+	s.says(s.run("--version"), "rdelay version ", "(go1.")
+	s.says(s.run("help", "import"), "Examples:")
+	s.says(s.run("completion", "bash"), "__start_rdelay")
+	s.says(s.run("__complete", "offer", "q", "--codec", ""), "kryo\n")
 }

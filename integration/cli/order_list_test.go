@@ -1,5 +1,3 @@
-//go:build integration
-
 package cli_test
 
 import (
@@ -11,7 +9,7 @@ import (
 )
 
 func TestTheOrderListGoesOffAndComesBack(t *testing.T) {
-	s, _ := onServer(t)
+	s := onRedis(t)
 	keys := compat.KeysOf("q")
 	listed := func() []string { return s.rdb.LRange(s.ctx, keys.Order, 0, -1).Val() }
 	late := strings.TrimSpace(s.run("offer", "q", "cancelled", "--in", "3h"))

@@ -1,5 +1,3 @@
-//go:build integration
-
 package cli_test
 
 import (
@@ -8,14 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
-	"github.com/rdelay/rdelay/internal/frontend"
-	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
@@ -27,7 +20,7 @@ func payloadsOf(listing string) (payloads [][]byte) {
 }
 
 func TestNamedItemsAreActedOnAtOnceAndOthersOnlyWithYes(t *testing.T) {
-	s, _ := onServer(t)
+	s := onRedis(t)
 	ids := strings.Fields(s.run("offer", "q", "a", "b", "c", "--at", "2100-01-01"))
 	s.run("offer", "q", "keyed", "--at", "2100-01-02", "--key", "k")
 	before := s.run("export", "q")
@@ -52,13 +45,13 @@ func TestNamedItemsAreActedOnAtOnceAndOthersOnlyWithYes(t *testing.T) {
 }
 
 func TestAnOfferAtNowIsDue(t *testing.T) {
-	s, _ := onServer(t)
+	s := onRedis(t)
 	s.run("offer", "q", "a", "--at", "now")
 	te.Equal(t, "taken", s.run("take", "q"), "a\n")
 }
 
 func TestABadSelectorChangesNothing(t *testing.T) {
-	s, _ := onServer(t)
+	s := onRedis(t)
 	s.run("offer", "q", `{"kind":"COUPON"}`, `{"kind":"ORDER"}`, "--in", "1h")
 	before, saved := s.run("export", "q"), filepath.Join(t.TempDir(), "saved.jsonl")
 	for phrase, args := range map[string][]string{
@@ -80,7 +73,7 @@ func TestABadSelectorChangesNothing(t *testing.T) {
 }
 
 func TestUnreadableItemsAreReportedAndStay(t *testing.T) {
-	s, _ := onServer(t)
+	s := onRedis(t)
 	s.run("offer", "q", `{"kind":"COUPON"}`, "--in", "1h")
 	s.with("\x01\x00com.shop.Ite\xed\x04boo\xeb").run("offer", "q", "--raw", "--in", "2h")
 	_, stderr := s.exits(3, "ls", "q", "--where", `value.kind != "ORDER"`)
@@ -91,7 +84,7 @@ func TestUnreadableItemsAreReportedAndStay(t *testing.T) {
 }
 
 func TestCSVKeepsFormulasAsText(t *testing.T) {
-	s, _ := onServer(t)
+	s := onRedis(t)
 	cells := [][2]string{{"=1+1", "'=1+1"}, {"+1", "'+1"}, {"-1", "'-1"}, {"@a", "'@a"}, {"\t=1", `"\t=1"`}, {" =1", `" =1"`}, {`a,"b" 订单`, `a,"b" 订单`}, {"a\n=b", `"a\n=b"`}}
 	for i, cell := range cells {
 		s.with(cell[0]).run("offer", "q", "--raw", "--key="+cell[0], "--at", fmt.Sprint("2100-01-0", i+1))
@@ -103,29 +96,4 @@ func TestCSVKeepsFormulasAsText(t *testing.T) {
 		row := rows[i+1]
 		te.Equal(t, "key, payload and bytes", []string{row[3], row[7], row[8]}, []string{cell[1], cell[1], base64.StdEncoding.EncodeToString([]byte(cell[0]))})
 	}
-}
-
-func TestCtrlCStopsAnActionWithATrueCount(t *testing.T) {
-	const size = 5000
-	s, server := onServer(t)
-	s.addJobs("old", numbered(size))
-	s.run("migrate", "old", "q", "--yes")
-	s.exits(3, "cancel", "q", "--key", "unknown") // which loads the script
-	proxy := faultproxy.Start(t, server.Addr())
-	started := make(chan *os.Process, 1)
-	interrupt := sync.OnceFunc(func() { _ = (<-started).Signal(os.Interrupt) }) // the exit code tells
-	proxy.DropReply(func(c faultproxy.Command) bool {                           // it only watches
-		if slices.Contains(c, "cancel") {
-			interrupt()
-			time.Sleep(300 * time.Millisecond) // dozens of calls are to come, so the signal has ample time
-		}
-		return false
-	})
-	cancel := s.at("redis://"+proxy.Addr()).start("cancel", "q", "--all", "--yes")
-	started <- cancel.Process
-	result := cancel.line()
-	_ = cancel.Wait() // the exit code tells
-	left := s.count("q")
-	te.Equal(t, "result", result, fmt.Sprintf("Cancelled %s items. %d left unchanged.", frontend.Number(size-left), left))
-	te.Equal(t, "exit code", cancel.ProcessState.ExitCode(), 130)
 }
