@@ -1,76 +1,37 @@
 package web
 
 import (
-	"context"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // quickTask is how long a request waits for a task before it shows progress instead.
 const quickTask = 400 * time.Millisecond
 
-// action is something that can be done to a selection of items.
-type action struct {
-	Name               string
-	Label, Doing, Done string
-	Effect             string
-
-	Delivers, Destroys, NeedsDue bool
-
-	states []admin.State
-	run    func(*admin.Selection, context.Context, admin.When, admin.ActionOptions) (admin.Outcome, error)
-}
-
-func remove(s *admin.Selection, ctx context.Context, _ admin.When, options admin.ActionOptions) (admin.Outcome, error) { //nolint:revive // as a method
-	return s.Remove(ctx, options)
-}
-
-func release(s *admin.Selection, ctx context.Context, _ admin.When, options admin.ActionOptions) (admin.Outcome, error) { //nolint:revive // as a method
-	return s.Release(ctx, options)
-}
-
-var (
-	waiting = []admin.State{admin.StatePending, admin.StateReady, admin.StateRetrying}
-	givenUp = []admin.State{admin.StateDead, admin.StateSetAside}
-
-	actions = []action{
-		{
-			Name: "release", Label: "Release now", Doing: "Releasing", Done: "Released", run: release, Delivers: true,
-			Effect: "Each is delivered at once, whenever it was due.", states: []admin.State{admin.StatePending, admin.StateRetrying},
-		},
-		{
-			Name: "reschedule", Label: "Reschedule", Doing: "Rescheduling", Done: "Rescheduled", run: (*admin.Selection).Reschedule,
-			Effect: "Each keeps its payload and its key, and gets a new due time.", states: waiting, NeedsDue: true,
-		},
-		{
-			Name: "cancel", Label: "Cancel", Doing: "Cancelling", Done: "Cancelled", run: remove,
-			Effect: "Each is deleted, and never delivered. This cannot be undone.", states: waiting, Destroys: true,
-		},
-		{
-			Name: "send-back", Label: "Send back", Doing: "Sending back", Done: "Sent back", run: release, Delivers: true,
-			Effect: "Each goes to the end of the ready list, and starts again with no attempts.", states: givenUp,
-		},
-		{
-			Name: "purge", Label: "Purge", Doing: "Purging", Done: "Purged", run: remove,
-			Effect: "Each is deleted. This cannot be undone.", states: givenUp, Destroys: true,
-		},
-	}
-)
+// action adds the words on an action's buttons.
+type action struct{ frontend.Action }
 
 // On says what the action does to so many items, as in "Release 3 pending items now".
 func (a action) On(items string) string {
-	if a.Name == "release" {
-		return "Release " + items + " now"
+	words := strings.TrimSpace(a.Label + " " + items)
+	if a.Name == frontend.Release.Name {
+		words += " now"
 	}
-	return a.Label + " " + items
+	return words
 }
 
-func (in *Inspector) actionsOn(state admin.State) []action {
-	return slices.DeleteFunc(slices.Clone(actions), func(a action) bool { return !in.options.AllowChanges || !slices.Contains(a.states, state) })
+func (in *Inspector) actionsOn(state admin.State) (possible []action) {
+	for _, a := range frontend.Actions {
+		if in.options.AllowChanges && slices.Contains(a.States, state) {
+			possible = append(possible, action{a})
+		}
+	}
+	return possible
 }
 
 // selectItems starts a task, which finds the items and then awaits confirmation.
@@ -143,7 +104,7 @@ func (in *Inspector) renderTask(r *request, t *task, when whenForm, invalid erro
 	if status.Action.Delivers && in.options.Queues == nil && !strings.ContainsAny(status.Queue, "{}") {
 		content.Alias = "{" + status.Queue + "}"
 	}
-	p := page{template: "action", Title: status.Action.Label, Content: &content, Screen: "action-" + string(status.Phase)}
+	p := page{template: "action", Title: status.Action.On(""), Content: &content, Screen: "action-" + string(status.Phase)}
 	if p.Busy = status.Phase.busy(); p.Busy {
 		p.Refresh = status.Link().String()
 	}

@@ -2,19 +2,19 @@ package web
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/internal/frontend"
-	"github.com/rdelay/rdelay/internal/timetext"
 )
 
 // searchFields are the parameters that pick items. They have the names of the command's flags.
-var searchFields = []struct{ name, label string }{
-	{"contains", "Payload contains"}, {"key", "Key"}, {"id", "ID"}, {"error", "Error contains"}, {"where", "Where"},
-	{"due-within", "Within"}, {"due-after", "From"}, {"due-before", "Before"},
-}
+var searchFields = append(slices.Clone(frontend.Fields), frontend.Field{
+	Name: "id", Label: "ID",
+	Set: func(s *admin.Selector, text string) error { s.IDs = strings.Fields(text); return nil },
+})
 
 // search is the items of one queue and state that an address picks.
 type search struct {
@@ -38,64 +38,51 @@ func (in *Inspector) searchOf(r *request, queue *admin.Queue) (search, error) {
 	s.State = stateNamed(admin.State(name))
 	s.Link = s.State.in(queueLink(queue.Name()))
 	for _, field := range searchFields {
-		s.Link = s.Link.With(field.name, r.query.Get(field.name))
+		s.Link = s.Link.With(field.Name, r.query.Get(field.Name))
 	}
-	get := s.Link.Get
 	// The zone goes in the address, so that a shared link picks the same items for all.
-	if get("where")+get("due-after")+get("due-before") != "" {
+	if s.uses(func(f frontend.Field) bool { return f.Timed && f.Name != "due-within" || f.Name == "where" }) {
 		s.Link = s.Link.With("tz", cmp.Or(r.query.Get("tz"), r.zone.String()))
 	}
+	s.selector = admin.Selector{States: []admin.State{s.State.Name}, Decoder: in.options.Decoder}
+	var unknownZone error
+	if s.selector.Zone, unknownZone = time.LoadLocation(s.Link.Get("tz")); unknownZone != nil {
+		err = cmp.Or(err, badRequest("%.60q is not a time zone, such as Asia/Shanghai.", s.Link.Get("tz")))
+	}
 	for _, field := range searchFields {
-		if text := get(field.name); text != "" {
-			s.Conditions = append(s.Conditions, condition{field.label, frontend.Shorten(text, 200), s.Link.With(field.name, "")})
+		if text := s.Link.Get(field.Name); text != "" {
+			s.Conditions = append(s.Conditions, condition{field.Label, frontend.Shorten(text, 200), s.Link.With(field.Name, "")})
+			err = cmp.Or(err, field.Set(&s.selector, text))
 		}
 	}
-	if err != nil {
-		return s, err
-	}
-
-	s.selector = admin.Selector{
-		States: []admin.State{s.State.Name}, IDs: strings.Fields(get("id")), Key: get("key"), Contains: get("contains"),
-		ErrorContains: get("error"), Where: get("where"), Decoder: in.options.Decoder,
-	}
-	if s.selector.Zone, err = time.LoadLocation(s.Link.Get("tz")); err != nil {
-		return s, badRequest("%.60q is not a time zone, such as Asia/Shanghai.", s.Link.Get("tz"))
-	}
-	if text := get("due-within"); text != "" {
-		within, err := timetext.ParseDelay(text)
-		if err != nil {
-			return s, err
-		}
-		s.selector.DueWithin = max(within, time.Nanosecond) // 0 would be no bound
-	}
-	if s.selector.DueAfter, err = parseBound(get("due-after"), s.selector.Zone); err != nil {
-		return s, err
-	}
-	if s.selector.DueBefore, err = parseBound(get("due-before"), s.selector.Zone); err != nil {
-		return s, err
-	}
-	return s, s.selector.Validate()
+	return s, cmp.Or(err, s.selector.Validate())
 }
 
-func parseBound(text string, zone *time.Location) (time.Time, error) {
-	if text == "" {
-		return time.Time{}, nil
-	}
-	bound, err := timetext.ParseTime(text, zone)
-	if err == nil && bound.IsZero() { // which would be no bound
-		return time.Unix(0, 0), nil
-	}
-	return bound, err
+// uses reports whether a field of some kind is filled in.
+func (s search) uses(kind func(frontend.Field) bool) bool {
+	return slices.ContainsFunc(searchFields, func(f frontend.Field) bool { return kind(f) && s.Link.Get(f.Name) != "" })
 }
 
 // scans reports whether filling a page may take reading every item.
-func (s search) scans() bool {
-	return s.selector.Contains+s.selector.ErrorContains+s.selector.Where != ""
-}
+func (s search) scans() bool { return s.uses(func(f frontend.Field) bool { return f.Scans }) }
 
 // Advanced reports whether a field is in use that the form hides at first.
 func (s search) Advanced() bool {
 	return s.Link.Get("where")+s.Link.Get("id")+s.Link.Get("due-within") != ""
+}
+
+// MoreFields returns the fields for which the form has no place of their own.
+func (s search) MoreFields() (more []frontend.Field) {
+	for _, f := range frontend.Fields {
+		if slices.Contains([]string{"contains", "key", "error", "where"}, f.Name) || f.Timed && s.State.Time == "" {
+			continue
+		}
+		if f.Timed {
+			f.Label = s.State.Time + " " + strings.ToLower(f.Label)
+		}
+		more = append(more, f)
+	}
+	return more
 }
 
 // Unsearched leads to all items of the state.

@@ -124,7 +124,7 @@ func (in *Inspector) startSelecting(t *task) job {
 func (in *Inspector) startActing(t *task, when admin.When, due whenForm, log *slog.Logger) job {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	selection, run := t.selection, t.status.Action.run
+	selection, action := t.selection, t.status.Action
 	if selection == nil {
 		return t.job
 	}
@@ -132,7 +132,7 @@ func (in *Inspector) startActing(t *task, when admin.When, due whenForm, log *sl
 	t.status.Done, t.status.Total, t.status.Due = 0, t.status.Matched, due
 	log.Info("rdelay: inspector: change started")
 	t.job = in.background.start(func(ctx context.Context) {
-		outcome, err := run(selection, ctx, when, admin.ActionOptions{Progress: t.progress, KeepOrder: in.options.KeepOrder})
+		outcome, err := action.Run(ctx, selection, when, admin.ActionOptions{Progress: t.progress, KeepOrder: in.options.KeepOrder})
 		in.changed(log.With("changed", outcome.Changed, "gone", outcome.Gone, "left", outcome.Left), err)
 		t.mu.Lock()
 		defer t.mu.Unlock()

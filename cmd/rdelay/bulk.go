@@ -20,6 +20,7 @@ type bulkFlags struct {
 
 	all, yes, keepOrder bool
 	save                string
+	alwaysAsks          bool // --yes is needed for named items too
 }
 
 func (f *bulkFlags) addTo(cmd *cobra.Command) {
@@ -30,7 +31,7 @@ func (f *bulkFlags) addTo(cmd *cobra.Command) {
 
 // addWaitingStates adds the flags for items that still await delivery.
 func (f *bulkFlags) addWaitingStates(cmd *cobra.Command) {
-	f.addState(cmd, admin.StatePending, admin.StateReady, admin.StateRetrying)
+	f.addState(cmd, frontend.Cancel.States...)
 	cmd.Flags().BoolVar(&f.keepOrder, "keep-order", false, "never sort a long order list, however slow that makes it")
 }
 
@@ -45,15 +46,6 @@ func (f *bulkFlags) addSave(cmd *cobra.Command) {
 
 // named reports whether the command line names its items, by ID or by key alone.
 func (f *bulkFlags) named() bool { return !f.all && !f.searches() }
-
-// bulkAction is what a command does to a selection.
-type bulkAction struct {
-	verb, doing, done string // as in "cancel", "cancelling" and "Cancelled"
-
-	run        func(*admin.Selection, context.Context, admin.ActionOptions) (admin.Outcome, error)
-	alwaysAsks bool   // needs --yes for named items too
-	onRepeat   string // what running it again after a failure would do
-}
 
 // previewJSON is what an action would work on.
 type previewJSON struct {
@@ -71,15 +63,15 @@ type outcomeJSON struct {
 }
 
 // act selects items, and acts on them if that needs no confirmation or has it.
-func (a *app) act(ctx context.Context, q target, ids []string, f *bulkFlags, action bulkAction) error {
-	if f.all && len(ids) > 0 || f.named() && len(ids) == 0 && f.key == "" {
+func (a *app) act(ctx context.Context, q target, ids []string, f *bulkFlags, action frontend.Action, when admin.When) error {
+	if f.all && len(ids) > 0 || f.named() && len(ids) == 0 && f.key() == "" {
 		return badInput("give either IDs or --all, or a selector such as --contains")
 	}
 	selector, err := f.selector(a, ids)
 	if err != nil {
 		return err
 	}
-	confirmed := f.yes || f.named() && !action.alwaysAsks
+	confirmed := f.yes || f.named() && !f.alwaysAsks
 	var selection *admin.Selection
 	if confirmed && f.save != "" {
 		selection, err = a.selectAndSave(ctx, q, selector, f.save)
@@ -94,11 +86,15 @@ func (a *app) act(ctx context.Context, q target, ids []string, f *bulkFlags, act
 	}
 
 	a.warnAbout(selection.Tally)
-	progress, wipe := a.progress(action.doing)
-	outcome, err := action.run(selection, ctx, admin.ActionOptions{Progress: progress, KeepOrder: f.keepOrder})
+	progress, wipe := a.progress(strings.ToLower(action.Doing))
+	outcome, err := action.Run(ctx, selection, when, admin.ActionOptions{Progress: progress, KeepOrder: f.keepOrder})
 	wipe()
 	if err != nil && outcome.Changed > 0 {
-		defer fmt.Fprintln(a.stderr, cmp.Or(action.onRepeat, "Run it again to finish."))
+		advice := "Run it again to finish."
+		if action.NeedsDue {
+			advice = "Running it again would also move those again that still match."
+		}
+		defer fmt.Fprintln(a.stderr, advice)
 	}
 	if f.save != "" && outcome.Changed < selection.Matched {
 		fmt.Fprintf(a.stderr, "%s also holds %s that this did not remove.\n", printable(f.save), frontend.Count(selection.Matched-outcome.Changed, "item"))
@@ -107,9 +103,9 @@ func (a *app) act(ctx context.Context, q target, ids []string, f *bulkFlags, act
 	case err != nil:
 		return err
 	case selection.Unreadable > 0:
-		return answerNo("could not tell whether to %s %s", action.verb, frontend.Count(selection.Unreadable, "item"))
+		return answerNo("could not tell whether to %s %s", strings.ToLower(action.Label), frontend.Count(selection.Unreadable, "item"))
 	case f.named() && (outcome.Changed == 0 || outcome.Gone+outcome.Left > 0):
-		return answerNo("could not %s %s: too late, unknown or malformed", action.verb, frontend.Count(max(outcome.Gone+outcome.Left, 1), "item"))
+		return answerNo("could not %s %s: too late, unknown or malformed", strings.ToLower(action.Label), frontend.Count(max(outcome.Gone+outcome.Left, 1), "item"))
 	}
 	return nil
 }
@@ -136,7 +132,7 @@ func (a *app) selectAndSave(ctx context.Context, q target, selector admin.Select
 }
 
 // preview writes for people to standard error, as it explains a refusal.
-func (a *app) preview(selection *admin.Selection, selector admin.Selector, action bulkAction) (err error) {
+func (a *app) preview(selection *admin.Selection, selector admin.Selector, action frontend.Action) (err error) {
 	if a.json {
 		preview := previewJSON{Matched: selection.Matched, Unreadable: selection.Unreadable, Sample: []itemJSON{}}
 		for _, item := range selection.Sample {
@@ -154,11 +150,11 @@ func (a *app) preview(selection *admin.Selection, selector admin.Selector, actio
 		}
 	}
 	a.warnAbout(selection.Tally)
-	return cmp.Or(err, badInput("this would %s %s, of %d read; confirm it with --yes", action.verb, frontend.Count(selection.Matched, "item"), selection.Read))
+	return cmp.Or(err, badInput("this would %s %s, of %d read; confirm it with --yes", strings.ToLower(action.Label), frontend.Count(selection.Matched, "item"), selection.Read))
 }
 
-func (a *app) reportOutcome(action bulkAction, outcome admin.Outcome, unreadable int) error {
-	sentences := []string{fmt.Sprintf("%s %s.", action.done, frontend.Count(outcome.Changed, "item"))}
+func (a *app) reportOutcome(action frontend.Action, outcome admin.Outcome, unreadable int) error {
+	sentences := []string{fmt.Sprintf("%s %s.", action.Done, frontend.Count(outcome.Changed, "item"))}
 	if outcome.Gone > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d had already gone.", outcome.Gone))
 	}

@@ -19,8 +19,6 @@ type cancelledJSON struct {
 	Cancelled bool   `json:"cancelled"`
 }
 
-var cancelAll = bulkAction{verb: "cancel", doing: "cancelling", done: "Cancelled", run: (*admin.Selection).Remove}
-
 func (a *app) cancelCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cancel QUEUE [ID... | --key KEY | SELECTOR... --yes]",
@@ -42,12 +40,12 @@ With other selectors or --all, show a count and a sample, and cancel only with -
 	f.addSave(cmd)
 	return a.onQueue(cmd, func(ctx context.Context, q target, ids []string) error {
 		switch {
-		case f.key != "" && len(ids) > 0:
+		case f.key() != "" && len(ids) > 0:
 			return badInput("give IDs or --key, not both")
 		case f.named() && f.states == nil && f.save == "":
-			return a.cancelEach(ctx, q, ids, f.key)
+			return a.cancelEach(ctx, q, ids, f.key())
 		}
-		return a.act(ctx, q, ids, &f, cancelAll)
+		return a.act(ctx, q, ids, &f, frontend.Cancel, admin.When{})
 	})
 }
 

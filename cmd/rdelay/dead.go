@@ -7,17 +7,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // countJSON is the number of items that a command acted on.
 type countJSON struct {
 	Items int `json:"items"`
 }
-
-var (
-	sendBack = bulkAction{verb: "send back", doing: "sending back", done: "Sent back", run: (*admin.Selection).Release, alwaysAsks: true}
-	purge    = bulkAction{verb: "purge", doing: "purging", done: "Purged", run: (*admin.Selection).Remove, alwaysAsks: true}
-)
 
 func (a *app) deadCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -48,20 +44,20 @@ lost their due time to an eviction. Both stay in Redis until they are dealt with
 		return a.list(ctx, q, ids, &listing)
 	}))
 
-	var f bulkFlags
-	add := func(name, short string, action bulkAction) *cobra.Command {
+	f := bulkFlags{alwaysAsks: true}
+	add := func(action frontend.Action, short string) *cobra.Command {
 		sub := &cobra.Command{
-			Use: name + " QUEUE (ID... | SELECTOR... | --all) --yes", Short: short, Args: takes(1, -1),
+			Use: action.Name + " QUEUE (ID... | SELECTOR... | --all) --yes", Short: short, Args: takes(1, -1),
 			Long: short + ". Without --yes, show a count and a sample.\n\n" + help,
 		}
 		f.addTo(sub)
 		cmd.AddCommand(a.onQueue(sub, func(ctx context.Context, q target, ids []string) error {
 			f.states = states()
-			return a.act(ctx, q, ids, &f, action)
+			return a.act(ctx, q, ids, &f, action, admin.When{})
 		}))
 		return sub
 	}
-	add("send-back", "Move them to the end of the ready list", sendBack)
-	f.addSave(add("purge", "Delete them for good", purge))
+	add(frontend.SendBack, "Move them to the end of the ready list")
+	f.addSave(add(frontend.Purge, "Delete them for good"))
 	return cmd
 }

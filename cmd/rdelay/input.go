@@ -7,14 +7,11 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
-	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/rdelay/rdelay/internal/frontend"
-	"github.com/rdelay/rdelay/internal/timetext"
 )
 
 // interruptible lets Ctrl-C end a read that waits.
@@ -54,31 +51,6 @@ func (a *app) eachArgument(ctx context.Context, args []string, use func(string) 
 		return badInput("line %d has over %d MiB; see --max-payload", number, a.maxPayload)
 	}
 	return lines.Err()
-}
-
-// dueFlags is --in or --at.
-type dueFlags struct{ in, at string }
-
-func (f *dueFlags) addTo(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.in, "in", "", "due after this `delay`, such as 45s, 30m or 2d")
-	cmd.Flags().StringVar(&f.at, "at", "", "due at this `time`, such as '2027-01-05 09:00:00' or one in RFC 3339; or now")
-	cmd.MarkFlagsOneRequired("in", "at")
-	cmd.MarkFlagsMutuallyExclusive("in", "at")
-}
-
-func isNow(at string) bool { return strings.EqualFold(strings.TrimSpace(at), "now") }
-
-// parse returns a time if --at names one, and otherwise a delay.
-func (f *dueFlags) parse(a *app) (at *time.Time, delay time.Duration, err error) {
-	if isNow(f.at) {
-		return nil, 0, nil
-	}
-	if f.at == "" {
-		delay, err = timetext.ParseDelay(f.in)
-		return nil, delay, err
-	}
-	due, err := timetext.ParseTime(f.at, a.zone)
-	return &due, 0, err
 }
 
 func (a *app) warning(text string) { fmt.Fprintln(a.stderr, "rdelay: warning:", frontend.Escape(text)) }

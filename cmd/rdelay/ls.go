@@ -43,7 +43,7 @@ long cells short; --json and --csv have every byte.
   rdelay ls orders --due-within 1h --limit 0 --csv > next-hour.csv`,
 		Args: takes(1, -1),
 	}, func(ctx context.Context, q target, ids []string) error {
-		if f.states == nil && (len(ids) > 0 || f.failure != "") {
+		if f.states == nil && (len(ids) > 0 || f.given["error"] != "") {
 			f.states = admin.States()
 		}
 		return a.list(ctx, q, ids, &f)
@@ -90,7 +90,7 @@ func (a *app) list(ctx context.Context, q target, ids []string, f *listFlags) er
 	default:
 		fmt.Fprintf(a.stderr, "No %s.\n", itemsIn(selector.States))
 	}
-	if tally.Unreadable > 0 && f.contains+f.where != "" {
+	if tally.Unreadable > 0 && selector.Contains+selector.Where != "" {
 		return answerNo("the search is incomplete, as it could not read %s", frontend.Count(tally.Unreadable, "item"))
 	}
 	return nil

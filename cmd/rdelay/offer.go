@@ -64,7 +64,7 @@ func (a *app) offer(ctx context.Context, q target, payloads []string, f *offerFl
 	case f.replace:
 		f.options = append(f.options, delayed.WithReplace())
 	}
-	at, delay, err := f.due.parse(a)
+	due, err := f.due.parse(a.zone)
 	if err != nil {
 		return err
 	}
@@ -78,10 +78,10 @@ func (a *app) offer(ctx context.Context, q target, payloads []string, f *offerFl
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case at != nil:
-			id, err = queue.OfferAt(call, payload, *at, f.options...)
+		case due.At != nil:
+			id, err = queue.OfferAt(call, payload, *due.At, f.options...)
 		default:
-			id, err = queue.Offer(call, payload, delay, f.options...)
+			id, err = queue.Offer(call, payload, due.Delay, f.options...)
 		}
 		if errors.Is(err, rdelay.ErrDuplicate) {
 			return answerNo("%w, as %v; --replace would take its place", err, id)

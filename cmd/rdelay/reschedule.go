@@ -4,60 +4,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/delayed"
-	"github.com/rdelay/rdelay/internal/timetext"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
-
-var release = bulkAction{verb: "release", doing: "releasing", done: "Released", run: (*admin.Selection).Release}
-
-// newTimeFlags say when rescheduled items fall due.
-type newTimeFlags struct{ in, at, by, spread string }
-
-// newTime is what the flags mean: a fixed time, or else a delay from now or from each
-// item's due time.
-type newTime struct {
-	at            *time.Time
-	delay, spread time.Duration
-	relative      bool
-}
-
-func (f newTimeFlags) parse(a *app) (t newTime, err error) {
-	switch {
-	case isNow(f.at):
-	case f.at != "":
-		var at time.Time
-		at, err = timetext.ParseTime(f.at, a.zone)
-		t.at = &at
-	case f.by != "":
-		size, earlier := strings.CutPrefix(f.by, "-")
-		if t.delay, err = timetext.ParseDelay(size); earlier {
-			t.delay = -t.delay
-		}
-		t.relative = true
-	default:
-		t.delay, err = timetext.ParseDelay(f.in)
-	}
-	if err == nil && f.spread != "" {
-		t.spread, err = timetext.ParseDelay(f.spread)
-	}
-	return t, err
-}
-
-func (t newTime) when() admin.When {
-	switch {
-	case t.at != nil:
-		return admin.At(*t.at).Spread(t.spread)
-	case t.relative:
-		return admin.By(t.delay).Spread(t.spread)
-	}
-	return admin.In(t.delay).Spread(t.spread)
-}
 
 func (a *app) rescheduleCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -75,40 +29,28 @@ func (a *app) rescheduleCommand() *cobra.Command {
   rdelay reschedule orders --state ready --all --in 10m --spread 30m --yes`,
 		Args: takes(1, -1),
 	}
-	var due newTimeFlags
-	cmd.Flags().StringVar(&due.in, "in", "", "due after this `delay`, such as 45s, 30m or 2d")
-	cmd.Flags().StringVar(&due.at, "at", "", "due at this `time`, such as '2027-01-05 09:00:00'; or now")
-	cmd.Flags().StringVar(&due.by, "by", "", "due this `delay` later than each is, or earlier with a minus sign")
-	cmd.Flags().StringVar(&due.spread, "spread", "", "spread the items evenly over this `period`, from their new time on")
-	cmd.MarkFlagsOneRequired("in", "at", "by")
-	cmd.MarkFlagsMutuallyExclusive("in", "at", "by")
+	var due dueFlags
+	due.addWithShifts(cmd)
 	var f bulkFlags
 	f.addTo(cmd)
 	f.addWaitingStates(cmd)
 	return a.onQueue(cmd, func(ctx context.Context, q target, ids []string) error {
-		to, err := due.parse(a)
+		to, err := due.parse(a.zone)
+		if err == nil {
+			err = to.RefusePast(a.zone)
+		}
 		switch {
-		case f.key != "" && len(ids) > 0, f.named() && f.key == "" && len(ids) == 0:
+		case f.key() != "" && len(ids) > 0, f.named() && f.key() == "" && len(ids) == 0:
 			return badInput("give either an ID or --key, or a selector such as --due-within, or --all")
 		case err != nil:
 			return err
-		case isNow(due.at) && to.spread == 0:
+		case frontend.IsNow(due.at) && to.Spread == 0:
 			return a.release(ctx, q, ids, &f)
-		case f.named() && f.states == nil && len(ids) <= 1 && to.spread == 0:
-			return a.rescheduleOne(ctx, q, ids, f.key, to)
+		case f.named() && f.states == nil && len(ids) <= 1 && to.Spread == 0:
+			return a.rescheduleOne(ctx, q, ids, f.key(), to)
 		}
-		return a.act(ctx, q, ids, &f, rescheduleAll(to))
+		return a.act(ctx, q, ids, &f, frontend.Reschedule, to.When())
 	})
-}
-
-func rescheduleAll(to newTime) bulkAction {
-	return bulkAction{
-		verb: "reschedule", doing: "rescheduling", done: "Rescheduled",
-		onRepeat: "Running it again would also move those again that still match.",
-		run: func(s *admin.Selection, ctx context.Context, options admin.ActionOptions) (admin.Outcome, error) {
-			return s.Reschedule(ctx, to.when(), options)
-		},
-	}
 }
 
 func (a *app) release(ctx context.Context, q target, ids []string, f *bulkFlags) error {
@@ -117,19 +59,19 @@ func (a *app) release(ctx context.Context, q target, ids []string, f *bulkFlags)
 			return badInput("ready items need no release")
 		}
 	}
-	return a.act(ctx, q, ids, f, release)
+	return a.act(ctx, q, ids, f, frontend.Release, admin.When{})
 }
 
 var errNotPending = answerNo("the item is not pending: too late, or unknown")
 
-func (a *app) rescheduleOne(ctx context.Context, q target, ids []string, key string, to newTime) (err error) {
+func (a *app) rescheduleOne(ctx context.Context, q target, ids []string, key string, to frontend.Due) (err error) {
 	var id delayed.ID
 	if key == "" {
 		if id, err = parsePendingID(ids[0]); err != nil {
 			return err
 		}
 	}
-	at, err := to.resolve(ctx, q, id, key)
+	at, err := resolve(ctx, q, to, id, key)
 	if err != nil {
 		return err
 	}
@@ -155,19 +97,19 @@ func (a *app) rescheduleOne(ctx context.Context, q target, ids []string, key str
 }
 
 // resolve returns the new time of the item with the key or else the ID.
-func (t newTime) resolve(ctx context.Context, q target, id delayed.ID, key string) (time.Time, error) {
+func resolve(ctx context.Context, q target, to frontend.Due, id delayed.ID, key string) (time.Time, error) {
 	switch {
-	case t.at != nil:
-		return *t.at, nil
-	case !t.relative:
+	case to.At != nil:
+		return *to.At, nil
+	case !to.Relative:
 		stats, err := q.Stats(ctx) // a delay counts from Redis's clock, as in an offer
-		return stats.Now.Add(t.delay), err
+		return stats.Now.Add(to.Delay), err
 	case key == "":
-		return id.Due().Add(t.delay), nil
+		return id.Due().Add(to.Delay), nil
 	}
 	item, found, err := q.LookupKey(ctx, key)
 	if err == nil && !found {
 		err = errNotPending
 	}
-	return item.Time.Add(t.delay), err
+	return item.Time.Add(to.Delay), err
 }

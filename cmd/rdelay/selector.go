@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/internal/frontend"
-	"github.com/rdelay/rdelay/internal/timetext"
 )
 
 // selectorHelp ends the long help of every command that takes selectors.
@@ -23,34 +21,28 @@ the decoded payload, with Java's field names; Kryo objects need --classpath.`
 type selectorFlags struct {
 	classpath classpathFlag
 
-	states                         []admin.State // nil unless --state is given
-	key, contains, failure, where  string
-	dueWithin, dueAfter, dueBefore string
+	states []admin.State     // nil unless --state is given
+	given  map[string]string // by the name of a frontend.Field
 }
 
 func (f *selectorFlags) addTo(cmd *cobra.Command) {
-	// An empty value, as from an unset shell variable, would select everything.
-	add := func(value *string, name, usage string) {
-		cmd.Flags().Func(name, usage, func(text string) error {
+	f.given = map[string]string{}
+	for _, field := range frontend.Fields {
+		cmd.Flags().Func(field.Name, field.Usage, func(text string) error {
 			switch {
-			case text == "":
+			case text == "": // as from an unset shell variable, which must not select everything
 				return errors.New("it is empty")
-			case *value != "" && name != "key":
+			case f.given[field.Name] != "":
 				return errors.New("it is given twice")
 			}
-			*value = text
+			f.given[field.Name] = text
 			return nil
 		})
 	}
-	add(&f.key, "key", "the items with this offer `key`")
-	add(&f.contains, "contains", "the items with this `text` or number in their payload")
-	add(&f.failure, "error", "the items with this `text` in their last error")
-	add(&f.where, "where", "the items of which this `expression` is true")
-	add(&f.dueWithin, "due-within", "the items that are overdue, or due within this `delay`")
-	add(&f.dueAfter, "due-after", "the items that are due at this `time` or later")
-	add(&f.dueBefore, "due-before", "the items that are due before this `time`")
 	f.classpath.addTo(cmd)
 }
+
+func (f *selectorFlags) key() string { return f.given["key"] }
 
 // addState adds --state, for a command that works on the allowed ones.
 func (f *selectorFlags) addState(cmd *cobra.Command, allowed ...admin.State) {
@@ -78,45 +70,26 @@ func (f *selectorFlags) addState(cmd *cobra.Command, allowed ...admin.State) {
 
 // searches reports whether there is a selector other than IDs and --key.
 func (f *selectorFlags) searches() bool {
-	return f.contains+f.failure+f.where+f.dueWithin+f.dueAfter+f.dueBefore != ""
+	return len(f.given) > 1 || len(f.given) == 1 && f.key() == ""
 }
 
 // selector returns a valid selector, which has a decoder.
 func (f *selectorFlags) selector(a *app, ids []string) (s admin.Selector, err error) {
-	s = admin.Selector{States: f.states, IDs: ids, Key: f.key, Contains: f.contains, ErrorContains: f.failure, Where: f.where, Zone: a.zone}
+	s = admin.Selector{States: f.states, IDs: ids, Zone: a.zone}
+	for _, field := range frontend.Fields {
+		if text := f.given[field.Name]; text != "" {
+			if err := field.Set(&s, text); err != nil {
+				return s, fmt.Errorf("--%s: %w", field.Name, err)
+			}
+		}
+	}
 	if s.States == nil && (s.Key != "" || s.ErrorContains != "") {
 		s.States = []admin.State{admin.StatePending, admin.StateRetrying}
-	}
-	if f.dueWithin != "" {
-		if s.DueWithin, err = timetext.ParseDelay(f.dueWithin); err != nil {
-			return s, fmt.Errorf("--due-within: %w", err)
-		}
-		s.DueWithin = max(s.DueWithin, time.Nanosecond) // 0 would be no bound
-	}
-	if s.DueAfter, err = a.parseBound("--due-after", f.dueAfter); err != nil {
-		return s, err
-	}
-	if s.DueBefore, err = a.parseBound("--due-before", f.dueBefore); err != nil {
-		return s, err
 	}
 	if s.Decoder, err = f.classpath.decoder(); err != nil {
 		return s, err
 	}
 	return s, s.Validate()
-}
-
-func (a *app) parseBound(flag, text string) (time.Time, error) {
-	if text == "" {
-		return time.Time{}, nil
-	}
-	bound, err := timetext.ParseTime(text, a.zone)
-	if err != nil {
-		return bound, fmt.Errorf("%s: %w", flag, err)
-	}
-	if bound.IsZero() { // which would be no bound
-		return time.Unix(0, 0), nil
-	}
-	return bound, nil
 }
 
 // warnAbout tells what a search could not be sure of.
