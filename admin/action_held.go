@@ -2,9 +2,7 @@ package admin
 
 import (
 	"context"
-	"math"
 
-	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
@@ -49,20 +47,16 @@ func (a *action) removeAside(ctx context.Context, how store.Removal) error {
 		unseen[t.name] = true
 	}
 	s := a.queue.store
-	for after := (store.Member{Score: store.Score(math.Inf(-1))}); len(unseen) > 0; {
-		members, err := s.PageAfter(ctx, s.Keys.SetAside, after)
+	for page, err := range s.Walk(ctx, store.StateSetAside) {
 		if err != nil {
 			return err
 		}
-		if len(members) == 0 {
-			break
-		}
 		var entries []string
 		var size int
-		for _, after = range members {
-			id := asideID(after)
-			if _, malformed := compat.ParseEntry([]byte(after.Value)); unseen[id] && (how == store.Delete || malformed == nil) {
-				entries, size = append(entries, after.Value), size+len(after.Value)
+		for _, item := range page {
+			id := asideID(item.Member)
+			if unseen[id] && (how == store.Delete || item.Malformed == nil) {
+				entries, size = append(entries, item.Member.Value), size+len(item.Member.Value)
 			}
 			delete(unseen, id)
 		}
@@ -70,7 +64,9 @@ func (a *action) removeAside(ctx context.Context, how store.Removal) error {
 		if err != nil {
 			return err
 		}
-		a.record(len(entries), found)
+		if a.record(len(entries), found); len(unseen) == 0 {
+			break
+		}
 	}
 	a.record(len(unseen), 0)
 	return nil

@@ -20,7 +20,7 @@ func (a *action) editReady(ctx context.Context, keep bool) error {
 	page, err := s.ReadyAt(ctx, 0)
 	for err == nil && len(page.Payloads) > 0 && len(unseen) > 0 && page.End-len(page.Payloads) < reach {
 		var edits []store.ReadyEdit
-		for _, r := range readyRows(page) {
+		for _, r := range page.Items() {
 			if takeOne(unseen, r.Payload) {
 				edit := store.ReadyEdit{Position: r.Position, Payload: r.Payload}
 				if keep {

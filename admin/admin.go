@@ -72,11 +72,6 @@ func statsOf(s store.Stats) Stats {
 	}
 }
 
-// CountDue returns the number of pending items that are due at or before a time.
-func (q *Queue) CountDue(ctx context.Context, by time.Time) (int, error) {
-	return handle.Call(q.core, "count", func() (int, error) { return q.store.CountDue(ctx, store.Score(by.UnixMilli())) })
-}
-
 // Progress is told, after each step of long work, how many items are done and how
 // many there are in all. On a queue in use, done may end above or below total.
 type Progress func(done, total int)

@@ -45,8 +45,6 @@ func TestLookingCountsEveryStateAndChangesNothing(t *testing.T) {
 	for _, state := range states {
 		te.Equal(t, "payloads", payloads(e, state), []string{string(state)})
 	}
-	te.Equal(t, "due by then", te.Must(open(e).CountDue(e.Ctx, due)), 1)
-	te.Equal(t, "due before", te.Must(open(e).CountDue(e.Ctx, due.Add(-time.Microsecond))), 0)
 	te.Must(admin.Check(e.Ctx, e.Client, name))
 
 	te.Equal(t, "contents", export(e), before)
@@ -80,30 +78,31 @@ func TestReadyItemsAreNotSkippedWhenTheListShifts(t *testing.T) {
 	}
 }
 
+func chosen(e *te.Env, state admin.State, ids ...string) *admin.Selection {
+	return te.Must(open(e).Select(e.Ctx, admin.Selector{States: []admin.State{state}, IDs: ids}, admin.SelectOptions{}))
+}
+
 func TestDeadLettersAreSentBackOrPurged(t *testing.T) {
 	e := te.New(t)
-	q := open(e)
 	a, b := hold(e, "a", store.Bury), hold(e, "b", store.Bury)
 	hold(e, "c", store.Bury)
-	te.Equal(t, "purged", te.Must(q.Purge(e.Ctx, admin.StateDead, a.ID, "unknown")), 1)
-	te.Equal(t, "sent back with no ID", te.Must(q.SendBack(e.Ctx, admin.StateDead)), 0)
-	te.Equal(t, "sent back", te.Must(q.SendBack(e.Ctx, admin.StateDead, b.ID)), 1)
-	te.Equal(t, "the rest", te.Must(q.SendBackAll(e.Ctx, admin.StateDead)), 1)
+	te.Equal(t, "purged", te.Must(chosen(e, admin.StateDead, a.ID, "unknown").Remove(e.Ctx, admin.ActionOptions{})).Changed, 1)
+	te.Equal(t, "sent back", te.Must(chosen(e, admin.StateDead, b.ID).Release(e.Ctx, admin.ActionOptions{})).Changed, 1)
+	te.Equal(t, "the rest", te.Must(chosen(e, admin.StateDead).Release(e.Ctx, admin.ActionOptions{})).Changed, 1)
 	te.Equal(t, "ready", payloads(e, admin.StateReady), []string{"b", "c"})
 	te.Equal(t, "keys", allKeys(e), []string{name})
 }
 
 func TestSendingBackASetAsideEntryDeliversItsPayloadIfItHasOne(t *testing.T) {
 	e := te.New(t)
-	q := open(e)
 	setAside(e, 1, []byte("malformed"))
 	setAside(e, 2, entry(1, "a"))
 	setAside(e, 3, entry(2, "b"))
-	te.Equal(t, "by ID", te.Must(q.SendBack(e.Ctx, admin.StateSetAside, items(e, admin.StateSetAside)[2].ID)), 1)
-	te.Equal(t, "all", te.Must(q.SendBackAll(e.Ctx, admin.StateSetAside)), 1)
+	te.Equal(t, "by ID", te.Must(chosen(e, admin.StateSetAside, items(e, admin.StateSetAside)[2].ID).Release(e.Ctx, admin.ActionOptions{})).Changed, 1)
+	te.Equal(t, "all", te.Must(chosen(e, admin.StateSetAside).Release(e.Ctx, admin.ActionOptions{})).Changed, 1)
 	te.Equal(t, "ready", payloads(e, admin.StateReady), []string{"b", "a"})
 	te.Equal(t, "left", payloads(e, admin.StateSetAside), []string{"malformed"})
-	te.Equal(t, "purged", te.Must(q.PurgeAll(e.Ctx, admin.StateSetAside)), 1)
+	te.Equal(t, "purged", te.Must(chosen(e, admin.StateSetAside).Remove(e.Ctx, admin.ActionOptions{})).Changed, 1)
 	te.Equal(t, "keys", allKeys(e), []string{name})
 }
 
@@ -112,7 +111,6 @@ func TestMisuseIsRefused(t *testing.T) {
 	q := open(e)
 	te.Fails(t, te.ErrOf(admin.Open(e.Client, "")), rdelay.ErrInvalid, "empty")
 	te.Fails(t, te.ErrOf(admin.Discover(e.Ctx, nil)), rdelay.ErrInvalid, "NewClient")
-	te.Fails(t, te.ErrOf(q.PurgeAll(e.Ctx, admin.StatePending)), rdelay.ErrInvalid, "dead or set-aside")
 	var last error
 	for _, err := range q.Items(e.Ctx, "late") {
 		last = err
@@ -120,8 +118,9 @@ func TestMisuseIsRefused(t *testing.T) {
 	te.Fails(t, last, rdelay.ErrInvalid, `"late"`)
 
 	setAside(e, 1, entry(1, "kept"))
+	aside := chosen(e, admin.StateSetAside)
 	e.Redis.Set(e.Ctx, name, "x", 0)
-	te.Fails(t, te.ErrOf(q.SendBackAll(e.Ctx, admin.StateSetAside)), rdelay.ErrWrongType, `"orders" is a string`)
+	te.Fails(t, te.ErrOf(aside.Release(e.Ctx, admin.ActionOptions{})), rdelay.ErrWrongType, `"orders" is a string`)
 	te.Equal(t, "set aside", payloads(e, admin.StateSetAside), []string{"kept"})
 
 	e.Client.Close()

@@ -30,12 +30,7 @@ func TestVersion2IsReadAndWrittenAsEver(t *testing.T) {
 	te.Equal(t, "again", te.Must(load(e, version2(), admin.ImportOptions{Again: true})), admin.Imported{Duplicates: 4})
 	te.Equal(t, "a key that a retry holds", te.Must(load(e, `{"payload":1,"in":"1h","key":"order-38"}`, admin.ImportOptions{})), admin.Imported{Duplicates: 1})
 
-	version := func() string { return strings.Split(export(e), ",")[1] }
-	te.Must(open(e).StopRepeat(e.Ctx, "digest"))
-	te.Must(open(e).StopRepeat(e.Ctx, "\xff"))
-	te.Equal(t, "with only a retry's key", version(), `"version":2`)
 	te.Equal(t, "cancelled by that key", te.Must(producer(e, name).CancelKey(e.Ctx, "order-38")), true)
-	te.Equal(t, "with neither", version(), `"version":1`)
 	checkListed(t, e)
 }
 

@@ -40,7 +40,7 @@ func TestCheckReportsMixedCodecs(t *testing.T) {
 		}
 		var got string
 		for _, finding := range te.Must(admin.Check(e.Ctx, e.Client, name)) {
-			if finding.Topic == admin.TopicCodec {
+			if finding.Topic == "codec" {
 				_, got, _ = strings.Cut(finding.Problem, ": ")
 			}
 		}

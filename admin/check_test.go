@@ -55,7 +55,7 @@ func TestCheckFindsClockSkew(t *testing.T) {
 		}
 		got := ""
 		for _, finding := range te.Must(admin.Check(e.Ctx, client)) {
-			if finding.Topic == admin.TopicClock {
+			if finding.Topic == "clock" {
 				got = finding.Problem[len(finding.Problem)-max(len(want), 1):]
 			}
 		}

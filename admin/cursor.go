@@ -29,7 +29,7 @@ type cursor struct {
 // cursorAfter stands a short text in for a long member: one that sorts just after it.
 func cursorAfter(r *row) cursor {
 	const last = "\xff\xff\xff\xff\xff\xff\xff\xff"
-	c := cursor{state: r.State, member: r.member, count: r.count}
+	c := cursor{state: r.State, member: r.stored.Member, count: r.count}
 	switch entry, malformed := compat.ParseEntry([]byte(c.member.Value)); {
 	case r.State == StateReady:
 		digest := digestOf(r.Payload)

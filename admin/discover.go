@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/internal/handle"
+	"github.com/rdelay/rdelay/internal/link"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
@@ -43,7 +43,7 @@ func discover(ctx context.Context, client *rdelay.Client) (map[Discovered]bool, 
 	if err != nil {
 		return nil, err
 	}
-	masters, err := nodesOf(ctx, session.Link.Client(), (*redis.ClusterClient).ForEachMaster)
+	masters, err := link.NodesOf(ctx, session.Link.Client(), (*redis.ClusterClient).ForEachMaster)
 	if err != nil {
 		return nil, err
 	}
@@ -61,31 +61,4 @@ func discover(ctx context.Context, client *rdelay.Client) (map[Discovered]bool, 
 		}
 	}
 	return found, nil
-}
-
-// node is one server, for the commands that have no key to route them.
-type node struct {
-	redis.UniversalClient
-
-	addr string // empty unless on Cluster
-}
-
-type nodeVisitor func(*redis.ClusterClient, context.Context, func(context.Context, *redis.Client) error) error
-
-// nodesOf returns the nodes of a cluster that visit picks, or the only server.
-func nodesOf(ctx context.Context, rdb redis.UniversalClient, visit nodeVisitor) ([]node, error) {
-	cluster, ok := rdb.(*redis.ClusterClient)
-	if !ok {
-		return []node{{UniversalClient: rdb}}, nil
-	}
-	var mu sync.Mutex
-	var nodes []node
-	err := visit(cluster, ctx, func(_ context.Context, client *redis.Client) error {
-		mu.Lock()
-		defer mu.Unlock()
-		nodes = append(nodes, node{client, client.Options().Addr})
-		return nil
-	})
-	slices.SortFunc(nodes, func(a, b node) int { return cmp.Compare(a.addr, b.addr) })
-	return nodes, err
 }

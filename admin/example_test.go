@@ -75,7 +75,7 @@ func ExampleQueue_Export() {
 		panic(err)
 	}
 	// Output:
-	// {"format":"rdelay-export","version":1,"queue":"orders"}
+	// {"format":"rdelay-export","version":2,"queue":"orders"}
 	// {"state":"ready","payload":"order-42"}
 	// {"state":"ready","payload_base64":"A29yZGVyLTSz"}
 	// {"end":2}

@@ -19,7 +19,7 @@ import (
 
 func version1() string { return string(te.Must(os.ReadFile("testdata/export-v1.jsonl"))) }
 
-func TestVersion1IsReadAndWrittenAsEver(t *testing.T) {
+func TestVersion1IsRead(t *testing.T) {
 	e := te.New(t)
 	te.Equal(t, "result", te.Must(load(e, version1(), admin.ImportOptions{})), admin.Imported{Stored: 9})
 	var got []admin.Item
@@ -41,7 +41,7 @@ func TestVersion1IsReadAndWrittenAsEver(t *testing.T) {
 	checkListed(t, e)
 
 	te.Must(inside(e).Claim(e.Ctx, "token", time.Hour, 1))
-	te.Equal(t, "lines", sorted(strings.Split(export(e), "\n")), sorted(strings.Split(version1(), "\n")))
+	te.Equal(t, "lines", sorted(strings.Split(export(e), "\n")), sorted(strings.Split(strings.Replace(version1(), `"version":1`, `"version":2`, 1), "\n")))
 	te.Equal(t, "cancelled by key", te.Must(producer(e, name).CancelKey(e.Ctx, "order-42")), true)
 }
 

@@ -6,15 +6,16 @@ import (
 	"io"
 	"time"
 
+	"github.com/rdelay/rdelay/admin/internal/backup"
+	"github.com/rdelay/rdelay/admin/internal/queuefile"
 	"github.com/rdelay/rdelay/compat"
-	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/handle"
 )
 
 // ErrImportedBefore means that a file was not imported, because Redis records that it
 // has been, although its items that are not yet due are gone. If they were lost and not
 // cancelled, set [ImportOptions.Again].
-var ErrImportedBefore = errors.New("the file was imported before, but nothing is pending although it has items that are not yet due")
+var ErrImportedBefore = backup.ErrImportedBefore
 
 // ImportOptions configures [Queue.Import] and [Restore]. The zero value is ready to use.
 type ImportOptions struct {
@@ -68,20 +69,15 @@ type SourceSettings struct {
 // An item that was exported in flight becomes a retry that is due at once.
 func (q *Queue) Import(ctx context.Context, file io.ReadSeeker, options ImportOptions) (Imported, error) {
 	return handle.Call(q.core, "import", func() (Imported, error) {
-		stats, err := q.store.Stats(ctx)
-		if err != nil {
-			return Imported{}, err
-		}
-		i := &importer{file: file, fresh: reader{core: q.core, options: options, now: stats.Now}}
-		checked, err := i.check(ctx)
-		switch {
-		case err != nil:
-			return Imported{}, err
-		case checked.backup:
-			return Imported{}, fault.Invalid("the file is a backup of many queues, which are restored under their own names, by a pattern")
-		}
-		only := &importTarget{queue: q, part: checked.parts[0]}
-		err = i.run(ctx, []*importTarget{only})
-		return only.Imported, errors.Join(err, only.refusal)
+		t, err := backup.Import(ctx, q.core, file, options.inner())
+		return importedOf(t), errors.Join(err, t.Refusal)
 	})
+}
+
+func (o ImportOptions) inner() backup.Options {
+	return backup.Options{Options: queuefile.Options{Codec: o.Codec, Zone: o.Zone, Warn: o.Warn}, Again: o.Again, Progress: o.Progress.report}
+}
+
+func importedOf(t *backup.Target) Imported {
+	return Imported{Stored: t.Stored, Duplicates: t.Duplicates, Earlier: t.Earlier, Source: SourceSettings(t.Part.Source)}
 }

@@ -7,10 +7,7 @@ import (
 	"iter"
 	"time"
 
-	"github.com/rdelay/rdelay/compat"
-	"github.com/rdelay/rdelay/delayed"
 	"github.com/rdelay/rdelay/internal/fault"
-	"github.com/rdelay/rdelay/internal/sealed"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
@@ -69,54 +66,32 @@ func unknownState(state State) error {
 	return fault.Invalid("the state %.40q is none of pending, ready, in-flight, retrying, dead and set-aside", state)
 }
 
-func each[T any](values iter.Seq2[T, error], use func(T) error) error {
-	for value, err := range values {
-		if err == nil {
-			err = use(value)
-		}
-		if err != nil {
-			return err
-		}
+// itemOf returns what users see of an item.
+func itemOf(stored *store.Item) Item {
+	item := Item{
+		State: State(stored.State), ID: stored.ID, Time: stored.Member.Score.Time(), Position: stored.Position,
+		Payload: stored.Payload, Key: stored.Key, Attempts: stored.Failures, Error: stored.LastError,
 	}
-	return nil
-}
-
-func flatten[T any](pages iter.Seq2[[]T, error]) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		for page, err := range pages {
-			if err != nil {
-				page = make([]T, 1)
-			}
-			for _, value := range page {
-				if !yield(value, err) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func idText(id store.ID) string { return sealed.New[delayed.ID](id).String() }
-
-func pendingItem(p store.Pending) Item {
-	return Item{ID: idText(p.ID), Time: p.ID.Due.Time(), Payload: p.Payload, Key: p.Key}
-}
-
-func heldItem(h store.Held) Item {
-	return Item{ID: h.ID, Time: h.Time.Time(), Payload: h.Payload, Key: h.Key, Attempts: h.Failures, Error: h.LastError}
-}
-
-func asideItem(m store.Member) Item {
-	item := Item{ID: asideID(m), Time: m.Score.Time(), Payload: []byte(m.Value), Error: "its due time was lost, or a move found its key taken"}
-	if m.Score.Overflowed() {
-		item.Error = "its due time overflowed, as after a delay of Long.MAX_VALUE in Java"
-	}
-	if entry, err := compat.ParseEntry(item.Payload); err != nil {
-		item.Error = err.Error()
-	} else {
-		item.Payload = entry.Payload
+	switch item.State {
+	case StatePending:
+		item.ID = stored.PendingID().String()
+	case StateReady:
+		item.Time = time.Time{}
+	case StateSetAside:
+		item.ID, item.Error = asideID(stored.Member), whySetAside(stored)
+	default:
 	}
 	return item
+}
+
+func whySetAside(stored *store.Item) string {
+	switch {
+	case stored.Malformed != nil:
+		return stored.Malformed.Error()
+	case stored.Member.Score.Overflowed():
+		return "its due time overflowed, as after a delay of Long.MAX_VALUE in Java"
+	}
+	return "its due time was lost, or a move found its key taken"
 }
 
 // asideID is a digest, because a malformed entry has no tag.

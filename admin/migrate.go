@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/rdelay/rdelay/admin/internal/queuefile"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/backoff"
 	"github.com/rdelay/rdelay/internal/fault"
@@ -78,7 +79,7 @@ func (m *migration) run(ctx context.Context) error {
 	if err := m.checkQueue(ctx); err != nil {
 		return err
 	}
-	err := each(flatten(m.core.Store.Pages(ctx, m.source)), func(member store.Member) error {
+	err := store.Each(m.core.Store.Pages(ctx, m.source), func(member store.Member) error {
 		_, err := m.convert(member)
 		return err
 	})
@@ -108,7 +109,10 @@ func (m *migration) sweep(ctx context.Context) error {
 		return err
 	}
 	total := m.moved + left
-	return each(m.core.Store.Pages(ctx, m.source), func(page []store.Member) (err error) {
+	for page, err := range m.core.Store.Pages(ctx, m.source) {
+		if err != nil {
+			return err
+		}
 		adoptees := make([]store.Adoptee, len(page))
 		for i, member := range page {
 			if adoptees[i], err = m.convert(member); err != nil {
@@ -117,22 +121,24 @@ func (m *migration) sweep(ctx context.Context) error {
 		}
 		moved, err := m.core.Store.Adopt(ctx, m.source, adoptees)
 		m.moved += moved
-		m.Progress.report(m.moved, total)
-		return err
-	})
+		if m.Progress.report(m.moved, total); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (m *migration) convert(member store.Member) (store.Adoptee, error) {
 	adoptee := store.Adoptee{Member: member}
 	var err error
 	if adoptee.Due, err = m.due(float64(member.Score)); err == nil {
-		adoptee.Payload, err = encode(m.Codec, member.Value)
+		adoptee.Payload, err = queuefile.Encode(m.Codec, member.Value)
 	}
 	if err == nil {
 		err = m.core.CheckSize(adoptee.Payload)
 	}
 	if err != nil {
-		return adoptee, invalid(fmt.Sprintf("member %.60q with the score %.20s", member.Value, member.Score), err)
+		return adoptee, fault.InvalidAt(fmt.Sprintf("member %.60q with the score %.20s", member.Value, member.Score), err)
 	}
 	return adoptee, nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/rdelay/rdelay/admin/internal/queuefile"
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/handle"
 	"github.com/rdelay/rdelay/internal/store"
@@ -53,18 +54,18 @@ func (q *Queue) MoveTo(ctx context.Context, destination *Queue, options MoveOpti
 		if err != nil {
 			return Moved{}, err
 		}
-		m := &mover{from: q.store, to: destination.store, options: options, total: itemsIn(stats)}
-		m.Source = newHeader(q.Name(), stats).settings()
+		m := &mover{from: q.store, to: destination.store, options: options, total: stats.Items()}
+		m.Source = SourceSettings(queuefile.SettingsOf(stats))
 		if err := m.run(ctx); err != nil {
 			return m.Moved, err
 		}
 		stats, err = q.store.Stats(ctx)
-		m.Left = itemsIn(stats)
+		m.Left = stats.Items()
 		return m.Moved, err
 	})
 }
 
-// mover carries batches from the source's outbox to the destination, which counts them as
+// mover carries batches from the source's transit list to the destination, which counts them as
 // it does the items of a file, and so stores none twice.
 type mover struct {
 	Moved
@@ -82,22 +83,22 @@ func (m *mover) run(stop context.Context) error {
 	if err := m.introduce(ctx, move); err != nil {
 		return err
 	}
-	outbox, err := m.from.MoveOut(ctx, move, firstOffset, store.FirstBatch)
-	for err == nil && len(outbox.Items) > 0 {
-		if outbox.Move != move { // one that was killed, or that runs beside this one
+	batch, err := m.from.MoveOut(ctx, move, firstOffset, store.FirstBatch)
+	for err == nil && len(batch.Items) > 0 {
+		if batch.Move != move { // one that was killed, or that runs beside this one
 			if err := m.forget(ctx, move); err != nil {
 				return err
 			}
-			move = outbox.Move
+			move = batch.Move
 		}
-		if err := m.deliver(ctx, outbox); err != nil {
+		if err := m.deliver(ctx, batch); err != nil {
 			return err
 		}
 		step := store.NextBatch
 		if stop.Err() != nil {
 			step = store.NoBatch
 		}
-		outbox, err = m.from.MoveOut(ctx, move, outbox.Offset+len(outbox.Items), step)
+		batch, err = m.from.MoveOut(ctx, move, batch.Offset+len(batch.Items), step)
 	}
 	if err != nil {
 		return err
@@ -121,25 +122,25 @@ func (m *mover) introduce(ctx context.Context, move string) error {
 	return err
 }
 
-func (m *mover) deliver(ctx context.Context, outbox store.Outbox) error {
-	from := store.Checkpoint{Digest: outbox.Move, Done: outbox.Offset}
-	result, err := m.to.Restore(ctx, from, outbox.Items)
-	if err == nil && result.Done < outbox.Offset {
+func (m *mover) deliver(ctx context.Context, batch store.Transit) error {
+	from := store.Checkpoint{Digest: batch.Move, Done: batch.Offset}
+	result, err := m.to.Restore(ctx, from, batch.Items)
+	if err == nil && result.Done < batch.Offset {
 		if !m.options.Redirect {
 			return ErrOtherDestination
 		}
-		if err = m.to.SetRestored(ctx, outbox.Move, outbox.Offset); err == nil {
-			result, err = m.to.Restore(ctx, from, outbox.Items)
+		if err = m.to.SetRestored(ctx, batch.Move, batch.Offset); err == nil {
+			result, err = m.to.Restore(ctx, from, batch.Items)
 		}
 	}
 	if err != nil {
 		return atDestination(err)
 	}
-	if result.Done < outbox.Offset+len(outbox.Items) {
+	if result.Done < batch.Offset+len(batch.Items) {
 		return ErrOtherDestination
 	}
 	m.options.Redirect = false // it was meant for the move that was found, not for a later fault
-	m.Items, m.Duplicates = m.Items+len(outbox.Items), m.Duplicates+result.Existed
+	m.Items, m.Duplicates = m.Items+len(batch.Items), m.Duplicates+result.Existed
 	m.options.Progress.report(m.Items, m.total)
 	return nil
 }
@@ -153,13 +154,4 @@ func atDestination(err error) error {
 		return fmt.Errorf("at the destination: %w", err)
 	}
 	return nil
-}
-
-func (c *checkup) unfinishedMove(ctx context.Context, q *store.Queue) error {
-	held, err := q.OutboxLen(ctx)
-	if held > 0 {
-		c.add(SeverityWarning, TopicMove, fmt.Sprintf("a move is under way or was cut off; items that wait for it: %d", held),
-			"Unless it is still running, run the same rdelay move again. Until then nobody delivers or exports those items.")
-	}
-	return err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/handle"
+	"github.com/rdelay/rdelay/internal/store"
 )
 
 const (
@@ -73,7 +74,7 @@ func (q *Queue) Page(ctx context.Context, selector Selector, options PageOptions
 func (q *Queue) Lookup(ctx context.Context, ref string) (Item, bool, error) {
 	// A failing item goes round these states, so one that has just left a state is in the next.
 	searches := [][]State{{StateInFlight, StateRetrying, StateDead}, {StateInFlight, StateSetAside}}
-	if _, ok := parsePendingID(ref); ok {
+	if _, ok := store.ParseID(ref); ok {
 		searches = [][]State{{StatePending}}
 	} else if _, ok := parseReadyRef(ref); ok {
 		searches = [][]State{{StateReady}}

@@ -4,7 +4,7 @@ import "context"
 
 // Pause stops the queue's workers, in all processes, from claiming items until
 // [Queue.Resume]. Handlers that have an item finish it. Offers and transfer go on, and
-// Take, Java consumers and workers of rdelay's first release are not paused.
+// Take and Java consumers are not paused.
 func (q *Queue) Pause(ctx context.Context) error {
 	return q.core.Do("pause", func() error { return q.store.SetPaused(ctx, true) })
 }

@@ -4,12 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
-
-	"github.com/rdelay/rdelay/compat"
-	"github.com/rdelay/rdelay/internal/store"
 )
 
 // Ref names the item for [Queue.Lookup] and [Selector.IDs]. It is the ID, if the item
@@ -46,13 +42,4 @@ func parseReadyRef(text string) (readyRef, bool) {
 		return readyRef{}, false
 	}
 	return readyRef{int(position), payloadDigest(digest)}, true
-}
-
-// parsePendingID is more lenient than delayed.ParseID, as another writer's score may be
-// any number.
-func parsePendingID(text string) (store.ID, bool) {
-	cut := strings.LastIndexByte(text, '-')
-	due, dueErr := strconv.ParseFloat(text[:max(cut, 0)], 64)
-	tag, tagErr := hex.DecodeString(text[cut+1:])
-	return store.ID{Due: store.Score(due), Tag: string(tag)}, dueErr == nil && !math.IsNaN(due) && tagErr == nil && compat.ValidTag(string(tag))
 }

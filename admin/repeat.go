@@ -73,5 +73,5 @@ func (q *Queue) Repeats(ctx context.Context) iter.Seq2[Repeat, error] {
 }
 
 func repeatOf(r store.Repeat) Repeat {
-	return Repeat{Name: r.Name, Payload: r.Payload, Schedule: *sealed.New[delayed.Schedule](r.Schedule), Next: r.Time, ID: idText(r.Pending)}
+	return Repeat{Name: r.Name, Payload: r.Payload, Schedule: *sealed.New[delayed.Schedule](r.Schedule), Next: r.Time, ID: r.Pending.String()}
 }

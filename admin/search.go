@@ -98,7 +98,7 @@ func (s *search) prepare(ctx context.Context) error {
 			low = max(low, from.member.Score)
 		}
 		if state != StateReady {
-			if count, err = s.queue.store.CountBetween(ctx, s.queue.setOf(state), low, f.high); err != nil {
+			if count, err = s.queue.store.CountBetween(ctx, s.queue.store.Keys.SetOf(store.State(state)), low, f.high); err != nil {
 				return err
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rdelay/rdelay/admin/internal/queuefile"
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/handle"
 	"github.com/rdelay/rdelay/internal/store"
@@ -78,32 +79,20 @@ func (q *Queue) Select(ctx context.Context, selector Selector, options SelectOpt
 }
 
 func (s *Selection) addAndSave(ctx context.Context, search *search, w io.Writer) error {
-	out, err := s.queue.beginExport(ctx, w, false)
+	stats, err := s.queue.store.Stats(ctx)
 	if err != nil {
 		return err
 	}
+	out := queuefile.NewWriter(w, s.queue.Name(), stats)
 	var writeErr error
 	err = search.run(ctx, func(r *row) bool {
-		writeErr = r.exportTo(out)
+		writeErr = out.Item(*r.stored)
 		return writeErr == nil && s.add(r)
 	})
 	if err = cmp.Or(writeErr, err); err != nil {
 		return err
 	}
-	return out.close()
-}
-
-func (r *row) exportTo(out *exportWriter) error {
-	switch r.State {
-	case StatePending:
-		return out.pending(store.Pending{ID: store.ID{Due: r.member.Score, Tag: r.tag}, Payload: r.Payload, Key: r.Key})
-	case StateReady:
-		return out.ready(r.Payload)
-	case StateSetAside:
-		return out.aside(r.member)
-	default:
-		return out.held(r.State, store.Held{ID: r.ID, Time: r.member.Score, Payload: r.Payload, Key: r.Key, Failures: r.Attempts, LastError: r.Error})
-	}
+	return out.Close()
 }
 
 func (s *Selection) add(r *row) bool {
@@ -115,12 +104,12 @@ func (s *Selection) add(r *row) bool {
 	}
 	switch list := s.targets[r.State]; r.State {
 	case StatePending:
-		list.add(r.member.Score, r.tag)
+		list.add(r.stored.Member.Score, r.stored.Tag)
 	case StateReady:
 		digest := digestOf(r.Payload)
 		list.add(store.Score(r.Position), string(digest[:]))
 	default:
-		list.add(r.member.Score, r.ID)
+		list.add(r.stored.Member.Score, r.ID)
 	}
 	return true
 }

@@ -164,8 +164,8 @@ func (f *filter) appliesTo(state State) error {
 func (f *filter) setIDs() error {
 	f.IDs = slices.Clone(f.IDs)
 	for i, text := range f.IDs {
-		if id, ok := parsePendingID(text); ok {
-			f.IDs[i] = idText(id)
+		if id, ok := store.ParseID(text); ok {
+			f.IDs[i] = id.String()
 		}
 	}
 	slices.Sort(f.IDs)
@@ -174,7 +174,7 @@ func (f *filter) setIDs() error {
 		return nil
 	}
 	for _, id := range f.IDs {
-		_, pending := parsePendingID(id)
+		_, pending := store.ParseID(id)
 		if _, ready := parseReadyRef(id); !pending && !ready {
 			return fault.Invalid("%.60q is not an ID, which looks like 1767225600000-07c1d2e3f4a5b697", id)
 		}
@@ -190,12 +190,12 @@ func (f *filter) readsKeys() bool { return f.Key != "" || f.where != nil && f.wh
 // unreadable. An error means that it cannot tell.
 func (f *filter) matches(r *row) (bool, error) {
 	switch {
-	case r.State != StateReady && (r.member.Score < f.low || r.member.Score > f.high),
+	case r.State != StateReady && (r.stored.Member.Score < f.low || r.stored.Member.Score > f.high),
 		f.Key != "" && r.Key != f.Key,
 		!strings.Contains(r.Error, f.ErrorContains):
 		return false, nil
-	case r.malformed != nil:
-		return false, r.malformed
+	case r.State == StatePending && r.stored.Malformed != nil:
+		return false, r.stored.Malformed
 	}
 	if found, err := f.contains(r.Payload); !found || err != nil {
 		return false, err

@@ -48,7 +48,7 @@ func (t *Transferrer) isEmpty(ctx context.Context, source TransferSource) bool {
 		return false
 	}
 	stats, err := q.store.Stats(ctx)
-	if itemsIn(stats) > 0 {
+	if stats.Items() > 0 {
 		t.health.of(source).seen.Store(true)
 		return false
 	}

@@ -60,13 +60,7 @@ func (id ID) Due() time.Time {
 }
 
 // String returns the text form, which is empty for the zero ID.
-func (id ID) String() string {
-	if id.IsZero() {
-		return ""
-	}
-	inner := sealed.Open(&id)
-	return inner.Due.String() + "-" + hex.EncodeToString([]byte(inner.Tag))
-}
+func (id ID) String() string { return sealed.Open(&id).String() }
 
 // MarshalText returns the text form.
 func (id ID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }

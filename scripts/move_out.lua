@@ -1,13 +1,13 @@
 -- Takes the next batch of a queue that is moving to another Redis. The batch leaves the
--- queue and waits in the outbox until the destination is known to have it, so no
+-- queue and waits in the transit list until the destination is known to have it, so no
 -- consumer here can get it too, and a kill cannot lose it.
 --
--- The outbox is a list: the move's ID, the number of items before this batch, and then
+-- The transit list has the move's ID, the number of items before this batch, and then
 -- each item as restore.lua takes it. It exists only while it has a batch.
 --
 -- ARGV  the caller's clock; the move's ID; how many of its items the destination has;
 --       'first', 'next', or 'last' to take no more
--- Returns the outbox, which is another's or an earlier batch unless the arguments confirm it.
+-- Returns the transit list, which is another's or an earlier batch unless the arguments confirm it.
 --#include edit
 --#include occurrence
 --#include order_list
@@ -19,11 +19,11 @@
 local BATCH, FIELDS = 500, 7
 local move, confirmed, step = ARGV[2], ARGV[3], ARGV[4]
 
-local length = redis.call('LLEN', KEYS.outbox)
+local length = redis.call('LLEN', KEYS.transit)
 if length > 0 then
-  local head = redis.call('LRANGE', KEYS.outbox, 0, 1)
+  local head = redis.call('LRANGE', KEYS.transit, 0, 1)
   if head[1] ~= move or tonumber(head[2]) + (length - 2) / FIELDS ~= tonumber(confirmed) then
-    return redis.call('LRANGE', KEYS.outbox, 0, -1)
+    return redis.call('LRANGE', KEYS.transit, 0, -1)
   end
 elseif step ~= 'first' then
   return {}
@@ -41,7 +41,7 @@ redis.call('ZCARD', KEYS.leases)
 redis.call('ZCARD', KEYS.retries)
 redis.call('ZCARD', KEYS.dead)
 beginWrites()
-redis.call('UNLINK', KEYS.outbox)
+redis.call('UNLINK', KEYS.transit)
 if step == 'last' then
   return {}
 end
@@ -55,9 +55,9 @@ end
 
 local function add(state, body, time, name, key, failures, text)
   if count == 0 then
-    redis.call('RPUSH', KEYS.outbox, move, confirmed)
+    redis.call('RPUSH', KEYS.transit, move, confirmed)
   end
-  redis.call('RPUSH', KEYS.outbox, state, body, time, name or '', key or '', failures or '0', text or '')
+  redis.call('RPUSH', KEYS.transit, state, body, time, name or '', key or '', failures or '0', text or '')
   count, bytes = count + 1, bytes + #body + #(text or '')
 end
 
@@ -167,4 +167,4 @@ if count == 0 then
   takeFromWorkers()
   takeSetAside()
 end
-return redis.call('LRANGE', KEYS.outbox, 0, -1)
+return redis.call('LRANGE', KEYS.transit, 0, -1)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/admin/internal/doctor"
 )
 
 const (
@@ -106,20 +107,12 @@ type findingGroup struct {
 	More     int
 }
 
-var topicTitles = map[admin.Topic]string{
-	admin.TopicEviction: "Eviction", admin.TopicPersistence: "Persistence", admin.TopicClock: "Clocks",
-	admin.TopicPermissions: "Permissions", admin.TopicCommands: "Missing commands", admin.TopicKeyType: "Keys of the wrong type",
-	admin.TopicSubscriber: "Subscribers", admin.TopicOverdue: "Overdue items", admin.TopicOrderList: "Order lists that need repair",
-	admin.TopicOrderListOff: "Order lists that are not on", admin.TopicSetAside: "Set-aside entries", admin.TopicPaused: "Paused workers",
-	admin.TopicDead: "Dead letters", admin.TopicCodec: "Mixed codecs", admin.TopicRepeat: "Repeats", admin.TopicMove: "Unfinished moves",
-}
-
 // Title is for the template.
-func (g findingGroup) Title() string { return cmp.Or(topicTitles[g.Topic], string(g.Topic)) }
+func (g findingGroup) Title() string { return doctor.Title(g.Topic) }
 
 // LinkTo leads to the tab that has a finding's items.
 func (g findingGroup) LinkTo(queue string) link {
-	if g.Topic == admin.TopicRepeat {
+	if g.Topic == doctor.TopicRepeat {
 		return queueLink(queue).With("state", repeatsTab)
 	}
 	return stateNamed(admin.State(g.Topic)).in(queueLink(queue))

@@ -24,10 +24,14 @@ type DeadLetter struct {
 func DeadLetters[T any](ctx context.Context, queue *blocking.Queue[T]) iter.Seq2[DeadLetter, error] {
 	return func(yield func(DeadLetter, error) bool) {
 		_, err := onStore("list dead letters", queue, func(s *store.Queue) (struct{}, error) {
-			for held, err := range s.HeldItems(ctx, s.Keys.Dead) {
-				letter := DeadLetter{ID: held.ID, Payload: held.Payload, Attempts: held.Failures, LastError: held.LastError, Time: held.Time.Time()}
-				if err != nil || !yield(letter, nil) {
+			for page, err := range s.Walk(ctx, store.StateDead) {
+				if err != nil {
 					return struct{}{}, err
+				}
+				for _, item := range page {
+					if !yield(DeadLetter{ID: item.ID, Payload: item.Payload, Attempts: item.Failures, LastError: item.LastError, Time: item.Member.Score.Time()}, nil) {
+						return struct{}{}, nil
+					}
 				}
 			}
 			return struct{}{}, nil

@@ -145,7 +145,8 @@ func (a *app) useTools() {
 	waiting := admin.Selector{States: []admin.State{admin.StatePending, admin.StateReady, admin.StateRetrying}}
 	testenv.Must(testenv.Must(q.Select(ctx, waiting, admin.SelectOptions{Save: io.Discard})).Reschedule(ctx, admin.By(time.Hour), admin.ActionOptions{}))
 	testenv.Must(testenv.Must(q.Select(ctx, admin.Selector{Key: "a"}, admin.SelectOptions{})).Release(ctx, admin.ActionOptions{}))
-	testenv.Equal(t, "purged", testenv.Must(q.PurgeAll(ctx, admin.StateSetAside)), 1)
+	aside := testenv.Must(q.Select(ctx, admin.Selector{States: []admin.State{admin.StateSetAside}}, admin.SelectOptions{}))
+	testenv.Equal(t, "purged", testenv.Must(aside.Remove(ctx, admin.ActionOptions{})).Changed, 1)
 
 	names := testenv.Must(admin.Match(ctx, a.producer, "orders-t*"))
 	testenv.Equal(t, "backed up", testenv.Must(admin.Backup(ctx, a.producer, io.Discard, names, admin.ExportOptions{})), 6)

@@ -26,3 +26,11 @@ var (
 func Invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
 }
+
+// InvalidAt says where bad input is, and makes sure that the error has a sentinel.
+func InvalidAt(where string, err error) error {
+	if errors.Is(err, ErrInvalid) || errors.Is(err, ErrTooLarge) {
+		return fmt.Errorf("%s: %w", where, err)
+	}
+	return fmt.Errorf("%s: %w: %w", where, ErrInvalid, err)
+}

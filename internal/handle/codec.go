@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/store"
 )
 
 // The optional methods of a compat.Codec.
@@ -72,12 +73,14 @@ func (c *Core) RemoveReady(ctx context.Context, payload []byte) (bool, error) {
 // findReady returns the bytes of the first ready item that holds the same value as payload.
 func (c *Core) findReady(ctx context.Context, payload []byte) (stored []byte, found bool, err error) {
 	sought, isValid := c.canonical(payload)
-	for stored, err := range c.Store.ReadyPayloads(ctx) {
+	for page, err := range c.Store.Walk(ctx, store.StateReady) {
 		if err != nil {
 			return nil, false, err
 		}
-		if inner, ok := c.canonical(stored); ok && isValid && bytes.Equal(inner, sought) || bytes.Equal(stored, payload) {
-			return stored, true, nil
+		for _, item := range page {
+			if inner, ok := c.canonical(item.Payload); ok && isValid && bytes.Equal(inner, sought) || bytes.Equal(item.Payload, payload) {
+				return item.Payload, true, nil
+			}
 		}
 	}
 	return nil, false, nil

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"math"
 
 	"github.com/rdelay/rdelay/internal/link"
 )
@@ -12,17 +11,6 @@ var (
 	scoresScript     = link.NewScript("scores", link.Repeatable)
 	keyHoldersScript = link.NewScript("key_holders", link.Repeatable)
 )
-
-// PageAfter reads the page of a sorted set that follows a member, which need not be
-// in it. The page is empty at the set's end.
-func (q *Queue) PageAfter(ctx context.Context, set string, after Member) ([]Member, error) {
-	score := after.Score.String()
-	if after == (Member{Score: Score(math.Inf(-1))}) {
-		score = "" // the start
-	}
-	reply, err := q.runWith(ctx, q.link.Borrowed, pageScript, extraKeys{"timeout": set}, score, after.Value)
-	return membersOf(reply), err
-}
 
 func membersOf(reply link.Reply) []Member {
 	members := make([]Member, 0, reply.Len()/2)
@@ -51,12 +39,6 @@ func (q *Queue) ReadyAfter(ctx context.Context, page ReadyPage) (ReadyPage, erro
 func (q *Queue) readyPage(ctx context.Context, args ...any) (ReadyPage, error) {
 	reply, err := q.run(ctx, q.link.Borrowed, readyPageScript, args...)
 	return ReadyPage{End: reply.At(0).Int(), Payloads: link.Map(reply.At(1), link.Reply.Bytes)}, err
-}
-
-// Describe reads the leading members of a set of held items, leaves out any that have
-// gone, and returns the members that it did not reach.
-func (q *Queue) Describe(ctx context.Context, members []Member) (items []Held, rest []Member, err error) {
-	return q.describe(ctx, members)
 }
 
 // FindMembers returns those of up to a page of values that a sorted set has.

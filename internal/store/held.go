@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"iter"
 	"strings"
 
 	"github.com/rdelay/rdelay/internal/link"
@@ -12,38 +11,6 @@ var (
 	describeScript   = link.NewScript("describe", link.Repeatable)
 	removeHeldScript = link.NewScript("remove_held", link.Once)
 )
-
-// Held is an item that is leased, waiting for a retry, or dead.
-type Held struct {
-	ID        string
-	Time      Score // when its lease ends, when it is retried, or when it died
-	Payload   []byte
-	Failures  int
-	LastError string
-	Key       string // only of a retry
-}
-
-// HeldItems reads the leases, the retries or the dead letters, named by their
-// key, in order of time. An error ends it.
-func (q *Queue) HeldItems(ctx context.Context, set string) iter.Seq2[Held, error] {
-	return func(yield func(Held, error) bool) {
-		for members, err := range q.Pages(ctx, set) {
-			for err == nil && len(members) > 0 {
-				var items []Held
-				items, members, err = q.describe(ctx, members)
-				for _, item := range items {
-					if !yield(item, nil) {
-						return
-					}
-				}
-			}
-			if err != nil {
-				yield(Held{}, err)
-				return
-			}
-		}
-	}
-}
 
 // Payloads reads the payloads of at least the first of some leases. That of an item
 // that is gone is nil.
@@ -58,7 +25,7 @@ func (q *Queue) Payloads(ctx context.Context, leases []string) ([][]byte, error)
 }
 
 // describe reads the leading members, and leaves out any that have gone.
-func (q *Queue) describe(ctx context.Context, members []Member) (items []Held, rest []Member, err error) {
+func (q *Queue) describe(ctx context.Context, state State, members []Member) (items []Item, rest []Member, err error) {
 	args := make([]any, len(members))
 	for i, member := range members {
 		args[i] = member.Value
@@ -67,8 +34,8 @@ func (q *Queue) describe(ctx context.Context, members []Member) (items []Held, r
 	for i, member := range members[:reply.Len()] {
 		if row := reply.At(i); row.Len() > 0 {
 			id, _, _ := strings.Cut(member.Value, " ")
-			items = append(items, Held{
-				ID: id, Time: member.Score,
+			items = append(items, Item{
+				State: state, Member: member, ID: id,
 				Payload: row.At(0).Bytes(), Failures: row.At(1).Int(), LastError: row.At(2).Text(), Key: row.At(3).Text(),
 			})
 		}

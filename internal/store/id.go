@@ -1,9 +1,11 @@
 package store
 
 import (
+	"encoding/hex"
 	"math"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -45,6 +47,23 @@ func (s Score) String() string { return strconv.FormatFloat(float64(s), 'f', -1,
 type ID struct {
 	Due Score
 	Tag string
+}
+
+// String returns the text form, which is empty for the zero ID.
+func (id ID) String() string {
+	if id == (ID{}) {
+		return ""
+	}
+	return id.Due.String() + "-" + hex.EncodeToString([]byte(id.Tag))
+}
+
+// ParseID reads the text form. It takes any number as the due time, since another
+// writer's score may be one.
+func ParseID(text string) (ID, bool) {
+	cut := strings.LastIndexByte(text, '-')
+	due, dueErr := strconv.ParseFloat(text[:max(cut, 0)], 64)
+	tag, tagErr := hex.DecodeString(text[cut+1:])
+	return ID{Due: Score(due), Tag: string(tag)}, dueErr == nil && !math.IsNaN(due) && tagErr == nil && compat.ValidTag(string(tag))
 }
 
 // Target names a pending item by its offer key or, without one, by its ID.

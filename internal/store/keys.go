@@ -19,7 +19,7 @@ type Keys struct {
 	Paused                       string // exists while workers must not claim
 	Repeats, RepeatsDue          string // repeats, and the time of each one's latest occurrence
 	Imports                      string // how far each file has been imported
-	Outbox                       string // the batch that a move has taken out
+	Transit                      string // the batch that a move has taken out
 }
 
 // keyKind describes one field of Keys.
@@ -51,7 +51,7 @@ var keyKinds = map[string]keyKind{
 	"repeats":      {"repeats", "hash", func(k *Keys) *string { return &k.Repeats }},
 	"repeatsDue":   {"repeats-due", "zset", func(k *Keys) *string { return &k.RepeatsDue }},
 	"imports":      {"imports", "hash", func(k *Keys) *string { return &k.Imports }},
-	"outbox":       {"outbox", "list", func(k *Keys) *string { return &k.Outbox }},
+	"transit":      {"outbox", "list", func(k *Keys) *string { return &k.Transit }}, // stored under that name
 }
 
 func keysOf(name string) Keys {

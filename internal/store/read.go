@@ -80,23 +80,30 @@ func (q *Queue) firstOffered(ctx context.Context) (ID, bool, error) {
 	return idOf(reply), reply.Len() > 0, err
 }
 
-// Pages reads one of the queue's sorted sets in order. It yields every member
-// that stays in the set meanwhile, once. An error ends it.
-func (q *Queue) Pages(ctx context.Context, key string) iter.Seq2[[]Member, error] {
+// Pages reads a sorted set in order. It yields every member that stays in the set
+// meanwhile, once. An error ends it.
+func (q *Queue) Pages(ctx context.Context, set string) iter.Seq2[[]Member, error] {
+	return q.pagesAfter(ctx, set, beforeAll)
+}
+
+func (q *Queue) pagesAfter(ctx context.Context, set string, after Member) iter.Seq2[[]Member, error] {
 	return func(yield func([]Member, error) bool) {
-		score, member := "", ""
+		score, value := after.Score.String(), after.Value
+		if after == beforeAll {
+			score = ""
+		}
 		for {
-			reply, err := q.runWith(ctx, q.link.Borrowed, pageScript, extraKeys{"timeout": key}, score, member)
+			reply, err := q.runWith(ctx, q.link.Borrowed, pageScript, extraKeys{"timeout": set}, score, value)
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			var page []Member
-			for row := range reply.Rows(2) {
-				member, score = row.At(0).Text(), row.At(1).Text()
-				page = append(page, Member{Value: member, Score: scoreOf(row.At(1))})
+			page := membersOf(reply)
+			if len(page) == 0 {
+				return
 			}
-			if len(page) == 0 || !yield(page, nil) {
+			last := page[len(page)-1]
+			if score, value = last.Score.String(), last.Value; !yield(page, nil) {
 				return
 			}
 		}
@@ -106,11 +113,11 @@ func (q *Queue) Pages(ctx context.Context, key string) iter.Seq2[[]Member, error
 // PendingPages reads the pending items in due order, without malformed entries.
 func (q *Queue) PendingPages(ctx context.Context) iter.Seq2[[]Pending, error] {
 	return func(yield func([]Pending, error) bool) {
-		for members, err := range q.Pages(ctx, q.Keys.Timeout) {
+		for page, err := range q.Walk(ctx, StatePending) {
 			var items []Pending
-			for _, member := range members {
-				if item, ok := member.pending(); ok {
-					items = append(items, item)
+			for _, item := range page {
+				if item.Malformed == nil {
+					items = append(items, Pending{ID: item.PendingID(), Payload: item.Payload})
 				}
 			}
 			if len(items) > 0 {

@@ -42,6 +42,11 @@ type Stats struct {
 	PausedSince time.Time // zero unless workers are paused
 }
 
+// Items returns the number of items in all states.
+func (s Stats) Items() int {
+	return s.Pending + s.Ready + s.Leased + s.Retrying + s.Dead + s.SetAside
+}
+
 // Stats reads all counts at one instant.
 func (q *Queue) Stats(ctx context.Context) (Stats, error) {
 	reply, err := q.run(ctx, q.link.Borrowed, statsScript, callerClock())

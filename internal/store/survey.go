@@ -35,79 +35,28 @@ func NamesOf(key string) []string {
 func (k *Keys) Lasting() []string {
 	return []string{
 		k.Ready, k.Timeout, k.Order, k.OrderSetting, k.KeyIndex, k.KeyDue, k.RetryKeys, k.RetryIndex,
-		k.SetAside, k.Items, k.Leases, k.Retries, k.Dead, k.Paused, k.Repeats, k.RepeatsDue, k.Outbox,
+		k.SetAside, k.Items, k.Leases, k.Retries, k.Dead, k.Paused, k.Repeats, k.RepeatsDue, k.Transit,
 	}
-}
-
-// HasRetryKeys reports whether any retry may have a key.
-func (q *Queue) HasRetryKeys(ctx context.Context) (bool, error) {
-	reply, err := q.do(ctx, link.Repeatable, "zcard", q.Keys.RetryIndex)
-	return reply.Bool(), err
-}
-
-// CountDue returns the number of pending items that are due at or before a time.
-func (q *Queue) CountDue(ctx context.Context, by Score) (int, error) {
-	reply, err := q.do(ctx, link.Repeatable, "zcount", q.Keys.Timeout, "-inf", by.String())
-	return reply.Int(), err
-}
-
-// ReadyPayloads reads the ready list from its head. An error ends it.
-func (q *Queue) ReadyPayloads(ctx context.Context) iter.Seq2[[]byte, error] {
-	return func(yield func([]byte, error) bool) {
-		position, last := 0, ""
-		for {
-			reply, err := q.run(ctx, q.link.Borrowed, readyPageScript, position, last)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			page := reply.At(1)
-			if page.Len() == 0 {
-				return
-			}
-			for i := range page.Len() {
-				if !yield(page.At(i).Bytes(), nil) {
-					return
-				}
-			}
-			position, last = reply.At(0).Int(), page.At(page.Len()-1).Text()
-		}
-	}
-}
-
-// Placed is a held item and the key of its set. A leased one has no Time.
-type Placed struct {
-	Held
-
-	Set string
 }
 
 // AllHeld reads, in no order, every item that stays with the workers meanwhile,
 // however it moves among leases, retries and dead letters. It may yield one twice.
 // An error ends it.
-func (q *Queue) AllHeld(ctx context.Context) iter.Seq2[Placed, error] {
-	return func(yield func(Placed, error) bool) {
-		k := &q.Keys
+func (q *Queue) AllHeld(ctx context.Context) iter.Seq2[[]Item, error] {
+	return func(yield func([]Item, error) bool) {
 		for cursor := "0"; ; {
 			reply, err := q.run(ctx, q.link.Borrowed, heldPageScript, cursor)
-			if err != nil {
-				yield(Placed{}, err)
-				return
-			}
+			var page []Item
 			for row := range reply.At(1).Rows(7) {
-				item := Placed{Set: k.Leases, Held: Held{
-					ID: row.At(0).Text(), Payload: row.At(1).Bytes(), Failures: row.At(2).Int(), LastError: row.At(3).Text(),
-				}}
+				item := Item{State: StateInFlight, ID: row.At(0).Text(), Payload: row.At(1).Bytes(), Failures: row.At(2).Int(), LastError: row.At(3).Text()}
 				if due, ok := row.At(4).Score(); ok {
-					item.Set, item.Time, item.Key = k.Retries, Score(due), row.At(6).Text()
+					item.State, item.Member.Score, item.Key = StateRetrying, Score(due), row.At(6).Text()
 				} else if died, ok := row.At(5).Score(); ok {
-					item.Set, item.Time = k.Dead, Score(died)
+					item.State, item.Member.Score = StateDead, Score(died)
 				}
-				if !yield(item, nil) {
-					return
-				}
+				page = append(page, item)
 			}
-			if cursor = reply.At(0).Text(); cursor == "0" {
+			if cursor = reply.At(0).Text(); !yield(page, err) || err != nil || cursor == "0" {
 				return
 			}
 		}

@@ -1,4 +1,4 @@
-package admin
+package queuefile
 
 import (
 	"bytes"
@@ -45,19 +45,19 @@ func (l *loose) UnmarshalJSON(raw []byte) error {
 }
 
 // restored checks a line, and returns it with its payload in Body.
-func (s scheduled) restored(now time.Time, options ImportOptions) (item store.Restored, err error) {
-	item = store.Restored{State: string(StatePending), Key: s.Key.text, Body: s.PayloadBase64}
+func (s scheduled) restored(options Options) (item store.Restored, err error) {
+	item = store.Restored{State: string(store.StatePending), Key: s.Key.text, Body: s.PayloadBase64}
 	switch {
 	case s.Payload.present && s.PayloadBase64 != nil:
 		return item, errors.New("it has both payload and payload_base64")
 	case s.Payload.present:
-		if item.Body, err = encode(options.Codec, s.Payload.text); err != nil {
+		if item.Body, err = Encode(options.Codec, s.Payload.text); err != nil {
 			return item, err
 		}
 	case s.PayloadBase64 == nil:
 		return item, errNoPayload
 	}
-	due, err := s.due(now, options.Zone)
+	due, err := s.due(options.Now, options.Zone)
 	if err == nil {
 		item.Time, err = store.ScoreAt(due)
 	}
@@ -75,8 +75,8 @@ func (s scheduled) due(now time.Time, zone *time.Location) (time.Time, error) {
 	return now.Add(delay), err
 }
 
-// encode makes a payload of text. With no codec, that is its bytes.
-func encode(codec compat.Codec[string], text string) ([]byte, error) {
+// Encode makes a payload of text. With no codec, that is its bytes.
+func Encode(codec compat.Codec[string], text string) ([]byte, error) {
 	if codec == nil {
 		return []byte(text), nil
 	}

@@ -1,4 +1,4 @@
-package admin
+package doctor
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/rdelay/rdelay/internal/link"
 	"github.com/rdelay/rdelay/scripts"
 )
 
@@ -21,7 +22,7 @@ func refused(err error) bool {
 }
 
 // eviction reads INFO, which managed services allow where they hide CONFIG.
-func (c *checkup) eviction(ctx context.Context, master node) error {
+func (c *checkup) eviction(ctx context.Context, master link.Node) error {
 	const advice = "Set maxmemory-policy to noeviction. A full Redis then refuses offers, and goes on delivering."
 	info := master.InfoMap(ctx, "memory")
 	if info.Err() != nil {
@@ -42,7 +43,7 @@ func (c *checkup) eviction(ctx context.Context, master node) error {
 	return nil
 }
 
-func (c *checkup) persistence(ctx context.Context, master node) error {
+func (c *checkup) persistence(ctx context.Context, master link.Node) error {
 	const advice = "Set appendonly to yes, unless replicas or your provider keep the data."
 	info := master.InfoMap(ctx, "persistence")
 	if info.Err() != nil {
@@ -65,7 +66,7 @@ func (c *checkup) persistence(ctx context.Context, master node) error {
 	return nil
 }
 
-func (c *checkup) clock(ctx context.Context, master node) error {
+func (c *checkup) clock(ctx context.Context, master link.Node) error {
 	sent := time.Now()
 	now, err := master.Time(ctx).Result()
 	received := time.Now()
@@ -93,7 +94,7 @@ func (c *checkup) clock(ctx context.Context, master node) error {
 }
 
 // clockInScripts finds a server, or a proxy, that answers TIME only outside a script.
-func (c *checkup) clockInScripts(ctx context.Context, master node) error {
+func (c *checkup) clockInScripts(ctx context.Context, master link.Node) error {
 	failure, err := master.Eval(ctx, scripts.Sources()["time"], nil).Text()
 	if err != nil && !refused(err) { // a refusal of all scripts is found with the queue
 		return err

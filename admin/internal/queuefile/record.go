@@ -1,8 +1,14 @@
-package admin
+// Package queuefile reads and writes the files that hold items: exports, backups, and
+// schedules in JSON, CSV or TSV. It never talks to Redis.
+//
+// An export is a header, a record for each item, and a record with End set. A backup is a
+// header, the exports of its queues, and a record with Queues set. Every version must stay
+// readable; docs/backup.md specifies them. The fields of an export are in record.go, and
+// those of a schedule in schedule_row.go.
+package queuefile
 
 import (
 	"cmp"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"math"
@@ -16,33 +22,33 @@ import (
 	"github.com/rdelay/rdelay/internal/store"
 )
 
-// An export is a header, a record for each item, and a record with End set. A backup of
-// many queues is a header, their exports, and a record with Queues set. docs/backup.md
-// specifies both; every version must stay readable for ever.
 const (
-	exportFormat = "rdelay-export"
-	backupFormat = "rdelay-backup"
-
-	// The first release would drop a retry's key without a word, so an export that has
-	// any, or a repeat, has the later version.
-	plainVersion, latestVersion = 1, 2
-	backupVersion               = 1
+	exportFormat, exportVersion = "rdelay-export", 2
+	backupFormat, backupVersion = "rdelay-backup", 1
 )
 
 // stateRepeat is the state of a record that holds a repeat.
-const stateRepeat State = "repeat"
+const stateRepeat store.State = "repeat"
+
+// Settings is how an exported queue was set.
+type Settings struct{ Paused, OrderListOff bool }
+
+// SettingsOf returns a queue's settings.
+func SettingsOf(stats store.Stats) Settings {
+	return Settings{Paused: !stats.PausedSince.IsZero(), OrderListOff: stats.OrderList == store.OrderListOff}
+}
 
 type header struct {
-	Format      string    `json:"format"`
-	Version     int       `json:"version"`
-	Queue       string    `json:"queue,omitempty"`
-	QueueBase64 []byte    `json:"queue_base64,omitempty"` // if Queue had to be made printable
-	Paused      bool      `json:"paused,omitempty"`
-	OrderList   OrderList `json:"order_list,omitempty"`
+	Format      string          `json:"format"`
+	Version     int             `json:"version"`
+	Queue       string          `json:"queue,omitempty"`
+	QueueBase64 []byte          `json:"queue_base64,omitempty"` // if Queue had to be made printable
+	Paused      bool            `json:"paused,omitempty"`
+	OrderList   store.OrderList `json:"order_list,omitempty"`
 }
 
 func newHeader(name string, stats store.Stats) header {
-	h := header{Format: exportFormat, Version: plainVersion, Paused: !stats.PausedSince.IsZero()}
+	h := header{Format: exportFormat, Version: exportVersion, Paused: !stats.PausedSince.IsZero()}
 	h.Queue = strings.Map(func(r rune) rune {
 		if strconv.IsGraphic(r) {
 			return r
@@ -53,33 +59,31 @@ func newHeader(name string, stats store.Stats) header {
 		h.QueueBase64 = []byte(name)
 	}
 	if stats.OrderList == store.OrderListOff {
-		h.OrderList = OrderListOff
+		h.OrderList = store.OrderListOff
 	}
 	return h
 }
 
-func (h header) name() string { return cmp.Or(string(h.QueueBase64), h.Queue) }
-
-func (h header) settings() SourceSettings {
-	return SourceSettings{Paused: h.Paused, OrderListOff: h.OrderList == OrderListOff}
+func (h header) part() Part {
+	return Part{Queue: cmp.Or(string(h.QueueBase64), h.Queue), Source: Settings{h.Paused, h.OrderList == store.OrderListOff}, isExport: h.Format != ""}
 }
 
 // record is a line of an export. Of each pair of a text and its base64 form, it has
 // at most one.
 type record struct {
-	State         State    `json:"state,omitempty"`
-	Name          *string  `json:"name,omitempty"`
-	NameBase64    []byte   `json:"name_base64,omitempty"`
-	Schedule      string   `json:"schedule,omitempty"`
-	ID            string   `json:"id,omitempty"`
-	TimeMS        *float64 `json:"time_ms,omitempty"`
-	Key           *string  `json:"key,omitempty"`
-	KeyBase64     []byte   `json:"key_base64,omitempty"`
-	Attempts      int      `json:"attempts,omitempty"`
-	Error         *string  `json:"error,omitempty"`
-	ErrorBase64   []byte   `json:"error_base64,omitempty"`
-	Payload       *string  `json:"payload,omitempty"`
-	PayloadBase64 []byte   `json:"payload_base64,omitempty"`
+	State         store.State `json:"state,omitempty"`
+	Name          *string     `json:"name,omitempty"`
+	NameBase64    []byte      `json:"name_base64,omitempty"`
+	Schedule      string      `json:"schedule,omitempty"`
+	ID            string      `json:"id,omitempty"`
+	TimeMS        *float64    `json:"time_ms,omitempty"`
+	Key           *string     `json:"key,omitempty"`
+	KeyBase64     []byte      `json:"key_base64,omitempty"`
+	Attempts      int         `json:"attempts,omitempty"`
+	Error         *string     `json:"error,omitempty"`
+	ErrorBase64   []byte      `json:"error_base64,omitempty"`
+	Payload       *string     `json:"payload,omitempty"`
+	PayloadBase64 []byte      `json:"payload_base64,omitempty"`
 
 	End    *int `json:"end,omitempty"`    // the number of items in an export
 	Queues *int `json:"queues,omitempty"` // the number of exports in a backup
@@ -103,7 +107,7 @@ func unspell(field string, text *string, binary []byte) (string, error) {
 	return *text, nil
 }
 
-func newRecord(state State, payload string) record {
+func newRecord(state store.State, payload string) record {
 	r := record{State: state}
 	r.Payload, r.PayloadBase64 = spell(payload)
 	return r
@@ -115,26 +119,27 @@ func (r record) at(score store.Score) record {
 	return r
 }
 
-func pendingRecord(p store.Pending) record {
-	r := newRecord(StatePending, string(p.Payload)).at(p.ID.Due)
-	r.ID = idText(store.ID{Due: store.Score(*r.TimeMS), Tag: p.ID.Tag})
-	if p.Key != "" {
-		r.Key, r.KeyBase64 = spell(p.Key)
+func itemRecord(item store.Item) record {
+	score := item.Member.Score
+	if item.State == store.StatePending && item.Malformed == nil && score.Overflowed() {
+		item.Member.Value = string(compat.Entry{Tag: item.Tag, Payload: item.Payload}.Bytes())
+		item.State = store.StateSetAside // as transfer would make it
 	}
-	return r
-}
-
-func heldRecord(state State, h store.Held) record {
-	r := newRecord(state, string(h.Payload))
-	if state != StateInFlight {
-		r = r.at(h.Time)
+	if item.State == store.StateSetAside || item.Malformed != nil {
+		return newRecord(store.StateSetAside, item.Member.Value).at(score)
 	}
-	r.ID, r.Attempts = h.ID, h.Failures
-	if h.LastError != "" {
-		r.Error, r.ErrorBase64 = spell(h.LastError)
+	r := newRecord(item.State, string(item.Payload))
+	if r.ID, r.Attempts = item.ID, item.Failures; item.State != store.StateReady && item.State != store.StateInFlight {
+		r = r.at(score)
 	}
-	if h.Key != "" {
-		r.Key, r.KeyBase64 = spell(h.Key)
+	if item.State == store.StatePending {
+		r.ID = store.ID{Due: store.Score(*r.TimeMS), Tag: item.Tag}.String()
+	}
+	if item.LastError != "" {
+		r.Error, r.ErrorBase64 = spell(item.LastError)
+	}
+	if item.Key != "" {
+		r.Key, r.KeyBase64 = spell(item.Key)
 	}
 	return r
 }
@@ -142,7 +147,7 @@ func heldRecord(state State, h store.Held) record {
 func repeatRecord(repeat store.Repeat) record {
 	r := newRecord(stateRepeat, string(repeat.Payload)).at(store.Score(repeat.Time.UnixMilli()))
 	r.Name, r.NameBase64 = spell(repeat.Name)
-	r.Schedule, r.ID = string(repeat.Schedule), idText(repeat.Pending)
+	r.Schedule, r.ID = string(repeat.Schedule), repeat.Pending.String()
 	return r
 }
 
@@ -164,23 +169,23 @@ func (r record) restored(tags *store.Tags) (item store.Restored, tag string, err
 	}
 
 	switch r.State {
-	case StatePending:
+	case store.StatePending:
 		tag, err = tagOf(r.ID, item.Time)
-	case StateInFlight, StateRetrying, StateDead:
+	case store.StateInFlight, store.StateRetrying, store.StateDead:
 		if item.Name = r.ID; !heldID.MatchString(r.ID) {
 			err = fmt.Errorf("%.60q is not the ID of a worker's item", r.ID)
 		}
 	case stateRepeat:
 		tag, err = r.restoreRepeat(&item, tags)
-	case StateReady, StateSetAside:
+	case store.StateReady, store.StateSetAside:
 	default:
 		return item, "", fmt.Errorf("the state %.40q is unknown", r.State)
 	}
-	if r.State == StateInFlight {
-		item.State = string(StateRetrying) // its worker is elsewhere, so it is due at once
+	if r.State == store.StateInFlight {
+		item.State = string(store.StateRetrying) // its worker is elsewhere, so it is due at once
 	}
 
-	switch timeless := r.State == StateReady || r.State == StateInFlight; {
+	switch timeless := r.State == store.StateReady || r.State == store.StateInFlight; {
 	case r.Payload == nil && r.PayloadBase64 == nil:
 		err = errNoPayload
 	case !timeless && (r.TimeMS == nil || item.Time < 0):
@@ -208,16 +213,13 @@ func (r record) restoreRepeat(item *store.Restored, tags *store.Tags) (tag strin
 
 var errNoPayload = errors.New("it has no payload")
 
-// tagOf is more lenient than delayed.ParseID, as another writer's score may be any
-// number.
-func tagOf(id string, due store.Score) (string, error) {
-	dueText, tagText, _ := strings.Cut(id, "-")
-	tag, err := hex.DecodeString(tagText)
-	if err != nil || !compat.ValidTag(string(tag)) {
-		return "", fmt.Errorf("%.60q is not the ID of a pending item", id)
+func tagOf(text string, due store.Score) (string, error) {
+	id, ok := store.ParseID(text)
+	switch {
+	case !ok:
+		return "", fmt.Errorf("%.60q is not the ID of a pending item", text)
+	case id.Due != due:
+		return "", fmt.Errorf("the ID %.60q does not start with its time_ms", text)
 	}
-	if dueText != due.String() {
-		return "", fmt.Errorf("the ID %.60q does not start with its time_ms", id)
-	}
-	return string(tag), nil
+	return id.Tag, nil
 }

@@ -1,4 +1,4 @@
-package admin
+package doctor
 
 // hashSet holds a million hashes in 12 MB, where a map takes several times that.
 type hashSet struct {

@@ -3,8 +3,6 @@ package admin
 import (
 	"context"
 	"slices"
-
-	"github.com/rdelay/rdelay/internal/store"
 )
 
 const (
@@ -14,24 +12,12 @@ const (
 	maxPutBack = 10_000
 )
 
-func readyRows(page store.ReadyPage) []row {
-	rows := make([]row, len(page.Payloads))
-	for i, payload := range page.Payloads {
-		position := page.End - len(rows) + i
-		rows[i] = row{Item: Item{State: StateReady, Payload: payload, Position: position}, count: position + 1}
-	}
-	return rows
-}
-
 func (q *Queue) readReady(ctx context.Context, from cursor, next emit) error {
 	position, err := q.resumeReady(ctx, from)
 	if err != nil {
 		return err
 	}
-	page, err := q.store.ReadyAt(ctx, position)
-	for len(page.Payloads) > 0 && next(readyRows(page)) {
-		page, err = q.store.ReadyAfter(ctx, page)
-	}
+	_, err = emitPages(q.store.WalkReady(ctx, position), next)
 	return err
 }
 
@@ -95,7 +81,7 @@ func (q *Queue) readReadyByRef(ctx context.Context, refs []string, skip int, nex
 		case len(page.Payloads) == 0 || digestOf(page.Payloads[0]) != ref.digest:
 			shifted[ref.digest]++
 			reach = max(reach, ref.position+maxPutBack)
-		case !next(readyRows(page)[:1]):
+		case !next(rowsOf(page.Items())[:1]):
 			return nil
 		}
 	}

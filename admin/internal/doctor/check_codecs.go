@@ -1,4 +1,4 @@
-package admin
+package doctor
 
 import (
 	"context"
@@ -15,19 +15,16 @@ import (
 // codecs looks for pending and ready items that no one consumer could all read.
 func (c *checkup) codecs(ctx context.Context, q *store.Queue) error {
 	tally := codecTally{counts: map[compat.Format]int{}}
-	for page, err := range q.PendingPages(ctx) {
+	for _, state := range []store.State{store.StatePending, store.StateReady} {
+		err := store.Each(q.Walk(ctx, state), func(item store.Item) error {
+			if item.Malformed == nil {
+				tally.add(item.Payload)
+			}
+			return nil
+		})
 		if err != nil {
 			return err
 		}
-		for _, item := range page {
-			tally.add(item.Payload)
-		}
-	}
-	for payload, err := range q.ReadyPayloads(ctx) {
-		if err != nil {
-			return err
-		}
-		tally.add(payload)
 	}
 	if mix := tally.mix(); mix != nil {
 		c.add(SeverityWarning, TopicCodec, "the items are of several codecs: "+strings.Join(mix, ", "),

@@ -1,4 +1,4 @@
-package admin
+package queuefile
 
 import (
 	"bufio"
@@ -32,35 +32,58 @@ const (
 	blanks = " \t\r\n\uFEFF"
 )
 
-// part is a schedule, or the export of one queue.
-type part struct {
-	header header // zero for a schedule
-	items  int
-	digest string // of its text, whatever the encoding, the line ends and the blanks between items
+// Options says how to read a schedule; see admin.ImportOptions.
+type Options struct {
+	Codec compat.Codec[string]
+	Zone  *time.Location
+	Now   time.Time // that delays count from
+	Warn  func(warning string)
 }
 
-// fileItem is an item and its place.
-type fileItem struct {
+// Contents describes a file that has been read.
+type Contents struct {
+	IsBackup bool
+	Parts    []Part
+}
+
+// Part is a schedule, or the export of one queue.
+type Part struct {
+	Queue  string // empty for a schedule
+	Source Settings
+	Items  int
+	Digest string // of its text, whatever the encoding, the line ends and the blanks between items
+
+	isExport bool
+}
+
+// Item is an item of a file, and its place.
+type Item struct {
 	store.Restored
 
-	part     int
-	position int  // in that part, from 1
-	delayed  bool // its time counts from the import's start
+	Part     int
+	Position int  // in that part, from 1
+	Delayed  bool // its time counts from Options.Now
 }
 
-// reader makes one pass over a backup, an export or a schedule.
+// Read checks a backup, an export or a schedule, and gives use each item. Of the queue
+// it needs only the limit on size and new tags.
+func Read(ctx context.Context, file io.Reader, queue *handle.Core, options Options, use func(Item) error) (Contents, error) {
+	r := &reader{core: queue, options: options, use: use}
+	err := r.read(ctx, file)
+	return r.Contents, err
+}
+
+// reader makes one pass over a file.
 type reader struct {
+	Contents
+
 	core    *handle.Core
-	options ImportOptions
-	now     time.Time
-	use     func(fileItem) error
+	options Options
+	use     func(Item) error
 
-	backup bool
-	parts  []part
-	sum    hash.Hash // of the last part; nil once that has ended
-
-	unit    string // "line" or "item"
-	number  int    // of the one being read
+	sum     hash.Hash // of the last part; nil once that has ended
+	unit    string    // "line" or "item"
+	number  int       // of the one being read
 	objects objectDecoder
 	warned  map[string]bool
 }
@@ -120,17 +143,17 @@ func (r *reader) limit(text io.Reader) (limited *io.LimitedReader, renew func())
 }
 
 func (r *reader) begin(h header) {
-	r.parts, r.sum = append(r.parts, part{header: h}), sha256.New()
+	r.Parts, r.sum = append(r.Parts, h.part()), sha256.New()
 }
 
 func (r *reader) end() {
-	r.last().digest, r.sum = hex.EncodeToString(r.sum.Sum(nil)[:16]), nil
+	r.last().Digest, r.sum = hex.EncodeToString(r.sum.Sum(nil)[:16]), nil
 }
 
-func (r *reader) last() *part { return &r.parts[len(r.parts)-1] }
+func (r *reader) last() *Part { return &r.Parts[len(r.Parts)-1] }
 
 // emit passes on an item. With a tag, its Body becomes an entry.
-func (r *reader) emit(item fileItem, tag string) error {
+func (r *reader) emit(item Item, tag string) error {
 	if len(item.Key) > store.MaxNameSize {
 		return r.invalid(fmt.Errorf("its key has %d bytes, and the limit is %d", len(item.Key), store.MaxNameSize))
 	}
@@ -140,17 +163,17 @@ func (r *reader) emit(item fileItem, tag string) error {
 	if tag != "" {
 		item.Body = compat.Entry{Tag: tag, Payload: item.Body}.Bytes()
 	}
-	r.last().items++
-	item.part, item.position = len(r.parts)-1, r.last().items
+	r.last().Items++
+	item.Part, item.Position = len(r.Parts)-1, r.last().Items
 	return r.use(item)
 }
 
 func (r *reader) emitScheduled(s scheduled) error {
-	item, err := s.restored(r.now, r.options)
+	item, err := s.restored(r.options)
 	if err != nil {
 		return r.invalid(err)
 	}
-	return r.emit(fileItem{Restored: item, delayed: s.In.text != ""}, r.core.Session.Tags.Next())
+	return r.emit(Item{Restored: item, Delayed: s.In.text != ""}, r.core.Session.Tags.Next())
 }
 
 // warn passes on the first warning of each kind that is not empty.
@@ -167,14 +190,6 @@ func (r *reader) warn(kind, warning string) {
 
 func (r *reader) where() string { return fmt.Sprintf("%s %d", r.unit, r.number) }
 
-func (r *reader) invalid(err error) error { return invalid(r.where(), err) }
-
-// invalid says where bad input is, and makes sure that the error has a sentinel.
-func invalid(where string, err error) error {
-	if errors.Is(err, fault.ErrInvalid) || errors.Is(err, fault.ErrTooLarge) {
-		return fmt.Errorf("%s: %w", where, err)
-	}
-	return fmt.Errorf("%s: %w: %w", where, fault.ErrInvalid, err)
-}
+func (r *reader) invalid(err error) error { return fault.InvalidAt(r.where(), err) }
 
 var errNotText = errors.New("it is not UTF-8 text; save the file as UTF-8")

@@ -1,4 +1,4 @@
-package admin
+package doctor
 
 import (
 	"context"
@@ -28,7 +28,7 @@ func (c *checkup) repeats(ctx context.Context, q *store.Queue) error {
 	if behind <= maxOverdue {
 		return nil
 	}
-	advice := "Only a Go process that transfers adds the next occurrence, and not one of rdelay's first release. Run rdelay transfer for this queue."
+	advice := "Only a Go process that transfers adds the next occurrence. Run rdelay transfer for this queue."
 	if s, err := schedule.Parse(first.Schedule); err != nil {
 		advice = fmt.Sprintf("Its schedule cannot be followed here: %v. Declare it again with rdelay repeat set, or stop it.", err)
 	} else if s.Interval == 0 {

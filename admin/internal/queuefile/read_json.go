@@ -1,4 +1,4 @@
-package admin
+package queuefile
 
 import (
 	"bufio"
@@ -37,11 +37,11 @@ func (r *reader) readLines(ctx context.Context, text io.Reader) error {
 		return r.tooLong()
 	case err != nil || over:
 		return err
-	case !r.backup && r.parts == nil:
+	case !r.IsBackup && r.Parts == nil:
 		return fault.Invalid("the file is empty, as after an export that failed")
 	case r.sum == nil:
 		return fault.Invalid(`the backup is cut off after line %d: it has no "queues" line`, r.number-1)
-	case r.last().header.Format != "":
+	case r.last().isExport:
 		return fault.Invalid(`the export is cut off after line %d: it has no "end" line`, r.number-1)
 	}
 	r.end()
@@ -60,24 +60,24 @@ func (r *reader) readLine(line []byte) (over bool, err error) {
 		}
 	}
 	r.sum.Write(line)
-	if r.last().header.Format == "" {
+	if !r.last().isExport {
 		return false, r.readScheduled(line)
 	}
 	rec, err := decodeObject[record](&r.objects, line, "")
-	switch items := r.last().items; {
+	switch items := r.last().Items; {
 	case err != nil:
 		return false, r.invalid(err)
 	case rec.End != nil && *rec.End != items:
 		return false, r.invalid(fmt.Errorf("the export should have %d items, and has %d", *rec.End, items))
 	case rec.End != nil:
 		r.end()
-		return !r.backup, nil
+		return !r.IsBackup, nil
 	}
 	item, tag, err := rec.restored(r.core.Session.Tags)
 	if err != nil {
 		return false, r.invalid(err)
 	}
-	return false, r.emit(fileItem{Restored: item}, tag)
+	return false, r.emit(Item{Restored: item}, tag)
 }
 
 // readBetweenParts reads a file's first line, or one in a backup outside its exports.
@@ -85,22 +85,22 @@ func (r *reader) readBetweenParts(line []byte) (isItem, over bool, err error) {
 	var h header
 	_ = json.Unmarshal(line, &h) // a line that is no header has its faults named when it is read as an item
 	switch {
-	case h.Format == exportFormat && (h.Version < plainVersion || h.Version > latestVersion):
-		return false, false, fmt.Errorf("the export has format version %d, and this release reads versions up to %d", h.Version, latestVersion)
+	case h.Format == exportFormat && (h.Version < 1 || h.Version > exportVersion):
+		return false, false, fmt.Errorf("the export has format version %d, and this release reads versions up to %d", h.Version, exportVersion)
 	case h.Format == exportFormat:
 		r.begin(h)
 		r.sum.Write(line)
 		return false, false, nil
-	case r.backup:
+	case r.IsBackup:
 		rec, err := decodeObject[record](&r.objects, line, "")
-		if err == nil && (rec.Queues == nil || *rec.Queues != len(r.parts)) {
-			err = fmt.Errorf("it is neither the header of an export nor the count of the backup's %d queues", len(r.parts))
+		if err == nil && (rec.Queues == nil || *rec.Queues != len(r.Parts)) {
+			err = fmt.Errorf("it is neither the header of an export nor the count of the backup's %d queues", len(r.Parts))
 		}
 		return false, true, err
 	case h.Format == backupFormat && h.Version != backupVersion:
 		return false, false, fmt.Errorf("the backup has format version %d, and this release reads version %d", h.Version, backupVersion)
 	case h.Format == backupFormat:
-		r.backup = true
+		r.IsBackup = true
 		return false, false, nil
 	}
 	r.begin(header{})

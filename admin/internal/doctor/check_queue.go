@@ -1,7 +1,6 @@
-package admin
+package doctor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,11 +22,10 @@ func (c *checkup) queue(ctx context.Context, q *store.Queue) error {
 	if usable && err == nil {
 		usable, err = c.keyTypes(ctx, q)
 	}
-	if usable && err == nil {
-		err = c.contents(ctx, q)
-	}
-	if usable && err == nil {
-		err = cmp.Or(c.repeats(ctx, q), c.unfinishedMove(ctx, q), c.codecs(ctx, q))
+	for _, check := range queueChecks {
+		if usable && err == nil {
+			err = check(c, ctx, q)
+		}
 	}
 	if link.Denied(err) {
 		c.unreadable(err)
@@ -122,7 +120,7 @@ func listsAStray(ctx context.Context, q *store.Queue, length int) (bool, error) 
 // subscribers asks every node, as each knows only its own. One is enough, so a node
 // that is down matters only if no other has any.
 func (c *checkup) subscribers(ctx context.Context, q *store.Queue) error {
-	nodes, err := nodesOf(ctx, c.rdb, (*redis.ClusterClient).ForEachShard)
+	nodes, err := link.NodesOf(ctx, c.rdb, (*redis.ClusterClient).ForEachShard)
 	if err != nil {
 		return err
 	}
@@ -143,4 +141,13 @@ func (c *checkup) subscribers(ctx context.Context, q *store.Queue) error {
 	c.add(SeverityWarning, TopicSubscriber, "items are pending, and no process is subscribed to the queue's channel",
 		"Unless a Go process polls it, nothing will transfer them. Open the queue in a consumer, or run rdelay transfer.")
 	return nil
+}
+
+func (c *checkup) unfinishedMove(ctx context.Context, q *store.Queue) error {
+	held, err := q.TransitLen(ctx)
+	if held > 0 {
+		c.add(SeverityWarning, TopicMove, fmt.Sprintf("a move is under way or was cut off; items in transit: %d", held),
+			"Unless it is still running, run the same rdelay move again. Until then nobody delivers those items.")
+	}
+	return err
 }

@@ -3,33 +3,41 @@ package admin
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
-	"strings"
 
-	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
-// row is an item as Redis holds it.
+// row is an item that a search has read.
 type row struct {
 	Item
 
-	member    store.Member // in its sorted set
-	tag       string       // of a pending item
-	count     int          // see cursor
-	keyUnread bool         // keys take a call of their own, which most searches never need
-	malformed error        // why a pending entry is no item
+	stored    *store.Item
+	count     int  // see cursor
+	keyUnread bool // keys take a call of their own, which most searches never need
+}
+
+func rowsOf(items []store.Item) []row {
+	rows := make([]row, len(items))
+	for i := range items {
+		item := &items[i]
+		rows[i] = row{Item: itemOf(item), stored: item, count: item.Position + 1, keyUnread: item.State == store.StatePending}
+	}
+	return rows
 }
 
 // emit takes the next rows, and returns false to end the reading.
 type emit func([]row) bool
 
-// setOf returns the key of the sorted set that holds a state other than ready.
-func (q *Queue) setOf(state State) string {
-	k := &q.store.Keys
-	return map[State]string{
-		StatePending: k.Timeout, StateInFlight: k.Leases, StateRetrying: k.Retries, StateDead: k.Dead, StateSetAside: k.SetAside,
-	}[state]
+// emitPages reports whether it reached the end.
+func emitPages(pages iter.Seq2[[]store.Item, error], next emit) (more bool, err error) {
+	for page, err := range pages {
+		if err != nil || len(page) > 0 && !next(rowsOf(page)) {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // readRows reads the items of one state that follow a cursor and may match a filter.
@@ -49,76 +57,27 @@ func (q *Queue) readRows(ctx context.Context, state State, f *filter, from curso
 }
 
 func (q *Queue) readSet(ctx context.Context, state State, after store.Member, high store.Score, next emit) error {
-	for set := q.setOf(state); ; {
-		members, err := q.store.PageAfter(ctx, set, after)
-		if len(members) == 0 {
-			return err
-		}
-		after = members[len(members)-1]
-		members = slices.DeleteFunc(members, func(m store.Member) bool { return m.Score > high })
-		if more, err := q.emitMembers(ctx, state, members, next); !more || after.Score > high {
-			return err
-		}
-	}
+	isLate := func(r row) bool { return r.stored.Member.Score > high }
+	_, err := emitPages(q.store.WalkAfter(ctx, store.State(state), after), func(rows []row) bool {
+		ended := isLate(rows[len(rows)-1])
+		return next(slices.DeleteFunc(rows, isLate)) && !ended
+	})
+	return err
 }
 
 func (q *Queue) emitMembers(ctx context.Context, state State, members []store.Member, next emit) (more bool, err error) {
-	if state != StatePending && state != StateSetAside {
-		return q.emitHeld(ctx, state, members, next)
-	}
-	rows := make([]row, len(members))
-	for i, member := range members {
-		if state == StateSetAside {
-			rows[i].Item = asideItem(member)
-		} else if entry, err := compat.ParseEntry([]byte(member.Value)); err != nil {
-			rows[i].malformed = err
-		} else {
-			rows[i] = pendingRow(store.Pending{ID: store.ID{Due: member.Score, Tag: entry.Tag}, Payload: entry.Payload})
-			rows[i].keyUnread = true
-		}
-		rows[i].State, rows[i].member = state, member
-	}
-	return next(rows), nil
-}
-
-func pendingRow(p store.Pending) row {
-	r := row{Item: pendingItem(p), member: store.Member{Score: p.ID.Due}, tag: p.ID.Tag}
-	r.State, r.member.Value = StatePending, r.ID
-	return r
-}
-
-func (q *Queue) emitHeld(ctx context.Context, state State, members []store.Member, next emit) (more bool, err error) {
-	byID := make(map[string]store.Member, len(members))
-	for _, member := range members {
-		id, _, _ := strings.Cut(member.Value, " ")
-		byID[id] = member
-	}
-	for len(members) > 0 {
-		var items []store.Held
-		if items, members, err = q.store.Describe(ctx, members); err != nil {
-			return false, err
-		}
-		rows := make([]row, len(items))
-		for i, item := range items {
-			rows[i] = row{Item: heldItem(item), member: byID[item.ID]}
-			rows[i].State = state
-		}
-		if !next(rows) {
-			return false, nil
-		}
-	}
-	return true, nil
+	return emitPages(q.store.ItemsOf(ctx, store.State(state), members), next)
 }
 
 // readKeys fills in the keys of a page of pending items.
 func (q *Queue) readKeys(ctx context.Context, rows []row) error {
-	items := make([]store.Pending, len(rows))
+	items := make([]store.Item, len(rows))
 	for i := range rows {
-		items[i].ID.Tag = rows[i].tag
+		items[i] = *rows[i].stored
 	}
-	err := q.store.ReadOfferKeys(ctx, items)
+	err := q.store.ReadKeys(ctx, items)
 	for i := range rows {
-		rows[i].Key, rows[i].keyUnread = items[i].Key, false
+		rows[i].Key, rows[i].stored.Key, rows[i].keyUnread = items[i].Key, items[i].Key, false
 	}
 	return err
 }
@@ -131,7 +90,7 @@ func (q *Queue) readByKey(ctx context.Context, state State, key string, from cur
 		}
 		slices.SortFunc(members, compareMembers)
 		members = slices.DeleteFunc(members, func(m store.Member) bool { return compareMembers(m, from.member) <= 0 })
-		_, err = q.emitHeld(ctx, state, members, next)
+		_, err = q.emitMembers(ctx, state, members, next)
 		return err
 	}
 	id, found, err := q.store.PendingHolding(ctx, key)
@@ -147,7 +106,14 @@ func compareMembers(a, b store.Member) int {
 
 func (q *Queue) emitPending(ctx context.Context, id store.ID, next emit) (more bool, err error) {
 	item, found, err := q.store.Lookup(ctx, store.Target{ID: id})
-	return err == nil && (!found || next([]row{pendingRow(item)})), err
+	if err != nil || !found {
+		return err == nil, err
+	}
+	// Items that are looked up come in order of their IDs, so a cursor needs that as the member.
+	place := store.Member{Score: item.ID.Due, Value: item.ID.String()}
+	rows := rowsOf([]store.Item{{State: store.StatePending, Member: place, Tag: item.ID.Tag, Payload: item.Payload, Key: item.Key}})
+	rows[0].keyUnread = false
+	return next(rows), nil
 }
 
 func (q *Queue) readByID(ctx context.Context, state State, f *filter, from cursor, next emit) error {
@@ -157,7 +123,7 @@ func (q *Queue) readByID(ctx context.Context, state State, f *filter, from curso
 		return q.readReadyByRef(ctx, f.IDs, from.count, next)
 	case StatePending:
 		for _, text := range later {
-			if id, ok := parsePendingID(text); ok {
+			if id, ok := store.ParseID(text); ok {
 				if more, err := q.emitPending(ctx, id, next); !more {
 					return err
 				}
@@ -165,11 +131,11 @@ func (q *Queue) readByID(ctx context.Context, state State, f *filter, from curso
 		}
 	case StateRetrying, StateDead:
 		for ids := range slices.Chunk(later, itemsPerCall) {
-			members, err := q.store.FindMembers(ctx, q.setOf(state), ids)
+			members, err := q.store.FindMembers(ctx, q.store.Keys.SetOf(store.State(state)), ids)
 			if err != nil {
 				return err
 			}
-			if more, err := q.emitHeld(ctx, state, members, next); !more {
+			if more, err := q.emitMembers(ctx, state, members, next); !more {
 				return err
 			}
 		}

@@ -1,0 +1,57 @@
+package queuefile
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+
+	"github.com/rdelay/rdelay/internal/store"
+)
+
+// Writer writes one export, which is whole only after Close.
+type Writer struct {
+	buffer  *bufio.Writer
+	encoder *json.Encoder
+	written int
+}
+
+// NewWriter begins the export of a queue.
+func NewWriter(w io.Writer, queue string, stats store.Stats) *Writer {
+	out := &Writer{buffer: bufio.NewWriterSize(w, 64<<10)}
+	out.encoder = json.NewEncoder(out.buffer)
+	out.encoder.SetEscapeHTML(false)
+	_ = out.encoder.Encode(newHeader(queue, stats)) // the buffer keeps any error for the next write
+	return out
+}
+
+// Item writes an item.
+func (w *Writer) Item(item store.Item) error { return w.write(itemRecord(item)) }
+
+// Repeat writes a repeat, and its pending occurrence if it has one.
+func (w *Writer) Repeat(repeat store.Repeat) error { return w.write(repeatRecord(repeat)) }
+
+// Written returns the number of items and repeats so far.
+func (w *Writer) Written() int { return w.written }
+
+func (w *Writer) write(r record) error {
+	w.written++
+	return w.encoder.Encode(r)
+}
+
+// Close ends the export.
+func (w *Writer) Close() error {
+	if err := w.encoder.Encode(record{End: &w.written}); err != nil {
+		return err
+	}
+	return w.buffer.Flush()
+}
+
+// BeginBackup writes what comes before a backup's exports.
+func BeginBackup(w io.Writer) error {
+	return json.NewEncoder(w).Encode(header{Format: backupFormat, Version: backupVersion})
+}
+
+// EndBackup writes what comes after them.
+func EndBackup(w io.Writer, queues int) error {
+	return json.NewEncoder(w).Encode(record{Queues: &queues})
+}
