@@ -54,21 +54,35 @@ type Stats struct {
 	Now     time.Time     // by Redis's clock
 	NextDue time.Time     // zero if nothing is pending
 	Overdue time.Duration // how long the oldest pending item has been due
+
+	// ReadyWait is how long the oldest ready item has waited, at least. ReadyIdle is how
+	// long items have waited with no consumer taking any, so it stays near zero while a
+	// backlog is being consumed, by Go or by Java.
+	//
+	// Both count from when a process that serves the queue first saw the items, which is
+	// within a poll interval of their arrival. They are zero unless the queue is Recorded.
+	ReadyWait, ReadyIdle time.Duration
+
+	// Recorded says that Redis has the queue's record under this name: rdelay has seen
+	// it with items in the last 30 days. So an empty queue is not a mistyped one.
+	Recorded bool
 }
 
 // Stats returns the queue's counts.
 func (q *Queue) Stats(ctx context.Context) (Stats, error) {
 	return handle.Call(q.core, "stats", func() (Stats, error) {
 		s, err := q.store.Stats(ctx)
-		return statsOf(s), err
+		return statsOf(q.Name(), s), err
 	})
 }
 
-func statsOf(s store.Stats) Stats {
+func statsOf(name string, s store.Stats) Stats {
+	wait, idle := s.At(s.Now)
 	return Stats{
 		Pending: s.Pending, Ready: s.Ready, InFlight: s.Leased, Retrying: s.Retrying, Dead: s.Dead, SetAside: s.SetAside,
 		Listed: s.Listed, OrderList: OrderList(s.OrderList), Paused: !s.PausedSince.IsZero(),
 		Now: s.Now, NextDue: s.NextDue, Overdue: s.Overdue(),
+		ReadyWait: wait, ReadyIdle: idle, Recorded: s.Recorded == name,
 	}
 }
 

@@ -41,6 +41,7 @@ func TestLookingCountsEveryStateAndChangesNothing(t *testing.T) {
 	stats := te.Must(open(e).Stats(e.Ctx))
 	te.Equal(t, "stats", stats, admin.Stats{
 		Pending: 1, Ready: 1, InFlight: 1, Retrying: 1, Dead: 1, SetAside: 1, Listed: 1, OrderList: admin.OrderListOn, Now: stats.Now, NextDue: due, Overdue: stats.Now.Sub(due),
+		Recorded: true, ReadyWait: stats.ReadyWait, ReadyIdle: stats.ReadyIdle,
 	})
 	for _, state := range states {
 		te.Equal(t, "payloads", payloads(e, state), []string{string(state)})

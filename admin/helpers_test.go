@@ -98,7 +98,7 @@ func load(e *te.Env, file string, options admin.ImportOptions) (admin.Imported, 
 	return open(e).Import(e.Ctx, strings.NewReader(file), options)
 }
 
-func allKeys(e *te.Env) []string { return sorted(te.Must(e.Redis.Keys(e.Ctx, "*").Result())) }
+func allKeys(e *te.Env) []string { return te.Keys(e.Ctx, e.Redis) }
 
 func sorted(values []string) []string { return slices.Sorted(slices.Values(values)) }
 

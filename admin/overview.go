@@ -43,7 +43,7 @@ func StatsOf(ctx context.Context, client *rdelay.Client, names []string) []Queue
 		}
 		stats, errs := store.StatsOfAll(ctx, stores)
 		for i, result := range opened {
-			if result.Stats = statsOf(stats[i]); errs[i] != nil {
+			if result.Stats = statsOf(result.Name, stats[i]); errs[i] != nil {
 				result.Err = &rdelay.Error{Op: "stats", Queue: result.Name, Err: errs[i]}
 			}
 		}

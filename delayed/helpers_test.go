@@ -69,7 +69,7 @@ func entry(tag, payload string) []byte {
 }
 
 func allKeys(e *te.Env) []string {
-	return slices.Sorted(slices.Values(te.Must(e.Redis.Keys(e.Ctx, "*").Result())))
+	return te.Keys(e.Ctx, e.Redis)
 }
 
 func checkListMatchesSet(t *testing.T, e *te.Env) {

@@ -161,7 +161,7 @@ func TestChangesAreSameSitePosts(t *testing.T) {
 			s.post(address+"queue=q").says(403, "another site")
 		}
 	}
-	te.Equal(t, "keys", te.Must(s.Redis.DBSize(s.Ctx).Result()), 0)
+	te.Equal(t, "keys", te.Keys(s.Ctx, s.Redis), nil)
 	if policy := s.get("").header.Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
 		t.Errorf("the policy is %q", policy)
 	}

@@ -237,7 +237,7 @@ func TestLookingMovesNothing(t *testing.T) {
 	s := newSite(t, web.Options{AllowChanges: true})
 	id := s.offerAt("q", "overdue", time.Now().Add(-time.Hour))
 	te.OK(t, s.Redis.RPush(s.Ctx, compat.KeysOf("q").Ready, "ready").Err())
-	keys := slices.Sorted(slices.Values(te.Must(s.Redis.Keys(s.Ctx, "*").Result())))
+	keys := te.Keys(s.Ctx, s.Redis)
 	for _, address := range []string{"", "health", "queue?queue=q", "item?queue=q&id=" + id, "export?queue=q", "new?queue=q", "queue?queue=q&state=repeats"} {
 		s.get(address).says(200)
 	}
@@ -247,5 +247,5 @@ func TestLookingMovesNothing(t *testing.T) {
 	s.post("select?queue=q&scope=all", "action", "release").says(200, "Release 1 pending item now?")
 	te.Equal(t, "pending", s.payloads("q", admin.StatePending), []string{"overdue"})
 	te.Equal(t, "ready", s.payloads("q", admin.StateReady), []string{"ready"})
-	te.Equal(t, "keys", slices.Sorted(slices.Values(te.Must(s.Redis.Keys(s.Ctx, "*").Result()))), keys)
+	te.Equal(t, "keys", te.Keys(s.Ctx, s.Redis), keys)
 }

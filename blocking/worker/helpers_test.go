@@ -105,7 +105,7 @@ func deadLetters[T any](e *te.Env, q *blocking.Queue[T]) (letters []worker.DeadL
 
 func readyValues(e *te.Env) []string { return te.Must(e.Redis.LRange(e.Ctx, name, 0, -1).Result()) }
 
-func allKeys(e *te.Env) []string { return te.Must(e.Redis.Keys(e.Ctx, "*").Result()) }
+func allKeys(e *te.Env) []string { return te.Keys(e.Ctx, e.Redis) }
 
 // runs matches the calls of a script.
 func runs(script string) func(faultproxy.Command) bool {

@@ -52,7 +52,7 @@ func TestAKilledMoveResumes(t *testing.T) {
 	proxy.SetLatency(0)
 	s.run(args...)
 	te.Equal(t, "the destination has what the source had", to.run("export", "orders") == before, true)
-	te.Equal(t, "the source's keys", s.rdb.Keys(s.ctx, "*").Val(), []string{"rdelay:imports:{orders}"})
+	te.Equal(t, "the source's keys", te.Keys(s.ctx, s.rdb), []string{"rdelay:imports:{orders}"})
 }
 
 func TestAMoveToAnotherNameOnCluster(t *testing.T) {

@@ -30,7 +30,7 @@ func TestRepeatsFromTheCommand(t *testing.T) {
 	s.refuses(3, "needs both", "repeat", "set", "reports", "digets", "--every", "1h")
 	stdout, _ := s.exits(3, "repeat", "stop", "reports", "digest", "digets", "--json")
 	te.Equal(t, "stopped", column(stdout, "stopped"), []string{"true", "false"})
-	te.Equal(t, "keys", s.rdb.Keys(s.ctx, "*").Val(), nil)
+	te.Equal(t, "keys", te.Keys(s.ctx, s.rdb), nil)
 
 	s.run("repeat", "set", "ticks", "tick", "tock", "--every", "20ms")
 	te.Equal(t, "taken", s.run("take", "ticks", "--count", "3"), "tock\ntock\ntock\n")

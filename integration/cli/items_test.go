@@ -20,7 +20,7 @@ import (
 func TestDemoLeavesNothingBehind(t *testing.T) {
 	s := onRedis(t)
 	s.says(s.run("demo", "--url", s.url), "order-2  paid", "order-4  closed unpaid", "Done: 0 pending, 0 ready.")
-	te.Equal(t, "keys", s.rdb.DBSize(s.ctx).Val(), 0)
+	te.Equal(t, "keys", te.Keys(s.ctx, s.rdb), nil)
 }
 
 func TestOfferListRescheduleCancelAndTake(t *testing.T) {
@@ -190,7 +190,7 @@ func TestBadInputChangesNothing(t *testing.T) {
 	} {
 		s.with(strings.Repeat("x", 2<<20)).refuses(2, phrase, strings.Fields(line)...)
 	}
-	te.Equal(t, "keys", s.rdb.DBSize(s.ctx).Val(), 0)
+	te.Equal(t, "keys", te.Keys(s.ctx, s.rdb), nil)
 }
 
 func TestALostReplyHasItsOwnExitCode(t *testing.T) {

@@ -91,6 +91,9 @@ func offer(e *te.Env, name string) {
 	te.Must(q.Offer(e.Ctx, "v", time.Hour))
 }
 
+// offerAsJava leaves no record.
+func offerAsJava(e *te.Env, name string) { do(e, "zadd", compat.KeysOf(name).Timeout, 4e12, "entry") }
+
 func do(e *te.Env, words ...any) { te.Must(e.Redis.Do(e.Ctx, words...).Result()) }
 
 func TestAScanFindsEveryKindOfWorkAndNothingElse(t *testing.T) {
@@ -144,7 +147,7 @@ func TestThePatternDecidesBetweenTwins(t *testing.T) {
 	t.Parallel()
 	for pattern, want := range map[string]string{"sh*": "shop", "{sh*": "{shop}", "*": "shop"} {
 		e := te.New(t)
-		offer(e, "shop")
+		offerAsJava(e, "shop")
 		find(t, e, pattern, time.Hour).await(want)
 	}
 }
@@ -152,8 +155,8 @@ func TestThePatternDecidesBetweenTwins(t *testing.T) {
 func TestATwinsReadyListEndsTheServiceForGood(t *testing.T) {
 	t.Parallel()
 	e := te.New(t)
-	offer(e, "shop")
-	offer(e, "shelf")
+	offerAsJava(e, "shop")
+	offerAsJava(e, "shelf")
 	do(e, "rpush", "{shelf}", "v")
 	s := find(t, e, "sh*", briefly)
 	s.await("shop")

@@ -29,7 +29,7 @@ func TestPatternsMatchAsRedisDoes(t *testing.T) {
 	for range 400 {
 		do(e, "set", text("aabc-]^\\*\xe9", 4), "")
 	}
-	keys := slices.Sorted(slices.Values(te.Must(e.Redis.Keys(e.Ctx, "*").Result())))
+	keys := te.Keys(e.Ctx, e.Redis)
 	withSets := 0
 	for range 4000 {
 		glob := text("abc**?[[]]^-\\\xe9", 7)

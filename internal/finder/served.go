@@ -50,7 +50,7 @@ func (f *finder) admit(ctx context.Context) {
 	opening.SetLimit(maxOpening)
 	look(ctx, f.wanted(), func(q *served, presence store.Presence) {
 		switch {
-		case presence.TwinReady:
+		case presence.Name == store.Twin(q.name()) && presence.Name != "":
 			f.ban(q.name())
 		case presence.HasWork:
 			opening.Go(func() error {
@@ -134,7 +134,7 @@ func (f *finder) serving() (queues []*served) {
 func (f *finder) review(ctx context.Context) {
 	look(ctx, f.serving(), func(q *served, presence store.Presence) {
 		switch {
-		case presence.TwinReady:
+		case presence.Name == store.Twin(q.name()) && presence.Name != "":
 			f.ban(q.name())
 			f.letGo(q)
 		case !f.Wants(q.name()):

@@ -11,6 +11,9 @@ func (c *Core) NewEditor(durability link.Durability) *editor.Editor {
 	return editor.New(editor.Config{
 		Store: c.Store, Scope: c.Scope, Durability: durability, Canonical: c.canonical, ExpectDue: c.ExpectDue,
 		Report: func(o editor.Offers) {
+			if o.Stored > 0 {
+				c.Record.Wrote()
+			}
 			c.Observe(rdelay.OfferEvent{Queue: c.Name, Stored: o.Stored, Duplicates: o.Duplicates, Failed: o.Failed, Err: o.Err})
 		},
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/record"
 	"github.com/rdelay/rdelay/internal/scope"
 	"github.com/rdelay/rdelay/internal/sealed"
 	"github.com/rdelay/rdelay/internal/session"
@@ -38,6 +39,7 @@ type Core struct {
 	Scope      *scope.Scope
 	Log        *slog.Logger
 	MaxPayload int
+	Record     *record.Queue // nil unless the queue is open or being transferred
 
 	observer    rdelay.Observer
 	strictCodec bool
@@ -59,6 +61,11 @@ func Attach(client *rdelay.Client, name string) (*Core, error) {
 	c.Scope, c.Log = c.Session.Scope, c.Session.Log.With("queue", name)
 	c.MaxPayload, c.observer, c.strictCodec = state.MaxPayload, state.Observer, state.StrictCodec
 	return c, nil
+}
+
+// KeepRecord keeps the queue's record up to date until its Scope closes.
+func (c *Core) KeepRecord(role store.Role, known store.Noted) {
+	c.Record = c.Session.Records.Keep(record.Config{Store: c.Store, Scope: c.Scope, Log: c.Log, Role: role, Noted: known})
 }
 
 // Fail names the queue and the operation in err. It passes nil through.
@@ -137,17 +144,19 @@ func open[T any](ctx context.Context, client *rdelay.Client, name string, codec 
 		return nil, c.Fail("open", err)
 	}
 	checker, checks := codec.(formatChecker)
-	sample, err := c.Store.Inspect(ctx, store.Inspection{Pending: pending, Sample: checks})
+	inspection := store.Inspection{Pending: pending, Sample: checks}
+	found, err := c.Store.Inspect(ctx, inspection)
 	if err != nil {
 		return nil, c.Fail("open", err)
 	}
 	if err := c.Session.Link.Verify(ctx, c.Store.Keys.Ready); err != nil {
 		return nil, c.Fail("open", err)
 	}
-	if err := c.checkFormat(checker, sample); err != nil {
+	if err := c.checkFormat(checker, found.Sample); err != nil {
 		return nil, c.Fail("open", err)
 	}
 	c.Scope, c.canonical = c.Scope.Child(), canonicalOf(codec)
+	c.KeepRecord(inspection.Role(), found.Noted)
 	return &Queue[T]{Core: c, Taker: taker.New(c.Scope, c.Log, c.Store), codec: codec}, nil
 }
 

@@ -2,6 +2,7 @@ package handle
 
 import (
 	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/internal/scope"
 	"github.com/rdelay/rdelay/internal/store"
 	"github.com/rdelay/rdelay/internal/transfer"
 )
@@ -15,11 +16,17 @@ func (c *Core) StartTransfer(options transfer.Options) error {
 func (c *Core) StartWatchedTransfer(options transfer.Options, worked func(store.Transferred)) error {
 	report := func(result store.Transferred, err error) {
 		if err == nil {
+			c.Record.Transferred(result)
 			worked(result)
 		}
 		c.observeTransfer(result, err)
 	}
-	return c.Session.Transfers.Start(transfer.Queue{Options: options, Store: c.Store, Scope: c.Scope, Log: c.Log, Report: report})
+	if c.Record == nil {
+		c.KeepRecord(store.Server, store.Noted{})
+	}
+	return c.Record.WhileNamed(func(named *scope.Scope) error {
+		return c.Session.Transfers.Start(transfer.Queue{Options: options, Store: c.Store, Scope: named, Log: c.Log, Report: report})
+	})
 }
 
 // ExpectDue tells this client's transfer, if it has one for the queue, that an

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rdelay/rdelay/internal/link"
 	"github.com/rdelay/rdelay/internal/quietlog"
+	"github.com/rdelay/rdelay/internal/record"
 	"github.com/rdelay/rdelay/internal/scope"
 	"github.com/rdelay/rdelay/internal/store"
 	"github.com/rdelay/rdelay/internal/subscriber"
@@ -25,6 +26,7 @@ type Session struct {
 	Clock *testclock.Clock // nil except on a server of package delayedtest
 
 	Transfers *transfer.Scheduler
+	Records   *record.Keeper
 
 	subscriber *subscriber.Subscriber
 	subscribe  sync.Once
@@ -42,6 +44,7 @@ func New(rdb redis.UniversalClient, logger *slog.Logger) (*Session, error) {
 		Link:       l,
 		Scope:      scope.New(),
 		Log:        log,
+		Records:    record.NewKeeper(),
 		Tags:       store.NewTags(),
 		subscriber: subscriber.New(l, log),
 		Clock:      testclock.Of(rdb),
@@ -69,5 +72,7 @@ func (s *Session) Listen(channel string, listener subscriber.Listener) (stop fun
 func (s *Session) Close() {
 	s.unfollow()
 	s.Scope.Close()
+	s.Records.Close()
 	s.Link.Close()
+	s.Records.Wait()
 }

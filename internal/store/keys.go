@@ -9,6 +9,7 @@ import (
 type Keys struct {
 	compat.Keys
 
+	Record                       string // the exact name, the format, and how long ready items have waited
 	KeyIndex, KeyDue             string // offer keys
 	Sorting, SortMarker          string // a sort under way
 	RetryKeys, RetryIndex        string // the keys of items that await a retry
@@ -34,6 +35,7 @@ var keyKinds = map[string]keyKind{
 	"ready":        {"", "list", func(k *Keys) *string { return &k.Ready }},
 	"timeout":      {"", "zset", func(k *Keys) *string { return &k.Timeout }},
 	"order":        {"", "list", func(k *Keys) *string { return &k.Order }},
+	"record":       {"queue", "hash", func(k *Keys) *string { return &k.Record }},
 	"keyIndex":     {"keys", "hash", func(k *Keys) *string { return &k.KeyIndex }},
 	"keyDue":       {"keys-due", "zset", func(k *Keys) *string { return &k.KeyDue }},
 	"sorting":      {"sorting", "list", func(k *Keys) *string { return &k.Sorting }},

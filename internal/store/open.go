@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/link"
@@ -10,20 +12,38 @@ import (
 
 var sampleScript = link.NewScript("sample", link.Repeatable)
 
-// Inspection is what Inspect looks at, besides the ready list's type.
+// Inspection is what Inspect looks at, besides the ready list's type and the record.
 type Inspection struct {
-	Pending bool // the keys of the pending items too
+	Pending bool // it is a delayed queue: the keys of the pending items too
 	Sample  bool // a few payloads
 }
 
-// Inspect checks, in one round trip, the keys that a queue cannot open without.
-// The sample is only a help, so it is empty where Redis refuses it.
-func (q *Queue) Inspect(ctx context.Context, what Inspection) (sample [][]byte, err error) {
-	keys := []string{q.Keys.Ready}
-	if what.Pending {
-		keys = append(keys, q.Keys.Timeout, q.Keys.Order)
+// Role returns the role of one who opens a queue in this way.
+func (i Inspection) Role() Role {
+	if i.Pending {
+		return Server
 	}
-	calls := typeCalls(keys)
+	return ListUser
+}
+
+// Inspected is what Inspect found. It is only a help, so each part is empty where Redis refuses it.
+type Inspected struct {
+	Sample [][]byte
+	Format string // from [Queue.SetFormat]
+	Noted  Noted
+}
+
+// Inspect checks, in one round trip, the name and the keys that a queue cannot open
+// without. It also makes a [Note].
+func (q *Queue) Inspect(ctx context.Context, what Inspection) (Inspected, error) {
+	var keys []string
+	if what.Pending {
+		keys = []string{q.Keys.Timeout, q.Keys.Order}
+	}
+	calls := q.nameCalls()
+	types := len(calls)
+	calls = append(calls, typeCalls(keys)...)
+	samples := len(calls)
 	// One key to a call, since a slot's migration would refuse the two together.
 	if what.Sample {
 		calls = append(calls, sampleScript.Call([]string{q.Keys.Ready}, "list").WithSource())
@@ -31,11 +51,29 @@ func (q *Queue) Inspect(ctx context.Context, what Inspection) (sample [][]byte, 
 	if what.Sample && what.Pending {
 		calls = append(calls, sampleScript.Call([]string{q.Keys.Timeout}, "set").WithSource())
 	}
-	results := q.link.Borrowed.Pipeline(ctx, calls)
-	for _, result := range results[len(keys):] {
-		sample = append(sample, link.Map(result.Reply, link.Reply.Bytes)...)
+	results, noted := q.pipelineWithNote(ctx, calls, what.Role())
+
+	found := Inspected{Format: formatOf(results), Noted: noted}
+	for _, result := range results[samples:] {
+		found.Sample = append(found.Sample, link.Map(result.Reply, link.Reply.Bytes)...)
 	}
-	return sample, q.judgeTypes(keys, results)
+	// A plain list has no pending items to share, so only a record speaks against its name.
+	shown := noted.Name
+	if presence := q.presenceOf(results); what.Pending || presence.Recorded {
+		shown = cmp.Or(shown, presence.Name)
+	}
+	return found, cmp.Or(q.judgeTypes([]string{q.Keys.Ready}, results), q.judgeTypes(keys, results[types:]), q.CheckName(shown))
+}
+
+// pipelineWithNote tries the calls again after a temporary failure, but not the note,
+// which Redis refuses for as long as the slot migrates.
+func (q *Queue) pipelineWithNote(ctx context.Context, calls []link.Call, role Role) ([]link.Result, Noted) {
+	results := q.link.Borrowed.AttemptPipeline(ctx, append(calls, Note{Queue: q, Role: role}.call().WithSource()))
+	results, noted := results[:len(calls)], notedOf(results[len(calls)])
+	if slices.ContainsFunc(results, func(result link.Result) bool { return link.Temporary(result.Err) }) {
+		results = q.link.Borrowed.Pipeline(ctx, calls)
+	}
+	return results, noted
 }
 
 // CheckTypes returns an ErrWrongType that names the first of the keys that holds

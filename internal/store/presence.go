@@ -4,82 +4,101 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
-	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/link"
 )
 
-// bare has the keys of a name with a brace, which are a prefix and the name itself.
-var bare = keysOf(bareName)
-
-const bareName = "{}"
-
-// workSets are the sorted sets that exist while a queue has work to come.
-func (k *Keys) workSets() []string { return []string{k.Timeout, k.Leases, k.Retries, k.RepeatsDue} }
-
-// NamesWithWork returns the names of the queues that have work to come if a sorted
-// set has this key. There can be two; see [Twin].
-func NamesWithWork(key string) []string { return namesAfter(key, bare.workSets()...) }
-
-// NamesOfChannel returns the names of the queues that announce on a channel.
-func NamesOfChannel(channel string) []string { return namesAfter(channel, bare.Channel) }
-
-func namesAfter(key string, bareKeys ...string) []string {
-	for _, bareKey := range bareKeys {
-		if suffix, ok := strings.CutPrefix(key, strings.TrimSuffix(bareKey, bareName)); ok {
-			return compat.NamesOf(strings.TrimSuffix(bare.Timeout, bareName) + suffix)
-		}
-	}
-	return nil
-}
-
-// ChannelPrefix begins the name of every queue's channel.
-func ChannelPrefix() string { return strings.TrimSuffix(bare.Channel, bareName) }
-
-// Reserved reports whether a key is Redisson's or rdelay's own, and so no ready list.
-func Reserved(key string) bool {
-	return strings.HasPrefix(key, "redisson_") || strings.HasPrefix(key, sidePrefix)
-}
-
-// Twin returns the other name that has the same keys but for its ready list, as
-// "{shop}" is to "shop", or "" if there is none.
-func Twin(name string) string {
-	names := compat.NamesOf(compat.KeysOf(name).Timeout)
-	if i := slices.IndexFunc(names, func(other string) bool { return other != name }); i >= 0 {
-		return names[i]
-	}
-	return ""
-}
+const queuesPerLook = 200
 
 // Presence is what Redis has of a queue.
 type Presence struct {
-	HasWork   bool // an item that is not dead or set aside, or a repeat
-	TwinReady bool // its Twin has a ready list
-	Err       error
+	// Name is the queue's own or its [Twin]: the record's, or else that of the one ready
+	// list that exists. It is empty if that leaves both.
+	Name     string
+	Recorded bool
+	IsQueue  bool // there is a key that a plain list does not have
+	HasReady bool
+	HasWork  bool // an item that is not dead or set aside, or a repeat
+	Err      error
 }
 
-// PresenceOf looks at some queues of one link in one round trip.
-func PresenceOf(ctx context.Context, queues []*Queue) []Presence {
-	var calls []link.Call
-	for _, q := range queues {
-		calls = append(calls,
-			link.Command(link.Repeatable, "type", cmp.Or(Twin(q.Keys.Ready), q.Keys.Ready)),
-			link.Command(link.Repeatable, "llen", q.Keys.Ready))
-		for _, set := range q.Keys.workSets() {
-			calls = append(calls, link.Command(link.Repeatable, "zcard", set))
-		}
-	}
-	results := queues[0].link.Blocking.AttemptPipeline(ctx, calls)
+// nameCalls read what tells a name from its twin. An ACL may deny any of them, and
+// then there is nothing to see.
+func (q *Queue) nameCalls() []link.Call {
+	return append(typeCalls([]string{q.Keys.Ready, cmp.Or(Twin(q.Keys.Ready), q.Keys.Ready)}),
+		link.Command(link.Repeatable, "hmget", q.Keys.Record, "name", "format"))
+}
 
-	presences, each := make([]Presence, len(queues)), len(calls)/len(queues)
-	for i, q := range queues {
-		own, p := results[i*each:][:each], &presences[i]
-		// An ACL may well deny the twin, and then there is nothing to see.
-		p.TwinReady = Twin(q.Keys.Ready) != "" && own[0].Reply.Text() == "list"
-		for _, count := range own[1:] {
-			p.HasWork, p.Err = p.HasWork || count.Reply.Bool(), cmp.Or(p.Err, count.Err)
-		}
+// formatOf reads the results of nameCalls.
+func formatOf(results []link.Result) string { return results[2].Reply.At(1).Text() }
+
+// presenceOf reads the results of nameCalls.
+func (q *Queue) presenceOf(results []link.Result) Presence {
+	name, twin := q.Keys.Ready, Twin(q.Keys.Ready)
+	p := Presence{Name: results[2].Reply.At(0).Text(), HasReady: results[0].Reply.Text() == "list", Err: results[0].Err}
+	p.Recorded = p.Name != ""
+	p.IsQueue, p.HasWork = p.Recorded, p.HasReady
+	switch twinReady := results[1].Reply.Text() == "list"; {
+	case p.Recorded:
+	case link.Temporary(results[1].Err) || link.Temporary(results[2].Err):
+		p.Err = cmp.Or(results[2].Err, results[1].Err)
+	case twin == "" || p.HasReady && !twinReady:
+		p.Name = name
+	case twinReady && !p.HasReady:
+		p.Name = twin
+	}
+	return p
+}
+
+// Presence looks at one queue.
+func (q *Queue) Presence(ctx context.Context) (p Presence, err error) {
+	err = link.Retry(ctx, func() error {
+		p = PresenceOf(ctx, []*Queue{q})[0]
+		return p.Err
+	})
+	return p, err
+}
+
+// PresenceOf makes one attempt to look at some queues of one link. That takes a round
+// trip for each 200, and another if any has neither a record nor work to come.
+func PresenceOf(ctx context.Context, queues []*Queue) (presences []Presence) {
+	for chunk := range slices.Chunk(queues, queuesPerLook) {
+		presences = append(presences, look(ctx, chunk)...)
 	}
 	return presences
+}
+
+func look(ctx context.Context, queues []*Queue) []Presence {
+	pool := queues[0].link.Blocking
+	var calls []link.Call
+	for _, q := range queues {
+		calls = append(append(calls, q.nameCalls()...), typeCalls(q.Keys.workSets())...)
+	}
+	results, each := pool.AttemptPipeline(ctx, calls), len(calls)/len(queues)
+
+	presences := make([]Presence, len(queues))
+	var unsure []*Presence
+	calls = nil
+	for i, q := range queues {
+		own, p := results[i*each:][:each], &presences[i]
+		*p = q.presenceOf(own)
+		if p.anyExists(own[each-len(bare.workSets()):]) {
+			p.IsQueue, p.HasWork = true, true
+		} else if !p.IsQueue && p.Err == nil {
+			unsure, calls = append(unsure, p), append(calls, typeCalls(q.Keys.traces())...)
+		}
+	}
+	results, each = pool.AttemptPipeline(ctx, calls), len(bare.traces())
+	for i, p := range unsure {
+		p.IsQueue = p.anyExists(results[i*each:][:each])
+	}
+	return presences
+}
+
+// anyExists reads the results of TYPE.
+func (p *Presence) anyExists(types []link.Result) (exists bool) {
+	for _, result := range types {
+		exists, p.Err = exists || result.Err == nil && result.Reply.Text() != "none", cmp.Or(p.Err, result.Err)
+	}
+	return exists
 }

@@ -34,6 +34,9 @@ func headOf(now, score link.Reply) Head {
 // Stats counts a queue's items in every state.
 type Stats struct {
 	Head
+	Waiting // zero also if the queue has no record
+
+	Recorded string // the name in the record, if there is one
 
 	Pending, Listed, Ready, SetAside   int
 	Leased, Retrying, RetriesDue, Dead int
@@ -80,6 +83,8 @@ func StatsOfAll(ctx context.Context, queues []*Queue) ([]Stats, []error) {
 func statsOf(reply link.Reply) Stats {
 	stats := Stats{
 		Head:       headOf(reply.At(0), reply.At(1)),
+		Waiting:    waitingOf(reply.At(13), reply.At(14)),
+		Recorded:   reply.At(12).Text(),
 		Pending:    reply.At(2).Int(),
 		Listed:     reply.At(3).Int(),
 		Ready:      reply.At(4).Int(),

@@ -25,6 +25,7 @@ type Queue struct {
 	tags *Tags
 
 	largeReplies atomic.Bool // see consume
+	twinDenied   atomic.Bool // see NoteAll
 }
 
 // New checks a name, and returns its queue without asking Redis.

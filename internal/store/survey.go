@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/link"
 )
 
@@ -15,26 +14,10 @@ var (
 	heldPageScript  = link.NewScript("held_page", link.Repeatable)
 )
 
-// KeyPattern is a SCAN pattern that matches every key that [NamesOf] knows, and
-// some that it does not.
-const KeyPattern = "r*delay*"
-
-// NamesOf returns the names of the queues that keep items, repeats or a pause under a key, if any do.
-func NamesOf(key string) []string {
-	const name = "{}" // it has a brace, so its keys are a bare prefix and itself
-	own := compat.KeysOf(name)
-	for _, holder := range []string{own.Timeout, own.Order, sideKey("set-aside", name), sideKey("items", name), sideKey("repeats", name), sideKey("outbox", name), sideKey("paused", name)} {
-		if suffix, ok := strings.CutPrefix(key, strings.TrimSuffix(holder, name)); ok {
-			return compat.NamesOf(strings.TrimSuffix(own.Timeout, name) + suffix)
-		}
-	}
-	return nil
-}
-
 // Lasting returns every key that can outlast a pause in the queue's use.
 func (k *Keys) Lasting() []string {
 	return []string{
-		k.Ready, k.Timeout, k.Order, k.OrderSetting, k.KeyIndex, k.KeyDue, k.RetryKeys, k.RetryIndex,
+		k.Ready, k.Timeout, k.Order, k.Record, k.OrderSetting, k.KeyIndex, k.KeyDue, k.RetryKeys, k.RetryIndex,
 		k.SetAside, k.Items, k.Leases, k.Retries, k.Dead, k.Paused, k.Repeats, k.RepeatsDue, k.Transit,
 	}
 }
@@ -68,5 +51,3 @@ func (q *Queue) AllHeld(ctx context.Context) iter.Seq2[[]Item, error] {
 func (k *Keys) Owns(key string) bool {
 	return slices.Contains(k.Lasting(), key) || NamesOf(key) != nil || strings.HasPrefix(key, sidePrefix)
 }
-
-const sidePrefix = "rdelay:"

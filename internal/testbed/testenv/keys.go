@@ -1,0 +1,16 @@
+package testenv
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// Keys returns a server's keys in order. It leaves out the queues' records, which are
+// written in the background and expire by themselves.
+func Keys(ctx context.Context, rdb redis.Cmdable) []string {
+	keys := slices.Sorted(slices.Values(Must(rdb.Keys(ctx, "*").Result())))
+	return slices.DeleteFunc(keys, func(key string) bool { return strings.HasPrefix(key, "rdelay:queue:") })
+}

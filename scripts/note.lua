@@ -1,0 +1,68 @@
+-- Brings the queue's record up to date, and the expiry of the side keys that hold no items.
+--
+-- KEYS  twin: the ready list of the name with or without braces, or this one's
+-- ARGV  the caller's clock; its role, as in store.Role; the items that it has moved to
+--       the ready list since its last note; a format to store, or ''
+-- Returns {the name that the keys belong to or '' if there is no record, 1 if the queue
+-- has work, the time since which its oldest ready item has waited or 0, and the time since
+-- which none was taken or 0}. For another name than the caller's it writes nothing.
+--#include waiting
+
+local LIFETIME, LONGEST_WAIT = 30 * 86400000, 3650 * 86400000
+
+local role, now = ARGV[2], math.floor(microsNow() / 1000)
+local name = redis.call('HGET', KEYS.record, 'name')
+if name and name ~= KEYS.ready and role ~= 'register' then
+  return { name }
+end
+
+local ready, pending = redis.call('LLEN', KEYS.ready), redis.call('ZCARD', KEYS.timeout)
+local scheduled = pending > 0 or redis.call('ZCARD', KEYS.repeatsDue) > 0
+local hasWork = scheduled or ready > 0 or redis.call('HLEN', KEYS.items) > 0
+local creates = role == 'register' or role == 'writer' or role == 'delayed' and hasWork or role == 'list' and scheduled
+if not name and not creates then
+  return { '', hasWork and 1 or 0 }
+elseif not name and role ~= 'register' and ready == 0 and redis.call('TYPE', KEYS.twin).ok == 'list' then
+  return { KEYS.twin }
+end
+
+-- As a removal, the first write lets a full Redis take the rest.
+if ready == 0 or name ~= KEYS.ready then
+  forgetWaiting()
+else
+  redis.call('HDEL', KEYS.record, '')
+end
+
+-- Nobody may be there to renew the record before the last pending item falls due.
+local lifetime = LIFETIME
+if pending > 0 then
+  local lastDue = redis.call('ZRANGE', KEYS.timeout, -1, -1, 'WITHSCORES')[2]
+  lifetime = lifetime + math.min(math.max((tonumber(lastDue) or now) - now, 0), LONGEST_WAIT)
+end
+if name ~= KEYS.ready then
+  redis.call('HSET', KEYS.record, 'name', KEYS.ready)
+end
+if name ~= KEYS.ready or role ~= 'watcher' and (hasWork or creates) then
+  redis.call('PEXPIRE', KEYS.record, decimal(lifetime))
+end
+if ARGV[4] ~= '' then
+  redis.call('HSET', KEYS.record, 'format', ARGV[4])
+end
+
+-- These decide what happens to items, and a volatile-* policy may evict a key that expires.
+if role ~= 'watcher' and hasWork then
+  redis.call('PERSIST', KEYS.paused)
+  redis.call('PERSIST', KEYS.orderSetting)
+  redis.call('PERSIST', KEYS.imports)
+elseif role ~= 'watcher' then
+  redis.call('PEXPIRE', KEYS.paused, decimal(LIFETIME))
+  redis.call('PEXPIRE', KEYS.orderSetting, decimal(LIFETIME))
+  redis.call('PEXPIRE', KEYS.imports, decimal(LIFETIME))
+end
+
+if ready == 0 then
+  return { KEYS.ready, hasWork and 1 or 0 }
+end
+local waiting = observe(ready, now, tonumber(ARGV[3]))
+saveWaiting(waiting, ready)
+return { KEYS.ready, 1, waiting.marks[1].time, waiting.idle }
