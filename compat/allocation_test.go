@@ -15,6 +15,7 @@ import (
 
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/compress"
+	"github.com/rdelay/rdelay/compat/internal/codectest"
 	"github.com/rdelay/rdelay/compat/jackson"
 	"github.com/rdelay/rdelay/compat/kryo"
 	"github.com/rdelay/rdelay/compat/marshalling"
@@ -54,6 +55,10 @@ func (bulk[E]) JavaSerialVersionUID() int64   { return 1 }
 func (zonedBulk) JavaSerialVersionUID() int64 { return 1 }
 func (viewBulk) JavaSerialVersionUID() int64  { return 1 }
 func (blank) JavaSerialVersionUID() int64     { return 1 }
+func (bulk[E]) JavaFields() []string          { return []string{"List<" + codectest.Boxed[E]() + "> items"} }
+func (zonedBulk) JavaFields() []string        { return []string{"List<ZonedDateTime> items"} }
+func (viewBulk) JavaFields() []string         { return []string{"List<List<Integer>> items"} }
+func (blank) JavaFields() []string            { return nil }
 
 type validCodec[T any] interface {
 	compat.Codec[T]

@@ -8,6 +8,16 @@ type Class interface {
 	JavaClass() string
 }
 
+// DeclaredClass is a struct that lists its class's fields. Kryo requires that, and
+// checks the struct against the list: its payloads have no names or types of fields,
+// so an int64 for a Long would give wrong values. "rdelay gen" writes the method.
+type DeclaredClass interface {
+	// JavaFields returns Java's own declarations in any order, such as "Long id"
+	// and "List<Item> items". Leave out the modifiers, the static and transient
+	// fields, and the inherited ones that an embedded struct lists.
+	JavaFields() []string
+}
+
 // FinalClass is a struct that stands for a class declared final. Java leaves
 // the name of such a class out wherever the declaration implies it.
 type FinalClass interface {

@@ -150,6 +150,13 @@ type flat struct {
 func (flat) JavaClass() string           { return "com.shop.Order" }
 func (flat) JavaSerialVersionUID() int64 { return 1 }
 
+func (flat) JavaFields() []string {
+	return []string{
+		"long orderId", "long userId", "String customer", "String address", "String currency",
+		"int quantity", "int attempt", "double total", "boolean paid", "Date createdAt",
+	}
+}
+
 func BenchmarkFlatObject(b *testing.B) {
 	value := flat{1_000_042, 7, "Ada Lovelace", "12 St James's Square, London", "GBP", 3, 1, 19.9, true, time.UnixMilli(1_700_000_000_000).UTC()}
 	for _, c := range []struct {

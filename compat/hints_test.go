@@ -107,6 +107,15 @@ func (listFields) JavaClass() string      { return "com.shop.ArrayFields" }
 func (arrayFields) JavaClass() string     { return "com.shop.ArrayFields" }
 func (attributes) JavaClass() string      { return "com.shop.Attributes" }
 func (jdkValues[C]) JavaClass() string    { return "com.shop.JdkValues" }
+func (item) JavaFields() []string         { return []string{"String sku", "int count"} }
+func (staleItem) JavaFields() []string    { return nil }
+
+func (jdkValues[C]) JavaFields() []string {
+	return []string{
+		"BigInteger big", "List<BigInteger> bigs", "Object boxed", "char[] letters",
+		codectest.Declared[C]() + " type", "List<Class<?>> types", "TimeUnit unit",
+	}
+}
 
 func (finalItem) JavaFinal()                  {}
 func (finalMoney) JavaFinal()                 {}

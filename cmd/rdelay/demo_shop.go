@@ -50,6 +50,10 @@ func (orderTimeout) JavaClass() string           { return "com.shop.order.OrderT
 func (orderTimeout) JavaSerialVersionUID() int64 { return 1 }
 func (reminder) JavaClass() string               { return "com.shop.notify.Reminder" }
 
+func (orderTimeout) JavaFields() []string {
+	return []string{"long orderId", "String customer", "double amount", "List<String> items"}
+}
+
 // demoEncoder also writes the shop's objects, for which there is no jar.
 type demoEncoder struct{ compat.Encoder }
 

@@ -18,14 +18,15 @@ import (
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
-// User is the natural, and wrong, struct for: class User { Long id; String name; Integer age; }.
+// User was written for a class whose id and age have since become a Long and an Integer.
 type User struct {
 	ID   int64
 	Name string
 	Age  int32
 }
 
-func (User) JavaClass() string { return "com.shop.User" }
+func (User) JavaClass() string    { return "com.shop.User" }
+func (User) JavaFields() []string { return []string{"long id", "String name", "int age"} }
 
 func ExampleCheck() {
 	classpath, err := jar.Open(shopJar)
@@ -76,9 +77,16 @@ type (
 	}
 )
 
-func (handOrder) JavaClass() string { return "com.shop.Order" }
-func (handItem) JavaClass() string  { return "com.shop.Order$Item" }
-func (handItem) JavaFinal()         {}
+func (handOrder) JavaClass() string   { return "com.shop.Order" }
+func (handItem) JavaClass() string    { return "com.shop.Order$Item" }
+func (handItem) JavaFinal()           {}
+func (handItem) JavaFields() []string { return []string{"String sku", "int count"} }
+
+func (handOrder) JavaFields() []string {
+	return []string{
+		"Long id", "String customer", "BigDecimal total", "Status status", "Date createdAt", "Set<String> tags", "List<Item> items", "int attempts",
+	}
+}
 
 func TestEachCodecHasItsOwnViewOfAClass(t *testing.T) {
 	classpath := openPaths(t, shopJar)
@@ -121,6 +129,21 @@ func (sloppyItem) JavaClass() string         { return "com.shop.Order$Item" }
 func (sloppyCatalog) JavaClass() string      { return "com.shop.Catalog" }
 func (sloppyStatus) JavaClass() string       { return "com.shop.Status" }
 func (sloppyStatus) JavaConstants() []string { return []string{"PAID", "NEW{}", "OPEN"} }
+func (sloppyItem) JavaFields() []string      { return []string{"String sku"} }
+
+func (sloppyCatalog) JavaFields() []string {
+	return []string{
+		"Box<Date> lastChange", "Map<String, Set<Integer>> byPriority", "Map<String, Object> attributes", "Page<Long> names",
+		"List<Item> featured", "Event cause", "String extra",
+	}
+}
+
+func (sloppyOrder) JavaFields() []string {
+	return []string{
+		"Long id", "Object customer", "double total", "Status status", "Date createdat", "List<String> tags", "List<Item> items",
+		"Integer attempts", "String owner",
+	}
+}
 
 func TestCheckNamesEachDifference(t *testing.T) {
 	classpath := openPaths(t, shopJar)
@@ -153,7 +176,8 @@ func TestCheckShowsThatAClassHasChanged(t *testing.T) {
 
 type userName struct{ Name string }
 
-func (userName) JavaClass() string { return "com.shop.User" }
+func (userName) JavaClass() string    { return "com.shop.User" }
+func (userName) JavaFields() []string { return []string{"String name"} }
 
 func TestOmittedFields(t *testing.T) {
 	classpath, omitted := openPaths(t, shopJar), []string{"com.shop.User.id", "com.shop.User.age"}

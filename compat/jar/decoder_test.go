@@ -55,6 +55,13 @@ type parcel struct {
 func (parcel) JavaClass() string           { return "com.shop.Parcel" }
 func (parcel) JavaSerialVersionUID() int64 { return 1 }
 
+func (parcel) JavaFields() []string {
+	return []string{
+		"BigDecimal amount", "short count", "Date created", "BigInteger huge", "long id", "String label",
+		"Map<Long, String> lines", "String note", "float ratio", "UUID token", "double total",
+	}
+}
+
 var someParcel = parcel{
 	Amount: "19.90", Count: 1234, Created: time.UnixMilli(1_800_000_000_123), Huge: big.NewInt(1 << 60), ID: 88123, Label: "order-42",
 	Lines: map[int64]string{770_001: "pen"}, Note: "订单 😀 \"quoted\"", Ratio: 0.1, Token: uuid.MustParse("f81d4fae-7dec-11d0-a765-00a0c91e6bf6"), Total: 2500,
@@ -137,7 +144,8 @@ type view struct {
 	IDs []int64 `java:"ids,unmodifiable"`
 }
 
-func (view) JavaClass() string { return "com.shop.View" }
+func (view) JavaClass() string    { return "com.shop.View" }
+func (view) JavaFields() []string { return []string{"List<Long> ids"} }
 
 func TestSearchFindsNumbersThatKryoLeavesToJavaSerialization(t *testing.T) {
 	payload := te.Must(kryo.New[view]().Encode(view{[]int64{88123, math.MinInt64}}))

@@ -1,7 +1,6 @@
 package kryo_test
 
 import (
-	"bytes"
 	"fmt"
 	"log"
 
@@ -16,7 +15,8 @@ type Item struct {
 	Count int32
 }
 
-func (Item) JavaClass() string { return "com.shop.Item" }
+func (Item) JavaClass() string    { return "com.shop.Item" }
+func (Item) JavaFields() []string { return []string{"String sku", "int count"} }
 
 func Example() {
 	payload, err := kryo.New[Item]().Encode(Item{SKU: "book", Count: 2})
@@ -27,31 +27,14 @@ func Example() {
 	// Output: "\x01\x00com.shop.Ite\xed\x04boo\xeb"
 }
 
-// Have Java offer an object whose fields all differ and none is null, and copy
-// the payload that redis-cli prints. The first check finds swapped fields, and
-// the second shows that Java can remove what Go offers.
-func Example_captured() {
-	captured := []byte("\x01\x00com.shop.Ite\xed\x04boo\xeb")
-	want := Item{SKU: "book", Count: 2}
-	codec := kryo.New[Item]()
-
-	got, err := codec.Decode(captured)
-	fmt.Println("same value:", err == nil && got == want)
-
-	payload, err := codec.Encode(want)
-	fmt.Println("same bytes:", err == nil && bytes.Equal(payload, captured))
-	// Output:
-	// same value: true
-	// same bytes: true
-}
-
 // Event stands for an abstract class with one field, and with the subclasses
 // Shipped and Refunded.
 type Event interface{ EventID() int64 }
 
 type Base struct{ ID int64 }
 
-func (b Base) EventID() int64 { return b.ID }
+func (Base) JavaFields() []string { return []string{"long id"} }
+func (b Base) EventID() int64     { return b.ID }
 
 type Shipped struct {
 	Base
@@ -63,8 +46,10 @@ type Refunded struct {
 	Cents int64
 }
 
-func (Shipped) JavaClass() string  { return "com.shop.Shipped" }
-func (Refunded) JavaClass() string { return "com.shop.Refunded" }
+func (Shipped) JavaClass() string     { return "com.shop.Shipped" }
+func (Refunded) JavaClass() string    { return "com.shop.Refunded" }
+func (Shipped) JavaFields() []string  { return []string{"String carrier"} }
+func (Refunded) JavaFields() []string { return []string{"long cents"} }
 
 func ExampleWithClasses() {
 	codec := kryo.New[Event](kryo.WithClasses(Shipped{}, Refunded{}))

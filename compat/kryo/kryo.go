@@ -11,12 +11,14 @@
 //	}
 //
 //	func (Order) JavaClass() string { return "com.shop.Order" }
+//	func (Order) JavaFields() []string {
+//		return []string{"long orderId", "String coupon", "Instant dueAt"}
+//	}
 //
-// Kryo writes neither the names nor the types of fields. Decoding fails wherever
-// the bytes contradict the struct, yet a wrong name, or an int64 for a Long, can
-// give wrong values unnoticed. So have "rdelay gen" write the structs from the
-// jar. Without the jar, check each struct against a payload from Java, as the
-// example named Captured does.
+// Kryo writes neither the names nor the types of fields, so a wrong name, or an
+// int64 for a Long, could give wrong values unnoticed. JavaFields has Java's own
+// declarations, and the codec refuses a struct that differs from them. "rdelay gen"
+// writes all of this from the jar.
 //
 // The types and tag options are listed in docs/java-types.md.
 package kryo

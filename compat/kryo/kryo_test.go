@@ -18,11 +18,13 @@ func FuzzDecode(f *testing.F)      { codectest.Fuzz(f, "kryo") }
 // holder is the class a.H, whose one field is declared as a T.
 type holder[T any] struct{ Value T }
 
-func (holder[T]) JavaClass() string { return "a.H" }
+func (holder[T]) JavaClass() string    { return "a.H" }
+func (holder[T]) JavaFields() []string { return []string{codectest.Declared[T]() + " value"} }
 
 type link struct{ Next *link }
 
-func (link) JavaClass() string { return "a.H" }
+func (link) JavaClass() string    { return "a.H" }
+func (link) JavaFields() []string { return []string{"H next"} }
 
 type color string
 

@@ -16,6 +16,9 @@ type pair[A, B any] struct {
 }
 
 func (pair[A, B]) JavaClass() string { return "a.P" }
+func (pair[A, B]) JavaFields() []string {
+	return []string{codectest.Declared[A]() + " a", codectest.Declared[B]() + " b"}
+}
 
 var (
 	references = kryo.WithReferences()

@@ -41,6 +41,9 @@ type task struct {
 }
 
 func (task) JavaClass() string { return "com.shop.Task" }
+func (task) JavaFields() []string {
+	return []string{"String kind", "long orderId", "String customer", "long createdAt"}
+}
 
 // shopJar packs the shop's classes as app.jar in a directory, and returns its path.
 func shopJar(t *testing.T, shop *javapeer.Program, dir string) string {

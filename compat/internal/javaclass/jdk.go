@@ -11,10 +11,7 @@ import (
 func InJDK(class string) bool { return strings.HasPrefix(class, "java.") }
 
 // Primitives has the kind of each of Java's primitive types.
-var Primitives = map[string]schema.Kind{
-	"boolean": schema.Boolean, "byte": schema.Byte, "short": schema.Short, "char": schema.Char,
-	"int": schema.Int, "long": schema.Long, "float": schema.Float, "double": schema.Double,
-}
+var Primitives = schema.Primitives
 
 // Scalar returns the type of a class of the JDK that holds one value, or nil.
 func Scalar(class string) *schema.Type {
@@ -24,16 +21,9 @@ func Scalar(class string) *schema.Type {
 	return nil
 }
 
-// openTypes are the JDK's supertypes of several classes that the codecs carry.
-var openTypes = map[string]bool{
-	"java.lang.Object": true, "java.io.Serializable": true, "java.lang.Comparable": true, "java.lang.Cloneable": true,
-	"java.lang.Number": true, "java.lang.CharSequence": true, "java.lang.Enum": true, "java.lang.Record": true,
-	"java.lang.Iterable": true, "java.util.Comparator": true, "java.time.temporal.Temporal": true, "java.time.temporal.TemporalAccessor": true,
-}
-
 // IsOpen reports whether a class is Object, or another of the JDK's that says
 // as little about its objects.
-func IsOpen(class string) bool { return openTypes[class] }
+func IsOpen(class string) bool { return schema.IsOpen(class) }
 
 // CollectionOf describes a collection of the JDK that a declaration names. The kind
 // is 0 for another class.

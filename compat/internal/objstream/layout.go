@@ -116,30 +116,11 @@ func signature(class string) string {
 
 // namedTypes returns the structs and enums that the schema reaches, by class.
 func (c *codec) namedTypes() map[string]*schema.Type {
-	types, seen := make(map[string]*schema.Type), make(map[*schema.Struct]bool)
-	var visit func(*schema.Type)
-	visit = func(t *schema.Type) {
-		if t == nil || seen[t.Struct] {
-			return
-		}
+	types := make(map[string]*schema.Type)
+	for t := range c.schema.Types() {
 		if types[t.Class] == nil && (t.Kind == schema.Object || t.Kind == schema.Enum) {
 			types[t.Class] = t
 		}
-		visit(t.Key)
-		visit(t.Elem)
-		if t.Struct != nil {
-			seen[t.Struct] = true
-			for _, f := range t.Struct.Declared {
-				visit(f.Type)
-			}
-			if t.Struct.Extends != nil {
-				visit(t.Struct.Extends.Type)
-			}
-		}
-	}
-	visit(c.schema.Root)
-	for _, t := range c.schema.Registered {
-		visit(t)
 	}
 	return types
 }

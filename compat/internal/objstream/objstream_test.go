@@ -26,6 +26,8 @@ func (link) JavaClass() string           { return "a.L" }
 func (link) JavaSerialVersionUID() int64 { return 1 }
 func (noUID) JavaClass() string          { return "a.N" }
 func (notAtAll) JavaClass() string       { return "a.X" }
+func (noUID) JavaFields() []string       { return []string{"int n"} }
+func (notAtAll) JavaFields() []string    { return nil }
 
 // described is the description of a class with the UID 1, in Java serialization.
 func described(name string, flags byte, fields ...string) string {

@@ -57,7 +57,7 @@ func (b *builder) build(goType reflect.Type, tag []string, at place) (*Type, err
 		at.nestings++
 	}
 	t.Open = at.open || o.object || o.typeVar && at.unbound
-	t.TypeVar = o.typeVar || o.bound
+	t.TypeVar, t.asObject = o.typeVar || o.bound, o.object
 	// Kryo resolves a type variable to a class and no further.
 	at.raw = at.raw || t.Open || t.TypeVar && !b.rules.Properties
 

@@ -75,6 +75,9 @@ func New(goType reflect.Type, rules Rules) (*Schema, error) {
 			s.byClass[constant.Class] = t
 		}
 	}
+	if err := s.checkJavaFields(s.Types()); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 
@@ -208,6 +211,9 @@ func (s *Schema) typeOf(goType reflect.Type) (*Type, error) {
 		return t.(*Type), nil
 	}
 	t, err := newBuilder(&s.rules).build(goType, nil, place{open: true})
+	if err == nil {
+		err = s.checkJavaFields(reachable(t))
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -73,6 +73,7 @@ func (b *builder) fields(s *Struct, level int, goType reflect.Type, index []int,
 	if err := b.register(goType); err != nil {
 		return err
 	}
+	s.parts = append(s.parts, part{goType, index})
 	for f := range goType.Fields() {
 		name, tag, skip := b.name(f)
 		tag, f.Index = at.args.apply(tag), slices.Concat(index, f.Index)

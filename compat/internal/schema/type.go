@@ -77,6 +77,7 @@ type Type struct {
 
 	ordinals, jsonOrdinals map[string]int
 	adapter                *adapter
+	asObject               bool // has the tag option object
 }
 
 // Struct is the inside of a class.
@@ -93,6 +94,9 @@ type Struct struct {
 	// has no name. Only Marshalling and Java serialization see such a class as
 	// an Object; for the other codecs it is a List or a Map with a Base.
 	Extends *Field
+
+	parts        []part        // the Go struct, then those that it embeds
+	declarations []declaration // for Kryo, one for each of Declared
 }
 
 // Level is one class in a chain of superclasses.

@@ -83,6 +83,10 @@ func (p *printer) structType(d *decl) {
 		p.method(d, "JavaSerialVersionUID() int64 { return %d }", uid)
 	}
 	p.markers(d)
+	if c.CollectionKind() == 0 {
+		p.printf("\n")
+		p.method(d, "JavaFields() []string {\nreturn %s\n}", composite("[]string", quoted(c.Declarations())))
+	}
 	if held := p.subclassesOf(d.holds...); len(held) > 0 {
 		p.printf("\n")
 		p.method(d, "JavaFieldClasses() []compat.Class {\nreturn %s\n}", p.classList(held))
@@ -179,6 +183,13 @@ func (p *printer) classList(decls []*decl) string {
 		}
 	}
 	return composite("[]compat.Class", values)
+}
+
+func quoted(texts []string) []string {
+	for i, text := range texts {
+		texts[i] = strconv.Quote(text)
+	}
+	return texts
 }
 
 // composite puts a long list one item to a line.

@@ -26,6 +26,18 @@ type Order struct {
 func (Order) JavaClass() string           { return "com.shop.Order" }
 func (Order) JavaSerialVersionUID() int64 { return 42 }
 
+func (Order) JavaFields() []string {
+	return []string{
+		"String customer",
+		"BigDecimal total",
+		"Status status",
+		"Date createdAt",
+		"Set<String> tags",
+		"List<Order.Item> items",
+		"int attempts",
+	}
+}
+
 // User is the Java class com.shop.User.
 type User struct {
 	ID   *int64  `json:"id"`
@@ -35,6 +47,10 @@ type User struct {
 
 func (User) JavaClass() string           { return "com.shop.User" }
 func (User) JavaSerialVersionUID() int64 { return 9154054727753418021 }
+
+func (User) JavaFields() []string {
+	return []string{"Long id", "String name", "Integer age"}
+}
 
 // AnyEvent is an object of any class that is a com.shop.Event.
 type AnyEvent interface {
@@ -56,6 +72,10 @@ func (Refunded) JavaClass() string           { return "com.shop.Event$Refunded" 
 func (Refunded) JavaSerialVersionUID() int64 { return -7030583627240773293 }
 func (Refunded) isAnyEvent()                 {}
 
+func (Refunded) JavaFields() []string {
+	return []string{"long cents"}
+}
+
 // Shipped is the Java class com.shop.Event$Shipped.
 type Shipped struct {
 	Event
@@ -67,6 +87,10 @@ func (Shipped) JavaClass() string           { return "com.shop.Event$Shipped" }
 func (Shipped) JavaSerialVersionUID() int64 { return 7234966397834516296 }
 func (Shipped) isAnyEvent()                 {}
 
+func (Shipped) JavaFields() []string {
+	return []string{"String carrier"}
+}
+
 // Event is the Java class com.shop.Event.
 type Event struct {
 	OrderID int64 `json:"orderId"`
@@ -74,6 +98,10 @@ type Event struct {
 
 func (Event) JavaClass() string           { return "com.shop.Event" }
 func (Event) JavaSerialVersionUID() int64 { return 6140903132577741702 }
+
+func (Event) JavaFields() []string {
+	return []string{"long orderId"}
+}
 
 // Catalog is the Java class com.shop.Catalog.
 type Catalog struct {
@@ -89,6 +117,18 @@ type Catalog struct {
 func (Catalog) JavaClass() string           { return "com.shop.Catalog" }
 func (Catalog) JavaSerialVersionUID() int64 { return -7545686686428428033 }
 
+func (Catalog) JavaFields() []string {
+	return []string{
+		"Catalog.Box<Instant> lastChange",
+		"Map<Catalog.Priority, Set<Long>> byPriority",
+		"Catalog.Attributes attributes",
+		"Catalog.Page<String> names",
+		"Catalog.Item[] featured",
+		"Event cause",
+		"Object extra",
+	}
+}
+
 func (Catalog) JavaFieldClasses() []compat.Class {
 	return []compat.Class{Refunded{}, Shipped{}}
 }
@@ -100,6 +140,10 @@ type Entity[K any] struct {
 
 func (Entity[K]) JavaClass() string           { return "com.shop.Entity" }
 func (Entity[K]) JavaSerialVersionUID() int64 { return -1970599471770384083 }
+
+func (Entity[K]) JavaFields() []string {
+	return []string{"K id"}
+}
 
 // Status is the Java enum com.shop.Status. The empty string is null.
 type Status string
@@ -127,6 +171,10 @@ func (OrderItem) JavaClass() string           { return "com.shop.Order$Item" }
 func (OrderItem) JavaFinal()                  {}
 func (OrderItem) JavaSerialVersionUID() int64 { return -5481100883461011797 }
 
+func (OrderItem) JavaFields() []string {
+	return []string{"String sku", "int count"}
+}
+
 // Box is the Java class com.shop.Catalog$Box.
 type Box[T any] struct {
 	Value   T       `json:"value" java:",typevar=T"`
@@ -136,6 +184,10 @@ type Box[T any] struct {
 
 func (Box[T]) JavaClass() string           { return "com.shop.Catalog$Box" }
 func (Box[T]) JavaSerialVersionUID() int64 { return -8708574141529290596 }
+
+func (Box[T]) JavaFields() []string {
+	return []string{"T value", "List<T> history", "Catalog.Box<T> next"}
+}
 
 // Priority is the Java enum com.shop.Catalog$Priority. The empty string is null.
 type Priority string
@@ -182,3 +234,7 @@ type CatalogItem struct {
 func (CatalogItem) JavaClass() string           { return "com.shop.Catalog$Item" }
 func (CatalogItem) JavaRecord()                 {}
 func (CatalogItem) JavaSerialVersionUID() int64 { return 0 }
+
+func (CatalogItem) JavaFields() []string {
+	return []string{"String sku", "List<Long> prices"}
+}
