@@ -14,6 +14,7 @@ import (
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/frontend"
+	"github.com/rdelay/rdelay/internal/sheet"
 )
 
 const (
@@ -160,29 +161,13 @@ func (c csvItems) write(item admin.Item) error {
 		when = item.Time.In(c.app.zone).Format(csvTimeLayout)
 	}
 	payload := describeWith(c.decoder, item.Payload)
-	cells := []string{
-		string(item.State), item.ID, when, item.Key, strconv.Itoa(item.Attempts), item.Error,
-		payload.Codec, payload.String(), base64.StdEncoding.EncodeToString(item.Payload),
-	}
-	for i, text := range cells {
-		cells[i] = spreadsheetText(text)
-	}
-	return c.out.Write(cells)
+	return c.out.Write([]string{
+		string(item.State), sheet.Escape(item.ID), when, sheet.Escape(item.Key), strconv.Itoa(item.Attempts), sheet.Escape(item.Error),
+		payload.Codec, sheet.Show(payload.String()), sheet.Escape(base64.StdEncoding.EncodeToString(item.Payload)),
+	})
 }
 
 func (c csvItems) flush() error {
 	c.out.Flush()
 	return c.out.Error()
-}
-
-// spreadsheetText puts an apostrophe before a cell that a spreadsheet would run as a
-// formula. One that starts with a tab or a space is quoted, and so is text already.
-func spreadsheetText(text string) string {
-	if text == "" {
-		return ""
-	}
-	if text = printable(text); strings.IndexAny(text, "=+-@＝＋－＠") == 0 {
-		return "'" + text
-	}
-	return text
 }

@@ -4,6 +4,7 @@ import (
 	"compress/gzip"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
@@ -74,4 +75,14 @@ func TestBackUpLoseAndRestore(t *testing.T) {
 	s.rdb.Del(s.ctx, "redisson_delay_queue:{copy}", "redisson_delay_queue_timeout:{copy}")
 	exported.refuses(3, "add --again", "import", "copy", "-")
 	s.refuses(2, "fits none", "restore", path, "--match", "tennant:*")
+}
+
+func TestAListingInCSVCanBeImported(t *testing.T) {
+	s := onRedis(t)
+	for _, text := range []string{"=1+1", "'=1", `"a"`, " a\r\n", "\xfb\xff", "订单,\"7\""} {
+		s.with(text).run("offer", "q", "--raw", "--key="+text, "--in", "1h")
+	}
+	s.rdb.RPush(s.ctx, "q", "", "ready")
+	s.with(s.run("ls", "q", "--state", "all", "--csv", "--tz", "Asia/Shanghai")).run("import", "copy", "-")
+	te.Equal(t, "the copy", strings.Replace(s.run("export", "copy"), "copy", "q", 1), s.run("export", "q"))
 }

@@ -168,6 +168,14 @@ func (r *reader) emit(item Item, tag string) error {
 	return r.use(item)
 }
 
+func (r *reader) emitRecord(rec record) error {
+	item, tag, err := rec.restored(r.core.Session.Tags)
+	if err != nil {
+		return r.invalid(err)
+	}
+	return r.emit(Item{Restored: item}, tag)
+}
+
 func (r *reader) emitScheduled(s scheduled) error {
 	item, err := s.restored(r.options)
 	if err != nil {

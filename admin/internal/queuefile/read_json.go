@@ -73,11 +73,7 @@ func (r *reader) readLine(line []byte) (over bool, err error) {
 		r.end()
 		return !r.IsBackup, nil
 	}
-	item, tag, err := rec.restored(r.core.Session.Tags)
-	if err != nil {
-		return false, r.invalid(err)
-	}
-	return false, r.emit(Item{Restored: item}, tag)
+	return false, r.emitRecord(rec)
 }
 
 // readBetweenParts reads a file's first line, or one in a backup outside its exports.
