@@ -47,6 +47,8 @@ func (w When) validate() error {
 	switch {
 	case w.base == fromNow && w.shift < 0:
 		return fault.Invalid("the delay %v is negative", w.shift)
+	case w.base == fromTime && w.at.IsZero():
+		return store.ErrZeroTime
 	case w.spread < 0:
 		return fault.Invalid("the period %v is negative", w.spread)
 	}

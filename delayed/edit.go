@@ -13,8 +13,9 @@ import (
 // was cancelled or rescheduled before, or never existed.
 //
 // An item that is due but not yet transferred can still be cancelled. If the reply
-// is lost the error is [rdelay.ErrOutcomeUnknown]; calling again is safe, but its
-// false may then mean that the first call worked.
+// is lost, or the master changes before a replica has the cancel, the error is
+// [rdelay.ErrOutcomeUnknown]; calling again is safe, but its false may then mean that the
+// first call worked. With [rdelay.ErrNotDurable] it reports what the master did.
 //
 // Concurrent cancels share a call to Redis. In the middle of a long queue they also
 // share a pass over its order list, and may wait for one; see docs/cancelling.md.
@@ -48,7 +49,8 @@ func (q *Queue[T]) cancel(ctx context.Context, locate locator) (bool, error) {
 
 // Reschedule gives a pending item a new due time, in one step, and returns its new
 // ID; the old one becomes unknown. The item keeps its key, and moves to the end of
-// offer order. False means what it does for [Queue.Cancel].
+// offer order. False means what it does for [Queue.Cancel]. The zero time is
+// [rdelay.ErrInvalid].
 //
 // With [rdelay.ErrOutcomeUnknown] it reports false but still returns the new ID: if
 // the item is pending, it is under one of the two.
@@ -67,6 +69,9 @@ func (q *Queue[T]) reschedule(ctx context.Context, locate locator, due time.Time
 		target, err := locate()
 		if err != nil {
 			return ID{}, false, err
+		}
+		if due.IsZero() {
+			return ID{}, false, store.ErrZeroTime
 		}
 		score, err := store.ScoreAt(due)
 		if err != nil {

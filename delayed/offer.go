@@ -14,8 +14,8 @@ import (
 //
 // The value is stored at most once. After an error it is not stored, except that:
 //
-//   - with [rdelay.ErrOutcomeUnknown] it may be, because the reply was lost or ctx
-//     ended while the offer was on its way;
+//   - with [rdelay.ErrOutcomeUnknown] it may be, because the reply was lost, ctx ended
+//     while the offer was on its way, or the master changed before a replica had it;
 //   - with [rdelay.ErrNotDurable] it is, and the ID is valid.
 //
 // With [rdelay.ErrDuplicate], the ID is that of the item that holds the key, or zero if
@@ -26,10 +26,10 @@ func (q *Queue[T]) Offer(ctx context.Context, value T, delay time.Duration, opti
 }
 
 // OfferAt is [Queue.Offer] with a due time. A time in the past is due at once, and
-// keeps its place in due order.
+// keeps its place in due order. The zero time is [rdelay.ErrInvalid].
 func (q *Queue[T]) OfferAt(ctx context.Context, value T, due time.Time, options ...OfferOption) (ID, error) {
-	if due.IsZero() {
-		due = time.UnixMilli(0) // as for any time before 1970; in an OfferRequest, zero means unset
+	if due.IsZero() { // in an OfferRequest that would mean a delay of 0
+		return ID{}, q.h.Fail("offer", store.ErrZeroTime)
 	}
 	return q.offer(ctx, OfferRequest[T]{Value: value, At: due, Options: options})
 }

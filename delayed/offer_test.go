@@ -50,7 +50,6 @@ func TestDueTimes(t *testing.T) {
 		"whole millisecond": {time.UnixMilli(5000), 5000},
 		"rounds up":         {time.UnixMilli(5000).Add(1), 5001},
 		"before 1970":       {time.UnixMilli(-5000), 0},
-		"zero time":         {time.Time{}, 0},
 		"printed as 4e+12":  {time.UnixMilli(4e12), 4e12},
 		"sixteen digits":    {time.UnixMilli(1<<53 - 1), 1<<53 - 1},
 		"latest":            {time.UnixMilli(1 << 53), 1 << 53},
@@ -258,6 +257,8 @@ func TestBadInputChangesNothing(t *testing.T) {
 		"bytes, not 1025":     te.ErrOf(q.CancelKey(e.Ctx, strings.Repeat("k", 1025))),
 		"needs WithKey":       te.ErrOf(q.Offer(e.Ctx, "v", 0, delayed.WithReplace())),
 		"0s is not positive":  te.ErrOf(q.Expire(e.Ctx, 0)),
+		"never set":           te.ErrOf(q.OfferAt(e.Ctx, "x", time.Time{})),
+		"zero time.Time":      te.ErrOfFind(q.RescheduleKey(e.Ctx, "x", time.Time{})),
 		"Persist clears":      te.ErrOf(q.ExpireAt(e.Ctx, time.Time{})),
 		"from rdelay.NewClie": te.ErrOf(delayed.Open(e.Ctx, nil, name, compat.String())),
 	} {

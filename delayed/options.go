@@ -29,6 +29,9 @@ func newConfig(options []Option) (config, error) {
 			return c, err
 		}
 	}
+	if c.durability.NoReplicas && c.durability.Replicas > 0 {
+		return c, fault.Invalid("WithReplicaAck and WithoutReplicaAck contradict each other")
+	}
 	return c, nil
 }
 
@@ -86,8 +89,22 @@ func WithoutSorting() Option {
 	})
 }
 
-// WithReplicaAck makes each offer wait until that many replicas have it (WAIT). If
-// they do not within the timeout, the error is [rdelay.ErrNotDurable].
+// WithoutReplicaAck makes offers, cancels and reschedules return as soon as the master has
+// them. That saves a round trip to the replica, and lets a failover undo them.
+//
+// Without this option they wait for a replica, where the master has one. If that is
+// silent for 3 s and the master has not changed, they return nil, and stop waiting until
+// it answers again. If the master has changed, the error is [rdelay.ErrOutcomeUnknown].
+func WithoutReplicaAck() Option {
+	return option(func(c *config) error {
+		c.durability.NoReplicas = true
+		return nil
+	})
+}
+
+// WithReplicaAck makes each offer, cancel and reschedule wait until that many replicas have
+// it (WAIT), and never do without them. If they do not answer within the timeout, the
+// change is made on the master, and the error is [rdelay.ErrNotDurable].
 func WithReplicaAck(replicas int, timeout time.Duration) Option {
 	return option(func(c *config) error {
 		if replicas < 1 || timeout <= 0 {
@@ -98,7 +115,7 @@ func WithReplicaAck(replicas int, timeout time.Duration) Option {
 	})
 }
 
-// WithDiskAck makes each offer wait until the master has synced it to its
+// WithDiskAck makes each offer, cancel and reschedule wait until the master has synced it to its
 // append-only file (WAITAOF, from Redis 7.2). If it does not within the timeout,
 // the error is [rdelay.ErrNotDurable]. Together with [WithReplicaAck], those
 // replicas must sync it too, and the longer timeout applies.

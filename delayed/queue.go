@@ -17,7 +17,6 @@ import (
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/editor"
 	"github.com/rdelay/rdelay/internal/handle"
-	"github.com/rdelay/rdelay/internal/link"
 	"github.com/rdelay/rdelay/internal/sealed"
 )
 
@@ -62,12 +61,10 @@ func (q *Queue[T]) start(ctx context.Context, options []Option) error {
 			return err
 		}
 	}
-	if c.durability != (link.Durability{}) {
-		if err := q.h.Store.CheckDurability(ctx, c.durability); err != nil {
-			return fmt.Errorf("cannot have offers confirmed: %w", err)
-		}
+	if err := q.h.Store.SetDurability(ctx, c.durability); err != nil {
+		return fmt.Errorf("cannot have offers confirmed: %w", err)
 	}
-	q.lazyEditor = &lazyEditor{sync.OnceValue(func() *editor.Editor { return q.h.NewEditor(c.durability) })}
+	q.lazyEditor = &lazyEditor{sync.OnceValue(q.h.NewEditor)}
 	q.h.Observe(rdelay.OpenEvent{Queue: q.h.Name})
 	if c.noTransfer {
 		return nil

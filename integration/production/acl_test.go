@@ -25,7 +25,6 @@ const user, password = "rdelay", "PASSWORD"
 const (
 	leastLine = iota
 	clusterLine
-	replicaAckLine
 	diskAckLine
 	rateLimitLine
 	toolsLine
@@ -84,7 +83,7 @@ func TestLeastACL(t *testing.T) {
 			}
 		}
 		for _, command := range granted {
-			if !slices.Contains(scripted, command) && a.calls(admin, command) == 0 {
+			if !slices.Contains(scripted, command) && a.calls(admin, command) == 0 && command != "wait" { // there is no replica
 				t.Errorf("nothing needs %s", command)
 			}
 		}
@@ -107,10 +106,10 @@ func TestLeastACLOnCluster(t *testing.T) {
 	for _, flavor := range []redisserver.Flavor{redisserver.Redis6, redisserver.Redis8} {
 		parallel(t, string(flavor), func(t *testing.T) {
 			cluster := redisserver.StartCluster(t, redisserver.WithFlavor(flavor), withAOF)
-			lines := []string{documentedACL(t, leastLine), documentedACL(t, clusterLine), documentedACL(t, replicaAckLine)}
+			lines := []string{documentedACL(t, leastLine), documentedACL(t, clusterLine)}
 			durable := []delayed.Option{delayed.WithReplicaAck(1, time.Minute)}
 			if flavor != redisserver.Redis6 {
-				lines, durable = append(lines[:2], documentedACL(t, diskAckLine)), append(durable, delayed.WithDiskAck(time.Minute))
+				lines, durable = append(lines, documentedACL(t, diskAckLine)), append(durable, delayed.WithDiskAck(time.Minute))
 			}
 			for _, node := range cluster.Nodes() {
 				execute(t, node.Client(), lines...)

@@ -123,7 +123,7 @@ func TestDiskAck(t *testing.T) {
 	}
 }
 
-// The master dies while its replica lags. Plain offers are the control, which
+// The master dies while its replica lags. Unconfirmed offers are the control, which
 // shows that this does lose items.
 func TestFailoverToALaggingReplica(t *testing.T) {
 	t.Parallel()
@@ -142,7 +142,7 @@ func TestFailoverToALaggingReplica(t *testing.T) {
 			rdb, master, replica := start(t)
 			a := newApp(t, rdb)
 			tr := a.startTraffic(trafficOptions{producer: []delayed.Option{delayed.WithReplicaAck(1, briefly)}, lease: shortLease})
-			control := a.openProducer("{orders}:plain")
+			control := a.openProducer("{orders}:plain", delayed.WithoutReplicaAck())
 			a.await("the replica confirms an item that will be pending", func() bool { return tr.worked.offer(a.ctx, 3*time.Second) == nil })
 
 			tr.survive("failover", func() {
@@ -156,7 +156,7 @@ func TestFailoverToALaggingReplica(t *testing.T) {
 				replica.Thaw()
 			})
 			tr.finish(harm{lost: takers, doubled: some}, harm{doubled: some})
-			testenv.Equal(t, "plain offers that survived", testenv.Must(control.Len(a.ctx)), 0)
+			testenv.Equal(t, "unconfirmed offers that survived", testenv.Must(control.Len(a.ctx)), 0)
 		})
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rdelay/rdelay/blocking/worker"
-	"github.com/rdelay/rdelay/delayed"
 	"github.com/rdelay/rdelay/internal/testbed/redisserver"
 	"github.com/rdelay/rdelay/internal/testbed/testenv"
 )
@@ -146,19 +145,13 @@ func TestAMasterDiesWithTheChosenSentinel(t *testing.T) {
 // nothing closes the connections to it.
 func TestSentinelManualFailover(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct {
-		connect  func(*redis.FailoverOptions) redis.UniversalClient
-		producer []delayed.Option
-		limit    harm
-	}{
-		"plain":                   {connect: failoverClient, limit: anyHarm},
-		"failover cluster client": {connect: failoverClusterClient, limit: anyHarm},
-		"WithReplicaAck":          {connect: failoverClient, producer: []delayed.Option{delayed.WithReplicaAck(1, 200*time.Millisecond)}, limit: harm{doubled: some}},
+	for name, connect := range map[string]func(*redis.FailoverOptions) redis.UniversalClient{
+		"failover client": failoverClient, "failover cluster client": failoverClusterClient,
 	} {
 		parallel(t, name, func(t *testing.T) {
 			group := redisserver.StartSentinel(t)
-			a := newApp(t, c.connect(group.Options()))
-			tr := a.startTraffic(trafficOptions{producer: c.producer, lease: shortLease})
+			a := newApp(t, connect(group.Options()))
+			tr := a.startTraffic(trafficOptions{lease: shortLease})
 			unpolled := a.open("unpolled", neverPoll)
 			old := group.Master().Client()
 			execute(t, old, "ACL SETUSER default -slaveof -replicaof") // so that the clients must leave by themselves
@@ -172,7 +165,7 @@ func TestSentinelManualFailover(t *testing.T) {
 			})
 			a.offer(a.openProducer("unpolled"), "heard", 0)
 			a.expectTake(unpolled, "heard")
-			tr.finish(c.limit, c.limit)
+			tr.finish(harm{doubled: some}, harm{doubled: some})
 		})
 	}
 }

@@ -32,9 +32,8 @@ const (
 
 // Config is what an Editor needs of its queue.
 type Config struct {
-	Store      *store.Queue
-	Scope      *scope.Scope
-	Durability link.Durability
+	Store *store.Queue
+	Scope *scope.Scope
 
 	// Canonical, if set, turns payloads that hold equal values into equal bytes.
 	Canonical func(payload []byte) ([]byte, bool)
@@ -53,8 +52,8 @@ type Offers struct {
 type Editor struct {
 	config Config
 
-	offers, removals lanes // the same, unless offers wait for replicas
-	searches         *batch.Batcher[search, found]
+	lanes    lanes
+	searches *batch.Batcher[search, found]
 }
 
 type lane = batch.Batcher[store.Edit, store.Outcome]
@@ -67,18 +66,10 @@ type lanes struct {
 // New returns an Editor that lives as long as the scope.
 func New(config Config) *Editor {
 	e := &Editor{config: config}
-	e.removals = e.newLanes(link.Durability{})
-	e.offers = e.removals
-	if config.Durability != (link.Durability{}) {
-		e.offers = e.newLanes(config.Durability)
-	}
+	withTurn := store.EditOptions{HasTurn: true}
+	e.lanes = lanes{e.newLane(store.EditOptions{}), e.newLane(withTurn), e.newLane(withTurn)}
 	e.searches = batch.New(config.Scope, batch.Config[search, found]{Fit: fitSearches, Send: e.searchAll, SecondCallAt: 1})
 	return e
-}
-
-func (e *Editor) newLanes(durability link.Durability) lanes {
-	withTurn := store.EditOptions{Durability: durability, HasTurn: true}
-	return lanes{e.newLane(store.EditOptions{Durability: durability}), e.newLane(withTurn), e.newLane(withTurn)}
 }
 
 func (e *Editor) newLane(options store.EditOptions) *lane {
@@ -91,19 +82,16 @@ func (e *Editor) newLane(options store.EditOptions) *lane {
 				size += len(edits[i].Entry)
 			}
 			began := time.Now()
-			ctx, cancel := context.WithDeadline(ctx, began.Add(sharedCallTimeout+link.SendTime(size)).Add(options.Durability.Timeout))
+			ctx, cancel := context.WithDeadline(ctx, began.Add(sharedCallTimeout+link.SendTime(size)).Add(e.config.Store.ConfirmTime()))
 			defer cancel()
 			outcomes, err := e.send(ctx, edits, options)
 			overlap.observe(began, outcomes)
 			return outcomes, err
 		},
 	}
-	switch {
-	case options.HasTurn:
+	if options.HasTurn {
 		config.Before = e.awaitTurn
-	case options.Durability != link.Durability{}: // each call would hold a private connection
-		config.SecondCallAt = secondCallAt
-	default:
+	} else {
 		config.SecondCallAt, config.Overlap = secondCallAt, overlap.allowed
 	}
 	return batch.New(e.config.Scope, config)
@@ -174,7 +162,7 @@ func (l lanes) apply(ctx context.Context, edit store.Edit) (outcome store.Outcom
 
 // Cancel removes a pending item, and reports whether there was one.
 func (e *Editor) Cancel(ctx context.Context, target store.Target) (bool, error) {
-	outcome := e.removals.apply(ctx, store.Edit{Target: target})
+	outcome := e.lanes.apply(ctx, store.Edit{Target: target})
 	return outcome.Done, outcome.Err
 }
 
@@ -204,7 +192,7 @@ func (e *Editor) CancelAll(ctx context.Context, targets []store.Target) (removed
 // returns with ErrOutcomeUnknown.
 func (e *Editor) Reschedule(ctx context.Context, target store.Target, due store.Score) (store.ID, bool, error) {
 	edit := store.Edit{Target: target, NewID: e.config.Store.NewID(due)}
-	outcome := e.removals.apply(ctx, edit)
+	outcome := e.lanes.apply(ctx, edit)
 	if errors.Is(outcome.Err, fault.ErrOutcomeUnknown) {
 		outcome.ID = edit.NewID
 		e.config.ExpectDue(due)

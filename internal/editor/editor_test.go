@@ -15,7 +15,6 @@ import (
 	"github.com/rdelay/rdelay/internal/editor"
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/handle"
-	"github.com/rdelay/rdelay/internal/link"
 	"github.com/rdelay/rdelay/internal/store"
 	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
@@ -35,7 +34,7 @@ type fixture struct {
 
 func newFixture(e *te.Env) fixture {
 	core := te.Must(handle.Attach(e.Client, "orders"))
-	return fixture{e, core.NewEditor(link.Durability{}), core.Store}
+	return fixture{e, core.NewEditor(), core.Store}
 }
 
 func (f fixture) offerOf(payload string, due int) store.Offer {

@@ -11,7 +11,7 @@ import (
 
 // Offer stores one item.
 func (e *Editor) Offer(ctx context.Context, offer store.Offer) store.Outcome {
-	outcome := e.offers.apply(ctx, store.Edit{Offer: offer})
+	outcome := e.lanes.apply(ctx, store.Edit{Offer: offer})
 	if failed(outcome) {
 		e.config.Report(Offers{Failed: 1, Err: outcome.Err})
 	}
@@ -47,7 +47,7 @@ func (e *Editor) OfferInOrder(ctx context.Context, offers []store.Offer) ([]stor
 }
 
 func (e *Editor) sendInOrder(ctx context.Context, edits []store.Edit) (outcomes []store.Outcome) {
-	options := store.EditOptions{Durability: e.config.Durability, InOrder: true}
+	options := store.EditOptions{InOrder: true}
 	for {
 		err := link.Retry(ctx, func() (err error) {
 			outcomes, err = e.send(ctx, edits, options)

@@ -3,13 +3,12 @@ package handle
 import (
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/internal/editor"
-	"github.com/rdelay/rdelay/internal/link"
 )
 
 // NewEditor returns what changes the queue's pending items, until its Scope closes.
-func (c *Core) NewEditor(durability link.Durability) *editor.Editor {
+func (c *Core) NewEditor() *editor.Editor {
 	return editor.New(editor.Config{
-		Store: c.Store, Scope: c.Scope, Durability: durability, Canonical: c.canonical, ExpectDue: c.ExpectDue,
+		Store: c.Store, Scope: c.Scope, Canonical: c.canonical, ExpectDue: c.ExpectDue,
 		Report: func(o editor.Offers) {
 			if o.Stored > 0 {
 				c.Record.Wrote()

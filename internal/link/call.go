@@ -15,6 +15,7 @@ type Call struct {
 	keys   []string // the first decides the server
 	args   []any    // for a command, every word
 	source bool     // send the script itself, not its hash
+	waits  bool     // for the writes before it in a pipeline
 }
 
 // Call returns a call of the script. In a pipeline it needs at least one key.

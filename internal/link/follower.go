@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
 	"github.com/rdelay/rdelay/internal/backoff"
 	"github.com/rdelay/rdelay/internal/scope"
 )
@@ -31,6 +33,9 @@ type follower struct {
 	started sync.Once
 	stalled atomic.Int32 // lookups that have outlasted lookupWait
 
+	ask  func(context.Context) error // has Sentinel's answer recorded; nil without Sentinel
+	asks singleflight.Group
+
 	mu     sync.Mutex
 	master string
 	moved  bool
@@ -48,10 +53,15 @@ func (f *follower) record(master string) {
 	f.master = master
 }
 
-func (f *follower) takeMoved() (moved bool) {
+// follow leaves the old master, and reports true, if Sentinel has named another.
+func (f *follower) follow() bool {
 	f.mu.Lock()
-	defer f.mu.Unlock()
-	moved, f.moved = f.moved, false
+	moved := f.moved
+	f.moved = false
+	f.mu.Unlock()
+	if moved {
+		f.onMove()
+	}
 	return moved
 }
 
@@ -65,13 +75,34 @@ func (f *follower) watch(changed func(context.Context) bool, lookup func(context
 				stale, pause = lookup(lookupCtx) != nil, lookupPause
 				cancel()
 			}
-			if f.takeMoved() {
-				f.onMove()
+			if f.follow() {
 				pause = lookupPause
 			}
 		}
 	}
 	f.started.Do(func() { _ = f.scope.Go(loop) }) // once closed, nothing needs to follow
+}
+
+// refresh asks Sentinel now, and follows its answer unless that is slow to come.
+func (f *follower) refresh() {
+	if f.ask == nil {
+		return
+	}
+	answered := f.asks.DoChan("", func() (any, error) {
+		if err := f.scope.Enter(); err != nil {
+			return nil, err
+		}
+		defer f.scope.Leave()
+		ctx, cancel := context.WithTimeout(f.scope.Context(), lookupTimeout)
+		defer cancel()
+		err := f.ask(ctx)
+		f.follow()
+		return nil, err
+	})
+	select {
+	case <-answered:
+	case <-time.After(lookupWait):
+	}
 }
 
 // close does not wait out a silent sentinel, as go-redis cannot interrupt a read.

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"log/slog"
 	"testing"
 
 	"github.com/alicebob/miniredis/v2"
@@ -21,7 +22,7 @@ const increment = `return redis.call('INCR', KEYS[1])`
 // open returns a link that closes with the test, as does its client.
 func open(t *testing.T, rdb redis.UniversalClient) *Link {
 	t.Helper()
-	l, err := New(rdb)
+	l, err := New(rdb, slog.New(slog.DiscardHandler))
 	must(t, err)
 	t.Cleanup(func() {
 		l.Close()

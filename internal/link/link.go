@@ -3,6 +3,7 @@ package link
 
 import (
 	"context"
+	"log/slog"
 	"sync/atomic"
 	"time"
 
@@ -38,23 +39,26 @@ type Link struct {
 	// or carry a large payload.
 	Blocking *Pool
 
-	rdb     redis.UniversalClient
-	private *privateClients // nil if rdb cannot be copied, and so serves every pool
-	scope   *scope.Scope
-	waits   singleflight.Group
+	rdb      redis.UniversalClient
+	private  *privateClients // nil if rdb cannot be copied, and so serves every pool
+	scope    *scope.Scope
+	waits    singleflight.Group
+	log      *slog.Logger
+	replicas replicas
 
 	verified atomic.Bool
 }
 
 // New returns a link over rdb, which it never closes.
-func New(rdb redis.UniversalClient) (*Link, error) {
+func New(rdb redis.UniversalClient, log *slog.Logger) (*Link, error) {
 	switch rdb.(type) {
 	case nil:
 		return nil, fault.Invalid("the Redis client is nil")
 	case *redis.Ring:
 		return nil, fault.Invalid("a redis.Ring is not supported, as Redisson cannot follow its sharding; use a Client, a failover client or a ClusterClient")
 	}
-	l := &Link{rdb: rdb, private: copyClient(rdb), scope: scope.New()}
+	l := &Link{rdb: rdb, private: copyClient(rdb), scope: scope.New(), log: log}
+	l.replicas.link = l
 	l.Borrowed = &Pool{
 		acquire:       func() (redis.UniversalClient, func(error)) { return rdb, func(error) {} },
 		readsReplicas: mayReadReplicas(rdb),
@@ -63,6 +67,9 @@ func New(rdb redis.UniversalClient) (*Link, error) {
 	if l.private != nil {
 		l.Background, l.Transfer, l.Blocking = l.private.pool(background), l.private.pool(transfer), l.private.pool(blocking)
 		l.Borrowed.largeCalls = l.Blocking
+		if missesClosedConnections(rdb) {
+			l.Borrowed.checked = l.Blocking
+		}
 	}
 	return l, nil
 }

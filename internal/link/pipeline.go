@@ -74,6 +74,21 @@ func (p *Pool) attemptSome(ctx context.Context, calls []Call, which []int, resul
 	if slices.ContainsFunc(which, func(i int) bool { return calls[i].safety == Consuming }) {
 		ctx = context.WithoutCancel(ctx)
 	}
+	if p.confirmer != nil {
+		some := make([]Call, len(which))
+		for n, i := range which {
+			some[n] = calls[i]
+		}
+		if confirmed := p.confirmer.attempt(ctx, some); confirmed != nil {
+			for n, i := range which {
+				results[i] = confirmed[n]
+			}
+			return
+		}
+	}
+	if p.checked != nil && slices.ContainsFunc(which, func(i int) bool { return calls[i].safety != Repeatable }) {
+		p = p.checked
+	}
 	rdb, release := p.acquire()
 	if cluster, ok := rdb.(*redis.ClusterClient); ok {
 		pipelineByMaster(ctx, cluster, calls, which, results)
@@ -149,6 +164,9 @@ func pipeline(ctx context.Context, rdb redis.Cmdable, calls []Call, which []int,
 			if redis.HasErrorPrefix(results[i].Err, "NOSCRIPT") {
 				missing = append(missing, i)
 			}
+		}
+		if last := which[len(which)-1]; len(missing) > 0 && calls[last].waits {
+			missing = append(missing, last)
 		}
 		which = missing
 	}

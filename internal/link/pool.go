@@ -31,7 +31,9 @@ type Pool struct {
 
 	// Only on the user's client:
 	readsReplicas bool
-	largeCalls    *Pool // takes what is too large for that client's timeouts; may be nil
+	largeCalls    *Pool      // takes what is too large for that client's timeouts; may be nil
+	checked       *Pool      // takes what is sent only once, if that client's idle connections may be closed unseen
+	confirmer     *confirmer // nil unless the pool is for writes
 }
 
 // Do sends one command, whose first argument is its key. A nil reply is no error.
@@ -50,6 +52,14 @@ func (p *Pool) Do(ctx context.Context, safety Safety, args ...any) (reply Reply,
 }
 
 func (p *Pool) attempt(ctx context.Context, call Call) (reply Reply, err error) {
+	if p.confirmer != nil {
+		if results := p.confirmer.attempt(ctx, []Call{call}); results != nil {
+			return results[0].Reply, results[0].Err
+		}
+	}
+	if p.checked != nil && call.safety != Repeatable {
+		return p.checked.attempt(ctx, call)
+	}
 	if p.largeCalls != nil && call.large() {
 		return p.largeCalls.attempt(ctx, call)
 	}
@@ -86,7 +96,7 @@ func (p *Pool) try(ctx context.Context, safety Safety, send exchange) error {
 
 // classify turns go-redis's error into one that says what became of the command.
 func classify(ctx context.Context, rdb redis.UniversalClient, safety Safety, err error) error {
-	if err == nil || errors.Is(err, redis.ErrClosed) {
+	if err == nil || errors.Is(err, redis.ErrClosed) || errors.Is(err, fault.ErrNotDurable) {
 		return err
 	}
 	if errors.Is(err, fault.ErrInvalid) || answered(err) && !notRun(err) {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -27,6 +28,9 @@ type privateClients struct {
 	open        opener
 	follower    *follower
 	dropSockets context.CancelFunc
+
+	underSentinel bool
+	failovers     atomic.Int64 // counted once the old master's connections are retired
 
 	mu          sync.Mutex
 	current     *generation
@@ -55,13 +59,13 @@ func copyClient(rdb redis.UniversalClient) *privateClients {
 	case *redis.Client:
 		options := *rdb.Options()
 		if options.Addr == "FailoverClient" {
-			options.Dialer = p.follower.dialer(rdb)
+			options.Dialer, p.underSentinel = p.follower.dialer(rdb), true
 		}
 		p.open = singleOpener(options, hook)
 	case *redis.ClusterClient:
 		options := *rdb.Options()
 		if options.ClusterSlots != nil {
-			options.ClusterSlots = p.follower.slots(rdb)
+			options.ClusterSlots, p.underSentinel = p.follower.slots(rdb), true
 		}
 		p.open = clusterOpener(options, hook)
 	default:
@@ -137,6 +141,7 @@ func (p *privateClients) subscriber() (rdb redis.UniversalClient, closeConn func
 // reconnect makes later calls use new connections, and cuts those of subscribers.
 func (p *privateClients) reconnect() {
 	p.retire()
+	p.failovers.Add(1)
 	p.mu.Lock()
 	subscribers := slices.Collect(maps.Keys(p.subscribers))
 	p.mu.Unlock()

@@ -46,6 +46,13 @@ func (f *follower) dialer(user *redis.Client) redis.DialHook {
 		_ = conn.Close() // nothing was sent
 		return nil
 	}
+	f.ask = func(ctx context.Context) error {
+		conn, err := lookup(ctx)
+		if err == nil {
+			_ = conn.Close() // nothing was sent
+		}
+		return err
+	}
 	changed := poolChanges(user)
 	return func(ctx context.Context, _, _ string) (net.Conn, error) {
 		f.watch(changed, probe)
@@ -119,12 +126,12 @@ func (f *follower) slots(user *redis.ClusterClient) source[[]redis.ClusterSlot] 
 		usersMaster, _ = user.MasterForKey(ctx, "any") // nil while it is unknown
 		return usersMaster != before
 	}
-	probe := func(ctx context.Context) error {
+	f.ask = func(ctx context.Context) error {
 		_, err := lookup(ctx)
 		return err
 	}
 	return func(ctx context.Context) ([]redis.ClusterSlot, error) {
-		f.watch(changed, probe)
+		f.watch(changed, f.ask)
 		return askSentinel(ctx, f, lookup, lastKnown, func([]redis.ClusterSlot) {})
 	}
 }

@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"os"
@@ -134,7 +135,11 @@ func (h socketHook) DialHook(dial redis.DialHook) redis.DialHook {
 			return nil, err
 		}
 		s := &socket{Conn: conn, silence: h.silence, forget: context.AfterFunc(h.life, func() { conn.Close() })}
-		if raw, ok := conn.(syscall.Conn); ok {
+		beneath := conn
+		if secure, ok := conn.(*tls.Conn); ok {
+			beneath = secure.NetConn()
+		}
+		if raw, ok := beneath.(syscall.Conn); ok {
 			return rawSocket{s, raw}, nil
 		}
 		return s, nil

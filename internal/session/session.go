@@ -35,11 +35,11 @@ type Session struct {
 
 // New returns a session on rdb. It opens no connection yet.
 func New(rdb redis.UniversalClient, logger *slog.Logger) (*Session, error) {
-	l, err := link.New(rdb)
+	log := quietlog.New(logger)
+	l, err := link.New(rdb, log)
 	if err != nil {
 		return nil, err
 	}
-	log := quietlog.New(logger)
 	s := &Session{
 		Link:       l,
 		Scope:      scope.New(),

@@ -21,7 +21,7 @@ func (q *Queue) Release(ctx context.Context, ids []ID, hasTurn bool) (outcomes [
 	for _, id := range ids {
 		args = Target{ID: id}.appendTo(args)
 	}
-	reply, err := q.run(ctx, q.link.Borrowed, releaseScript, args...)
+	reply, err := q.run(ctx, q.writes, releaseScript, args...)
 	return link.Map(reply.At(1), func(answer link.Reply) Outcome {
 		return outcomeOf(&Edit{}, answer, nil)
 	}), reply.At(0).Bool(), err
@@ -39,7 +39,7 @@ func (q *Queue) EditRetries(ctx context.Context, edits []RetryEdit) (int, error)
 	for _, edit := range edits {
 		args = append(args, edit.ID, optionalScore(edit.Due))
 	}
-	reply, err := q.run(ctx, q.link.Borrowed, editRetriesScript, args...)
+	reply, err := q.run(ctx, q.writes, editRetriesScript, args...)
 	return reply.Int(), err
 }
 
@@ -66,7 +66,7 @@ func (q *Queue) EditReady(ctx context.Context, edits []ReadyEdit) (ReadyEdited, 
 		}
 		args = append(args, edit.Position, optionalScore(edit.Due), body)
 	}
-	reply, err := q.run(ctx, q.link.Borrowed, editReadyScript, args...)
+	reply, err := q.run(ctx, q.writes, editReadyScript, args...)
 	return ReadyEdited{Handled: reply.At(0).Int(), Found: reply.At(1).Int(), Shift: reply.At(2).Int()}, err
 }
 

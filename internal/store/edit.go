@@ -43,9 +43,8 @@ type Outcome struct {
 
 // EditOptions says how to send a call.
 type EditOptions struct {
-	Durability link.Durability // applies to offers
-	HasTurn    bool
-	InOrder    bool // answer nothing after an edit that needs a turn
+	HasTurn bool
+	InOrder bool // answer nothing after an edit that needs a turn
 }
 
 // FitEdits returns how many of the leading edits one call can carry.
@@ -65,12 +64,7 @@ func FitEdits(edits []Edit) int {
 func (q *Queue) Edit(ctx context.Context, edits []Edit, options EditOptions) (outcomes []Outcome, sortWanted bool, err error) {
 	script, args := q.editCall(edits, options)
 	keys := q.Keys.bind(script, nil)
-	var reply link.Reply
-	if options.Durability == (link.Durability{}) {
-		reply, err = q.link.Borrowed.Attempt(ctx, script, keys, args...)
-	} else {
-		reply, err = q.link.Blocking.AttemptDurably(ctx, options.Durability, script, keys, args...)
-	}
+	reply, err := q.writes.Attempt(ctx, script, keys, args...)
 	if err != nil && !errors.Is(err, fault.ErrNotDurable) {
 		return nil, false, q.explain(ctx, err, keys...)
 	}
@@ -90,7 +84,7 @@ func (q *Queue) editCall(edits []Edit, options EditOptions) (*link.Script, []any
 	for i := range edits {
 		keyed, removes = keyed || edits[i].Key != "", removes || edits[i].Replace || !edits[i].IsOffer()
 	}
-	confirmed := flag(options.Durability != link.Durability{})
+	confirmed := flag(q.writes.MayWait())
 	switch {
 	case removes:
 		args := append(make([]any, 0, 5+5*len(edits)), callerClock(), q.Keys.Channel, confirmed, flag(options.HasTurn), flag(options.InOrder))
@@ -134,7 +128,7 @@ func outcomeOf(edit *Edit, reply link.Reply, unconfirmed error) Outcome {
 	case text == "full":
 		return Outcome{Err: errFull}
 	case text == "retry":
-		return Outcome{Done: true}
+		return Outcome{Done: true, Err: unconfirmed}
 	case reply.Len() > 0 && unconfirmed != nil:
 		return Outcome{ID: idOf(reply), Err: fmt.Errorf("%w, and that item is %w", fault.ErrDuplicate, unconfirmed)}
 	case reply.Len() > 0:
@@ -142,7 +136,7 @@ func outcomeOf(edit *Edit, reply link.Reply, unconfirmed error) Outcome {
 	case edit.IsOffer():
 		return Outcome{ID: ID{Due: Score(reply.Int64()), Tag: string(edit.Entry[:ownTagSize])}, Done: true, Err: unconfirmed}
 	case reply.Bool():
-		return Outcome{ID: edit.NewID, Done: true}
+		return Outcome{ID: edit.NewID, Done: true, Err: unconfirmed}
 	}
 	return Outcome{}
 }

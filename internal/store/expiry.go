@@ -16,7 +16,7 @@ var (
 
 // Clear drops every pending item and returns how many there were.
 func (q *Queue) Clear(ctx context.Context) (int, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, clearScript)
+	reply, err := q.run(ctx, q.writes, clearScript)
 	return reply.Int(), err
 }
 
@@ -34,7 +34,7 @@ func (q *Queue) ExpireAt(ctx context.Context, at Score) (bool, error) {
 func (q *Queue) Persist(ctx context.Context) (bool, error) { return q.expire(ctx, "") }
 
 func (q *Queue) expire(ctx context.Context, when string) (bool, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, expireScript, callerClock(), when)
+	reply, err := q.run(ctx, q.writes, expireScript, callerClock(), when)
 	return reply.Bool(), err
 }
 

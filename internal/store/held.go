@@ -84,5 +84,5 @@ func (q *Queue) RemoveHeldUpToNow(ctx context.Context, set string, how Removal) 
 
 func (q *Queue) removeHeld(ctx context.Context, set string, how Removal, bound Score, members []string) (link.Reply, error) {
 	args := appendStrings([]any{flag(how == Requeue), bound.String()}, members)
-	return q.runWith(ctx, q.link.Borrowed, removeHeldScript, extraKeys{"set": set}, args...)
+	return q.runWith(ctx, q.writes, removeHeldScript, extraKeys{"set": set}, args...)
 }

@@ -1,11 +1,11 @@
 package store
 
 import (
-	"context"
 	"strconv"
 	"time"
 
 	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/link"
 )
 
@@ -14,6 +14,9 @@ const (
 	maxBatchItems = 500
 	maxBatchBytes = 1 << 20
 )
+
+// ErrZeroTime refuses a due time that was never set, which would deliver the item at once.
+var ErrZeroTime = fault.Invalid("the due time is the zero time.Time, which usually means that it was never set; for now, use time.Now()")
 
 // When is a due time in the form that scripts take.
 type When string
@@ -44,11 +47,6 @@ type Offer struct {
 // NewEntry copies a payload into an entry with a new tag.
 func (q *Queue) NewEntry(payload []byte) []byte {
 	return compat.Entry{Tag: q.tags.Next(), Payload: payload}.Bytes()
-}
-
-// CheckDurability fails if Redis cannot confirm offers in the way asked for.
-func (q *Queue) CheckDurability(ctx context.Context, durability link.Durability) error {
-	return q.link.Blocking.CheckDurability(ctx, durability, q.Keys.Timeout)
 }
 
 func scoreOf(reply link.Reply) Score {

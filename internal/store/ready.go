@@ -94,6 +94,6 @@ func (q *Queue) RemoveReady(ctx context.Context, payload []byte) (bool, error) {
 
 // ClearReady drops every ready item and returns how many there were.
 func (q *Queue) ClearReady(ctx context.Context) (int, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, clearReadyScript)
+	reply, err := q.run(ctx, q.writes, clearReadyScript)
 	return reply.Int(), err
 }

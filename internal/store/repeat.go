@@ -51,7 +51,7 @@ func (q *Queue) SetRepeat(ctx context.Context, name string, payload []byte, text
 		first = After(s.Interval)
 	}
 	for entry := q.NewEntry(payload); ; {
-		reply, err := q.run(ctx, q.link.Borrowed, repeatSetScript, callerClock(), q.Keys.Channel, name, string(text), entry, string(first))
+		reply, err := q.run(ctx, q.writes, repeatSetScript, callerClock(), q.Keys.Channel, name, string(text), entry, string(first))
 		if due, stored := reply.At(1).Score(); stored || err != nil {
 			return Score(due), err
 		}
@@ -66,7 +66,7 @@ func (q *Queue) StopRepeat(ctx context.Context, name string) (bool, error) {
 	if err := CheckRepeatName(name); err != nil {
 		return false, err
 	}
-	reply, err := q.run(ctx, q.link.Borrowed, repeatStopScript, name)
+	reply, err := q.run(ctx, q.writes, repeatStopScript, name)
 	return reply.Bool(), err
 }
 

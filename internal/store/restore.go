@@ -57,7 +57,7 @@ func (q *Queue) Restore(ctx context.Context, from Checkpoint, items []Restored) 
 	for _, item := range items {
 		args = append(args, item.State, item.Body, item.Time.String(), item.Name, item.Key, item.Failures, item.Text)
 	}
-	reply, err := q.run(ctx, q.link.Borrowed, restoreScript, args...)
+	reply, err := q.run(ctx, q.writes, restoreScript, args...)
 	return Restoration{Done: reply.At(0).Int(), Stored: reply.At(1).Int(), Existed: reply.At(2).Int()}, err
 }
 
@@ -117,7 +117,7 @@ func (q *Queue) Adopt(ctx context.Context, set string, adoptees []Adoptee) (int,
 	if atomic {
 		plainSet = set
 	}
-	reply, err := q.runWith(ctx, q.link.Borrowed, adoptScript, extraKeys{"plainSet": plainSet}, args...)
+	reply, err := q.runWith(ctx, q.writes, adoptScript, extraKeys{"plainSet": plainSet}, args...)
 	if err == nil && !atomic {
 		reply, err = q.runWith(context.WithoutCancel(ctx), q.link.Borrowed, disownScript, extraKeys{"plainSet": set}, members...)
 	}

@@ -21,8 +21,9 @@ const MaxNameSize = 1024
 type Queue struct {
 	Keys Keys
 
-	link *link.Link
-	tags *Tags
+	link   *link.Link
+	writes *link.Pool // for each change that a caller is told of, so that no failover undoes it
+	tags   *Tags
 
 	largeReplies atomic.Bool // see consume
 	twinDenied   atomic.Bool // see NoteAll
@@ -38,7 +39,7 @@ func New(l *link.Link, tags *Tags, name string) (*Queue, error) {
 	case l.Clustered() && !compat.FitsOneSlot(name):
 		return nil, fault.Invalid("on Cluster, braces in a name must form a non-empty hash tag, or the queue's keys fall in different slots")
 	}
-	return &Queue{link: l, tags: tags, Keys: keysOf(name)}, nil
+	return &Queue{link: l, writes: writesOf(l, name, link.Durability{}), tags: tags, Keys: keysOf(name)}, nil
 }
 
 // explain names the key behind an ErrWrongType, which Redis does not.
@@ -62,9 +63,13 @@ func (q *Queue) runWith(ctx context.Context, pool *link.Pool, script *link.Scrip
 	return reply, q.explain(ctx, err, keys...)
 }
 
-// do sends a command on one key, over the user's client.
+// do sends a command on one key, over the user's client unless it is a write that waits.
 func (q *Queue) do(ctx context.Context, safety link.Safety, command, key string, args ...any) (link.Reply, error) {
-	reply, err := q.link.Borrowed.Do(ctx, safety, slices.Concat([]any{command, key}, args)...)
+	pool := q.link.Borrowed
+	if safety == link.Once {
+		pool = q.writes
+	}
+	reply, err := pool.Do(ctx, safety, slices.Concat([]any{command, key}, args)...)
 	return reply, q.explain(ctx, err, key)
 }
 

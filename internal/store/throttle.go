@@ -17,7 +17,7 @@ var (
 
 // SetPaused stops the queue's workers from claiming, or lets them go on.
 func (q *Queue) SetPaused(ctx context.Context, paused bool) error {
-	_, err := q.run(ctx, q.link.Borrowed, pauseScript, callerClock(), flag(paused))
+	_, err := q.run(ctx, q.writes, pauseScript, callerClock(), flag(paused))
 	return err
 }
 

@@ -57,7 +57,7 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T, e *te.Env, rdb *redis.Client, names ...string) fixture {
-	l, s := te.Must(link.New(rdb)), scope.New()
+	l, s := te.Must(link.New(rdb, slog.Default())), scope.New()
 	var queues []*store.Queue
 	for _, name := range names {
 		queues = append(queues, te.Must(store.New(l, store.NewTags(), name)))
@@ -161,7 +161,7 @@ func (c refuseBLPOP) Process(ctx context.Context, cmd redis.Cmder) error {
 
 func TestTheSourcePollsWhereRedisWillNotBlock(t *testing.T) {
 	e := te.New(t)
-	l := te.Must(link.New(refuseBLPOP{e.Connect(&redis.Options{Addr: miniredis.RunT(t).Addr()})}))
+	l := te.Must(link.New(refuseBLPOP{e.Connect(&redis.Options{Addr: miniredis.RunT(t).Addr()})}, slog.Default()))
 	defer l.Close()
 	q := te.Must(store.New(l, store.NewTags(), "q"))
 	te.OK(t, q.Put(e.Ctx, []byte("a")))
