@@ -134,7 +134,7 @@ func checkBulk[T any](t *testing.T, value T) {
 }
 
 func TestOtherCodecsAllocateLittleBeyondTheValue(t *testing.T) {
-	type unrelated struct{ Name string }
+	type unrelated struct{} // skips every property
 	text, err := json.Marshal(many([]int32{1}))
 	if err != nil {
 		t.Fatal(err)

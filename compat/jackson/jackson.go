@@ -1,14 +1,26 @@
-// Package jackson is the counterpart of Redisson's JSON codecs. With no options
-// it matches JsonJacksonCodec up to Redisson 4.1:
+// Package jackson is the counterpart of Redisson's JSON codecs.
+//
+// "rdelay gen --queue" works out the options from the items in a queue. By hand,
+// start from the app's codec. With no options, this one matches JsonJacksonCodec
+// up to Redisson 4.1:
 //
 //	JsonJacksonCodec since 4.2      WithUUIDClass()
 //	JsonJackson3Codec               WithJackson3()
 //	TypedJsonJacksonCodec           WithTyping(ClassAbsent)
 //	the same in 4.2.0 to 4.3.1      WithTyping(ClassAbsent), WithTypedUUIDClass()
 //	TypedJsonJackson3Codec          WithJackson3(), WithTyping(ClassAbsent)
+//	StringCodec, and a mapper       WithPlainMapper()
 //
-// [WithTyping], [WithDateFormat] and [WithJavaTimeModule] follow the usual
-// settings of an ObjectMapper that the Java program passes in.
+// Then add an option for each setting of the app's ObjectMapper:
+//
+//	activateDefaultTyping           WithTyping
+//	setPropertyNamingStrategy       WithNaming
+//	setDateFormat                   WithDateFormat
+//	setTimeZone                     WithZone
+//	JavaTimeModule                  WithJavaTimeModule
+//	LocalDateTimeSerializer, …      WithTimeFormat
+//	ToStringSerializer              WithNumbersAsStrings
+//	WRITE_ENUMS_USING_…             WithEnums
 //
 // A struct names its class with a JavaClass method, and needs only the fields
 // that Go cares about. Java removes an item by comparing bytes, though, so for
@@ -35,9 +47,7 @@ var _ compat.Codec[string] = (*Codec[string])(nil)
 func New[T any](opts ...Option) *Codec[T] {
 	var mapper databind.Mapper
 	for _, opt := range opts {
-		if opt.apply != nil {
-			opt.apply(&mapper)
-		}
+		mapper.Apply(databind.Option(opt))
 	}
 	return (*Codec[T])(typed.New[T](mapper.Format(databind.Syntax{
 		Name:  "jackson",

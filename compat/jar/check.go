@@ -23,7 +23,7 @@ import (
 //	}
 //
 // It takes the codec because each sees a class in its own way: Jackson follows
-// annotations, and only Marshalling and Java serialization have a
+// annotations and the mapper's settings, and only Marshalling and Java serialization have a
 // serialVersionUID. The codec comes from package kryo, jackson, msgpack,
 // marshalling or serialization. For a compressing codec, pass the one inside.
 //

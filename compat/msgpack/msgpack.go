@@ -16,31 +16,33 @@ import (
 )
 
 // Option configures a [Codec].
-type Option struct{ apply func(*databind.Mapper) }
+type Option databind.Option
+
+func option(apply func(*databind.Mapper)) Option { return Option(databind.NewOption(apply)) }
 
 // WithUUIDClass writes a UUID together with its class name, as Redisson does
 // since 4.2. Earlier releases write the bare string, and neither reads the
 // other's form. Decode reads both.
 func WithUUIDClass() Option {
-	return Option{func(m *databind.Mapper) { m.UUIDClass = true }}
+	return option(func(m *databind.Mapper) { m.UUIDClass = true })
 }
 
 // WithStrictFields makes Decode fail on a property that the struct lacks.
 func WithStrictFields() Option {
-	return Option{func(m *databind.Mapper) { m.Strict = true }}
+	return option(func(m *databind.Mapper) { m.Strict = true })
 }
 
 // WithClasses lists the structs and enums that an interface can decode into,
 // whether that is T or a field. Pass a zero value of each: Order{} decodes as
 // an Order and &Order{} as an *Order.
 func WithClasses(classes ...compat.Class) Option {
-	return Option{func(m *databind.Mapper) { m.Classes = append(m.Classes, classes...) }}
+	return option(func(m *databind.Mapper) { m.Classes = append(m.Classes, classes...) })
 }
 
 // WithTag gives T itself the options that a field has in its java tag, such as
 // "set" for a slice.
 func WithTag(options string) Option {
-	return Option{func(m *databind.Mapper) { m.Tag = options }}
+	return option(func(m *databind.Mapper) { m.Tag = options })
 }
 
 // Codec is a [compat.Codec] for MsgPackJacksonCodec. It is safe for concurrent use.
@@ -50,12 +52,11 @@ var _ compat.Codec[string] = (*Codec[string])(nil)
 
 // New returns a codec for T. If T is not supported, each method says why.
 func New[T any](opts ...Option) *Codec[T] {
-	mapper := databind.Mapper{MessagePack: true}
+	var mapper databind.Mapper
 	for _, opt := range opts {
-		if opt.apply != nil {
-			opt.apply(&mapper)
-		}
+		mapper.Apply(databind.Option(opt))
 	}
+	mapper.MessagePack = true
 	syntax := databind.Syntax{Name: "msgpack", Own: []sniff.Format{sniff.MsgPack}, Print: pack, Text: copyPayload, Lex: lex}
 	return (*Codec[T])(typed.New[T](mapper.Format(syntax)))
 }

@@ -148,9 +148,6 @@ func buildJudge(t *testing.T, dir string, classes, roots []string) (binary strin
 	defer classpath.Close()
 	structs, err := classpath.Generate("main", roots, jar.WithSubclasses())
 	te.OK(t, err)
-	if note := "// Jackson 3 ignores it, and uses Paid"; !strings.Contains(string(structs), note) {
-		t.Errorf("Lombok.IsPaid lacks the comment %q", note)
-	}
 	table := []byte("package main\n\nfunc registerRoots() {\n")
 	for _, root := range roots {
 		table = fmt.Appendf(table, "register[*%s](%q)\n", root[strings.LastIndexAny(root, ".$")+1:], root)

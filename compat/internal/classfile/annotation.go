@@ -50,6 +50,17 @@ func (a *Annotation) Texts(element string) []string {
 	return texts
 }
 
+// Annotations returns an array of annotations.
+func (a *Annotation) Annotations(element string) (as Annotations) {
+	values, _ := a.value(element).([]any)
+	for _, value := range values {
+		if inner, ok := value.(*Annotation); ok {
+			as = append(as, inner)
+		}
+	}
+	return as
+}
+
 // Bool returns a boolean, or the given default.
 func (a *Annotation) Bool(element string, byDefault bool) bool {
 	if b, ok := a.value(element).(bool); ok {

@@ -56,7 +56,11 @@ func (in *input) instructions(code []byte) (list []instruction) {
 	in.within(code, func() {
 		for len(in.buf) > 0 && in.err == nil {
 			op := in.u1()
-			list = append(list, instruction{op, uint16(in.uint(uint32(operandSizes[op] - '0')))})
+			operand := in.uint(uint32(operandSizes[op] - '0'))
+			if op == opInvokeDynamic { // two zeros follow its index
+				operand >>= 16
+			}
+			list = append(list, instruction{op, uint16(operand)})
 			switch op {
 			case opWide:
 				if in.u1() == opIncrement {

@@ -58,9 +58,12 @@ type Member struct {
 	Erased *Type // of a field, without them
 	Value  any   // of a constant field: an int64, a float64 or a string
 
-	// Returns is the field whose value an enum's method returns, if that is
-	// all that it does.
+	// Returns is the field whose value a method returns, if that is all that it does.
 	Returns string
+	// Text is what an enum's method returns, if that is only joined from pieces.
+	Text []Part
+	// Params are a method's parameters, if any of them has an annotation.
+	Params []Parameter
 	// Calls is the method that this one calls on its first argument, if that
 	// is all that it does.
 	Calls string

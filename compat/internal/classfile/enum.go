@@ -34,8 +34,6 @@ func (in *input) enum(c *Class) {
 		m := &c.Methods[i]
 		if m.Name == "<init>" {
 			constructors[m.Descriptor] = in.assignments(m.code)
-		} else if len(m.code) == 5 {
-			m.Returns = in.returned(in.instructions(m.code))
 		}
 	}
 	for _, f := range c.Fields {

@@ -53,6 +53,8 @@ type input struct {
 	pool []poolEntry
 	size int
 	err  error
+
+	bootstraps [][]uint16
 }
 
 func (in *input) fail(err error) {

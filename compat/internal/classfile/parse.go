@@ -24,6 +24,9 @@ func Parse(data []byte) (*Class, error) {
 	if c.IsEnum() {
 		in.enum(c)
 	}
+	if c.Flags.Has(Enum) {
+		in.texts(c)
+	}
 	if in.err != nil {
 		return nil, in.err
 	}
@@ -96,16 +99,26 @@ func (in *input) field() Member {
 
 func (in *input) method() Member {
 	m := in.member()
+	var names []string
+	var annotations []Annotations
 	in.attributes(func(name string) {
 		switch name {
 		case "Code":
 			in.u4() // the sizes of the stack and the locals
 			m.code = in.bytes(in.u4())
 			m.Calls, m.CodeSize = in.soleCall(m.code), len(m.code)
+			if len(m.code) == 5 && m.code[1] == opGetField {
+				m.Returns = in.returned(in.instructions(m.code))
+			}
+		case "MethodParameters":
+			names = in.parameterNames()
+		case "RuntimeVisibleParameterAnnotations":
+			annotations = in.parameterAnnotations()
 		case "RuntimeVisibleAnnotations":
 			m.Annotations = in.annotations()
 		}
 	})
+	in.parameters(&m, names, annotations)
 	return m
 }
 
@@ -115,6 +128,8 @@ func (in *input) classAttribute(c *Class, name string) {
 		in.classSignature(c, in.text(in.u2()))
 	case "RuntimeVisibleAnnotations":
 		c.Annotations = in.annotations()
+	case "BootstrapMethods":
+		in.readBootstraps()
 	case "InnerClasses":
 		in.table(func() {
 			inner, _, simpleName, flags := in.u2(), in.u2(), in.u2(), in.u2()

@@ -63,7 +63,7 @@ func (m *Mapper) Root(class string) (*schema.Type, error) {
 			return nil, err
 		}
 	}
-	return m.open(place{meant: meant, known: classfile.Object}), nil
+	return m.openAs(meant, place{meant: meant, known: classfile.Object}), nil
 }
 
 func parseName(class string) (*classfile.Type, error) {
@@ -128,11 +128,15 @@ func (m *Mapper) isFinal(t *classfile.Type) (bool, error) {
 }
 
 // open returns the type of a place whose values name their classes.
-func (m *Mapper) open(at place) *schema.Type {
+func (m *Mapper) open(at place) *schema.Type { return m.openAs(at.known, at) }
+
+// openAs is open where Jackson looks for annotations on the declared class.
+func (m *Mapper) openAs(declared *classfile.Type, at place) *schema.Type {
 	t := &schema.Type{Kind: schema.Interface, Go: reflect.TypeFor[any](), Open: true, Declared: at.declared}
 	at.open, at.declared = true, ""
 	bind := m.binder(at)
-	t.Dynamic = &schema.Dynamic{Bind: bind, Resolve: func(value any) (*schema.Type, reflect.Value, error) {
+	subtypes := m.subtypes(declared, bind)
+	t.Dynamic = &schema.Dynamic{Bind: bind, Subtypes: subtypes, Resolve: func(value any) (*schema.Type, reflect.Value, error) {
 		if value == nil {
 			return nil, reflect.Value{}, nil
 		}
@@ -292,6 +296,9 @@ func (m *Mapper) enum(t *schema.Type, c *javaclass.Class, at place) error {
 	}
 	jsonValues, _ := c.JSONValues() // check has reported any obstacle
 	enum, err := schema.NewEnum(c.Name, constants, jsonValues)
+	if texts, differs := m.loader.ToStrings(c); differs && err == nil {
+		err = enum.SetToString(texts)
+	}
 	*t = *enum
 	m.scalar(t, at)
 	return err

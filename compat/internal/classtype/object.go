@@ -10,6 +10,7 @@ import (
 
 	"github.com/rdelay/rdelay/compat/internal/classfile"
 	"github.com/rdelay/rdelay/compat/internal/javaclass"
+	"github.com/rdelay/rdelay/compat/internal/objectmapper"
 	"github.com/rdelay/rdelay/compat/internal/plain"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
@@ -30,6 +31,7 @@ type member struct {
 	name     string // as the format has it
 	field    *classfile.Member
 	at       place
+	traits   objectmapper.Traits
 	obstacle error
 }
 
@@ -72,8 +74,12 @@ func (m *Mapper) object(t *schema.Type, c *javaclass.Class, at place) error {
 			Class: l.Name, UID: uid, HasUID: known, NotSerializable: !l.IsSerializable(), WritesObject: l.WritesObject(),
 		})
 	}
+	if !m.isKryo() && !m.isSerial() {
+		s.TypeName, _ = c.TypeName() // check has reported any obstacle
+		s.Chain[0].Skipped = m.fieldless(c)
+	}
 	for i, member := range members {
-		f := schema.Field{Name: member.name, Index: []int{i}}
+		f := schema.Field{Name: member.name, Index: []int{i}, Traits: member.traits}
 		if member.obstacle != nil {
 			f.Type = refusal(member.at, member.obstacle)
 		} else {
@@ -107,6 +113,7 @@ func (m *Mapper) members(levels []level, inside variables) (members []member) {
 					continue
 				}
 				next.name, next.at.layout, next.at.zone, taken[p.Name] = p.Name, p.Layout, p.Zone, true
+				next.traits = p.Traits
 				if p.Obstacle != "" {
 					next.obstacle = errors.New("the property " + p.Obstacle)
 				}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rdelay/rdelay/compat/internal/objectmapper"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
@@ -45,16 +46,16 @@ func (d *decoder) polymorphic(t *schema.Type, n Node, v reflect.Value) error {
 
 // classOf finds a class name in either style. It is empty if there is none.
 func (d *decoder) classOf(t *schema.Type, n Node) (class string, body Node) {
-	if d.Typing == Absent {
+	if d.Typing == objectmapper.Absent {
 		return "", n
 	}
 	class, body, wrapped := d.unwrap(n)
 	switch {
 	case t.IsAny() && wrapped && !d.schema.Knows(class) && !classLike.MatchString(class):
 		return "", n
-	case t.IsAny() && wrapped, wrapped && (d.Typing == WrapperArray || body.Kind != Object):
+	case t.IsAny() && wrapped, wrapped && (d.Typing.Wraps() || body.Kind != Object):
 		return class, body
-	case t.IsAny() || d.Typing != WrapperArray:
+	case t.IsAny() || !d.Typing.Wraps():
 		class, body, _ = d.cutClassProperty(n)
 		return class, body
 	}

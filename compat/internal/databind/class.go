@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rdelay/rdelay/compat/internal/objectmapper"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
@@ -13,6 +14,8 @@ const (
 	enumSetPrefix = "java.util.EnumSet<"
 	enumMapPrefix = "java.util.EnumMap<"
 )
+
+const orEverything = "or else the mapper has EVERYTHING typing, which needs WithTyping(EverythingAsProperty) or EverythingAsWrapperArray"
 
 var errClassInProperty = errors.New("the class is in a property: JsonJacksonCodec needs no WithTyping, and TypedJsonJacksonCodec needs ClassAsProperty")
 
@@ -54,16 +57,23 @@ func (d *document) unwrap(n Node) (class string, body Node, ok bool) {
 
 // cutClassProperty takes apart {"@class":"class",…}.
 func (d *document) cutClassProperty(n Node) (class string, body Node, ok bool) {
+	class, body, ok = d.cutProperty(classProperty, n)
+	return classOfID(class), body, ok
+}
+
+// cutProperty takes out of an object the first property of that name that is a
+// string or a number.
+func (d *document) cutProperty(name string, n Node) (value string, body Node, ok bool) {
 	if n.Kind != Object {
 		return "", n, false
 	}
 	items := d.items(n)
 	for i := range n.properties() {
-		if items.name().Text != classProperty {
+		if items.name().Text != name {
 			items.skip()
-		} else if value := items.next(); value.Kind == String {
+		} else if value := items.next(); value.Kind == String || value.isNumber() && name != classProperty {
 			n.class = int32(i + 1)
-			return classOfID(value.Text), n, true
+			return value.text(), n, true
 		}
 	}
 	return "", n, false
@@ -83,7 +93,7 @@ func (d *decoder) stripClass(t *schema.Type, open bool, n Node) (Node, error) {
 	case isScalar:
 	case !d.namesClass(t, open):
 		return n, d.checkUnnamed(t, n)
-	case isObject && d.Typing != WrapperArray:
+	case isObject && !d.Typing.Wraps():
 		class, body, named = d.cutClassProperty(n)
 	case !isObject:
 		named = named && body.Kind == Array
@@ -91,6 +101,8 @@ func (d *decoder) stripClass(t *schema.Type, open bool, n Node) (Node, error) {
 	switch {
 	case named && (t.Kind == schema.List || t.Kind == schema.Map) && !d.schema.Knows(class) && !strings.HasPrefix(class, "["):
 		return body, nil // every collection class is written alike
+	case named && t.Kind == schema.Date && !d.schema.Knows(class) && !strings.HasPrefix(class, "java."):
+		return body, nil // and so is every subclass of Date
 	case named:
 		_, err := d.schema.Bind(t, class)
 		return body, err
@@ -108,10 +120,10 @@ func (d *decoder) checkUnnamed(t *schema.Type, n Node) error {
 		return nil
 	case t.Kind == schema.Object || t.Kind == schema.Map:
 		return d.typingError(t, n)
-	case t.Kind != schema.Array || body.Kind != Array || d.Typing == Absent || !classLike.MatchString(class):
+	case t.Kind != schema.Array || body.Kind != Array || d.Typing == objectmapper.Absent || !classLike.MatchString(class):
 		return nil
 	case class == t.Class:
-		return fmt.Errorf("the payload names the array's class, so %v is not final", t.Elem.Go)
+		return d.advise(fmt.Errorf("the payload names the array's class, so %v is not final", t.Elem.Go), orEverything)
 	default:
 		_, err := d.schema.Bind(t, class)
 		return err
@@ -126,11 +138,11 @@ func (d *decoder) typingError(t *schema.Type, n Node) error {
 	isObject := t.Kind != schema.List && t.Kind != schema.Array
 	orTyped := d.jsonAdvice(", and TypedJsonJacksonCodec needs WithTyping(ClassAbsent)")
 	switch {
-	case isObject && wrapped && body.Kind == Object && d.Typing != WrapperArray:
+	case isObject && wrapped && body.Kind == Object && !d.Typing.Wraps():
 		return errors.New("the class is in a wrapper array" + d.jsonAdvice(", which needs WithTyping(ClassAsWrapperArray)"))
 	case isObject && wrapped && body.Kind == Object:
-		return fmt.Errorf("the payload names a class, so %v is not final", t.Go)
-	case isObject && hasProperty && d.Typing == WrapperArray:
+		return d.advise(fmt.Errorf("the payload names a class, so %v is not final", t.Go), orEverything)
+	case isObject && hasProperty && d.Typing.Wraps():
 		return errClassInProperty
 	case isObject && n.Kind == Object:
 		return fmt.Errorf("the payload names no class for %v: a final class needs the method JavaFinal or JavaRecord%s", t.Go, orTyped)
@@ -144,7 +156,7 @@ func (d *decoder) typingError(t *schema.Type, n Node) error {
 // withTypingAdvice adds the likely cause to an error deep inside a payload that
 // has class names, which the mapper took for ordinary properties.
 func (d *decoder) withTypingAdvice(err error) error {
-	if err == nil || d.Typing != Absent {
+	if err == nil || d.Typing != objectmapper.Absent {
 		return err
 	}
 	if _, _, named := d.cutClassProperty(d.root); named {

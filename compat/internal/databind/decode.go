@@ -17,12 +17,19 @@ type decoder struct {
 }
 
 func (d *decoder) value(t *schema.Type, open bool, n Node, v reflect.Value) error {
-	switch {
-	case n.Kind == Null:
+	if n.Kind == Null {
 		v.SetZero() // an earlier property of the same name may have set it
 		return nil
-	case t.Kind == schema.Interface:
-		return d.polymorphic(t, n, v)
+	}
+	if t.Kind >= schema.Object {
+		switch classes, err := d.subtypes(d.schema, t); {
+		case err != nil:
+			return err
+		case len(classes) > 0:
+			return d.named(t, classes, n, v)
+		case t.Kind == schema.Interface:
+			return d.polymorphic(t, n, v)
+		}
 	}
 	n, err := d.stripClass(t, open, n)
 	if err != nil {
@@ -55,10 +62,10 @@ func (d *decoder) body(t *schema.Type, n Node, v reflect.Value) error {
 		return setDecimal(n, v)
 	case kind == schema.BigInteger && (n.isNumber() || n.Kind == String):
 		return setBigInteger(n, v)
-	case kind == schema.Enum && n.isNumber() && t.HasJSONValues():
-		return setText(t, n, v)
+	case kind == schema.Enum && (n.isNumber() || n.Kind == String):
+		return d.setEnum(t, n, v)
 	case kind == schema.Duration:
-		duration, err := parseDuration(n)
+		duration, err := d.parseDuration(n)
 		v.SetInt(int64(duration))
 		return err
 	case isChars(t) && n.Kind == String:
@@ -90,7 +97,7 @@ func (d *decoder) nested(t *schema.Type, n Node, v reflect.Value) error {
 		return d.object(t, n, v)
 	case schema.Map:
 		return d.scratch.FillEntries(t, v, n.properties(), func(_ int, key, value reflect.Value) error {
-			if err := setKey(t.Key, items.name(), key); err != nil {
+			if err := d.setKey(t.Key, items.name(), key); err != nil {
 				return fmt.Errorf("a key: %w", err)
 			}
 			if err := d.value(t.Elem, t.Elem.Open, items.next(), value); err != nil {
@@ -105,27 +112,12 @@ func (d *decoder) nested(t *schema.Type, n Node, v reflect.Value) error {
 	}
 }
 
-func setKey(t *schema.Type, n Node, v reflect.Value) error {
+func (d *decoder) setKey(t *schema.Type, n Node, v reflect.Value) error {
+	if t.Kind == schema.Enum {
+		return d.setEnum(t, n, v)
+	}
 	if t.Kind <= schema.Long {
 		return setInteger(n, v)
 	}
 	return setText(t, n, v)
-}
-
-func (d *decoder) object(t *schema.Type, n Node, v reflect.Value) error {
-	items := d.items(n)
-	for range n.properties() {
-		name := items.name().Text
-		switch f := t.Struct.ByName[name]; {
-		case f != nil:
-			if err := d.value(f.Type, f.Type.Open, items.next(), v.FieldByIndex(f.Index)); err != nil {
-				return schema.InField(name, err)
-			}
-		case d.Strict:
-			return fmt.Errorf("%v has no field for the property %.80q", t.Go, name)
-		default:
-			items.skip()
-		}
-	}
-	return nil
 }

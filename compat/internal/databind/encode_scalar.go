@@ -4,10 +4,12 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/rdelay/rdelay/compat/internal/javatext"
+	"github.com/rdelay/rdelay/compat/internal/objectmapper"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
@@ -18,11 +20,19 @@ func stringNode(s string) (Node, error) {
 	return StringNode(s), nil
 }
 
-func constantNode(c schema.Constant) Node {
-	if c.Numeric {
-		return Node{Kind: Number, Text: c.JSON}
+func (e *encoder) long(t *schema.Type, n int64) Node {
+	if e.asString || t.Primitive && e.Strings&objectmapper.PrimitiveLong != 0 || !t.Primitive && e.Strings&objectmapper.Long != 0 {
+		return StringNode(strconv.FormatInt(n, 10))
 	}
-	return StringNode(c.JSON)
+	return Node{Kind: Int, Int: n}
+}
+
+// number writes a number of a class that the mapper may have as a string.
+func (e *encoder) number(class objectmapper.Numbers, text string) Node {
+	if e.asString || e.Strings&class != 0 {
+		return StringNode(text)
+	}
+	return Node{Kind: Number, Text: text}
 }
 
 func (e *encoder) decimal(text string) (Node, error) {
@@ -30,7 +40,7 @@ func (e *encoder) decimal(text string) (Node, error) {
 	if err != nil {
 		return Node{}, err
 	}
-	if e.Jackson3 {
+	if e.UsesGetters() || e.Strings&objectmapper.BigDecimal != 0 { // only Redisson asks for plain numbers
 		text = d.String()
 	} else {
 		text = d.Plain()
@@ -38,7 +48,7 @@ func (e *encoder) decimal(text string) (Node, error) {
 	if len(text) > javatext.MaxDigits { // also the longest number that Jackson reads
 		return Node{}, javatext.ErrDecimalSize
 	}
-	return Node{Kind: Number, Text: text}, nil
+	return e.number(objectmapper.BigDecimal, text), nil
 }
 
 func (e *encoder) bigInteger(v reflect.Value) (Node, error) {
@@ -49,7 +59,7 @@ func (e *encoder) bigInteger(v reflect.Value) (Node, error) {
 	if e.MessagePack && !n.IsInt64() && !n.IsUint64() {
 		return Node{}, errors.New("a BigInteger in MessagePack is limited to 64 bits")
 	}
-	return Node{Kind: Number, Text: n.String()}, nil
+	return e.number(objectmapper.BigInteger, n.String()), nil
 }
 
 // chars writes a char[].
@@ -69,13 +79,4 @@ func (e *encoder) chars(t *schema.Type, v reflect.Value) (Node, error) {
 		return Node{}, errors.New("a char[] holds half of a surrogate pair")
 	}
 	return StringNode(string(text)), nil
-}
-
-func (e *encoder) enumSet(t *schema.Type, v reflect.Value) (Node, error) {
-	ordinals, err := e.schema.EnumSetOrdinals(t, v)
-	n := Node{Kind: Array, Items: make([]Node, len(ordinals))}
-	for i, ordinal := range ordinals {
-		n.Items[i] = constantNode(t.Elem.Constants[ordinal]) // the set names their class
-	}
-	return n, err
 }

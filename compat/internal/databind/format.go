@@ -1,6 +1,7 @@
 package databind
 
 import (
+	"cmp"
 	"reflect"
 
 	"github.com/rdelay/rdelay/compat"
@@ -20,6 +21,7 @@ type Syntax struct {
 
 // Format joins the mapper to a syntax.
 func (m *Mapper) Format(syntax Syntax) typed.Format {
+	m.Err = m.settle()
 	return typed.Format{
 		Name:  syntax.Name,
 		Own:   syntax.Own,
@@ -56,9 +58,9 @@ func (m *Mapper) mapType(goType reflect.Type) (*schema.Schema, error) {
 	if m.MessagePack {
 		format = compat.FormatMsgPack
 	}
-	s, err := schema.New(goType, schema.Rules{Format: format, Properties: true, Classes: m.Classes, Tag: m.Tag, Check: m.check})
+	s, err := schema.New(goType, schema.Rules{Format: format, Properties: true, Mapper: &m.Settings, Classes: m.Classes, Tag: m.Tag, Check: m.check})
 	if err != nil {
 		return nil, err
 	}
-	return s, m.checkRoot(s)
+	return s, cmp.Or(m.checkRoot(s), s.Walk(func(t *schema.Type) error { return m.checkWhole(s, t) }))
 }

@@ -143,7 +143,7 @@ func (e *encoder) respellObject(o *origin, n Node, properties map[string]any, ho
 			return schema.InEntry(reflect.ValueOf(name), err)
 		}
 		key, err := stringNode(name)
-		if delete(left, name); value.Kind != Null || e.writesNulls() {
+		if delete(left, name); value.Kind != Null || e.WritesNulls() {
 			object.Items = append(object.Items, key, value)
 		}
 		return err

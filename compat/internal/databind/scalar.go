@@ -80,12 +80,6 @@ func setText(t *schema.Type, n Node, v reflect.Value) error {
 			return fmt.Errorf("%.40q is not a UUID", n.Text)
 		}
 		schema.Set(v, id)
-	case schema.Enum:
-		ordinal, err := t.OrdinalOfJSON(n.text())
-		if err != nil {
-			return err
-		}
-		return t.SetOrdinal(v, ordinal)
 	default:
 		return unexpected(t, n)
 	}

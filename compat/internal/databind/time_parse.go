@@ -2,25 +2,34 @@ package databind
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/rdelay/rdelay/compat/internal/javatext"
+	"github.com/rdelay/rdelay/compat/internal/objectmapper"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
+
+var errWholeSeconds = errors.New("found a whole number where Jackson writes seconds with a fraction; if it counts milliseconds, use WithMillis")
+
+func isWhole(n Node) bool { return !strings.ContainsAny(n.text(), ".eE") }
 
 // parseTime reads each form that timeNode writes, whatever the mapper's own is.
 func (d *decoder) parseTime(t *schema.Type, n Node) (time.Time, error) {
 	switch {
 	case n.Kind == String:
 		return d.parseTimeText(t, n.Text)
-	case n.isNumber() && t.Kind == schema.Date:
+	case n.isNumber() && (t.Kind == schema.Date || isMoment(t) && d.Millis):
 		milli, err := parseInteger(n)
-		if err != nil && strings.Contains(n.Text, ".") {
+		if err != nil && t.Kind == schema.Date && strings.Contains(n.Text, ".") {
 			err = fmt.Errorf("%w; seconds with a fraction need the tag option \"instant\", \"offsetdatetime\" or \"zoneddatetime\"", err)
 		}
 		return time.UnixMilli(milli).UTC(), err
+	case n.isNumber() && isMoment(t) && isWhole(n):
+		return time.Time{}, errWholeSeconds
 	case n.isNumber() && isMoment(t):
 		return parseInstant(n.text())
 	case n.Kind == Array && t.Kind == schema.LocalDate && n.Int == 3,
@@ -58,6 +67,9 @@ func (d *decoder) parseTimeParts(t *schema.Type, n Node, local schema.Local, fir
 		}
 		local[first+i] = int(part)
 	}
+	if d.Millis {
+		local[len(local)-1] = min(max(local[len(local)-1], -1), 1000) * int(time.Millisecond)
+	}
 	return local.Time()
 }
 
@@ -92,12 +104,22 @@ func parseInstant(text string) (time.Time, error) {
 	}
 }
 
-func parseDuration(n Node) (time.Duration, error) {
+func splitMillis(text string) (second, nano int64, ok bool) {
+	milli, err := strconv.ParseInt(text, 10, 64)
+	return milli / 1000, milli % 1000 * int64(time.Millisecond), err == nil
+}
+
+func (m *Mapper) parseDuration(n Node) (time.Duration, error) {
 	split := splitSeconds
-	if n.Kind == String {
+	switch {
+	case n.Kind == String:
 		split = javatext.ParseDuration
-	} else if !n.isNumber() {
+	case !n.isNumber():
 		return 0, fmt.Errorf("found %s where a Duration is expected", kindNames[n.Kind])
+	case m.Millis:
+		split = splitMillis
+	case isWhole(n):
+		return 0, errWholeSeconds
 	}
 	switch second, nano, ok := split(n.text()); {
 	case !ok:
@@ -110,11 +132,9 @@ func parseDuration(n Node) (time.Duration, error) {
 }
 
 func (m *Mapper) parseTimeText(t *schema.Type, text string) (time.Time, error) {
-	zone, own, standard := m.zone(t), t.Layout, offsetLayout(text)
+	zone, own, standard := m.zone(t), m.layout(t), offsetLayout(text)
 	var region string
 	switch t.Kind {
-	case schema.Date:
-		own = cmp.Or(own, m.DateLayout)
 	case schema.LocalDate:
 		zone, standard = time.UTC, time.DateOnly
 	case schema.LocalDateTime:
@@ -133,12 +153,18 @@ func (m *Mapper) parseTimeText(t *schema.Type, text string) (time.Time, error) {
 			continue
 		}
 		if at, err := time.ParseInLocation(layout, text, zone); err == nil {
+			if at.Hour() == 12 && lacksHalfOfDay(layout) { // Java takes such a time for the morning
+				local := schema.LocalOf(at)
+				at = time.Date(local[0], time.Month(local[1]), local[2], 0, local[4], local[5], local[6], at.Location())
+			}
 			return settleTime(t, at, region)
 		}
 	}
 	advice := "see the tag option layout"
 	if t.Kind == schema.Date {
 		advice += m.jsonAdvice(" and WithDateFormat")
+	} else {
+		advice += fmt.Sprintf(" and WithTimeFormat(%s, …)", objectmapper.TimeClass(t.Kind-schema.Instant))
 	}
 	for _, local := range [...][2]string{{time.DateOnly, "localdate"}, {isoLocalDateTime, "localdatetime"}, {isoLocalTime, "localtime"}} {
 		if _, err := time.Parse(local[0], text); err == nil {

@@ -28,9 +28,10 @@ func enabled(annotations classfile.Annotations, name string) bool {
 func (c *Class) JacksonObstacle() string {
 	annotations := c.inherited
 	shape := jackson(annotations, "JsonFormat").Text("shape")
-	switch _, named := namingStrategy(annotations); {
-	case !c.hasUsualTypeInfo(jackson(annotations, "JsonTypeInfo")):
-		return "@JsonTypeInfo names its class in another way"
+	_, unnamed := c.TypeName()
+	switch _, named := namingStrategy(jackson(annotations, "JsonNaming")); {
+	case unnamed != "":
+		return unnamed
 	case jackson(annotations, "JsonIdentityInfo") != nil:
 		return "@JsonIdentityInfo gives its objects ids"
 	case serializer(annotations) != "":
@@ -63,12 +64,6 @@ func (c *Class) hasInitialValues() bool {
 	return false
 }
 
-// hasUsualTypeInfo accepts the annotation that repeats what Redisson's codec does.
-func (c *Class) hasUsualTypeInfo(info *classfile.Annotation) bool {
-	return info == nil || info.Text("use") == "CLASS" && !c.IsFinal() &&
-		cmp.Or(info.Text("include"), "PROPERTY") == "PROPERTY" && cmp.Or(info.Text("property"), "@class") == "@class"
-}
-
 // serializer returns the class that @JsonSerialize has do the writing, or "".
 func serializer(annotations classfile.Annotations) string {
 	a := jackson(annotations, "JsonSerialize")
@@ -87,6 +82,18 @@ func (c *Class) jsonValue() *classfile.Member {
 	return nil
 }
 
+// textNumbers are the types that Go reads from a string too, since ids and money are often written so.
+var textNumbers = []string{"long", "java.lang.Long", "java.math.BigDecimal", "java.math.BigInteger"}
+
+// isWrittenAsString reports whether an annotation turns a number or a time into a string.
+func isWrittenAsString(annotations classfile.Annotations, t *classfile.Type) bool {
+	format := jackson(annotations, "JsonFormat")
+	if scalar := Scalar(t.Name); scalar != nil && scalar.IsTime() {
+		return format.Text("shape") == "STRING" && format.Text("pattern") == ""
+	}
+	return slices.Contains(textNumbers, t.Name) && (format.Text("shape") == "STRING" || strings.HasSuffix(serializer(annotations), ".std.ToStringSerializer"))
+}
+
 // propertyObstacle returns why a property is not written as its type says, or "".
 func propertyObstacle(annotations classfile.Annotations, t *classfile.Type) string {
 	for _, name := range []string{"JsonUnwrapped", "JsonAnyGetter", "JsonRawValue", "JsonTypeInfo", "JsonIdentityInfo"} {
@@ -94,8 +101,7 @@ func propertyObstacle(annotations classfile.Annotations, t *classfile.Type) stri
 			return "has @" + name
 		}
 	}
-	// Go reads a long from a string too, since ids are often written so.
-	readsText := slices.Contains([]string{"long", "java.lang.Long", "java.math.BigDecimal", "java.lang.String"}, t.Name)
+	readsText := slices.Contains(textNumbers, t.Name) || t.Name == "java.lang.String"
 	isNumber := t.Kind == classfile.KindPrimitive || strings.HasPrefix(t.Name, "java.lang.")
 	using, shape := serializer(annotations), jackson(annotations, "JsonFormat").Text("shape")
 	switch {
@@ -104,9 +110,9 @@ func propertyObstacle(annotations classfile.Annotations, t *classfile.Type) stri
 	case using != "":
 		return "has a serializer of its own, by @JsonSerialize"
 	}
-	switch isBoolean := t.Name == "boolean" || t.Name == "java.lang.Boolean"; {
+	switch {
 	case shape == "STRING" && isNumber && !readsText, shape == "ARRAY" && !InJDK(t.Name),
-		strings.HasPrefix(shape, "NUMBER") && (isBoolean || !InJDK(t.Name) && !isNumber):
+		strings.HasPrefix(shape, "NUMBER") && (isBoolean(t) || !InJDK(t.Name) && !isNumber):
 		return "has another shape, by @JsonFormat"
 	case changesUnit(jackson(annotations, "JsonFormat"), innermost(t)):
 		return "counts time in another unit, by @JsonFormat"

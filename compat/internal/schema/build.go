@@ -148,7 +148,7 @@ func scalarType(t *Type, kind Kind, o options) error {
 }
 
 func (b *builder) polymorphic(t *Type) error {
-	t.Kind, t.Open = Interface, true
+	t.Kind, t.Erased, t.Open = Interface, t.Open, true
 	if t.Pointer {
 		return fmt.Errorf("no Java type matches %v: an interface needs no pointer", t.declared())
 	}

@@ -15,6 +15,8 @@ type Dynamic struct {
 	// Bind and Resolve stand in for the methods of Schema.
 	Bind    func(class string) (*Type, error)
 	Resolve func(value any) (*Type, reflect.Value, error)
+	// Subtypes stands in for the method of Schema. It is nil with no @JsonTypeInfo.
+	Subtypes func() ([]*Type, error)
 	// Store puts a decoded body into dst, which is an any or a map's string key.
 	Store func(dst, body reflect.Value)
 	// Err, if not nil, says why only null can be decoded.
@@ -51,7 +53,7 @@ func NewEnum(class string, constants []Constant, jsonValues []string) (*Type, er
 // SetLayout applies the tag options layout and zone. Either may be empty.
 func (t *Type) SetLayout(layout, zone string) (err error) {
 	if t.Layout = layout; zone != "" {
-		t.Zone, err = parseZone(zone)
+		t.Zone, err = ParseZone(zone)
 	}
 	return err
 }

@@ -40,6 +40,11 @@ func enumType(t *Type, enum compat.Enum) (err error) {
 		return fmt.Errorf("the enum %v lists no constants", t.Go)
 	}
 	t.Final = body == 0
+	if enum, ok := enum.(compat.StringerEnum); ok {
+		if err := t.SetToString(enum.JavaToString()); err != nil {
+			return err
+		}
+	}
 	if enum, ok := enum.(compat.JSONEnum); ok {
 		return t.setJSONValues(enum.JavaJSONValues())
 	}
@@ -77,7 +82,7 @@ func (t *Type) OrdinalOfJSON(text string) (int, error) {
 	}
 	ordinal, ok := t.jsonOrdinals[text]
 	if !ok {
-		return 0, fmt.Errorf("%.80q is not among the JavaJSONValues of %v", text, t.Go)
+		return 0, fmt.Errorf("%.80q is not among the JavaJSONValues, or the JavaToString, of %v", text, t.Go)
 	}
 	return ordinal, nil
 }

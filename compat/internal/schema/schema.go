@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/compat/internal/objectmapper"
 )
 
 // Rules is what a codec and its options add to the mapping.
@@ -20,6 +21,8 @@ type Rules struct {
 	// Properties selects Jackson's view of a class over Kryo's: json tags and
 	// getters count, and generic types survive in more places.
 	Properties bool
+	// Mapper has the settings of a codec that takes that view.
+	Mapper *objectmapper.Settings
 	// Classes are what interfaces decode into.
 	Classes []compat.Class
 	// Tag holds the tag options of the outermost value.

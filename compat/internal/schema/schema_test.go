@@ -26,7 +26,7 @@ func TestJavaName(t *testing.T) {
 
 func TestParseZone(t *testing.T) {
 	for name, want := range map[string]int{"UTC": 0, "GMT+8": 8 * 3600, "GMT-11": -11 * 3600, "GMT+5:30": 19800, "GMT+05:30": 19800} {
-		zone, err := parseZone(name)
+		zone, err := ParseZone(name)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -46,6 +46,9 @@ func (b *builder) object(t *Type, raw bool, args []string) (err error) {
 	}
 	s := &Struct{Record: record, Chain: []Level{newLevel(t.Go, t.Class)}}
 	t.Struct, b.structs[key] = s, s
+	if s.TypeName, err = typeNameOf(t.Go); err != nil {
+		return err
+	}
 
 	// Kryo writes a record's components by their erased classes.
 	erased := record && !b.rules.Properties
@@ -90,7 +93,7 @@ func (b *builder) fields(s *Struct, level int, goType reflect.Type, index []int,
 				return err
 			}
 		case f.IsExported():
-			err = b.field(s, level, Field{Name: cmp.Or(name, JavaName(f.Name)), Index: f.Index}, f.Type, tag, at)
+			err = b.field(s, level, Field{Name: cmp.Or(name, JavaName(f.Name)), Index: f.Index, Traits: traitsOf(f, name)}, f.Type, tag, at)
 		case f.Tag.Get("java") != "":
 			err = errors.New("a field with a java tag must be exported")
 		}
@@ -121,13 +124,15 @@ func (b *builder) field(s *Struct, level int, f Field, goType reflect.Type, tag 
 // method could not: Go would promote it to the subclasses.
 func (l *Level) mark(tag []string) error {
 	for _, option := range tag {
-		switch option {
-		case "notserializable":
+		switch property, skips := strings.CutPrefix(option, "skip="); {
+		case skips:
+			l.Skipped = append(l.Skipped, property)
+		case option == "notserializable":
 			l.NotSerializable = true
-		case "writeobject":
+		case option == "writeobject":
 			l.WritesObject = true
 		default:
-			return fmt.Errorf("unknown tag option %q; those of a blank field are notserializable and writeobject", option)
+			return fmt.Errorf("unknown tag option %q; those of a blank field are notserializable, writeobject and skip=…", option)
 		}
 	}
 	return nil
@@ -199,10 +204,6 @@ func (s *Struct) sort(properties bool) error {
 	}
 	if properties {
 		s.Fields = slices.CompactFunc(s.Fields, func(a, b Field) bool { return a.Name == b.Name })
-	}
-	s.ByName = make(map[string]*Field, len(s.Fields))
-	for i := range s.Fields {
-		s.ByName[s.Fields[i].Name] = &s.Fields[i]
 	}
 	return nil
 }

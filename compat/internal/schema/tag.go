@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/rdelay/rdelay/compat/internal/objectmapper"
 )
 
 // options are the parts of a java tag after the name.
@@ -24,6 +26,7 @@ type options struct {
 	property     string // Jackson's name, if it is not the field's
 	layout       string
 	zone         *time.Location
+	traits       objectmapper.Traits
 
 	className string // the option that picked class
 	class     classOption
@@ -63,11 +66,12 @@ func (o *options) set(word string) (err error) {
 	case name == "layout":
 		o.layout, err = value, CheckLayout(value)
 	case name == "zone":
-		o.zone, err = parseZone(value)
+		o.zone, err = ParseZone(value)
 	case name == "declared":
 		o.declared, err = value, CheckClassName(value)
 	case name == "property" && value != "":
 		o.property = value
+	case setTrait(&o.traits, word):
 	case word == "unmodifiable":
 		o.unmodifiable = true
 	case word == "extends":
@@ -86,7 +90,7 @@ func (o *options) set(word string) (err error) {
 		o.className, o.class = word, class
 	default:
 		return fmt.Errorf("unknown tag option %q; the options are object, typevar, wildcard, getter, unmodifiable, extends, contents, "+
-			"typevar=…, declared=…, property=…, layout=…, zone=…, %s",
+			"string, private, typevar=…, declared=…, property=…, getter=…, gettername=…, param=…, layout=…, zone=…, %s",
 			word, strings.Join(slices.Sorted(maps.Keys(classOptions)), ", "))
 	}
 	return err
@@ -101,8 +105,8 @@ func CheckLayout(layout string) error {
 	return nil
 }
 
-// parseZone reads a zone as @JsonFormat has it: GMT+8, GMT+05:30 or Asia/Shanghai.
-func parseZone(name string) (*time.Location, error) {
+// ParseZone reads a zone as @JsonFormat has it: GMT+8, GMT+05:30 or Asia/Shanghai.
+func ParseZone(name string) (*time.Location, error) {
 	if offset, ok := strings.CutPrefix(name, "GMT"); ok && len(offset) > 1 {
 		if !strings.Contains(offset, ":") {
 			offset += ":00"
@@ -135,8 +139,8 @@ func (o *options) checkFit(t *Type) error {
 		return fmt.Errorf("the tag options unmodifiable, extends and contents suit a list, a set or a map, not %v", t.Go)
 	case o.layout != "" && !t.IsTime():
 		return fmt.Errorf("the tag option layout suits time.Time, not %v", t.Go)
-	case o.zone != nil && o.layout == "":
-		return errors.New("the tag option zone needs the option layout")
+	case o.zone != nil && o.layout == "" && t.Kind != Date:
+		return errors.New("the tag option zone needs the option layout, except on a Date")
 	case o.key != nil && t.Kind != Map:
 		return fmt.Errorf("%v has no keys for the tag option \"key.%s\"", t.Go, o.key[0])
 	case o.elem != nil && !container && (t.Kind != Object || !o.passesTypeVar()):

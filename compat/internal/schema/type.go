@@ -6,6 +6,9 @@ package schema
 import (
 	"reflect"
 	"time"
+
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/compat/internal/objectmapper"
 )
 
 // Kind is the sort of Java type that a Go type stands for.
@@ -60,6 +63,7 @@ type Type struct {
 	Final     bool   // the class has no subclasses
 	Primitive bool   // declared as long rather than Long, and so on
 	Open      bool   // declared as Object, or as something that erases to it
+	Erased    bool   // of an Interface, which is always Open: Java too knows it only as Object
 	TypeVar   bool   // declared as a type variable
 
 	Key, Elem *Type // of a Map; Elem also of a List or an Array
@@ -76,6 +80,7 @@ type Type struct {
 	Dynamic *Dynamic // of a type that was made from a class file
 
 	ordinals, jsonOrdinals map[string]int
+	toString               *Type // of an Enum that overrides toString(): the constants as a mapper that calls it has them
 	adapter                *adapter
 	asObject               bool // has the tag option object
 }
@@ -83,9 +88,9 @@ type Type struct {
 // Struct is the inside of a class.
 type Struct struct {
 	Record   bool
-	Fields   []Field // sorted by name
-	Declared []Field // in the Go struct's order
-	ByName   map[string]*Field
+	Fields   []Field          // sorted by name
+	Declared []Field          // in the Go struct's order
+	TypeName *compat.TypeName // if the class has @JsonTypeInfo
 
 	// Chain has the class and then each of its superclasses. An embedded struct
 	// that names no class counts as part of the one that embeds it.
@@ -105,8 +110,9 @@ type Level struct {
 	UID             int64 // the serialVersionUID, if HasUID
 	HasUID          bool
 	NotSerializable bool
-	WritesObject    bool    // has a writeObject method that only calls defaultWriteObject
-	Fields          []Field // that this class declares, in the Go struct's order
+	WritesObject    bool     // has a writeObject method that only calls defaultWriteObject
+	Fields          []Field  // that this class declares, in the Go struct's order
+	Skipped         []string // the properties that Jackson may write, and the struct has no use for
 }
 
 // Field is a Java field, or a Jackson property.
@@ -116,6 +122,7 @@ type Field struct {
 	Index []int // for reflect.Value.FieldByIndex
 	// Contents says that the class implements Map or List by this field.
 	Contents bool
+	Traits   objectmapper.Traits
 }
 
 // Value returns the field of v. The Extends of a map or slice type is v itself.

@@ -10,6 +10,7 @@ import (
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/internal/classfile"
 	"github.com/rdelay/rdelay/compat/internal/javaclass"
+	"github.com/rdelay/rdelay/compat/internal/objectmapper"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
@@ -19,7 +20,8 @@ const maxSteps = 1_000_000
 type checker struct {
 	loader  *javaclass.Loader
 	format  compat.Format
-	omitted map[string]bool // whether each has matched a field that the struct lacks
+	mapper  *objectmapper.Settings // of Jackson and MessagePack
+	omitted map[string]bool        // whether each has matched a field that the struct lacks
 
 	visited     map[visit]bool
 	steps       int
@@ -35,7 +37,7 @@ type visit struct {
 
 // Check returns an error with a line for each difference, or nil.
 func Check(loader *javaclass.Loader, s *schema.Schema, format compat.Format, omitted []string) error {
-	c := &checker{loader: loader, format: format, omitted: make(map[string]bool), visited: make(map[visit]bool)}
+	c := &checker{loader: loader, format: format, mapper: s.Mapper(), omitted: make(map[string]bool), visited: make(map[visit]bool)}
 	for _, name := range omitted {
 		c.omitted[nestedWithDots(name)] = false
 	}

@@ -7,11 +7,14 @@ import (
 
 	"github.com/rdelay/rdelay/compat/internal/classfile"
 	"github.com/rdelay/rdelay/compat/internal/javaclass"
+	"github.com/rdelay/rdelay/compat/internal/objectmapper"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
 func (c *checker) enum(t *schema.Type, class *javaclass.Class) {
-	jsonValues, _ := class.JSONValues() // the obstacle has been reported
+	if c.isJackson() {
+		c.jsonConstants(t, class)
+	}
 	for ordinal, constant := range class.Constants {
 		where := class.Name + "." + javaclass.Printable(constant.Name)
 		position, err := t.OrdinalOf(constant.Name)
@@ -19,20 +22,13 @@ func (c *checker) enum(t *schema.Type, class *javaclass.Class) {
 			c.report(where, "the JavaConstants of %v lack it", t.Go)
 			continue
 		}
-		if position != ordinal && c.isKryo() {
+		if position != ordinal && (c.isKryo() || c.isJackson() && c.mapper.Enums == objectmapper.EnumOrdinal) {
 			c.report(where, "has the ordinal %d, but %d in the JavaConstants of %v", ordinal, position, t.Go)
 		}
 		ours := t.Constants[position]
 		if ours.Class != constant.Class && !c.isSerial() {
 			c.report(where, "its class is %s, but the JavaConstants of %v make it %s; \"NAME{}\" stands for a constant with a body",
 				javaclass.Printable(constant.Class), t.Go, ours.Class)
-		}
-		want := quoted(constant.Name)
-		if jsonValues != nil {
-			want = jsonValues[ordinal]
-		}
-		if got := choose(ours.Numeric, ours.JSON, quoted(ours.JSON)); got != want && c.isJackson() {
-			c.report(where, "Jackson writes %s, but %v has %s; see JavaJSONValues", javaclass.Printable(want), t.Go, got)
 		}
 	}
 	for _, ours := range t.Constants {

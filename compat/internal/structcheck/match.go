@@ -44,6 +44,8 @@ func (c *checker) compare(t *schema.Type, java *classfile.Type, at site) (advice
 	case java.Kind == classfile.KindPrimitive:
 		scalar = javaclass.Scalar(javaclass.Primitives[java.Name].Class())
 		return "; use " + scalar.Go.String(), t.Kind == scalar.Kind && t.Primitive
+	case c.needsInterface(t, java, at):
+		return "; its @JsonTypeInfo needs a Go interface with a method, and WithClasses", false
 	case t.Kind == schema.Interface:
 		return "; use a concrete type", at.open || c.isSerial() || !c.loader.IsFinal(java)
 	case java.Kind == classfile.KindArray:

@@ -18,17 +18,13 @@ func (c *checker) object(t *schema.Type, class *javaclass.Class, java *classfile
 		c.levels(t, class, scopes)
 		return
 	}
-	var properties []javaclass.Property
 	if c.isJackson() {
-		properties = slices.DeleteFunc(c.loader.Properties(class), func(p javaclass.Property) bool { return p.Name == "" })
-		// A subclass's field hides one of the same name.
-		slices.Reverse(properties)
-		slices.SortStableFunc(properties, func(a, b javaclass.Property) int { return cmp.Compare(a.Name, b.Name) })
-		properties = slices.CompactFunc(properties, func(a, b javaclass.Property) bool { return a.Name == b.Name })
-	} else {
-		for level := range class.Chain() {
-			properties = append(properties, state(level)...)
-		}
+		c.properties(t, class, scopes)
+		return
+	}
+	var properties []javaclass.Property
+	for level := range class.Chain() {
+		properties = append(properties, state(level)...)
 	}
 	c.fields(t, class, t.Struct.Fields, properties, scopes)
 }

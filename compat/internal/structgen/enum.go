@@ -37,5 +37,6 @@ func (p *printer) enumType(d *decl) {
 		p.printf("\n")
 		p.method(d, "JavaJSONValues() []string {\nreturn %s\n}", composite("[]string", values))
 	}
+	p.toString(d)
 	p.unsupported(d)
 }

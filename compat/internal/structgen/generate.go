@@ -134,7 +134,7 @@ func (g *generator) addNamed(name string) error {
 		return err
 	case !isInterface(c):
 		_, err = g.need(declKey{class: c}, nil)
-	case !g.Subclasses:
+	case !g.Subclasses && !c.NamesSubtypes():
 		err = fmt.Errorf("%s is an interface: name its classes, or ask for subclasses", c.Name)
 	case iface == nil:
 		err = fmt.Errorf("%s is an interface, and no class on the classpath implements it", c.Name)

@@ -101,9 +101,10 @@ func (g *generator) scalar(s *schema.Type, at site) (goType, error) {
 		t.options = append(t.options, option)
 	}
 	if s.IsTime() && at.layout != "" {
-		if t.options = append(t.options, "layout="+at.layout); at.zone != "" {
-			t.options = append(t.options, "zone="+at.zone)
-		}
+		t.options = append(t.options, "layout="+at.layout)
+	}
+	if s.IsTime() && at.zone != "" {
+		t.options = append(t.options, "zone="+at.zone)
 	}
 	switch {
 	case at.role == asKey:

@@ -39,7 +39,7 @@ func (n names) forParams(c *javaclass.Class) []string {
 func methodNames() names {
 	return names{
 		"JavaClass": true, "JavaFinal": true, "JavaRecord": true, "JavaSerialVersionUID": true,
-		"JavaFields": true, "JavaFieldClasses": true, "JavaUnsupported": true,
+		"JavaFields": true, "JavaFieldClasses": true, "JavaUnsupported": true, "JavaTypeName": true,
 	}
 }
 

@@ -87,6 +87,7 @@ func (p *printer) structType(d *decl) {
 		p.printf("\n")
 		p.method(d, "JavaFields() []string {\nreturn %s\n}", composite("[]string", quoted(c.Declarations())))
 	}
+	p.typeName(d)
 	if held := p.subclassesOf(d.holds...); len(held) > 0 {
 		p.printf("\n")
 		p.method(d, "JavaFieldClasses() []compat.Class {\nreturn %s\n}", p.classList(held))
@@ -103,12 +104,16 @@ func (p *printer) structFields(d *decl) {
 			p.printf(" // %s", f.comment)
 		}
 	}
+	blank := field{goType: goType{options: p.skipped(d)}}
 	switch {
 	case d.superclass && !d.class.IsSerializable():
-		p.printf("\n\n_ struct{} `java:\",notserializable\"`\n")
+		blank.options = append(blank.options, "notserializable")
 	case d.class.WritesObject():
-		p.printf("\n\n_ struct{} `java:\",writeobject\"`\n")
-	case len(d.fields) > 0:
+		blank.options = append(blank.options, "writeobject")
+	}
+	if len(blank.options) > 0 {
+		p.printf("\n\n_ struct{} %s\n", blank.tag())
+	} else if len(d.fields) > 0 {
 		p.printf("\n")
 	}
 }

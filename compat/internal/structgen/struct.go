@@ -45,7 +45,7 @@ func (g *generator) fill(d *decl) {
 		if g.fieldCount++; p.Owner != c || len(g.errs) >= maxErrors {
 			continue
 		}
-		if p.Name != "" && (properties[p.Name] || !fitsTag(p.Name)) {
+		if p.Name != "" && (properties[p.Name] || !fitsTags(p)) {
 			p.Name, p.Obstacle = "", "has a name that is taken, or that no tag can hold"
 		}
 		properties[p.Name] = true
@@ -134,42 +134,16 @@ func (g *generator) addField(at site, p javaclass.Property, isContents bool, tak
 		return err
 	}
 	f := field{goType: t, name: taken.claim(exported(p.Implicit)), json: cmp.Or(p.Name, "-")}
-	switch {
-	case p.Field == nil:
-		f.options, f.json = append(f.options, "getter"), f.json+",omitzero"
-		f.comment = "only Jackson writes it; it is not among the object's fields"
-	case schema.JavaName(f.name) != p.Implicit:
-		if f.javaName = p.Implicit; f.json != p.Implicit {
-			f.options = append(f.options, "property="+f.json)
-		}
-	}
+	nameProperty(&f, p)
 	if p.Field != nil && p.Field.Erased.ClassName() != t.declared && t.declared != "" {
 		f.options = append(f.options, "declared="+p.Field.Erased.ClassName())
 		err = schema.CheckClassName(p.Field.Erased.ClassName())
-	}
-	if twin := g.beanTwin(d, p); twin != "" {
-		f.comment = "Jackson 3 ignores it, and uses " + twin
 	}
 	if isContents {
 		f.options = append(f.options, "contents")
 	}
 	d.fields = append(d.fields, f)
 	return err
-}
-
-// beanTwin returns Paid for a field isPaid whose getter is isPaid(), as Lombok
-// writes it. Redisson has Jackson 3 go by getters, and Jackson 2 by fields.
-func (g *generator) beanTwin(d *decl, p javaclass.Property) string {
-	rest, ok := strings.CutPrefix(p.Implicit, "is")
-	if !ok || p.Field == nil || p.Field.Flags.Has(classfile.Public) || p.Name != p.Implicit {
-		return ""
-	}
-	for _, other := range g.propertiesOf(cmp.Or(d.heir, d.class)) {
-		if other.Field == nil && strings.EqualFold(other.Implicit, rest) {
-			return exported(other.Implicit)
-		}
-	}
-	return ""
 }
 
 // fitsTag reports whether a name can stand in a tag, where a comma would end it.

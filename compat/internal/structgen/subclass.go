@@ -8,10 +8,10 @@ import (
 )
 
 // interfaceFor returns the interface for a class and its subclasses, or nil if
-// there are none, or the options do not ask for them.
+// there are none, or the options do not ask for them. Type names always need it.
 func (g *generator) interfaceFor(c *javaclass.Class, via *trail) (*decl, error) {
 	key := declKey{class: c, iface: true}
-	if d := g.byKey[key]; d != nil || !g.Subclasses || c.IsFinal() || c.IsEnum() {
+	if d := g.byKey[key]; d != nil || !g.Subclasses && !c.NamesSubtypes() || c.IsFinal() || c.IsEnum() {
 		return d, nil
 	}
 	names, err := g.loader.Path.Subtypes(c.Name)
@@ -73,6 +73,7 @@ func (g *generator) polymorphic(t *classfile.Type, c *javaclass.Class, iface *de
 	if iface == nil {
 		return open(at)
 	}
+	at.decl.obstacles.add(obstacles{jackson: unnamedHolder(c, iface)})
 	return goType{expr: iface.name, declared: classfile.Object.Name}
 }
 

@@ -107,11 +107,11 @@ func (Event) JavaFields() []string {
 type Catalog struct {
 	LastChange *Box[*time.Time]      `json:"last_change" java:",T.instant"`
 	ByPriority map[Priority][]*int64 `json:"by_priority" java:",elem.set"`
-	Attributes *Attributes           `json:"attributes"`
-	Names      *Page[*string]        `json:"names"`
-	Featured   []*CatalogItem        `json:"featured" java:",array"`
-	Cause      AnyEvent              `json:"cause" java:",declared=com.shop.Event"`
-	Extra      any                   `json:"extra"`
+	Attributes *Attributes           `json:"attributes" java:",property=attributes"`
+	Names      *Page[*string]        `json:"names" java:",property=names"`
+	Featured   []*CatalogItem        `json:"featured" java:",array,property=featured"`
+	Cause      AnyEvent              `json:"cause" java:",property=cause,declared=com.shop.Event"`
+	Extra      any                   `json:"extra" java:",property=extra"`
 }
 
 func (Catalog) JavaClass() string           { return "com.shop.Catalog" }

@@ -77,7 +77,7 @@ func fields(v reflect.Value) (parts []string) {
 		name := strings.NewReplacer("x名", "名", "javaclass2", "javaclass").Replace(strings.ToLower(field.Name))
 		if field.Anonymous {
 			parts = append(parts, fields(value)...)
-		} else if field.IsExported() && !strings.Contains(field.Tag.Get("java"), ",getter") {
+		} else if field.IsExported() && !strings.Contains(field.Tag.Get("java")+",", ",getter,") {
 			parts = append(parts, name+"="+dump(value))
 		}
 	}

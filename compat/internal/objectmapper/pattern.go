@@ -1,4 +1,4 @@
-package javaclass
+package objectmapper
 
 import (
 	"fmt"
@@ -19,8 +19,9 @@ var (
 	}
 )
 
-// goLayout translates the pattern and the zone of @JsonFormat into tag options.
-func goLayout(pattern, timezone string) (layout, zone, obstacle string) {
+// Layout translates a pattern of SimpleDateFormat or DateTimeFormatter into a
+// layout of package time.
+func Layout(pattern string) (string, error) {
 	// Package time has no way to quote, so parts can run together into another
 	// meaning. Formatting them one by one and all at once shows that.
 	sample := time.Date(1987, time.October, 29, 21, 48, 37, 123456789, time.FixedZone("", 8*3600))
@@ -40,19 +41,24 @@ func goLayout(pattern, timezone string) (layout, zone, obstacle string) {
 		}
 		whole.WriteString(text)
 	}
-	layout = whole.String()
-	if !known || strings.Contains(layout, ",") || sample.Format(layout) != piecewise.String() || layout == piecewise.String() {
-		return "", "", fmt.Sprintf("has the pattern %.80q, which no layout in a tag can match", pattern)
+	layout := whole.String()
+	if !known || sample.Format(layout) != piecewise.String() || layout == piecewise.String() {
+		return "", fmt.Errorf("no layout of package time matches the pattern %.80q", pattern)
 	}
+	return layout, nil
+}
+
+// ZoneName returns a zone of java.util.TimeZone as the tag option zone has it.
+func ZoneName(timezone string) (name string, ok bool) {
 	switch match := zoneName.FindStringSubmatch(timezone); {
 	case timezone == "" || timezone == "UTC" || timezone == "GMT":
-		return layout, strings.Replace(timezone, "GMT", "UTC", 1), ""
+		return strings.Replace(timezone, "GMT", "UTC", 1), true
 	case match == nil:
-		return "", "", fmt.Sprintf("has the time zone %.80q, which is not like GMT+8 or Asia/Shanghai", timezone)
+		return "", false
 	case match[2] != "":
-		return layout, match[1] + ":" + match[2], ""
+		return match[1] + ":" + match[2], true
 	}
-	return layout, timezone, ""
+	return timezone, true
 }
 
 func isReserved(r rune) bool {
