@@ -23,11 +23,11 @@ type Client struct{ box }
 type box = sealed.Box[*clientState]
 
 type clientState struct {
-	Session     *session.Session // nil if Err is set
-	Err         error
-	Observer    Observer
-	MaxPayload  int
-	StrictCodec bool
+	Session    *session.Session // nil if Err is set
+	Err        error
+	Observer   Observer
+	MaxPayload int
+	TrustCodec bool
 
 	logger *slog.Logger
 }
@@ -90,10 +90,10 @@ func WithMaxPayload(bytes int) Option {
 	return option(func(state *clientState) { state.MaxPayload = bytes })
 }
 
-// WithStrictCodec makes opening a queue fail with [ErrWrongCodec] where it would
-// log a warning: when an item at the head of the queue is recognizably another
-// codec's. A producer with the wrong codec destroys items, because Java's take
-// removes one before it fails to decode it. An empty queue always opens.
-func WithStrictCodec() Option {
-	return option(func(state *clientState) { state.StrictCodec = true })
+// WithoutCodecCheck opens queues that would fail with [ErrWrongCodec], and records
+// each one's codec as its format. It is for one deploy, when a queue changes its codec
+// or drops an earlier version of a class. A producer with the wrong codec destroys
+// items, because Java's take removes one before it fails to decode it.
+func WithoutCodecCheck() Option {
+	return option(func(state *clientState) { state.TrustCodec = true })
 }

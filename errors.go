@@ -24,8 +24,9 @@ var (
 	// value. The message names the key. Nothing was lost.
 	ErrWrongType = fault.ErrWrongType
 
-	// ErrWrongCodec means that a queue was not opened, because some of its items are
-	// recognizably another codec's; see [WithStrictCodec]. The message names both.
+	// ErrWrongCodec means that a queue was not opened, because its items or its record
+	// show another format than the codec's. The message has the first difference. For a
+	// deliberate change, see [WithoutCodecCheck].
 	ErrWrongCodec = fault.ErrWrongCodec
 
 	// ErrOutOfMemory means that Redis has reached maxmemory and refused to store

@@ -12,11 +12,13 @@ package compat
 //
 //	Validate() error
 //	CheckFormat(payload []byte) error
+//	DescribeFormat() string
 //	Canonical(payload []byte) ([]byte, error)
 //
 // Opening a queue calls Validate, to find a wrong configuration before the first
-// item does. It then gives CheckFormat a few of the queue's items, and reports an
-// error as a sign that another codec wrote them.
+// item does. It then gives CheckFormat a few of the queue's items, and fails if most
+// give an error. DescribeFormat returns the text that docs/wire-format.md specifies.
+// The queue's record keeps it, so that a wrong codec is refused on an empty queue too.
 //
 // Canonical is for a codec that can write one value in several ways, as a
 // compressing one does. Remove and Contains then compare its results, in place of

@@ -56,12 +56,3 @@ func Detect(payload []byte) Format { return Format(sniff.Detect(payload)) }
 // IsNull reports whether a payload is Java's null in one of the codecs that can
 // write it, uncompressed. Java programs offer null to wake a consumer.
 func IsNull(payload []byte) bool { return sniff.IsNull(payload) }
-
-// checkFormat blames another codec only for what this one cannot read, since a few
-// bytes can be valid in several formats.
-func checkFormat[T any](codec Codec[T], name string, payload []byte, own ...sniff.Format) error {
-	if _, err := codec.Decode(payload); err == nil {
-		return nil
-	}
-	return sniff.Mismatch(name, payload, own...)
-}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/uuid"
+
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/internal/codectest"
 	"github.com/rdelay/rdelay/compat/jackson"
@@ -31,10 +33,11 @@ func TestInStringDecodesNullToZero(t *testing.T) {
 
 func TestCheckFormat(t *testing.T) {
 	const kryoText, jacksonObject = "\x03order-4\xb2", `{"@class":"a.B"}`
+	const id = "f47ac10b-58cc-4372-a567-0e02b2c3d479"
 	for _, c := range []struct {
 		codec   any
 		payload string
-		want    []string // nothing if the codec is not to blame
+		want    []string // nothing if the codec fits
 	}{
 		{compat.String(), kryoText, []string{"compat.String", "Kryo5Codec"}},
 		{compat.Long(), "\x09\x54", []string{"compat.Long", "Kryo5Codec"}},
@@ -48,13 +51,15 @@ func TestCheckFormat(t *testing.T) {
 		{marshalling.New[string](), "\x00", []string{"marshalling", "Kryo5Codec"}},
 		{compat.JSON[struct{ N int }](), jacksonObject, []string{"compat.JSON", "JsonJacksonCodec"}},
 
+		{compat.String(), "\xff\xfe", []string{"UTF-8"}},
+		{compat.Long(), "1.5", []string{"1.5"}},
+		{compat.InString(kryo.New[string](), compat.JSON[int]()), kryoText, []string{"inside the string"}},
+		{kryo.New[int64](), kryoText, []string{"java.lang.String"}},
+		{jackson.New[uuid.UUID](jackson.WithTyping(jackson.ClassAbsent)), `["java.util.UUID","` + id + `"]`, []string{`Go would write "` + id, "WithUUIDClass"}},
+
 		{compat.String(), jacksonObject, nil},
-		{compat.String(), "\xff\xfe", nil},
-		{compat.Long(), "1.5", nil},
-		{compat.JSON[int](), jacksonObject, nil},
 		{compat.JSON[map[string]any](), jacksonObject, nil},
-		{jackson.New[int32](), "1.5", nil},
-		{kryo.New[int64](), kryoText, nil},
+		{jackson.New[map[string]int64](jackson.WithTyping(jackson.ClassAbsent)), `{"b":"2","a":1}`, nil},
 		{msgpack.New[int32](), "*", nil},
 	} {
 		err := c.codec.(interface{ CheckFormat([]byte) error }).CheckFormat([]byte(c.payload))

@@ -84,10 +84,3 @@ func (c inStringCodec[T]) isNull(payload []byte) bool {
 	}
 	return IsNull(payload)
 }
-
-func (c inStringCodec[T]) CheckFormat(payload []byte) error {
-	if outer, ok := c.outer.(interface{ CheckFormat([]byte) error }); ok {
-		return outer.CheckFormat(payload)
-	}
-	return nil
-}

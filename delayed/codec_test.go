@@ -2,6 +2,7 @@ package delayed_test
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,42 +34,145 @@ func storePayloads(e *te.Env, name string, pending, ready []string) {
 	}
 }
 
-func TestOpenReportsAnotherCodecsItems(t *testing.T) {
-	const own, foreign = `"order-42"`, "\x03order-4\xb2"
+func TestOpenJudgesTheCodecByMostOfTheSample(t *testing.T) {
+	const foreign = "\x03order-4\xb2"
 	nulls := slices.Repeat([]string{"null"}, 50)
+	numbered := func(pattern string, n int) (payloads []string) {
+		for i := range n {
+			payloads = append(payloads, fmt.Sprintf(pattern, i))
+		}
+		return payloads
+	}
 	for name, c := range map[string]struct {
 		pending, ready []string
-		reported       bool
+		refusal        string
 	}{
-		"empty":           {},
-		"its own":         {pending: []string{own, "null"}, ready: []string{own}},
-		"another type":    {pending: []string{`{"@class":"a.B"}`}},
-		"unknown bytes":   {ready: []string{"\xff\xfe"}},
-		"too large":       {ready: []string{"\x03" + strings.Repeat("a", 40_000) + "\xe1"}},
-		"pending":         {pending: []string{foreign}, reported: true},
-		"ready":           {ready: []string{foreign}, reported: true},
-		"among its own":   {pending: []string{own, foreign}, reported: true},
-		"behind nulls":    {pending: append(slices.Clone(nulls), foreign), reported: true},
-		"ready, and null": {ready: append(slices.Clone(nulls), foreign), reported: true},
+		"empty":              {},
+		"its own":            {pending: []string{`"a"`, "null"}, ready: []string{`"b"`}},
+		"a stray item":       {pending: []string{foreign, `"a"`}},
+		"strays at the head": {ready: slices.Concat(numbered("\x03order-%d\xb2", 20), numbered(`"%d"`, 200))},
+		"a large stray item": {ready: []string{"\x03" + strings.Repeat("a", 200_000) + "\xe1", `"a"`, `"b"`}},
+		"pending":            {pending: []string{foreign}, refusal: "Kryo5Codec"},
+		"ready":              {ready: []string{foreign}, refusal: "Kryo5Codec"},
+		"large":              {ready: []string{"\x03" + strings.Repeat("a", 40_000) + "\xe1"}, refusal: "Kryo5Codec"},
+		"behind nulls":       {pending: append(slices.Clone(nulls), foreign), refusal: "Kryo5Codec"},
+		"another type":       {pending: []string{`{"@class":"a.B"}`}, refusal: "found an object where string is expected"},
+		"unknown bytes":      {ready: []string{"\xff\xfe"}, refusal: "1 of 1 sampled items"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := te.New(t)
 			storePayloads(e, "orders", c.pending, c.ready)
-			te.Must(delayed.Open(e.Ctx, e.Client, "orders", jackson.New[string]()))
-			log := e.Log()
-			te.Equal(t, "a warning that names both", strings.Contains(log, "WARN") && strings.Contains(log, "jackson") && strings.Contains(log, "Kryo5Codec"), c.reported)
-
-			strict := e.NewClient(e.Redis, rdelay.WithStrictCodec())
-			if _, err := delayed.Open(e.Ctx, strict, "orders", jackson.New[string]()); c.reported {
-				te.Fails(t, err, rdelay.ErrWrongCodec, "jackson", "Kryo5Codec")
-			} else {
-				te.OK(t, err)
+			_, delayedErr := delayed.Open(e.Ctx, e.Client, "orders", jackson.New[string]())
+			_, blockingErr := blocking.Open(e.Ctx, e.Client, "orders", jackson.New[string]())
+			for _, err := range []error{delayedErr, blockingErr} {
+				if c.refusal != "" {
+					te.Fails(t, err, rdelay.ErrWrongCodec, c.refusal)
+				} else {
+					te.OK(t, err)
+				}
 			}
-			_, err := blocking.Open(e.Ctx, strict, "orders", jackson.New[string]())
-			te.Equal(t, "the ready list alone is refused", err != nil, c.reported && c.ready != nil)
-			te.Must(delayed.Open(e.Ctx, strict, "orders", compat.Bytes()))
+			te.Must(delayed.Open(e.Ctx, e.Client, "orders", compat.Bytes()))
+			te.Must(delayed.Open(e.Ctx, e.NewClient(e.Redis, rdelay.WithoutCodecCheck()), "orders", jackson.New[string]()))
 		})
 	}
+}
+
+// session opens a queue in a client of its own, whose Close brings the record up to date.
+func session[T any](e *te.Env, codec compat.Codec[T], use func(*delayed.Queue[T]), options ...rdelay.Option) error {
+	client := e.NewClient(e.Redis, options...)
+	defer client.Close()
+	q, err := delayed.Open(e.Ctx, client, "orders", codec, delayed.WithoutTransfer())
+	if err == nil && use != nil {
+		use(q)
+	}
+	return err
+}
+
+func empty(e *te.Env) {
+	te.Must(0, session(e, compat.Bytes(), func(q *delayed.Queue[[]byte]) {
+		te.Must(q.Clear(e.Ctx))
+		te.Must(q.Ready().Clear(e.Ctx))
+	}))
+}
+
+func TestTheRecordRefusesAWrongCodecOnAnEmptyQueue(t *testing.T) {
+	const javas = "\x03order-4\xb2"
+	for name, learn := range map[string]func(*te.Env) error{
+		"from the sample": func(e *te.Env) error {
+			storePayloads(e, "orders", []string{javas}, nil)
+			return session(e, kryo.New[string](), nil)
+		},
+		"from an offer": func(e *te.Env) error {
+			return session(e, kryo.New[string](), func(q *delayed.Queue[string]) { te.Must(q.Offer(e.Ctx, "order-42", time.Hour)) })
+		},
+		"from a take": func(e *te.Env) error {
+			storePayloads(e, "orders", []string{javas}, nil)
+			empty(e) // which leaves a record with no format
+			return session(e, kryo.New[string](), func(q *delayed.Queue[string]) {
+				storePayloads(e, "orders", nil, []string{javas})
+				te.Must(q.Ready().Take(e.Ctx))
+			})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := te.New(t)
+			te.OK(t, learn(e))
+			empty(e)
+			te.Fails(t, session(e, compat.String(), nil), rdelay.ErrWrongCodec, "kryo of java.lang.String, not text")
+			te.Fails(t, session(e, kryo.New[int64](), nil), rdelay.ErrWrongCodec, "java.lang.Long")
+			te.Fails(t, session(e, kryo.New[string](kryo.WithReferences()), nil), rdelay.ErrWrongCodec, "references=false")
+			te.Fails(t, session(e, compress.LZ4(kryo.New[string]()), nil), rdelay.ErrWrongCodec, "lz4+kryo")
+			te.OK(t, session(e, kryo.New[*string](), nil))
+			te.OK(t, session(e, compat.Bytes(), nil))
+
+			te.OK(t, session(e, compat.String(), nil, rdelay.WithoutCodecCheck()))
+			te.OK(t, session(e, compat.String(), nil))
+			te.Fails(t, session(e, kryo.New[string](), nil), rdelay.ErrWrongCodec)
+		})
+	}
+}
+
+func TestStrayItemsDoNotStopAProvenCodec(t *testing.T) {
+	type order struct{ ID int }
+	e := te.New(t)
+	storePayloads(e, "orders", []string{`{"ID":1}`}, nil)
+	te.OK(t, session(e, compat.JSON[order](), nil))
+	empty(e)
+	storePayloads(e, "orders", nil, []string{"stray"})
+	te.OK(t, session(e, compat.JSON[order](), nil))
+	e.AwaitLog("do not fit the codec")
+	te.Fails(t, session(e, compat.JSON[struct{ ID string }](), nil), rdelay.ErrWrongCodec)
+}
+
+func TestJavasItemsOverruleTheRecord(t *testing.T) {
+	e := te.New(t)
+	te.OK(t, session(e, compat.String(), func(q *delayed.Queue[string]) { te.Must(q.Offer(e.Ctx, "a guess", time.Hour)) }))
+	empty(e)
+	storePayloads(e, "orders", []string{`"order-42"`}, nil)
+	te.OK(t, session(e, jackson.New[string](), nil))
+	// Text reads those payloads too, but with their quotes.
+	te.Fails(t, session(e, compat.String(), nil), rdelay.ErrWrongCodec, "jackson of java.lang.String")
+}
+
+type (
+	taskV1 struct{ ID, Total int64 }
+	taskV2 struct{ Count, ID int64 }
+)
+
+func (taskV1) JavaClass() string    { return "com.shop.Task" }
+func (taskV1) JavaFields() []string { return []string{"long id", "long total"} }
+func (taskV2) JavaClass() string    { return "com.shop.Task" }
+func (taskV2) JavaFields() []string { return []string{"long count", "long id"} }
+
+func TestOpenRefusesAChangedLayoutWhileItemsWait(t *testing.T) {
+	e := te.New(t)
+	te.OK(t, session(e, kryo.New[taskV1](), func(q *delayed.Queue[taskV1]) { te.Must(q.Offer(e.Ctx, taskV1{42, 1990}, time.Hour)) }))
+	// The item decodes, with its total for an ID.
+	te.Fails(t, session(e, kryo.New[taskV2](), nil), rdelay.ErrWrongCodec, "com.shop.Task has changed", "gen --previous")
+	empty(e)
+	te.OK(t, session(e, kryo.New[taskV2](), func(q *delayed.Queue[taskV2]) { te.Must(q.Offer(e.Ctx, taskV2{1, 42}, time.Hour)) }))
+	te.OK(t, session(e, kryo.New[taskV2](), nil))
+	te.Fails(t, session(e, kryo.New[taskV1](), nil), rdelay.ErrWrongCodec, "com.shop.Task has changed")
 }
 
 // tripCounter counts the round trips of a Redis client.
@@ -96,9 +200,11 @@ func TestTheCheckOfTheCodecCostsNoRoundTrip(t *testing.T) {
 	te.OK(t, e.Redis.ScriptFlush(e.Ctx).Err())
 	var counter tripCounter
 	e.Redis.AddHook(&counter)
-	te.Must(delayed.Open(e.Ctx, e.Client, "orders", kryo.New[string](), delayed.WithoutTransfer()))
+	te.Must(delayed.Open(e.Ctx, e.Client, "orders", compat.String(), delayed.WithoutTransfer()))
 	te.Equal(t, "round trips", counter.trips.Load(), 1)
-	e.AwaitLog("StringCodec")
+	_, err := delayed.Open(e.Ctx, e.Client, "orders", kryo.New[string]())
+	te.Fails(t, err, rdelay.ErrWrongCodec, "StringCodec")
+	te.Equal(t, "round trips", counter.trips.Load(), 2)
 }
 
 func TestRemoveAndContainsLookInsideCompression(t *testing.T) {

@@ -10,11 +10,13 @@
 package compress
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/internal/sniff"
+	"github.com/rdelay/rdelay/internal/format"
 )
 
 const (
@@ -132,15 +134,23 @@ func (c *Codec[T]) Canonical(payload []byte) ([]byte, error) {
 	return plain, nil
 }
 
-// CheckFormat returns an error if a payload, or what is inside it, is recognizably
-// another codec's. Opening a queue calls it.
+// DescribeFormat returns the codec's format, as a queue's record keeps it.
+func (c *Codec[T]) DescribeFormat() string {
+	if c.usable() != nil {
+		return ""
+	}
+	return format.Of(c.inner).Inside(compat.Format(c.algorithm.format).String()).Marshal()
+}
+
+// CheckFormat returns an error unless a payload expands, and passes the inner codec's
+// check. Opening a queue calls it.
 func (c *Codec[T]) CheckFormat(payload []byte) error {
 	if err := c.usable(); err != nil {
 		return err
 	}
 	plain, err := c.expand(payload)
 	if err != nil {
-		return sniff.Mismatch("compress."+c.algorithm.name, payload, c.algorithm.format)
+		return cmp.Or(sniff.Mismatch("compress."+c.algorithm.name, payload, c.algorithm.format), err)
 	}
 	if inner, ok := c.inner.(interface{ CheckFormat([]byte) error }); ok {
 		if err := inner.CheckFormat(plain); err != nil {

@@ -2,8 +2,11 @@ package jackson
 
 import "github.com/rdelay/rdelay/compat/internal/typed"
 
-// CheckFormat returns an error if a payload is recognizably another codec's. Opening
-// a queue calls it.
+// CheckFormat returns an error unless the codec reads a payload from Java, and would
+// write its value so that Java reads the same. Opening a queue calls it.
 func (c *Codec[T]) CheckFormat(payload []byte) error {
 	return (*typed.Codec[T])(c).CheckFormat(payload)
 }
+
+// DescribeFormat returns the codec's format, as a queue's record keeps it.
+func (c *Codec[T]) DescribeFormat() string { return (*typed.Codec[T])(c).DescribeFormat() }

@@ -83,7 +83,7 @@ func New[T any](opts ...Option) *Codec[T] {
 		return mapped, err
 	}
 	return (*Codec[T])(typed.New[T](typed.Format{
-		Name: "kryo", Own: []sniff.Format{sniff.Kryo}, Map: mapType, Encode: f.encode, Decode: f.decode, Doubt: f.doubt,
+		Name: "kryo", Own: []sniff.Format{sniff.Kryo}, Map: mapType, Encode: f.encode, Decode: f.decode, Doubt: f.doubt, Describe: f.describe,
 	}))
 }
 

@@ -3,33 +3,12 @@ package handle
 import (
 	"bytes"
 	"context"
-	"fmt"
-
-	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
-// The optional methods of a compat.Codec.
-type (
-	formatChecker interface{ CheckFormat(payload []byte) error }
-	canonicalizer interface {
-		Canonical(payload []byte) ([]byte, error)
-	}
-)
-
-// checkFormat reports the first sign in a sample that another codec writes the queue.
-func (c *Core) checkFormat(checker formatChecker, sample [][]byte) error {
-	for _, payload := range sample {
-		switch err := checker.CheckFormat(payload); {
-		case err == nil:
-		case c.strictCodec:
-			return fmt.Errorf("%w: %w", fault.ErrWrongCodec, err)
-		default:
-			c.Log.Warn("the queue holds items of another codec; a Java consumer loses each item that it cannot decode", "err", err)
-			return nil
-		}
-	}
-	return nil
+// canonicalizer is an optional method of a compat.Codec.
+type canonicalizer interface {
+	Canonical(payload []byte) ([]byte, error)
 }
 
 // canonicalOf returns nil unless a codec can write one value in several ways.

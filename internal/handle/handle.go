@@ -41,9 +41,9 @@ type Core struct {
 	MaxPayload int
 	Record     *record.Queue // nil unless the queue is open or being transferred
 
-	observer    rdelay.Observer
-	strictCodec bool
-	canonical   func(payload []byte) ([]byte, bool) // nil unless equal values can differ in their bytes
+	observer   rdelay.Observer
+	trustCodec bool
+	canonical  func(payload []byte) ([]byte, bool) // nil unless equal values can differ in their bytes
 }
 
 // Attach returns the named queue without asking Redis. It lives as long as the
@@ -59,7 +59,7 @@ func Attach(client *rdelay.Client, name string) (*Core, error) {
 	}
 	state := sealed.Open(client)
 	c.Scope, c.Log = c.Session.Scope, c.Session.Log.With("queue", name)
-	c.MaxPayload, c.observer, c.strictCodec = state.MaxPayload, state.Observer, state.StrictCodec
+	c.MaxPayload, c.observer, c.trustCodec = state.MaxPayload, state.Observer, state.TrustCodec
 	return c, nil
 }
 
@@ -122,6 +122,7 @@ type Queue[T any] struct {
 
 	Taker   *taker.Taker
 	codec   compat.Codec[T]
+	check   *formatCheck
 	keyFunc func(T) string
 }
 
@@ -143,8 +144,8 @@ func open[T any](ctx context.Context, client *rdelay.Client, name string, codec 
 	if err := CheckCodec(codec); err != nil {
 		return nil, c.Fail("open", err)
 	}
-	checker, checks := codec.(formatChecker)
-	inspection := store.Inspection{Pending: pending, Sample: checks}
+	check := newFormatCheck(codec)
+	inspection := store.Inspection{Pending: pending, Sample: check != nil && !c.trustCodec}
 	found, err := c.Store.Inspect(ctx, inspection)
 	if err != nil {
 		return nil, c.Fail("open", err)
@@ -152,12 +153,13 @@ func open[T any](ctx context.Context, client *rdelay.Client, name string, codec 
 	if err := c.Session.Link.Verify(ctx, c.Store.Keys.Ready); err != nil {
 		return nil, c.Fail("open", err)
 	}
-	if err := c.checkFormat(checker, found.Sample); err != nil {
+	if err := check.judge(c, found); err != nil {
 		return nil, c.Fail("open", err)
 	}
 	c.Scope, c.canonical = c.Scope.Child(), canonicalOf(codec)
 	c.KeepRecord(inspection.Role(), found.Noted)
-	return &Queue[T]{Core: c, Taker: taker.New(c.Scope, c.Log, c.Store), codec: codec}, nil
+	check.opened(c.Record)
+	return &Queue[T]{Core: c, Taker: taker.New(c.Scope, c.Log, c.Store), codec: codec, check: check}, nil
 }
 
 // CheckCodec refuses a codec that is nil, or whose Validate method objects.
@@ -179,6 +181,7 @@ func (q *Queue[T]) Encode(value T) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	q.check.encoded()
 	return payload, q.CheckSize(payload)
 }
 
@@ -208,5 +211,6 @@ func (q *Queue[T]) Decode(payload []byte) (T, error) {
 		var zero T
 		return zero, &rdelay.DecodeError{Payload: payload, Err: err}
 	}
+	q.check.decoded(payload)
 	return value, nil
 }

@@ -10,8 +10,6 @@ import (
 	"github.com/rdelay/rdelay/internal/link"
 )
 
-var sampleScript = link.NewScript("sample", link.Repeatable)
-
 // Inspection is what Inspect looks at, besides the ready list's type and the record.
 type Inspection struct {
 	Pending bool // it is a delayed queue: the keys of the pending items too
@@ -44,19 +42,12 @@ func (q *Queue) Inspect(ctx context.Context, what Inspection) (Inspected, error)
 	types := len(calls)
 	calls = append(calls, typeCalls(keys)...)
 	samples := len(calls)
-	// One key to a call, since a slot's migration would refuse the two together.
 	if what.Sample {
-		calls = append(calls, sampleScript.Call([]string{q.Keys.Ready}, "list").WithSource())
-	}
-	if what.Sample && what.Pending {
-		calls = append(calls, sampleScript.Call([]string{q.Keys.Timeout}, "set").WithSource())
+		calls = append(calls, q.sampleCalls(SmallSample)...)
 	}
 	results, noted := q.pipelineWithNote(ctx, calls, what.Role())
 
-	found := Inspected{Format: formatOf(results), Noted: noted}
-	for _, result := range results[samples:] {
-		found.Sample = append(found.Sample, link.Map(result.Reply, link.Reply.Bytes)...)
-	}
+	found := Inspected{Sample: sampleOf(results[samples:]), Format: formatOf(results), Noted: noted}
 	// A plain list has no pending items to share, so only a record speaks against its name.
 	shown := noted.Name
 	if presence := q.presenceOf(results); what.Pending || presence.Recorded {

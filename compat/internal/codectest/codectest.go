@@ -21,6 +21,9 @@ func Vectors(t *testing.T, pkg string) {
 		if err := c.Check(c.Shape.Codec(c.Setup), java); err != nil {
 			t.Errorf("%s in %s: %v", c.Name, c.Setup.Name, err)
 		}
+		if err := c.Shape.Codec(c.Setup).CheckFormat(java); err != nil {
+			t.Errorf("%s in %s is not proven: %v", c.Name, c.Setup.Name, err)
+		}
 		count++
 	}
 	if count == 0 {

@@ -27,6 +27,7 @@ func (m *Mapper) Format(syntax Syntax) typed.Format {
 		Own:   syntax.Own,
 		Map:   m.mapType,
 		Plain: syntax.plain,
+		Tree:  syntax.proofTree,
 		Encode: func(s *schema.Schema, v reflect.Value) ([]byte, error) {
 			e := encoder{Mapper: m, schema: s}
 			tree, err := e.root(v)

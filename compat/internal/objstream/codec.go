@@ -26,6 +26,10 @@ func New[T any](format Format, rules schema.Rules) *typed.Codec[T] {
 	c := &codec{syntax: format}
 	c.named = sync.OnceValue(c.namedTypes)
 	f := typed.Format{Name: "serialization", Own: []sniff.Format{sniff.Serialization}, Encode: c.encode, Decode: c.decode, Plain: format.plain}
+	f.Tree = func(payload []byte) (any, error) {
+		tree, _, err := format.plain(payload)
+		return tree, err
+	}
 	rules.Format, rules.Check = compat.FormatSerialization, c.check
 	if format == River {
 		f.Name, f.Own, rules.Format = "marshalling", []sniff.Format{sniff.Marshalling}, compat.FormatMarshalling

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rdelay/rdelay/compat/internal/schema"
 	"github.com/rdelay/rdelay/compat/internal/sniff"
+	"github.com/rdelay/rdelay/internal/format"
 )
 
 // Format is the part of a codec that does not depend on its type.
@@ -23,6 +24,11 @@ type Format struct {
 	Doubt func(*schema.Schema, []byte, reflect.Value) error
 	// Plain, if not nil, decodes a payload with no schema, as package plain has it.
 	Plain func([]byte) (value any, class string, err error)
+	// Tree reads a payload for package proof. Kryo has none: its payloads mean nothing
+	// without a schema, and its decoder refuses any spelling that it would not write.
+	Tree func([]byte) (any, error)
+	// Describe, if not nil, adds the settings and layouts that shape a schema's payloads.
+	Describe func(*schema.Schema, *format.Description)
 }
 
 // Codec carries a T in a Format. Each public codec is defined as one, and a nil

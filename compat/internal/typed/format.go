@@ -1,26 +1,89 @@
 package typed
 
 import (
+	"bytes"
+	"cmp"
+	"fmt"
 	"reflect"
 
+	"github.com/rdelay/rdelay/compat/internal/proof"
+	"github.com/rdelay/rdelay/compat/internal/schema"
 	"github.com/rdelay/rdelay/compat/internal/sniff"
+	"github.com/rdelay/rdelay/internal/format"
 )
 
-// CheckFormat returns an error that names both codecs if this one cannot read a
-// payload, and it seems to be another's. It also reports the format's own doubts.
+// Compare returns how the payload that the format writes for a value differs from
+// Java's payload, which the value was decoded from.
+func (f Format) Compare(s *schema.Schema, payload []byte, value reflect.Value) ([]proof.Difference, error) {
+	if f.Doubt != nil {
+		if err := f.Doubt(s, payload, reflect.New(value.Type()).Elem()); err != nil {
+			return nil, err
+		}
+	}
+	again, err := f.Encode(s, value)
+	if err != nil { // a struct may be only for reading, and then each offer says so
+		return []proof.Difference{{Severity: proof.Respelled, Cause: err}}, nil
+	}
+	if f.Tree == nil || bytes.Equal(payload, again) {
+		return nil, nil
+	}
+	java, javaErr := f.Tree(payload)
+	golang, goErr := f.Tree(again)
+	return proof.Compare(java, golang), cmp.Or(javaErr, goErr)
+}
+
+// Description returns the format of a schema's payloads.
+func (f Format) Description(s *schema.Schema) format.Description {
+	d := format.Description{Codec: f.Name}
+	if kind := s.Root.Kind; kind != schema.List && kind != schema.Map { // those have many classes
+		d.Class = s.Root.Class
+	}
+	if f.Describe != nil {
+		f.Describe(s, &d)
+	}
+	return d
+}
+
+// CheckFormat returns an error unless the codec reads a payload, and would write its
+// value so that Java reads the same.
 func (c *Codec[T]) CheckFormat(payload []byte) error {
 	if err := c.Validate(); err != nil {
 		return err
 	}
-	mismatch := sniff.Mismatch(c.format.Name, payload, c.format.Own...)
-	if mismatch != nil {
-		if _, err := c.Decode(payload); err == nil {
-			return nil // a few bytes can be valid in several formats
-		}
-	} else if c.format.Doubt != nil {
-		return c.format.Doubt(c.schema, payload, reflect.New(reflect.TypeFor[T]()).Elem())
+	value, err := c.Decode(payload)
+	if err != nil {
+		return cmp.Or(sniff.Mismatch(c.format.Name, payload, c.format.Own...), err)
 	}
-	return mismatch
+	differences, err := c.format.Compare(c.schema, payload, reflect.ValueOf(&value).Elem())
+	if worst := proof.Worst(differences); err == nil && worst.Severity == proof.Breaking {
+		return fmt.Errorf("%s: %w; %s", c.format.Name, worst, advice(worst))
+	}
+	return err
+}
+
+// advice names the option or the Go type that would end a difference.
+func advice(d proof.Difference) string {
+	java, _ := d.Java.(proof.Classed)
+	golang, _ := d.Go.(proof.Classed)
+	switch class := java.Class + golang.Class; {
+	case java.Class == schema.UUID.Class():
+		return "the codec needs WithUUIDClass"
+	case class == schema.UUID.Class():
+		return "leave out WithUUIDClass"
+	case java.Class == schema.Long.Class():
+		return "Java's Long is a *int64 in Go"
+	case class == schema.Long.Class():
+		return "Java's long is an int64 in Go; for a Long, the codec needs WithJackson3 or WithTyping"
+	}
+	return `"rdelay gen --queue" writes the structs, and the codec with the mapper's settings`
+}
+
+// DescribeFormat returns "" if the codec cannot carry T.
+func (c *Codec[T]) DescribeFormat() string {
+	if c.Validate() != nil {
+		return ""
+	}
+	return c.format.Description(c.schema).Marshal()
 }
 
 // Format returns the part of the codec that works with any schema.

@@ -151,6 +151,7 @@ func (s *Shape) Codec(setup Setup) Codec { return s.codec(s, setup) }
 
 // Codec is a Go codec that takes and gives its type as an any.
 type Codec interface {
+	CheckFormat(payload []byte) error
 	compat.Codec[any]
 	Validate() error
 }
@@ -185,6 +186,13 @@ func (e erased[T]) Encode(value any) ([]byte, error) {
 }
 
 func (e erased[T]) Decode(payload []byte) (any, error) { return e.codec.Decode(payload) }
+
+func (e erased[T]) CheckFormat(payload []byte) error {
+	if checker, ok := e.codec.(interface{ CheckFormat([]byte) error }); ok {
+		return checker.CheckFormat(payload)
+	}
+	return nil
+}
 
 func (e erased[T]) Validate() error {
 	if v, ok := e.codec.(interface{ Validate() error }); ok {

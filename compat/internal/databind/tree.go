@@ -1,0 +1,52 @@
+package databind
+
+import (
+	"encoding/json"
+
+	"github.com/rdelay/rdelay/compat/internal/proof"
+)
+
+// proofTree reads a payload for package proof. Unlike plain, it keeps where the class
+// names are, and how the numbers are spelled.
+func (s Syntax) proofTree(payload []byte) (any, error) {
+	text, err := s.Text(payload)
+	if err != nil {
+		return nil, err
+	}
+	d, err := open(text, s.Lex)
+	if err != nil {
+		return nil, err
+	}
+	return d.proofTree(d.root), nil
+}
+
+func (d *document) proofTree(n Node) any {
+	if class, body, wrapped := d.unwrap(n); wrapped && classLike.MatchString(class) {
+		return proof.Classed{Class: class, Wrapped: true, Value: d.proofBody(body)}
+	}
+	if class, body, named := d.cutClassProperty(n); named {
+		return proof.Classed{Class: class, Value: d.proofBody(body)}
+	}
+	return d.proofBody(n)
+}
+
+func (d *document) proofBody(n Node) any {
+	switch {
+	case n.isNumber():
+		return json.Number(n.text())
+	case n.Kind == Array:
+		elements := make([]any, n.Int)
+		for i, item := range d.all(n) {
+			elements[i] = d.proofTree(item)
+		}
+		return elements
+	case n.Kind == Object:
+		properties, items := make(map[string]any), d.items(n)
+		for range n.properties() {
+			name := items.name().Text
+			properties[name] = d.proofTree(items.next())
+		}
+		return properties
+	}
+	return d.plainBody(n)
+}
