@@ -4,6 +4,7 @@ package production
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"strings"
@@ -311,11 +312,15 @@ func TestAServerThatRefusesWaitStillTakesOffers(t *testing.T) {
 // go-redis does not notice that the server has closed an idle TLS connection.
 func TestOffersAfterRedisClosedIdleTLSConnections(t *testing.T) {
 	t.Parallel()
-	for _, protocol := range []int{2, 3} {
-		parallel(t, fmt.Sprint("RESP", protocol), func(t *testing.T) {
+	for name, configure := range map[string]func(*redis.Options){
+		"RESP2":             func(o *redis.Options) { o.Protocol = 2 },
+		"RESP3":             func(o *redis.Options) { o.Protocol = 3 },
+		"TLS from a dialer": func(o *redis.Options) { o.Dialer, o.TLSConfig = (&tls.Dialer{Config: o.TLSConfig}).DialContext, nil },
+	} {
+		parallel(t, name, func(t *testing.T) {
 			server := redisserver.Start(t, redisserver.WithTLS())
 			options := server.Options()
-			options.Protocol = protocol
+			configure(options)
 			a := newApp(t, redis.NewClient(options))
 			q, admin := a.openProducer("orders"), server.Client()
 			for n := range 5 {

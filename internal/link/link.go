@@ -66,10 +66,8 @@ func New(rdb redis.UniversalClient, log *slog.Logger) (*Link, error) {
 	l.Background, l.Transfer, l.Blocking = l.Borrowed, l.Borrowed, l.Borrowed
 	if l.private != nil {
 		l.Background, l.Transfer, l.Blocking = l.private.pool(background), l.private.pool(transfer), l.private.pool(blocking)
-		l.Borrowed.largeCalls = l.Blocking
-		if missesClosedConnections(rdb) {
-			l.Borrowed.checked = l.Blocking
-		}
+		l.Borrowed.fallback = l.Blocking
+		l.Borrowed.secure = &l.private.secure
 	}
 	return l, nil
 }

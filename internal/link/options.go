@@ -52,19 +52,6 @@ func clusterOptions(o redis.ClusterOptions, size int) *redis.ClusterOptions {
 	return &o
 }
 
-// missesClosedConnections reports whether a client would send a command on an idle
-// connection that the server has closed, and so could not tell that it never ran.
-// go-redis checks only plain connections before it uses them.
-func missesClosedConnections(rdb redis.UniversalClient) bool {
-	switch rdb := rdb.(type) {
-	case *redis.Client:
-		return rdb.Options().TLSConfig != nil && rdb.Options().Protocol == 2
-	case *redis.ClusterClient:
-		return rdb.Options().TLSConfig != nil && rdb.Options().Protocol == 2
-	}
-	return false
-}
-
 // opener returns a copy of the user's client, with a pool of the given size.
 type opener func(size int) redis.UniversalClient
 

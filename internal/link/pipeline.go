@@ -86,8 +86,8 @@ func (p *Pool) attemptSome(ctx context.Context, calls []Call, which []int, resul
 			return
 		}
 	}
-	if p.checked != nil && slices.ContainsFunc(which, func(i int) bool { return calls[i].safety != Repeatable }) {
-		p = p.checked
+	if slices.ContainsFunc(which, func(i int) bool { return p.unfitFor(calls[i]) }) {
+		p = p.fallback
 	}
 	rdb, release := p.acquire()
 	if cluster, ok := rdb.(*redis.ClusterClient); ok {

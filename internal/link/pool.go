@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
 
@@ -31,9 +32,9 @@ type Pool struct {
 
 	// Only on the user's client:
 	readsReplicas bool
-	largeCalls    *Pool      // takes what is too large for that client's timeouts; may be nil
-	checked       *Pool      // takes what is sent only once, if that client's idle connections may be closed unseen
-	confirmer     *confirmer // nil unless the pool is for writes
+	fallback      *Pool        // private, for the calls that this client cannot carry safely; may be nil
+	secure        *atomic.Bool // this client uses TLS; nil if fallback is
+	confirmer     *confirmer   // nil unless the pool is for writes
 }
 
 // Do sends one command, whose first argument is its key. A nil reply is no error.
@@ -57,11 +58,8 @@ func (p *Pool) attempt(ctx context.Context, call Call) (reply Reply, err error) 
 			return results[0].Reply, results[0].Err
 		}
 	}
-	if p.checked != nil && call.safety != Repeatable {
-		return p.checked.attempt(ctx, call)
-	}
-	if p.largeCalls != nil && call.large() {
-		return p.largeCalls.attempt(ctx, call)
+	if p.unfitFor(call) {
+		return p.fallback.attempt(ctx, call)
 	}
 	if p.readsReplicas {
 		call = call.onMaster()
@@ -71,10 +69,17 @@ func (p *Pool) attempt(ctx context.Context, call Call) (reply Reply, err error) 
 		return err
 	})
 	// The reply may have been too large to arrive in time, and would be so again.
-	if p.largeCalls != nil && call.safety == Repeatable && isReadTimeout(err) && ctx.Err() == nil {
-		return p.largeCalls.attempt(ctx, call)
+	if p.fallback != nil && call.safety == Repeatable && isReadTimeout(err) && ctx.Err() == nil {
+		return p.fallback.attempt(ctx, call)
 	}
 	return reply, err
+}
+
+// unfitFor reports whether the user's client could fail a call that a private one would not.
+// Its timeouts cover a whole call, however large. And go-redis does not notice that Redis
+// has closed an idle TLS connection, which would leave the outcome of a write unknown.
+func (p *Pool) unfitFor(call Call) bool {
+	return p.fallback != nil && (call.safety != Repeatable && p.secure.Load() || call.large())
 }
 
 type exchange func(context.Context, redis.UniversalClient) error

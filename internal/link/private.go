@@ -29,6 +29,7 @@ type privateClients struct {
 	follower    *follower
 	dropSockets context.CancelFunc
 
+	secure        atomic.Bool // the connections use TLS
 	underSentinel bool
 	failovers     atomic.Int64 // counted once the old master's connections are retired
 
@@ -53,17 +54,19 @@ func (g *generation) close() {
 func copyClient(rdb redis.UniversalClient) *privateClients {
 	p := &privateClients{subscribers: map[redis.UniversalClient]struct{}{}}
 	p.follower = newFollower(p.reconnect)
-	hook := socketHook{silence: ReplyTimeout}
+	hook := socketHook{silence: ReplyTimeout, secure: &p.secure}
 	hook.life, p.dropSockets = context.WithCancel(context.Background())
 	switch rdb := rdb.(type) {
 	case *redis.Client:
 		options := *rdb.Options()
+		p.secure.Store(options.TLSConfig != nil)
 		if options.Addr == "FailoverClient" {
 			options.Dialer, p.underSentinel = p.follower.dialer(rdb), true
 		}
 		p.open = singleOpener(options, hook)
 	case *redis.ClusterClient:
 		options := *rdb.Options()
+		p.secure.Store(options.TLSConfig != nil)
 		if options.ClusterSlots != nil {
 			options.ClusterSlots, p.underSentinel = p.follower.slots(rdb), true
 		}

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -125,6 +126,7 @@ type rawSocket struct {
 // socketHook turns a client's connections into sockets, whoever dials them.
 type socketHook struct {
 	life    context.Context // its end closes them all
+	secure  *atomic.Bool    // set once one uses TLS, as a custom dialer may
 	silence time.Duration
 }
 
@@ -138,6 +140,7 @@ func (h socketHook) DialHook(dial redis.DialHook) redis.DialHook {
 		beneath := conn
 		if secure, ok := conn.(*tls.Conn); ok {
 			beneath = secure.NetConn()
+			h.secure.Store(true)
 		}
 		if raw, ok := beneath.(syscall.Conn); ok {
 			return rawSocket{s, raw}, nil
