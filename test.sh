@@ -5,7 +5,8 @@
 #
 # Redis, the JDK and Maven come from apt where it can be used, and otherwise from
 # conda-forge, as Node.js does. Whatever is not from apt lives under rdelay in the user's
-# cache directory. Chromium comes from apt alone.
+# cache directory. Chromium comes from apt alone. The other servers need micromamba:
+# without it their tests are skipped, and the last line says so.
 set -euo pipefail
 cd "$(dirname "$0")"
 
@@ -54,9 +55,16 @@ have go || fail "need Go on PATH"
 [[ $(go env CGO_ENABLED) == 1 || $(uname) == Darwin ]] || fail "the race detector needs a C compiler and CGO_ENABLED=1"
 
 # One for each flavor in internal/testbed/redisserver/flavor.go.
+left_out=()
 for server in redis-server=6.2.6 redis-server=8.8.0 valkey-server=9.1.0; do
-  from_conda "$cache/servers/${server/=/-}" "$server"
+  prefix=$cache/servers/${server/=/-}
+  if [[ -e $prefix/.complete ]] || have micromamba; then
+    from_conda "$prefix" "$server"
+  else
+    left_out+=("${server/=/-}")
+  fi
 done
+export RDELAY_SERVERS_LEFT_OUT="${left_out[*]-}"
 # conda-forge has no Redis 6.0, and the tests can do without it.
 if have apt-get && internal/testbed/redisserver/install-redis-6.0.sh "$cache/servers/redis-server-6.0"; then
   say "Redis 6.0 is tested on a real one, from Debian 11"
@@ -81,7 +89,7 @@ if ! have_browser && ! from_apt chromium; then
 fi
 
 # For BullMQ, a contender in the benchmark.
-if ! have npm; then
+if ! have npm && ! { ! have micromamba && from_apt nodejs npm; }; then
   from_conda "$cache/nodejs" nodejs=22
   PATH=$cache/nodejs/bin:$PATH
 fi
@@ -93,4 +101,7 @@ status=0
 for module in $(find . -name go.mod -not -path '*/.*' | sort); do
   go -C "$(dirname "$module")" test -race -tags integration -count=1 -timeout 15m "$@" ./... || status=1
 done
+if [[ $RDELAY_SERVERS_LEFT_OUT ]]; then
+  say "not tested, since micromamba is not on PATH to install them: $RDELAY_SERVERS_LEFT_OUT"
+fi
 exit $status

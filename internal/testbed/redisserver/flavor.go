@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -54,6 +55,15 @@ func (f Flavor) binary() (string, error) {
 		f = Redis6
 	}
 	return f.cached()
+}
+
+// leftOut reports whether test.sh has said that it cannot install the flavor. Any other
+// server that is missing fails its tests.
+func (f Flavor) leftOut() bool {
+	if f == Redis60 && !f.installed() {
+		f = Redis6
+	}
+	return slices.Contains(strings.Fields(os.Getenv("RDELAY_SERVERS_LEFT_OUT")), string(f))
 }
 
 func (f Flavor) installed() bool {

@@ -47,6 +47,9 @@ func Start(tb TB, options ...Option) *Server {
 
 func start(tb TB, set settings) *Server {
 	tb.Helper()
+	if test, ok := tb.(interface{ Skipf(string, ...any) }); ok && set.flavor.leftOut() {
+		test.Skipf("%s is not installed, since test.sh found no micromamba", set.flavor)
+	}
 	binary, err := set.flavor.binary()
 	if err != nil {
 		tb.Fatalf("redisserver: %v", err)
