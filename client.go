@@ -36,10 +36,10 @@ type clientState struct {
 // connect yet. A client that it cannot use, such as a [redis.Ring], or a bad
 // option, makes opening a queue fail with [ErrInvalid].
 //
-// rdb is borrowed and never closed. Short calls such as offers go through it.
-// Pops, pub/sub, transfers and workers use private connections, copied from its
-// options, so they cannot exhaust its pool and its hooks do not see them. That
-// needs a *redis.Client or a *redis.ClusterClient; any other implementation lends
+// rdb is borrowed and never closed. Short calls go through it. Pops, pub/sub,
+// transfers, workers, and writes that wait for a replica or use TLS have private
+// connections, copied from its options, so they cannot exhaust its pool and its hooks
+// do not see them. That needs a *redis.Client or a *redis.ClusterClient; any other implementation lends
 // its own connections for everything.
 func NewClient(rdb redis.UniversalClient, options ...Option) *Client {
 	state := &clientState{MaxPayload: defaultMaxPayload}
@@ -78,10 +78,16 @@ func WithLogger(logger *slog.Logger) Option {
 	return option(func(state *clientState) { state.logger = logger })
 }
 
-// WithObserver sets who is told of offers, transfers and handled items. A client
-// has one observer, so a second WithObserver replaces the first; see [MultiObserver].
+// WithObserver adds an observer, which is told of offers, transfers and handled items.
+// Several are told in the order given.
 func WithObserver(observer Observer) Option {
-	return option(func(state *clientState) { state.Observer = observer })
+	return option(func(state *clientState) {
+		if state.Observer == nil {
+			state.Observer = observer
+		} else {
+			state.Observer = MultiObserver(state.Observer, observer)
+		}
+	})
 }
 
 // WithMaxPayload sets the largest encoded value, in bytes, that the client stores.

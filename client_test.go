@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/redis/go-redis/v9"
@@ -46,4 +47,15 @@ func TestErrorsNameTheQueueAndTheCause(t *testing.T) {
 	var err error = &rdelay.Error{Op: "take", Queue: "a\n\x1b[2J", Err: &rdelay.DecodeError{Payload: []byte("xy"), Err: io.ErrUnexpectedEOF}}
 	te.Equal(t, "text", err.Error(), `rdelay: queue "a\n\x1b[2J": take: cannot decode a payload of 2 bytes: unexpected EOF`)
 	te.Fails(t, err, io.ErrUnexpectedEOF)
+}
+
+type countingObserver struct{ events atomic.Int64 }
+
+func (o *countingObserver) Observe(rdelay.Event) { o.events.Add(1) }
+
+func TestEveryObserverIsTold(t *testing.T) {
+	var first, second countingObserver
+	e := te.New(t, rdelay.WithObserver(&first), rdelay.WithObserver(nil), rdelay.WithObserver(&second))
+	te.Must(delayed.Open(e.Ctx, e.Client, "orders", compat.String(), delayed.WithoutTransfer()))
+	te.Equal(t, "events", []int64{first.events.Load(), second.events.Load()}, []int64{1, 1})
 }

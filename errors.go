@@ -33,14 +33,15 @@ var (
 	// more. Transfer and consumption go on.
 	ErrOutOfMemory = fault.ErrOutOfMemory
 
-	// ErrOutcomeUnknown means that a write was sent but no reply came, so it ran
-	// once or not at all. rdelay never sends it again. A caller can safely repeat a
+	// ErrOutcomeUnknown means that a write was sent but no reply came, or that the
+	// master changed before a replica had it. So it took effect once or not at all.
+	// rdelay never sends it again. A caller can safely repeat a
 	// cancel, and an offer with a key for as long as the first would still be pending.
 	ErrOutcomeUnknown = fault.ErrOutcomeUnknown
 
-	// ErrNotDurable means that the master stored an offer, but the replicas or
-	// the disk did not confirm it in time. The item will be delivered unless the
-	// master fails first.
+	// ErrNotDurable means that the master made a change, but the replicas or the
+	// disk that an option asks for did not confirm it in time. The change holds unless
+	// the master fails first.
 	ErrNotDurable = fault.ErrNotDurable
 
 	// ErrDuplicate means that a keyed offer was not stored, because an item with

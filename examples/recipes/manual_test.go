@@ -48,7 +48,7 @@ func TestTheReadmesProgramClosesAnOrder(t *testing.T) {
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
-	pages := append(te.Must(filepath.Glob("../../docs/*.md")), "../../README.md")
+	pages := append(te.Must(filepath.Glob("../../docs/*.md")), te.Must(filepath.Glob("../../*.md"))...)
 	pages = append(pages, te.Must(filepath.Glob("../*/README.md"))...)
 	links, code := regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`), regexp.MustCompile("`[^`]*`")
 	for _, page := range pages {
