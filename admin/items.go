@@ -42,6 +42,10 @@ type Item struct {
 	Key      string // of a pending or retrying item, if it has one
 	Attempts int    // those that failed
 	Error    string // why the last one failed, or why the entry was set aside
+
+	// Guess says that [Selector.Contains] was found only in the bytes of a payload that could
+	// not be decoded, such as a Kryo object without its classes. Other values can spell it.
+	Guess bool
 }
 
 // Items iterates over the items in one state, reading a page at a time: ready ones

@@ -3,6 +3,7 @@ package admin
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -15,10 +16,14 @@ type Tally struct {
 	Read, Matched int
 
 	// Unreadable counts the items of which it is unknown whether they match: the payload
-	// cannot be decoded, or the expression fails on it. They are not among the matches.
-	// Cause says what was wrong with the first.
+	// cannot be decoded or searched in full, or the expression fails on it. They are not
+	// among the matches. Cause says what was wrong with the first.
 	Unreadable int
 	Cause      error
+
+	// Guessed counts the items with [Item.Guess]. A search has them among its matches. A
+	// [Selection] does not, and counts them as unreadable.
+	Guessed int
 
 	// UnknownFields are those that [Selector.Where] names and no decoded payload has,
 	// such as "value.knid". They are nil to the expression, and likely misspelt.
@@ -41,13 +46,15 @@ func (q *Queue) Search(ctx context.Context, selector Selector, progress Progress
 
 // search is one pass over the items that a filter may match.
 type search struct {
-	queue    *Queue
-	filter   *filter
-	progress Progress
-	from     cursor
-	full     func() bool // if set and true, the search ends before the next item
+	queue     *Queue
+	filter    *filter
+	progress  Progress
+	from      cursor
+	full      func() bool // if set and true, the search ends before the next item
+	noGuesses bool
 
 	tally   Tally
+	guess   error // why the first guess is one
 	total   int
 	last    *row // the last one read
 	stopped bool // before the end
@@ -66,7 +73,9 @@ func (q *Queue) newSearch(selector Selector, from string, progress Progress) (*s
 }
 
 func (s *search) run(ctx context.Context, visit func(*row) bool) error {
-	defer func() { s.tally.UnknownFields = s.filter.where.unknownFields() }()
+	if where := s.filter.where; where != nil {
+		defer func() { s.tally.UnknownFields = where.UnknownFields() }()
+	}
 	if err := s.prepare(ctx); err != nil {
 		return err
 	}
@@ -155,6 +164,14 @@ func (s *search) examine(ctx context.Context, rows []row, visit func(*row) bool)
 		}
 		s.last = r
 		s.tally.Read++
+		if r.Guess = matches && cause != nil; r.Guess {
+			if s.tally.Guessed++; s.guess == nil {
+				s.guess = fmt.Errorf("a match is only a guess from the payload's bytes: %w", cause)
+			}
+			if cause = nil; s.noGuesses {
+				cause = s.guess
+			}
+		}
 		if cause != nil {
 			s.tally.Unreadable++
 			s.tally.Cause = cmp.Or(s.tally.Cause, cause)

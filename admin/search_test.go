@@ -160,31 +160,28 @@ func TestAMisspeltFieldSelectsNothing(t *testing.T) {
 	te.Equal(t, "a field that may be absent", pick(e, where(`value?.note == nil && value.user.id == 1`)).Matched, 1)
 }
 
-func TestTextIsNeverTakenForUnequalToANumber(t *testing.T) {
+func TestUnlikeTypesSelectNothing(t *testing.T) {
 	e := te.New(t)
-	offer(e, farFuture, `{"id":7,"sku":"7","user":{"id":7}}`)
-	for where, advice := range map[string]string{
-		`value.id == "7"`:             "value.id is a number",
-		`"7" != value.id`:             "without quotes",
-		`value?.user?.id != "7"`:      "is a number",
-		`value.id not in ["7", "8"]`:  "value.id is a number",
-		`value.sku != 7`:              "value.sku is text",
-		`value["sku"] in [-7, 7.5]`:   "in quotes",
-		`value.id == 7`:               "",
-		`value.sku in ["7"]`:          "",
-		`value.id in [7, "7"]`:        "",
-		`value?.note != "7"`:          "",
-		`string(value.id) == "7"`:     "",
-		`true || value.id == "7"`:     "",
-		`value.id == 7 && key != "7"`: "",
-	} {
-		_, tally := search(e, admin.Selector{Where: where, Decoder: jsonDecoder{}})
-		if advice == "" {
-			te.Equal(t, where, tally.Matched, 1)
-		} else if tally.Matched != 0 || tally.Unreadable != 1 || !strings.Contains(tally.Cause.Error(), advice) {
-			t.Errorf("%s: got %+v, want the item unreadable, with %q", where, tally, advice)
-		}
-	}
+	offer(e, farFuture, `"88123"`, `"88124"`, `"88125"`)
+	selection := pick(e, admin.Selector{Where: "value != 88123", Decoder: jsonDecoder{}})
+	te.Equal(t, "matched and unreadable", [2]int{selection.Matched, selection.Unreadable}, [2]int{0, 3})
+	te.Equal(t, "cause", strings.Contains(selection.Cause.Error(), "cannot be compared with the number 88123"), true)
+}
+
+func TestNoActionRestsOnAGuess(t *testing.T) {
+	e := te.New(t)
+	const kryoObject = "\x01\x00com.shop.Ite\xed7"
+	offer(e, farFuture, kryoObject)
+	seven := admin.Selector{Contains: "7"}
+	page := te.Must(open(e).Page(e.Ctx, seven, admin.PageOptions{}))
+	te.Equal(t, "a guess is shown", []bool{page.Items[0].Guess, page.Guessed == 1, page.Unreadable == 0}, []bool{true, true, true})
+	te.Fails(t, te.ErrOf(open(e).Select(e.Ctx, seven, admin.SelectOptions{})), rdelay.ErrInvalid, "only a guess", "Decoder")
+
+	offer(e, farFuture, "order-7")
+	selection := pick(e, seven)
+	te.Equal(t, "matched, guessed and unreadable", []int{selection.Matched, selection.Guessed, selection.Unreadable}, []int{1, 1, 1})
+	te.Must(selection.Remove(e.Ctx, admin.ActionOptions{}))
+	te.Equal(t, "left", texts(items(e, admin.StatePending)), []string{kryoObject})
 }
 
 // pages reads all pages, and calls between after each.

@@ -53,14 +53,16 @@ type Selection struct {
 // [Selection.Release]. It changes nothing. To act on one item or a list, name them in
 // [Selector.IDs].
 //
-// It fails with [rdelay.ErrInvalid] if items match an expression that has
-// [Tally.UnknownFields]. Write value?.name for a field that every item may lack.
+// No action rests on a guess. Items with [Item.Guess] are left out, and it fails with
+// [rdelay.ErrInvalid] if no others match. It fails so too if items match an expression that
+// has [Tally.UnknownFields]. Write value?.name for a field that every item may lack.
 func (q *Queue) Select(ctx context.Context, selector Selector, options SelectOptions) (*Selection, error) {
 	return handle.Call(q.core, "select", func() (*Selection, error) {
 		s, err := q.newSearch(selector, "", options.Progress)
 		if err != nil {
 			return nil, err
 		}
+		s.noGuesses = true
 		selection := &Selection{queue: q, states: s.filter.States, targets: map[State]*targetList{}}
 		if options.Save == nil {
 			err = s.run(ctx, selection.add)
@@ -71,6 +73,9 @@ func (q *Queue) Select(ctx context.Context, selector Selector, options SelectOpt
 			return nil, err
 		}
 		selection.Tally, selection.absent = s.tally, max(len(s.filter.IDs)-s.tally.Read, 0)
+		if s.guess != nil && s.tally.Matched == 0 {
+			return nil, fault.Invalid("no item matches for certain; %v", s.guess)
+		}
 		if unknown := s.tally.UnknownFields; len(unknown) > 0 && s.tally.Matched > 0 {
 			return nil, fault.Invalid("no item has %s; check the spelling, or write ?. before a field that all may lack", strings.Join(unknown, " or "))
 		}

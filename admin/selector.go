@@ -3,6 +3,7 @@ package admin
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/internal/expression"
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/store"
 )
@@ -28,7 +30,9 @@ type Selector struct {
 	IDs []string // any of these, as [Item.Ref] gives them
 	Key string   // the offer key
 
-	// Contains is text in the payload. Without a Decoder it must be there byte for byte.
+	// Contains is text or a number in the payload. Without a Decoder it must be there byte
+	// for byte. In a Java codec's payload that cannot be decoded, a match may be a guess;
+	// see [Item.Guess].
 	Contains string
 
 	// ErrorContains is text in [Item.Error].
@@ -45,8 +49,8 @@ type Selector struct {
 	//	value.kind == "COUPON" && attempts > 2
 	//
 	// It can use value and class, which are what the Decoder makes of the payload, and
-	// key, due, attempts and error. To compare a field that is text with a number, or
-	// the reverse, makes the item unreadable; see [Tally].
+	// key, due, attempts and error. Comparing unlike types, such as text with a
+	// number, makes the item unreadable; see [Tally]. docs/selectors.md has the rules.
 	Where string
 
 	// Zone is that of due, and of a date in Where that names none. Nil is the local zone.
@@ -75,18 +79,15 @@ func (s Selector) Validate() error {
 type filter struct {
 	Selector
 
-	low, high store.Score // both included
-	where     *expression // or nil
+	low, high store.Score            // both included
+	where     *expression.Expression // or nil
 	contains  func(payload []byte) (bool, error)
 }
 
 func (s Selector) compile() (*filter, error) {
 	f := &filter{Selector: s, low: store.Score(math.Inf(-1)), high: store.Score(math.Inf(1))}
-	if s.Decoder != nil && s.Contains != "" {
+	if f.contains = searchBytes(s.Contains); s.Decoder != nil && s.Contains != "" {
 		f.contains = s.Decoder.Search(s.Contains)
-	} else {
-		text := []byte(s.Contains)
-		f.contains = func(payload []byte) (bool, error) { return bytes.Contains(payload, text), nil }
 	}
 	if err := f.setPeriod(); err != nil {
 		return nil, err
@@ -98,8 +99,31 @@ func (s Selector) compile() (*filter, error) {
 		return f, err
 	}
 	var err error
-	f.where, err = compileExpression(s.Where, s.Decoder, cmp.Or(s.Zone, time.Local))
-	return f, err
+	if f.where, err = expression.Compile(s.Where, cmp.Or(s.Zone, time.Local)); err != nil {
+		return nil, fault.Invalid("bad expression: %v", err)
+	}
+	if f.where.UsesPayload && s.Decoder == nil {
+		return nil, fault.Invalid("the expression uses value or class, which need a Decoder")
+	}
+	return f, nil
+}
+
+var errNeedsDecoder = errors.New("a payload of a binary Java codec can be searched only with a Decoder")
+
+// searchBytes is [compat.Decoder.Search] for a selector that has no decoder.
+func searchBytes(text string) func(payload []byte) (bool, error) {
+	sought := []byte(text)
+	return func(payload []byte) (bool, error) {
+		if text == "" {
+			return true, nil
+		}
+		switch found := bytes.Contains(payload, sought); compat.Detect(payload) {
+		case compat.FormatText, compat.FormatJSON, compat.FormatJackson, compat.FormatUnknown:
+			return found, nil
+		default:
+			return found, errNeedsDecoder
+		}
+	}
 }
 
 func (f *filter) setPeriod() (err error) {
@@ -184,10 +208,10 @@ func (f *filter) setIDs() error {
 
 func (f *filter) readsPayloads() bool { return f.Contains != "" || f.where != nil }
 
-func (f *filter) readsKeys() bool { return f.Key != "" || f.where != nil && f.where.usesKey }
+func (f *filter) readsKeys() bool { return f.Key != "" || f.where != nil && f.where.UsesKey }
 
 // matches tries the cheap conditions first, so an item that fails one is never
-// unreadable. An error means that it cannot tell.
+// unreadable. An error means that it cannot be sure, and then true is a guess.
 func (f *filter) matches(r *row) (bool, error) {
 	switch {
 	case r.State != StateReady && (r.stored.Member.Score < f.low || r.stored.Member.Score > f.high),
@@ -197,11 +221,24 @@ func (f *filter) matches(r *row) (bool, error) {
 	case r.State == StatePending && r.stored.Malformed != nil:
 		return false, r.stored.Malformed
 	}
-	if found, err := f.contains(r.Payload); !found || err != nil {
+	found, doubt := f.contains(r.Payload)
+	if !found || f.where == nil {
+		return found, doubt
+	}
+	if holds, err := f.evaluate(&r.Item); !holds || err != nil {
 		return false, err
 	}
-	if f.where != nil {
-		return f.where.matches(&r.Item)
+	return true, doubt
+}
+
+func (f *filter) evaluate(item *Item) (bool, error) {
+	in := expression.Variables{Key: item.Key, Due: item.Time, Attempts: item.Attempts, Error: item.Error}
+	if f.where.UsesPayload {
+		decoded, err := f.Decoder.Decode(item.Payload)
+		if err != nil {
+			return false, err
+		}
+		in.Value, in.Class = decoded.Value, decoded.Class
 	}
-	return true, nil
+	return f.where.Holds(in)
 }

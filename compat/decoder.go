@@ -9,8 +9,9 @@ type Decoder interface {
 	Decode(payload []byte) (Decoded, error)
 
 	// Search returns a function that reports whether a payload contains text, or
-	// the number that text spells. That function is safe for concurrent use, and
-	// fails if it cannot look inside a payload.
+	// the number that text spells. That function is safe for concurrent use. It
+	// gives an error if it cannot be sure, as of a Kryo object without its classes;
+	// true with an error is a guess from the payload's bytes.
 	Search(text string) func(payload []byte) (bool, error)
 }
 
@@ -23,8 +24,9 @@ type Decoded struct {
 	// Class is the Java class of the value, or "" if the payload names none.
 	Class string
 
-	// Value is made of nil, bool, int64, float64, string, []any and map[string]any,
-	// so [encoding/json] can always write it. An object is a map with Java's field
+	// Value is made of nil, bool, int64, float64, [encoding/json.Number], string, []any
+	// and map[string]any, so encoding/json can always write it. A Number keeps the digits
+	// of a decimal, or of an integer beyond 64 bits. An object is a map with Java's field
 	// names. A string that is a whole payload and holds a JSON object or array is
 	// replaced by that object or array.
 	Value any

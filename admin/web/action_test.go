@@ -182,3 +182,13 @@ func TestAStrippedPrefixGetsItsSlash(t *testing.T) {
 		}
 	}
 }
+
+func TestAGuessIsLabelledAndNeverActedOn(t *testing.T) {
+	s := newSite(t, web.Options{AllowChanges: true})
+	s.offer("q", "\x01\x00com.shop.Ite\xedorder-4\xb6\xc0\x01") // "order-46" and 96
+	found := s.get("queue?queue=q&contains=12315").says(200, "A match marked as a guess", "--classpath")
+	te.Equal(t, "labelled", strings.HasPrefix(found.rows()[0], "guess"), true)
+	s.get("queue?queue=q&contains=COUPON").says(200, "enums, times and UUIDs cannot be searched")
+	s.post("select?queue=q&contains=12315&scope=all", "action", "cancel").says(200, "Nothing was changed", "only a guess")
+	s.get("export?queue=q&contains=12315").says(400, "only a guess")
+}

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"bufio"
+	"io"
 	"net/http"
 	"time"
 
@@ -18,14 +20,19 @@ func (in *Inspector) downloadExport(r *request) error {
 		return err
 	}
 	file := &download{request: r, name: queue.Name() + time.Now().In(r.zone).Format("-20060102-150405")}
+	buffer := bufio.NewWriterSize(file, 64<<10) // until it is full, an error can still be a page
+	out := struct{ io.Writer }{buffer}          // an export would adopt a bare bufio.Writer, and flush it
 	written := 0
 	if !r.query.Has("state") && len(s.Conditions) == 0 {
-		written, err = queue.Export(r.Context(), file, admin.ExportOptions{})
+		written, err = queue.Export(r.Context(), out, admin.ExportOptions{})
 	} else {
 		var selection *admin.Selection
-		if selection, err = queue.Select(r.Context(), s.selector, admin.SelectOptions{Save: file}); err == nil {
+		if selection, err = queue.Select(r.Context(), s.selector, admin.SelectOptions{Save: out}); err == nil {
 			written = selection.Matched
 		}
+	}
+	if err == nil {
+		err = buffer.Flush()
 	}
 	log := in.logger(r, "export", queue).With("search", r.URL.RawQuery)
 	if err == nil {

@@ -41,12 +41,18 @@ type listing struct {
 	bytes int
 }
 
+// HasGuesses reports whether a row is marked as one.
+func (l listing) HasGuesses() bool {
+	return slices.ContainsFunc(l.Rows, func(row itemRow) bool { return row.Guess })
+}
+
 type itemRow struct {
 	Ref, Key, Error    string
 	Time               time.Time
 	Position, Attempts int
 	Link               link
 	Preview            preview
+	Guess              bool
 }
 
 func (in *Inspector) rowsOf(queue string, items []admin.Item) []itemRow {
@@ -55,7 +61,7 @@ func (in *Inspector) rowsOf(queue string, items []admin.Item) []itemRow {
 		ref := item.Ref()
 		rows[i] = itemRow{
 			Ref: ref, Key: frontend.Shorten(item.Key, 100), Error: frontend.Shorten(item.Error, 200), Time: item.Time, Position: item.Position + 1,
-			Attempts: item.Attempts, Link: itemLink(queue, ref), Preview: in.previewOf(item.Payload),
+			Attempts: item.Attempts, Link: itemLink(queue, ref), Preview: in.previewOf(item.Payload), Guess: item.Guess,
 		}
 	}
 	return rows

@@ -34,7 +34,7 @@ func (a *app) newItemWriter(selector admin.Selector, asCSV bool) itemWriter {
 	case a.json:
 		return jsonItems{bufio.NewWriter(a.stdout), selector.Decoder}
 	case asCSV:
-		return a.newCSVItems(selector.Decoder)
+		return a.newCSVItems(selector)
 	}
 	return a.newItemTable(a.stdout, selector)
 }
@@ -47,13 +47,14 @@ type itemJSON struct {
 	Key      string      `json:"key,omitempty"`
 	Attempts int         `json:"attempts,omitempty"`
 	Error    string      `json:"error,omitempty"`
+	Guess    bool        `json:"guess,omitempty"`
 	payloadJSON
 }
 
 func describeItem(decoder compat.Decoder, item admin.Item) itemJSON {
 	return itemJSON{
 		State: item.State, ID: item.ID, TimeMS: millis(item.Time), Key: item.Key, Attempts: item.Attempts, Error: item.Error,
-		payloadJSON: describeWith(decoder, item.Payload),
+		Guess: item.Guess, payloadJSON: describeWith(decoder, item.Payload),
 	}
 }
 
@@ -131,6 +132,9 @@ func (t *itemTable) cell(heading string, item admin.Item, payload payloadJSON) s
 	case "CODEC":
 		return payload.Codec
 	case "PAYLOAD":
+		if item.Guess {
+			return "(guess) " + payload.String()
+		}
 		return payload.String()
 	}
 	if item.Time.IsZero() {
@@ -144,15 +148,20 @@ func (t *itemTable) flush() error { return cmp.Or(t.table.Flush(), t.out.Flush()
 const csvTimeLayout = "2006-01-02T15:04:05.000Z07:00"
 
 type csvItems struct {
-	app     *app
-	decoder compat.Decoder
-	out     *csv.Writer
+	app      *app
+	decoder  compat.Decoder
+	out      *csv.Writer
+	mayGuess bool
 }
 
-func (a *app) newCSVItems(decoder compat.Decoder) csvItems {
-	out := csv.NewWriter(a.stdout)
-	_ = out.Write([]string{"state", "id", "time", "key", "attempts", "error", "codec", "payload", "payload_base64"}) // flush reports any error
-	return csvItems{a, decoder, out}
+func (a *app) newCSVItems(selector admin.Selector) csvItems {
+	c := csvItems{a, selector.Decoder, csv.NewWriter(a.stdout), selector.Contains != ""}
+	headings := []string{"state", "id", "time", "key", "attempts", "error", "codec", "payload", "payload_base64"}
+	if c.mayGuess {
+		headings = append(headings, "guess")
+	}
+	_ = c.out.Write(headings) // flush reports any error
+	return c
 }
 
 func (c csvItems) write(item admin.Item) error {
@@ -161,10 +170,14 @@ func (c csvItems) write(item admin.Item) error {
 		when = item.Time.In(c.app.zone).Format(csvTimeLayout)
 	}
 	payload := describeWith(c.decoder, item.Payload)
-	return c.out.Write([]string{
+	cells := []string{
 		string(item.State), sheet.Escape(item.ID), when, sheet.Escape(item.Key), strconv.Itoa(item.Attempts), sheet.Escape(item.Error),
 		payload.Codec, sheet.Show(payload.String()), sheet.Escape(base64.StdEncoding.EncodeToString(item.Payload)),
-	})
+	}
+	if c.mayGuess {
+		cells = append(cells, strconv.FormatBool(item.Guess))
+	}
+	return c.out.Write(cells)
 }
 
 func (c csvItems) flush() error {

@@ -15,7 +15,8 @@ import (
 // selectorHelp ends the long help of every command that takes selectors.
 const selectorHelp = `An item must meet every selector that is given. --where takes an expression
 (https://expr-lang.org) over value, class, key, due, attempts and error. The value is
-the decoded payload, with Java's field names; Kryo objects need --classpath.`
+the decoded payload, with Java's field names. Kryo objects need --classpath: without it
+--contains can only guess, and no action takes a guess.`
 
 // selectorFlags pick items, in the same way for every command.
 type selectorFlags struct {
@@ -94,6 +95,10 @@ func (f *selectorFlags) selector(a *app, ids []string) (s admin.Selector, err er
 
 // warnAbout tells what a search could not be sure of.
 func (a *app) warnAbout(tally admin.Tally) {
+	if tally.Guessed > 0 {
+		fmt.Fprintf(a.stderr, "Guessed %s from the bytes alone, which other values can spell. No action takes a guess; --classpath decodes Kryo objects.\n",
+			frontend.Count(tally.Guessed, "item"))
+	}
 	if tally.Unreadable > 0 {
 		fmt.Fprintf(a.stderr, "Left out %s that could not be read. The first: %s\n", frontend.Count(tally.Unreadable, "item"), printable(tally.Cause.Error()))
 	}

@@ -32,7 +32,7 @@ type decoder struct {
 //
 // Only Kryo objects need the classpath, which may be nil. Without their classes,
 // Decode fails for them but gives their class and strings, and Search looks for
-// the bytes that Kryo would write. The classpath must stay open while the
+// the bytes that Kryo would write, and says where that is a guess. The classpath must stay open while the
 // decoder is in use.
 //
 // docs/payloads.md says how each Java type appears, and what a search finds.
@@ -138,26 +138,49 @@ func (d *decoder) Search(text string) func(payload []byte) (bool, error) {
 	term := search.New(text)
 	return func(payload []byte) (bool, error) {
 		p, err := expand(payload)
-		switch {
-		case err != nil:
+		if err != nil {
 			return false, err
-		case term.InBytes(p.data):
-			return true, nil
+		}
+		inBytes := term.InBytes(p.data)
+		switch {
 		case p.format == compat.FormatUnknown || p.format == compat.FormatText:
-			return false, nil
+			return inBytes, nil
+		case inBytes && (p.isText() || term.Distinctive):
+			return true, nil
 		case p.format == compat.FormatKryo && term.IsNumber() && p.data[0] == kryoByName && !term.InKryo(p.data):
 			return false, nil // far cheaper than decoding, and the usual result
 		}
 		value, class, err := d.decode(p)
 		switch {
 		case err != nil && p.format == compat.FormatKryo:
-			return term.InKryo(p.data), nil
+			return searchKryoBytes(term, p.data, err)
 		case err != nil:
-			return false, err
-		case term.InValue(value) || strings.Contains(class, text) && !javaclass.InJDK(class):
+			return inBytes, err
+		case term.InValue(value), strings.Contains(class, text) && !javaclass.InJDK(class), inBytes && term.InByteArray(value):
 			return true, nil
 		}
 		inner, isString := value.(string)
 		return isString && term.InValue(d.jsonInside(inner)), nil
 	}
 }
+
+// searchKryoBytes searches a payload that could not be decoded, for the given cause.
+func searchKryoBytes(term *search.Term, payload []byte, cause error) (bool, error) {
+	switch found := term.InKryo(payload); {
+	case found && !term.Distinctive:
+		return true, cause
+	case !found && term.MayHide:
+		return false, partlySearchedError{cause}
+	default:
+		return found, nil
+	}
+}
+
+// partlySearchedError builds no text until it is asked, as a search may meet millions.
+type partlySearchedError struct{ cause error }
+
+func (e partlySearchedError) Error() string {
+	return "its enums, times and UUIDs cannot be searched: " + e.cause.Error()
+}
+
+func (e partlySearchedError) Unwrap() error { return e.cause }

@@ -3,6 +3,7 @@ package jar_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -82,7 +83,7 @@ func parcelCodecs() map[string]compat.Codec[parcel] {
 
 func TestAnObjectHasOneValueInEveryCodec(t *testing.T) {
 	want := map[string]any{
-		"amount": 19.9, "count": int64(1234), "created": "2027-01-15T08:00:00.123Z", "huge": int64(1 << 60), "id": int64(88123), "label": "order-42",
+		"amount": json.Number("19.90"), "count": int64(1234), "created": "2027-01-15T08:00:00.123Z", "huge": int64(1 << 60), "id": int64(88123), "label": "order-42",
 		"lines": map[string]any{"770001": "pen"}, "note": someParcel.Note, "ratio": 0.1, "token": someParcel.Token.String(), "total": 2500.0,
 	}
 	decoder := jar.NewDecoder(nil)
@@ -91,6 +92,13 @@ func TestAnObjectHasOneValueInEveryCodec(t *testing.T) {
 		te.Equal(t, "codec and class", got.Codec+" "+got.Class, name+" com.shop.Parcel")
 		if !strings.HasSuffix(name, "kryo") {
 			te.OK(t, err)
+			want := maps.Clone(want)
+			switch { // JSON has one kind of number, and MessagePack no decimals
+			case strings.HasSuffix(name, "jackson"):
+				want["ratio"], want["total"] = json.Number("0.1"), json.Number("2500.0")
+			case strings.HasSuffix(name, "msgpack"):
+				want["amount"] = 19.9
+			}
 			te.Equal(t, name, got.Value, any(want))
 			continue
 		}
@@ -120,7 +128,10 @@ func TestSearchNeedsNoClasspath(t *testing.T) {
 	} {
 		search := jar.NewDecoder(nil).Search(text)
 		for name, codec := range codecs {
-			te.Equal(t, text+" in "+name, te.Must(search(te.Must(codec.Encode(someParcel)))), want)
+			found, err := search(te.Must(codec.Encode(someParcel)))
+			if te.Equal(t, text+" in "+name, found, want); !strings.HasSuffix(name, "kryo") && name != "references" {
+				te.OK(t, err)
+			}
 		}
 	}
 }
@@ -133,12 +144,57 @@ func TestSearchMissesNoNumberOrTextInKryo(t *testing.T) {
 		p.Amount = json.Number(fmt.Sprintf("%d.%d0", random.IntN(1e6)-5e5, random.IntN(100)))
 		payload := te.Must(codec.Encode(p))
 		for _, value := range []any{p.ID, p.Count, p.Total, p.Amount, p.Label, p.Label[len(p.Label)-4:]} {
-			if !te.Must(decoder.Search(fmt.Sprint(value))(payload)) {
+			if found, _ := decoder.Search(fmt.Sprint(value))(payload); !found {
 				t.Fatalf("%v is not found in %+v", value, p)
 			}
 		}
 	}
 }
+
+func TestSearchSaysWhereItIsNotSure(t *testing.T) {
+	// The code ends in 0xb6, and the ID is 0xc0 0x01. Together they spell 12315.
+	byChance := te.Must(kryo.New[labelled]().Encode(labelled{Code: "order-46", ID: 96}))
+	for text, want := range map[string]string{
+		"12315": "guess", "96": "guess", "der-4": "guess", "order-46": "yes", "com.shop.Labelled": "yes",
+		"1297": "no", "order-47": "no", someParcel.Token.String(): "no",
+		"COUPON": "unknown", "待支付": "unknown", "2027-01-15": "unknown", "f81d4fae-7dec": "unknown",
+	} {
+		found, err := jar.NewDecoder(nil).Search(text)(byChance)
+		answers := map[[2]bool]string{{true, true}: "yes", {true, false}: "guess", {false, true}: "no", {false, false}: "unknown"}
+		if te.Equal(t, text, answers[[2]bool{found, err == nil}], want); err != nil && !strings.Contains(err.Error(), "classpath") {
+			t.Errorf("%s: %v names no cure", text, err)
+		}
+	}
+}
+
+func TestADecodedPayloadIsNeverMatchedByChance(t *testing.T) {
+	for _, codec := range []string{"kryo", "msgpack", "marshalling", "serialization"} {
+		// 55 is the byte of "7", and so is -28 in Kryo.
+		payload := te.Must(jar.NewEncoder(nil).Encode(codec, "java.util.HashMap", `{"a": 55, "b": -28}`))
+		te.Equal(t, "7 in "+codec, te.Must(jar.NewDecoder(nil).Search("7")(payload)), false)
+		te.Equal(t, "55 in "+codec, te.Must(jar.NewDecoder(nil).Search("55")(payload)), true)
+	}
+	bytes := te.Must(serialization.New[[]byte]().Encode([]byte("id=7")))
+	te.Equal(t, "in a byte[]", te.Must(jar.NewDecoder(nil).Search("d=7")(bytes)), true)
+}
+
+func TestALongDecimalIsANumberInEveryCodec(t *testing.T) {
+	const digits = "1234567890.12345678901234"
+	for _, codec := range []string{"kryo", "jackson", "marshalling", "serialization"} { // MessagePack cannot write it
+		payload := te.Must(jar.NewEncoder(nil).Encode(codec, "java.util.HashMap", `{"n": {"@class": "java.math.BigDecimal", "@value": `+digits+`}}`))
+		te.Equal(t, codec, te.Must(jar.NewDecoder(nil).Decode(payload)).Value, any(map[string]any{"n": json.Number(digits)}))
+		te.Equal(t, "found", te.Must(jar.NewDecoder(nil).Search(digits+"0")(payload)), true)
+		te.Equal(t, "its neighbour", te.Must(jar.NewDecoder(nil).Search(digits+"1")(payload)), false)
+	}
+}
+
+type labelled struct {
+	Code string
+	ID   int64
+}
+
+func (labelled) JavaClass() string    { return "com.shop.Labelled" }
+func (labelled) JavaFields() []string { return []string{"String code", "long id"} }
 
 type view struct {
 	IDs []int64 `java:"ids,unmodifiable"`
@@ -150,33 +206,35 @@ func (view) JavaFields() []string { return []string{"List<Long> ids"} }
 func TestSearchFindsNumbersThatKryoLeavesToJavaSerialization(t *testing.T) {
 	payload := te.Must(kryo.New[view]().Encode(view{[]int64{88123, math.MinInt64}}))
 	for text, want := range map[string]bool{"88123": true, "-9223372036854775808": true, "88124": false} {
-		te.Equal(t, text, te.Must(jar.NewDecoder(nil).Search(text)(payload)), want)
+		found, _ := jar.NewDecoder(nil).Search(text)(payload)
+		te.Equal(t, text, found, want)
 	}
 }
 
 func TestScalarsAndNulls(t *testing.T) {
 	decoder := jar.NewDecoder(nil)
 	for payload, want := range map[string]string{
-		"\x09\xf6\xe0\x0a":            "kryo java.lang.Long 88123",
-		"\x05\x01":                    "kryo java.lang.Boolean true",
-		"\x04\xcd\xcc\x8c\x3f":        "kryo java.lang.Float 1.1",
-		"\x03\x01order-4\xb2":         `kryo java.lang.String "order-42"`, // with useReferences
-		"\x03\x01\x83订单":              `kryo java.lang.String "订单"`,
-		"\x03{\"a\":1\xfd":            `kryo java.lang.String {"a":1}`,
-		"\x03{\"a\":\xb1":             `kryo java.lang.String "{\"a\":1"`,
-		"\x05":                        "msgpack  5",
-		"\xff":                        "msgpack  -1",
-		`["java.lang.Long",7]`:        "jackson java.lang.Long 7",
-		`["java.util.Date",0]`:        `jackson java.util.Date "1970-01-01T00:00:00Z"`,
-		`["a","b"]`:                   `json  ["a","b"]`,
-		`[1e400,0.10,1e2]`:            `json  ["1e400",0.1,100]`,
-		`[1234567890.12345678901234]`: `json  ["1234567890.12345678901234"]`,
-		"42":                          `text  "42"`,
-		"\x00":                        "kryo  null",
-		"\x04\x01":                    "marshalling  null",
-		"\xac\xed\x00\x05\x70":        "serialization  null",
-		"\xc0":                        "msgpack  null",
-		"null":                        "text  null",
+		"\x09\xf6\xe0\x0a":                "kryo java.lang.Long 88123",
+		"\x05\x01":                        "kryo java.lang.Boolean true",
+		"\x04\xcd\xcc\x8c\x3f":            "kryo java.lang.Float 1.1",
+		"\x03\x01order-4\xb2":             `kryo java.lang.String "order-42"`, // with useReferences
+		"\x03\x01\x83订单":                  `kryo java.lang.String "订单"`,
+		"\x03{\"a\":1\xfd":                `kryo java.lang.String {"a":1}`,
+		"\x03{\"a\":\xb1":                 `kryo java.lang.String "{\"a\":1"`,
+		"\x05":                            "msgpack  5",
+		"\xff":                            "msgpack  -1",
+		`["java.lang.Long",7]`:            "jackson java.lang.Long 7",
+		`["java.util.Date",0]`:            `jackson java.util.Date "1970-01-01T00:00:00Z"`,
+		`["java.math.BigDecimal","1.50"]`: "jackson java.math.BigDecimal 1.50",
+		`["a","b"]`:                       `json  ["a","b"]`,
+		`[1e400,0.10,1e2]`:                `json  [1e400,0.10,1e2]`,
+		`[1234567890.12345678901234]`:     `json  [1234567890.12345678901234]`,
+		"42":                              `text  "42"`,
+		"\x00":                            "kryo  null",
+		"\x04\x01":                        "marshalling  null",
+		"\xac\xed\x00\x05\x70":            "serialization  null",
+		"\xc0":                            "msgpack  null",
+		"null":                            "text  null",
 	} {
 		got, err := decoder.Decode([]byte(payload))
 		te.OK(t, err)

@@ -126,7 +126,7 @@ var incidents = map[string]func(*incident){
 		te.Equal(in.t, "paused", paused(), []string{"false"})
 	},
 	"Items are overdue": func(in *incident) {
-		in.run("reschedule", "orders", "--contains", "88123", "--by", "-1000d", "--yes")
+		in.run("reschedule", "orders", "--classpath", filepath.Join(in.dir, "app.jar"), "--contains", "88123", "--by", "-1000d", "--yes")
 		in.says(in.next(), "has been due for", "rdelay transfer")
 		sidecar := background{Cmd: in.nextCommand()}
 		te.OK(in.t, sidecar.Start())

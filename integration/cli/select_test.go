@@ -80,7 +80,36 @@ func TestUnreadableItemsAreReportedAndStay(t *testing.T) {
 	s.says(stderr, "Left out 1 item that could not be read", "classpath")
 	stdout, _ := s.exits(3, "cancel", "q", "--where", `value.kind != "ORDER"`, "--yes", "--json")
 	te.Equal(t, "result", stdout, `{"items":1,"unreadable":1}`+"\n")
-	te.Equal(t, "found with no jar", column(s.run("ls", "q", "--contains", "book", "--json"), "codec"), []string{"kryo"})
+}
+
+func TestGuessesAreLabelledAndNeverActedOn(t *testing.T) {
+	s := onRedis(t)
+	s.with("\x01\x00com.shop.Ite\xedorder-4\xb6\xc0\x01").run("offer", "q", "--raw", "--in", "1h") // "order-46" and 96
+	stdout, stderr := s.exits(0, "ls", "q", "--contains", "12315")
+	s.says(stdout+stderr, "(guess) com.shop.Item", "Guessed 1 item", "--classpath")
+	te.Equal(t, "in JSON", column(s.run("ls", "q", "--contains", "12315", "--json"), "guess"), []string{"true"})
+	s.says(s.run("ls", "q", "--contains", "12315", "--csv"), ",guess\n", ",true\n")
+	s.refuses(2, "only a guess", "cancel", "q", "--contains", "12315", "--yes")
+	s.refuses(3, "enums, times and UUIDs cannot be searched", "ls", "q", "--contains", "COUPON")
+	te.Equal(t, "a sure match", s.run("cancel", "q", "--contains", "order-46", "--yes"), "Cancelled 1 item.\n")
+}
+
+func TestADecimalKeepsItsDigits(t *testing.T) {
+	s := onRedis(t)
+	for _, amount := range []string{"19.90", "1234567890.12345678901234"} {
+		s.run("offer", "q", amount, "--in", "1h", "--codec", "kryo", "--class", "java.math.BigDecimal")
+	}
+	te.Equal(t, "shown", column(s.run("ls", "q", "--where", "value == 19.9", "--json"), "value"), []string{"19.90"})
+	te.Equal(t, "found", column(s.run("ls", "q", "--where", "value > 100", "--json"), "value"), []string{"1234567890.12345678901234"})
+}
+
+func TestATimeInDoubtChangesNothing(t *testing.T) {
+	s := onRedis(t)
+	s.run("offer", "q", "a", "--at", "@2027010509", "--codec", "text")
+	s.refuses(2, "is ambiguous", "offer", "q", "b", "--at", "2027010509")
+	s.refuses(2, "is ambiguous", "cancel", "q", "--due-before", "2027010509", "--yes")
+	s.refuses(2, "has passed", "reschedule", "q", "--all", "--at", "2020-01-05", "--yes")
+	te.Equal(t, "due", column(s.run("ls", "q", "--json"), "time_ms"), []string{"2027010509000"})
 }
 
 func TestCSVKeepsFormulasAsText(t *testing.T) {

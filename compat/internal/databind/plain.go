@@ -35,6 +35,10 @@ func (d *document) plain(n Node) (value any, class string) {
 		if class != "" && !strings.HasPrefix(class, "java.") {
 			v[plain.ClassKey] = class
 		}
+	case string: // as @JsonFormat(shape = STRING) writes a number
+		if t := schema.Natural(class); t != nil && (t.Kind == schema.Decimal || t.Kind == schema.BigInteger) {
+			value = plain.Number(v)
+		}
 	case int64:
 		if t := schema.Natural(class); t != nil && t.Kind == schema.Date {
 			value = plain.Time(t.Kind, time.UnixMilli(v).UTC())

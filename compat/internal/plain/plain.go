@@ -1,10 +1,11 @@
 // Package plain converts Java's scalars to and from the values of JSON, in the
 // same way for every codec. A plain value is nil, a bool, an int64, a float64, a
-// string, a []any or a map[string]any.
+// json.Number, a string, a []any or a map[string]any.
 package plain
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"math"
 	"math/big"
@@ -68,27 +69,23 @@ func Float(f float64, bits int) any {
 	return f
 }
 
-// Number returns a decimal number as an int64 or a float64, unless that would
-// change its digits. It then stays text.
+// Number returns an integer as an int64 if it fits, and any other number with all its
+// digits: 19.90 stays 19.90. Text that is no number stays text.
 func Number(text string) any {
 	if !strings.ContainsAny(text, ".eE") {
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 			return n
 		}
 	}
-	f, err := strconv.ParseFloat(text, 64)
-	if err != nil || digits(text) != digits(strconv.FormatFloat(f, 'e', -1, 64)) {
+	if !IsNumber(text) {
 		return text
 	}
-	return f
+	return json.Number(text)
 }
 
-// digits returns the significant digits of a number.
-func digits(number string) string {
-	if e := strings.IndexAny(number, "eE"); e >= 0 {
-		number = number[:e]
-	}
-	return strings.Trim(strings.Replace(number, ".", "", 1), "-0")
+// IsNumber reports whether text is a number in JSON's syntax.
+func IsNumber(text string) bool {
+	return text != "" && strings.ContainsAny(text[:1], "-0123456789") && javatext.IsDigits(text[len(text)-1:]) && json.Valid([]byte(text))
 }
 
 // Time returns a time in ISO 8601, with the parts that its class has.

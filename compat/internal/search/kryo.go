@@ -38,14 +38,8 @@ func (t *Term) spellText() {
 }
 
 func (t *Term) spellNumber() {
-	switch n := t.number.(type) {
-	case int64:
-		t.spellInteger(n)
-		t.spellFloat(float64(n))
-	case float64:
-		if t.spellFloat(n); n == math.Trunc(n) && math.Abs(n) < math.MaxInt64 {
-			t.spellInteger(int64(n))
-		}
+	if t.spellFloat(t.float); t.number.IsInt() && t.number.Num().IsInt64() {
+		t.spellInteger(t.number.Num().Int64())
 	}
 	if d, err := javatext.ParseDecimal(t.text); err == nil {
 		t.spellDecimal(d)

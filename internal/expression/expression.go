@@ -1,0 +1,103 @@
+// Package expression evaluates the conditions of --where, in the language of
+// https://expr-lang.org.
+//
+// A condition may pick what is deleted, and Expr's own operators are too lax for that:
+// to them 7 and "7" are simply unequal, and every decimal is a float. So the operators are
+// replaced by functions that fail on unlike types, and that compute exactly.
+package expression
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/parser"
+	"github.com/expr-lang/expr/patcher"
+	"github.com/expr-lang/expr/vm"
+)
+
+const maxSize = 4096
+
+// Variables is what an expression can name.
+type Variables struct {
+	Value    any       `expr:"value"` // as in compat.Decoded
+	Class    string    `expr:"class"`
+	Key      string    `expr:"key"`
+	Due      time.Time `expr:"due"`
+	Attempts int       `expr:"attempts"`
+	Error    string    `expr:"error"`
+}
+
+// Expression is a compiled condition, for one goroutine.
+type Expression struct {
+	UsesPayload, UsesKey bool // otherwise those variables may be left empty
+
+	program *vm.Program
+	machine vm.VM
+	zone    *time.Location
+	unseen  []*field
+}
+
+// Compile checks a condition. A time that names no zone is read in the given one.
+func Compile(source string, zone *time.Location) (*Expression, error) {
+	if len(source) > maxSize {
+		return nil, fmt.Errorf("it has %d bytes, and the limit is %d", len(source), maxSize)
+	}
+	tree, err := parser.Parse(source)
+	if err != nil {
+		if message := err.Error(); strings.Contains(message, "integer literal") && strings.Contains(message, strconv.ErrRange.Error()) {
+			err = errors.New("an integer has over 64 bits; write .0 after it")
+		}
+		return nil, err
+	}
+	// Expr checks the types of its own operators only, so it first sees the source as it is.
+	options := []expr.Option{expr.Env(Variables{}), expr.AsBool()}
+	if _, err := expr.Compile(source, options...); err != nil {
+		return nil, err
+	}
+	e := &Expression{zone: zone, unseen: fieldsIn(tree.Node)}
+	walk(tree.Node, func(node ast.Node) {
+		if name, ok := node.(*ast.IdentifierNode); ok {
+			e.UsesPayload = e.UsesPayload || name.Value == "value" || name.Value == "class" || name.Value == "$env"
+			e.UsesKey = e.UsesKey || name.Value == "key" || name.Value == "$env"
+		}
+	})
+	r := &rewriter{source: []rune(source), operators: operators{zone}}
+	options = append(options, expr.Patch(r), expr.Patch(patcher.WithTimezone{Location: zone}))
+	e.program, err = expr.Compile(source, append(options, r.functions()...)...)
+	return e, cmp.Or(r.err, err)
+}
+
+// Holds evaluates the condition. An error means that it is neither true nor false.
+func (e *Expression) Holds(in Variables) (bool, error) {
+	in.Due = in.Due.In(e.zone)
+	e.unseen = withoutSeen(e.unseen, in.Value)
+	out, err := e.machine.Run(e.program, in)
+	if err != nil {
+		message, _, _ := strings.Cut(err.Error(), "\n") // the rest quotes the expression
+		return false, fmt.Errorf("the expression fails: %.300s", message)
+	}
+	return out == true, nil
+}
+
+// UnknownFields returns the fields that the condition names and no value so far has had.
+func (e *Expression) UnknownFields() (names []string) {
+	for _, f := range e.unseen {
+		if f.lacked {
+			names = append(names, f.String())
+		}
+	}
+	return names
+}
+
+// walk visits each node after its children.
+func walk(root ast.Node, visit func(ast.Node)) { ast.Walk(&root, visitor(visit)) }
+
+type visitor func(ast.Node)
+
+func (v visitor) Visit(node *ast.Node) { v(*node) }
