@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/rdelay/rdelay/compat/internal/jsonshape"
 	"github.com/rdelay/rdelay/compat/internal/sniff"
 )
 
@@ -13,11 +14,32 @@ import (
 // Java programs that offer JSON text through StringCodec. It does not escape
 // HTML. Fields are written in the struct's order, so Java can remove an item by
 // value only if it builds the very same text.
-func JSON[T any]() Codec[T] { return jsonCodec[T]{} }
+//
+// A number in an any is a float64, or a [json.Number] if that would round it, as
+// it does a long beyond 2⁵³. Decode ignores a property that the struct lacks. It
+// fails if that one looks meant for a field that stays empty, as order_id does
+// for orderId, or if an object has no other.
+//
+// For a struct whose java tags give formats to its times, use package jackson.
+func JSON[T any]() Codec[T] {
+	shape, err := jsonshape.Of(reflect.TypeFor[T]())
+	if err != nil {
+		err = fmt.Errorf("compat: JSON cannot carry %v: %w", reflect.TypeFor[T](), err)
+	}
+	return jsonCodec[T]{shape, err}
+}
 
-type jsonCodec[T any] struct{}
+type jsonCodec[T any] struct {
+	shape *jsonshape.Shape
+	err   error
+}
 
-func (jsonCodec[T]) Encode(value T) ([]byte, error) {
+func (c jsonCodec[T]) Validate() error { return c.err }
+
+func (c jsonCodec[T]) Encode(value T) ([]byte, error) {
+	if c.err != nil {
+		return nil, c.err
+	}
 	var buf bytes.Buffer
 	enc := json.NewEncoder(&buf)
 	enc.SetEscapeHTML(false)
@@ -27,17 +49,36 @@ func (jsonCodec[T]) Encode(value T) ([]byte, error) {
 	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), nil
 }
 
-func (jsonCodec[T]) Decode(payload []byte) (T, error) {
+func (c jsonCodec[T]) Decode(payload []byte) (T, error) {
 	var value, zero T
-	err := sniff.RefuseKryo(payload)
-	if err == nil {
-		err = json.Unmarshal(payload, &value)
+	if c.err != nil {
+		return zero, c.err
 	}
-	if err != nil {
+	if err := c.decode(payload, &value); err != nil {
 		err = fmt.Errorf("compat: decode %v from JSON: %w", reflect.TypeFor[T](), err)
 		return zero, sniff.Hint(err, payload, sniff.JSON)
 	}
 	return value, nil
+}
+
+func (c jsonCodec[T]) decode(payload []byte, value *T) error {
+	if err := sniff.RefuseKryo(payload); err != nil {
+		return err
+	}
+	if err := json.Unmarshal(payload, value); err != nil {
+		return sniff.NameFastjson(err, payload)
+	}
+	rounded, err := c.shape.Check(payload)
+	if err != nil || !rounded {
+		return err
+	}
+	// Only a Decoder can keep the digits, and it is slower, so it comes second.
+	*value = *new(T)
+	exact := json.NewDecoder(bytes.NewReader(payload))
+	exact.UseNumber()
+	err = exact.Decode(value)
+	c.shape.RestoreFloats(reflect.ValueOf(value))
+	return err
 }
 
 func (c jsonCodec[T]) CheckFormat(payload []byte) error {

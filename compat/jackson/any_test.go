@@ -2,6 +2,7 @@ package jackson_test
 
 import (
 	"maps"
+	"runtime"
 	"testing"
 	"time"
 
@@ -38,9 +39,11 @@ func TestAChangedObjectKeepsItsClasses(t *testing.T) {
 	delete(object, "tags")
 	codectest.Encodes[any](t, codec, []any{object}, `["java.util.ArrayList",[{"@class":"demo.Tiny","n":5000000000}]]`)
 
-	// A copy, or another name, is a map like any other.
-	delete(object, "n")
-	codectest.Encodes[any](t, codec, maps.Clone(object), `{"@class":"java.util.HashMap","@class":"demo.Tiny"}`)
-	object["@class"] = "demo.Other"
-	codectest.Encodes[any](t, codec, object, `{"@class":"java.util.HashMap","@class":"demo.Other"}`)
+	copied := maps.Clone(decode())
+	runtime.GC() // the first map is gone
+	codectest.Encodes[any](t, codec, copied, `{"@class":"demo.Tiny","n":5000000000,"id":["java.lang.Long",1],"tags":["java.util.HashSet",["a"]]}`)
+	for _, class := range []string{"demo.Tiny", "demo.Other"} {
+		object["@class"] = class
+		codectest.RefusesValue[any](t, codec, object, class, "JavaClass")
+	}
 }

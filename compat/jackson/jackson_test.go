@@ -81,7 +81,8 @@ func TestDecodeIntoAny(t *testing.T) {
 
 // A map from outside must not get to choose the class that Java instantiates.
 func TestClassKeyOfAMapIsOnlyData(t *testing.T) {
-	codectest.Encodes(t, jackson.New[map[string]any](), map[string]any{"@class": "a.B"}, `{"@class":"java.util.HashMap","@class":"a.B"}`)
+	codectest.RefusesValue(t, jackson.New[map[string]any](), map[string]any{"@class": "a.B"}, "may not choose the class")
+	codectest.Encodes(t, jackson.New[map[string]any](), map[string]any{"@class": "first"}, `{"@class":"java.util.HashMap","@class":"first"}`)
 }
 
 func TestDecodeSaysWhichSettingFits(t *testing.T) {

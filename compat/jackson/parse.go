@@ -16,7 +16,7 @@ import (
 // its maps lose repeated properties and their order, and its tokens allocate.
 func validText(payload []byte) (string, error) {
 	if !json.Valid(payload) {
-		return "", json.Unmarshal(payload, new(json.RawMessage))
+		return "", sniff.NameFastjson(json.Unmarshal(payload, new(json.RawMessage)), payload)
 	}
 	if !utf8.Valid(payload) {
 		return "", errors.New("the JSON text is not valid UTF-8")

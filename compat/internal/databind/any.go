@@ -35,11 +35,11 @@ func (d *decoder) polymorphic(t *schema.Type, n Node, v reflect.Value) error {
 		return err
 	}
 	// The map keeps the name of an object's class, but not that of a Map's.
-	if properties, ok := reflect.TypeAssert[map[string]any](v); ok && class != "" && !strings.HasPrefix(class, "java.util.") {
-		properties[classProperty] = class
+	if properties, ok := reflect.TypeAssert[map[string]any](v); ok && class != "" && !strings.HasPrefix(class, "java.util.") && !strings.HasPrefix(class, "kotlin.collections.") {
 		if !d.trial {
-			remember(properties, &origin{d.Mapper, d.document, d.schema, n, class})
+			class = remember(&origin{mapper: d.Mapper, doc: d.document, schema: d.schema, node: n, class: class})
 		}
+		properties[classProperty] = class
 	}
 	return nil
 }

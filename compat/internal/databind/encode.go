@@ -55,7 +55,9 @@ func (e *encoder) slot(declared *schema.Type, v reflect.Value) (Node, error) {
 
 func (e *encoder) value(t *schema.Type, open bool, v reflect.Value) (Node, error) {
 	if t.Kind == schema.Map && e.Typing != objectmapper.Absent {
-		if o, properties := originOf(v); o != nil {
+		if o, properties, err := originOf(v); err != nil {
+			return Node{}, err
+		} else if o != nil {
 			return e.restore(o, properties)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/rdelay/rdelay/compat/internal/javatext"
 	"github.com/rdelay/rdelay/compat/internal/objectmapper"
 	"github.com/rdelay/rdelay/compat/internal/schema"
+	"github.com/rdelay/rdelay/compat/internal/sniff"
 )
 
 // bean is a struct under the names that one mapper gives to its fields.
@@ -121,8 +122,10 @@ func (d *decoder) object(t *schema.Type, n Node, v reflect.Value) error {
 		case known:
 		case d.Strict:
 			return fmt.Errorf("%v has no field for the property %.80q", t.Go, name)
+		case name == sniff.FastjsonClass && isClassNext(items):
+			return sniff.ErrFastjsonClass
 		case name != classProperty:
-			tally.Miss(&b.guard, name)
+			tally.Miss(b.guard.Near(name))
 		}
 		items.skip()
 	}
@@ -134,6 +137,11 @@ func (d *decoder) object(t *schema.Type, n Node, v reflect.Value) error {
 		return objectmapper.NoMatchError(items.name().Text, goName(t), "check that it stands for this class, and give it a field for one that is never null")
 	}
 	return b.err
+}
+
+func isClassNext(items cursor) bool {
+	value := items.next()
+	return value.Kind == String && sniff.IsClassName(value.Text)
 }
 
 // nearMiss finds the property that resembles a field of the group.

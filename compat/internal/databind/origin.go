@@ -1,12 +1,14 @@
 package databind
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"reflect"
 	"runtime"
 	"slices"
 	"sync"
+	"unsafe"
 	"weak"
 
 	"github.com/rdelay/rdelay/compat/internal/schema"
@@ -25,32 +27,41 @@ type origin struct {
 	schema *schema.Schema
 	node   Node
 	class  string
+	name   weak.Pointer[byte] // the map's copy of class; another string may get its address once it is freed
 }
 
-// origins holds the origin of each such map for as long as the map lives.
-var origins sync.Map // weak.Pointer[byte] to *origin
+// origins holds each origin for as long as its map's "@class" string lives. That
+// string has bytes of its own, whose address so marks the map and each copy of it.
+var origins sync.Map // by that address
 
-func identity(properties map[string]any) *byte {
-	return (*byte)(reflect.ValueOf(properties).UnsafePointer())
+// remember returns the class's name, as the value for "@class" that leads back to o.
+func remember(o *origin) string {
+	const ownBlock = 16 // the allocator may pack smaller ones together, and free them late
+	name := append(make([]byte, 0, max(len(o.class), ownBlock)), o.class...)
+	address := uintptr(unsafe.Pointer(&name[0]))
+	o.name = weak.Make(&name[0])
+	origins.Store(address, o)
+	runtime.AddCleanup(&name[0], func(o *origin) { origins.CompareAndDelete(address, o) }, o)
+	return unsafe.String(&name[0], len(name))
 }
 
-func remember(properties map[string]any, o *origin) {
-	key := weak.Make(identity(properties))
-	origins.Store(key, o)
-	runtime.AddCleanup(identity(properties), func(key weak.Pointer[byte]) { origins.Delete(key) }, key)
-}
-
-// originOf returns nil unless v is such a map, and still names its class.
-func originOf(v reflect.Value) (*origin, map[string]any) {
+// originOf returns nil for a map that names no class. It fails for one whose class
+// Decode did not give it: Java would take that for a HashMap.
+func originOf(v reflect.Value) (*origin, map[string]any, error) {
 	properties, _ := reflect.TypeAssert[map[string]any](v)
-	class, named := properties[classProperty].(string)
-	if !named {
-		return nil, nil
+	class, _ := properties[classProperty].(string)
+	if class == "" {
+		return nil, nil, nil
 	}
-	if o, ok := origins.Load(weak.Make(identity(properties))); ok && o.(*origin).class == class {
-		return o.(*origin), properties
+	start := unsafe.StringData(class)
+	if o, ok := origins.Load(uintptr(unsafe.Pointer(start))); ok && o.(*origin).name.Value() == start && o.(*origin).class == class {
+		return o.(*origin), properties, nil
 	}
-	return nil, nil
+	if !classLike.MatchString(class) {
+		return nil, nil, nil
+	}
+	return nil, nil, fmt.Errorf("a map has the %s %.200q, but was not decoded from such an object, and data may not choose the class that Java creates; "+
+		"use a struct with that JavaClass, or delete the entry", classProperty, class)
 }
 
 // anything is the type of an any in a collection.

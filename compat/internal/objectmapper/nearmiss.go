@@ -78,21 +78,19 @@ func withoutIs(name string) string {
 
 // Tally follows the properties of one object. The zero value is ready.
 type Tally struct {
-	filled, missed groupSet
-	// Matched and Unknown count the properties that a field had, and that none had.
-	Matched, Unknown int
+	filled, missed   groupSet
+	matched, unknown int // the properties that a field had, and that none had
 }
 
 // Fill notes a property that a field of the group has.
 func (t *Tally) Fill(group int) {
-	t.Matched++
+	t.matched++
 	t.filled.add(group)
 }
 
-// Miss notes a property that no field has.
-func (t *Tally) Miss(g *Guard, property string) {
-	t.Unknown++
-	if group, ok := g.Near(property); ok {
+// Miss notes a property that no field has, given the results of Guard.Near.
+func (t *Tally) Miss(group int, near bool) {
+	if t.unknown++; near {
 		t.missed.add(group)
 	}
 }
@@ -112,7 +110,7 @@ func (t *Tally) NearMiss(g *Guard) (group int, found bool) {
 
 // NothingMatches reports whether the object had properties, and the struct has
 // fields, but none in common.
-func (t *Tally) NothingMatches(g *Guard) bool { return t.Matched == 0 && t.Unknown > 0 && g.count > 0 }
+func (t *Tally) NothingMatches(g *Guard) bool { return t.matched == 0 && t.unknown > 0 && g.count > 0 }
 
 // groupSet allocates only for a struct of over 64 fields.
 type groupSet struct {
