@@ -15,7 +15,7 @@ import (
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
-// The list is long enough for removals to take turns, and in no order.
+// The list is long enough for removals to share walks, and in no order.
 func TestActionsOnALongListSortItUnlessToldNotTo(t *testing.T) {
 	const size = 50_000
 	e := te.New(t)

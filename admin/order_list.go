@@ -21,8 +21,7 @@ const (
 )
 
 const (
-	// maxRebuilds is how often a rebuild may start. Java or an older release ends one
-	// when it removes an entry that the rebuild has copied.
+	// maxRebuilds is how often a rebuild may start.
 	maxRebuilds  = 20
 	rebuildPause = 100 * time.Millisecond
 )
@@ -89,14 +88,14 @@ func (q *Queue) finishRebuild(ctx context.Context) error {
 	if done, err := q.rebuilt(ctx); done || err != nil {
 		return err
 	}
-	return errors.New("the rebuild keeps stopping, as it does when Redis is full or Java cancels often; processes that transfer will go on trying")
+	return errors.New("the rebuild keeps stopping, as it does when Redis is full; processes that transfer will go on trying")
 }
 
 // runSort starts or joins a sort of the order list, and returns how that ended.
 func (q *Queue) runSort(ctx context.Context) (store.SortState, error) {
-	state, err := q.store.Sort(ctx, true)
+	state, err := q.store.Sort(ctx, store.SortAll, true)
 	for state == store.SortCopying {
-		state, err = q.store.Sort(ctx, false)
+		state, err = q.store.Sort(ctx, store.SortAll, false)
 	}
 	return state, err
 }
@@ -108,8 +107,6 @@ func (q *Queue) rebuilt(ctx context.Context) (bool, error) {
 		return false, err
 	case stats.OrderList == store.OrderListOff:
 		return false, errors.New("someone turned the order list off during its rebuild")
-	case stats.OrderList == store.OrderListRebuilding && stats.Listed > stats.Pending:
-		return false, errOrphans
 	}
 	return stats.OrderList == store.OrderListOn, nil
 }

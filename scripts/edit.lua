@@ -1,22 +1,37 @@
--- Cancels, reschedules and offers items, in order, and removes all that leave from the
--- order list in one pass. It may stop early, when it has done enough work.
+-- Cancels, reschedules, releases and offers items, in order, and removes all that leave
+-- from the order list in one walk. It may stop early, when it has done enough work.
 --
 -- Nothing is written until every answer is known. Until then the tables below hold
 -- what earlier edits of this call did, so that two edits of one item cannot both succeed.
 --
--- ARGV  the caller's clock; the channel; '1' if the call is to be confirmed; '1' if the
---       caller has a turn; '1' to stop at an edit that needs one; then five for each:
---         'cancel', a target (two), '', ''
+-- ARGV  the caller's clock; the channel; '1' if the call is to be confirmed; the mode; a
+--       new tag, which names the caller and the call; then five for each edit:
+--         'cancel' or 'release', a target (two), '', ''
 --         'reschedule', a target (two), the new due time, the new tag
 --         'offer' or 'replace', '', the key or '', the due time as in lib/when.lua, the entry
 --       A target is a due time and a tag, or '' and a key.
--- Returns {1 if a sort is wanted, an answer for each edit handled}:
---   'head' or 'tail' it takes a pass from that end, and nothing was done: come again with a turn
+--       The mode says what becomes of an edit that needs a walk while the list rests:
+--         'defer'     it waits in Redis; see lib/deferred.lua
+--         'stop'      it is answered 'again', and ends the call
+--         'walk'      it walks all the same
+--         'deferred'  the call has no edits of its own, and applies those that wait
+-- Returns {1 if a sort is wanted, an answer for each edit handled, the microseconds until
+-- the next walk}. An answer is one of:
+--   a ticket         the edit was deferred
+--   'again'          it is to be sent again
 --   'full'           Redis is full, and nothing was done
 --   0 or 1           whether the target was found
 --   'retry'          the rescheduled item is a retry, which keeps its place
 --   a due time       the offer was stored
 --   {due time, tag}  the offer's key is taken; a retry has no tag
+--#include deferred
+
+local mode, callTag = ARGV[4], ARGV[5]
+-- Every process that waits comes when the rest ends, and all but the first find nothing to do.
+if mode == 'deferred' and (restLeft(microsNow()) > 0 or countDeferred() == 0) then
+  return { 0, {}, 0 }
+end
+
 --#include retry_keys
 --#include store
 --#include unlist
@@ -24,10 +39,18 @@
 
 local EDIT_COST = 700
 
-checkIndexTypes()
-local plan, checkRetries = newPlan(ARGV[4] == '1'), anyRetryKeys()
+-- All tags of one client start alike.
+local function callerOf(tag)
+  return sub(tag, 1, 4)
+end
 
-local added, addedByKey = {}, {}
+checkIndexTypes()
+local plan, checkRetries = newPlan(), anyRetryKeys()
+if mode == 'defer' or mode == 'stop' then
+  plan.caller = callerOf(callTag)
+end
+
+local added, addedByKey, released = {}, {}, {}
 local removedEntries, removedTags, removed = {}, {}, {}
 local droppedRetries, dropped, movedRetries = {}, {}, {}
 
@@ -79,7 +102,7 @@ local staleRecords = {}
 
 -- A key with too many holders for one call loses all but one, and the edit comes again.
 local function removeHolders(item, retries)
-  local refusal = retries.more and 'head' or item and remove(item)
+  local refusal = retries.more and 'again' or item and remove(item)
   if refusal and not retries.more then
     return refusal
   end
@@ -129,28 +152,78 @@ local function offer(item, retries, replace, key, when, entry)
   return tonumber(dueTime(when))
 end
 
-local answers = {}
-for i = 6, #ARGV, 5 do
-  local kind, answer = ARGV[i], nil
-  local item, retries = findHolders(ARGV[i + 1], ARGV[i + 2])
-  if kind == 'cancel' then
-    answer = removeHolders(item, retries) or (item or retries[1]) and 1 or 0
-  elseif kind == 'reschedule' then
-    answer = reschedule(item, retries, ARGV[i + 3], ARGV[i + 4])
-  else
-    answer = offer(item, retries, kind == 'replace', ARGV[i + 2], ARGV[i + 3], ARGV[i + 4])
+local function release(item)
+  if not item then
+    return 0
+  elseif #released == 0 then
+    redis.call('LLEN', KEYS.ready)
   end
-  if answer == 'next call' then
-    break
-  end
-  answers[#answers + 1] = answer
+  local refusal = remove(item)
+  released[#released + 1] = not refusal and payloadOf(item.entry) or nil
+  return refusal or 1
+end
+
+-- Returns the answer, or why the item cannot leave the list in this call; and the item.
+-- A deferred edit has the tag of the item that it found. Its key may have passed to
+-- another item since, which only its caller may decide to touch.
+local function apply(kind, due, name, when, value, expectedTag)
   spend(EDIT_COST)
-  if ARGV[5] == '1' and needsTurn(answer) or planIsFull(plan) then
-    break
+  local item, retries = findHolders(due, name)
+  if expectedTag and not (item and item.tag == expectedTag) then
+    return 'again'
+  elseif kind == 'cancel' then
+    return removeHolders(item, retries) or (item or retries[1]) and 1 or 0, item
+  elseif kind == 'release' then
+    return release(item), item
+  elseif kind == 'reschedule' then
+    return reschedule(item, retries, when, value), item
+  end
+  return offer(item, retries, kind == 'replace', name, when, value), item
+end
+
+local answers, tickets, toDefer = {}, {}, {}
+
+local function applyOwn()
+  for i = 6, #ARGV, 5 do
+    local answer, item = apply(unpack(ARGV, i, i + 4))
+    if answer == 'next call' then
+      return
+    elseif needsWalk(answer) and mode == 'defer' then
+      local edit = { ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3], ARGV[i + 4], item.tag }
+      answer = answer .. callTag .. #answers
+      toDefer[#toDefer + 1] = answer
+      toDefer[#toDefer + 1] = packFields(edit)
+    elseif needsWalk(answer) then
+      answer = 'again'
+    end
+    answers[#answers + 1] = answer
+    if answer == 'again' and mode ~= 'defer' or planIsFull(plan) then
+      return
+    end
   end
 end
 
-local staying, passed = {}, 0
+local function applyDeferred()
+  for ticket, edit in deferredEdits(planTime(plan)) do
+    local answer = edit and apply(unpack(edit)) or 'again'
+    if answer == 'next call' then
+      return
+    end
+    tickets[#tickets + 1], answers[#answers + 1] = ticket, answer
+    callTag = sub(ticket, 5)
+    if planIsFull(plan) then
+      return
+    end
+  end
+end
+
+if mode == 'deferred' then
+  applyDeferred()
+else
+  applyOwn()
+end
+
+local staying = {}
 for _, item in ipairs(added) do
   if not removed[item.tag] then
     local n = #staying
@@ -162,8 +235,12 @@ if #staying > 0 then
 elseif ARGV[3] == '1' then
   writeNothing()
 end
+if #released > 0 then
+  redis.call('ZREMRANGEBYRANK', KEYS.timeout, 1, 0) -- a removal first, so that a full Redis allows the rest
+  redis.call('RPUSH', KEYS.ready, unpack(released))
+end
 if #removedEntries > 0 then
-  passed = unlistPlanned(plan, removedEntries, #staying / 3)
+  unlistPlanned(plan, removedEntries, #staying / 3)
   unbindTags(removedTags)
 end
 
@@ -177,4 +254,12 @@ end
 unbindRetryKeys(droppedRetries)
 unbindRetryKeys(staleRecords)
 
-return { finishPlan(plan, passed, ARGV[5] == '1') and 1 or 0, answers }
+if #toDefer > 0 then
+  defer(toDefer, planTime(plan))
+elseif #tickets > 0 then
+  answerDeferred(tickets, answers, planTime(plan))
+  answers = {}
+end
+local inBulk = mode == 'stop' or mode == 'walk'
+restAfterPlan(plan, not inBulk and callerOf(callTag), mode == 'walk' or mode == 'deferred')
+return { planWantsASort(plan) and 1 or 0, answers, math.ceil(plan.rest or 0) }

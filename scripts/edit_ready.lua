@@ -12,7 +12,6 @@
 --#include lists
 --#include store
 
-local SKIPPED_PER_COMPARISON, COMMAND_COST = 150, 150
 -- How far towards the tail a payload can be pushed by items that are put back.
 local PUT_BACK = 10000
 
@@ -24,14 +23,14 @@ local ready = openList({
 }, redis.call('LLEN', KEYS.ready))
 
 local function locate(payload, expected)
-  spend(2 * (COMMAND_COST + math.max(math.min(expected, ready.length - expected), 0) / SKIPPED_PER_COMPARISON))
+  spend(2 * (COMMAND_COST + skipCost(math.max(math.min(expected, ready.length - expected), 0), #payload)))
   spendOnBytes(#payload)
   if expected >= 0 and redis.call('LINDEX', KEYS.ready, expected) == payload then
     return expected
   end
   local reach = math.max(expected, 0) + PUT_BACK
   local index = redis.call('LPOS', KEYS.ready, payload, 'MAXLEN', reach)
-  spend(index or math.min(reach, ready.length))
+  spend(walkCost(index or math.min(reach, ready.length), #payload))
   return index
 end
 

@@ -8,7 +8,7 @@
 -- ARGV  the caller's clock; the move's ID; how many of its items the destination has;
 --       'first', 'next', or 'last' to take no more
 -- Returns the transit list, which is another's or an earlier batch unless the arguments confirm it.
---#include edit
+--#include remove_item
 --#include occurrence
 --#include order_list
 --#include range
@@ -111,7 +111,7 @@ local function takePending()
   unbindTags(tags)
   if listed then
     redis.call('LTRIM', KEYS.order, #entries, -1)
-    redis.call('UNLINK', KEYS.sorting, KEYS.sortMarker) -- a sort would bring them back
+    dropSort() -- it could not keep up
   else
     dropOrderList()
   end

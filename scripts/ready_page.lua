@@ -29,5 +29,5 @@ local function resume(position, last)
 end
 
 local from = resume(tonumber(ARGV[1]), ARGV[2])
-local page = readRange(listed, from, from + 500)
+local page = readRange(listed, from, from + 500, 0, math.max(math.min(from, redis.call('LLEN', KEYS.ready) - from), 0))
 return { from + #page, page }

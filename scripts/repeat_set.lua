@@ -4,7 +4,7 @@
 --       payload; the first due time, as in lib/when.lua, should one be needed
 -- Returns {now in microseconds, the time of the latest occurrence}. The time is ''
 -- if a first one is needed and the one given is not in the future.
---#include edit
+--#include remove_item
 --#include insert
 --#include occurrence
 --#include repeats

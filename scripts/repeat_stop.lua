@@ -2,7 +2,7 @@
 --
 -- ARGV  the name
 -- Returns 1, or 0 if there was no such repeat.
---#include edit
+--#include remove_item
 --#include insert
 --#include occurrence
 --#include repeats

@@ -2,53 +2,150 @@
 -- and an entry's rank gives its position. The steps copy the timeout set, from the
 -- latest due down, and the last swaps the copy in. Any process may run any step.
 --
--- The copy's head is the cursor. Whatever follows the marker in the order list was
--- offered since the last step. Adding those gives the copy every entry from the cursor
--- up; if it also has the right length, it holds nothing else. Removals keep both true:
--- see lib/unlist.lua.
+-- Others offer and remove meanwhile. Each step first reads what was offered since the
+-- last. An offer that belongs in the part already copied is late: it goes to the copy's
+-- tail, and into a sorted set of late entries. The copy then has every pending entry above
+-- the cursor, and if it has just that length it holds nothing else. Go's removals take
+-- their entries off the copy. Java's leave them, and the next step looks for those.
 --
--- A list that is being rebuilt is sorted at any length, and the last step turns it on.
+-- The swap would drop entries that only the list has, so a list that is too long is
+-- searched for them first. A list that is being rebuilt is sorted at any length, and the
+-- last step turns it on.
 --
--- ARGV  '1' to start a sort if none is under way; the most pending items that
---       keep offer order
+-- The state is a hash:
+--   unaudited     the position below which orphans may be left
+--   doubles       by how much the list was still too long after that search
+--   goal          'sort', or 'mend' to stop after that search
+--   score, entry  the cursor: the latest entry that is not yet copied
+--   markers       how many of the list's entries that were read last are in 1, 2, ...
+--
+-- ARGV  the caller's clock; the goal of a sort to start if none is under way, or ''; the
+--       most pending items that keep offer order
 -- Returns 'copying', 'sorted', 'aborted', or 'idle' if no sort is under way.
---#include marker
+--#include cost
 --#include order_setting
---#include range
---#include rank
+--#include sort_copy
+--#include orphans
 
-local PAGE, MAX_NEW_OFFERS, MARKER_CANDIDATES = 2000, 4000, 100
+local PAGE, MAX_NEW_OFFERS, LIFETIME_MS = 2000, 4000, 30000
+local MARKERS, MARKER_BYTES = 16, 262144
+-- Beyond this many entries that Java has removed, starting again is cheaper.
+local MAX_STALE = 5000
 
 local setting = orderSetting()
 local pending, list = redis.call('ZCARD', KEYS.timeout), orderList(redis.call('LLEN', KEYS.order))
-local copied = redis.call('LLEN', KEYS.sorting)
+local copy = sortedCopy(redis.call('LLEN', KEYS.sorting))
 
 local function abort()
-  redis.call('UNLINK', KEYS.sorting, KEYS.sortMarker)
+  dropSort()
   return 'aborted'
 end
 
--- Java and older releases end a sort when they remove its marker, so that should be an
--- entry that will stay: one due late, but not the newest, which may be a debounce's.
-local function pickMarker(candidates)
-  local marker, latest = '', -1
-  for _, entry in ipairs(candidates) do
-    local rank = rankOf(entry) or -1
-    if rank > latest and latest < pending / 2 then
-      marker, latest = entry, rank
-    end
-  end
-  return marker
+local function goOn()
+  redis.call('PEXPIRE', KEYS.sortState, LIFETIME_MS)
+  redis.call('PEXPIRE', KEYS.sorting, LIFETIME_MS)
+  redis.call('PEXPIRE', KEYS.sortLate, LIFETIME_MS)
+  return 'copying'
 end
 
-local function copyNewOffers(offers, cursorRank)
-  local later = {}
+-- Anyone may remove a marker, so there are several. '' stands for the list's start.
+local function setMarkers(unread)
+  local fields, bytes = { 'markers', 0 }, 0
+  while fields[2] < MARKERS and fields[2] <= unread and bytes < MARKER_BYTES do
+    local n = fields[2] + 1
+    local entry = n <= unread and redis.call('LINDEX', KEYS.order, unread - n) or ''
+    fields[2], fields[2 * n + 1], fields[2 * n + 2], bytes = n, n, entry, bytes + #entry
+  end
+  redis.call('HSET', KEYS.sortState, unpack(fields))
+end
+
+-- The first position that no step has read, or nil if every marker is gone.
+local function firstUnread(markers)
+  for n = 1, markers do
+    local marker = redis.call('HGET', KEYS.sortState, n)
+    local index = marker == '' and -1 or rankOf(marker) and list.search(marker, TAIL, 0)
+    if index then
+      return index + 1
+    end
+  end
+  return nil
+end
+
+local function copyLate(offers, firstCopied)
+  local late, scored = {}, {}
   for _, entry in ipairs(offers) do
-    later[#later + 1] = (rankOf(entry) or -1) > cursorRank and entry or nil
+    if (rankOf(entry) or -1) >= firstCopied then
+      late[#late + 1] = entry
+      scored[2 * #late - 1], scored[2 * #late] = redis.call('ZSCORE', KEYS.timeout, entry), entry
+    end
   end
-  if #later > 0 then
-    copied = redis.call('RPUSH', KEYS.sorting, unpack(later))
+  if #late > 0 then
+    copy.length = redis.call('RPUSH', KEYS.sorting, unpack(late))
   end
+  for i = 1, #scored, MAX_NEW_OFFERS do
+    redis.call('ZADD', KEYS.sortLate, unpack(scored, i, math.min(i + MAX_NEW_OFFERS - 1, #scored)))
+  end
+end
+
+-- How many late entries are due before a pending one that is not late.
+local function lateBefore(entry)
+  local score = redis.call('ZSCORE', KEYS.timeout, entry)
+  redis.call('ZADD', KEYS.sortLate, score, entry)
+  local count = redis.call('ZRANK', KEYS.sortLate, entry)
+  redis.call('ZREM', KEYS.sortLate, entry)
+  return count
+end
+
+-- An entry is stale if the copy has it and the timeout set does not. An entry that follows
+-- a stale one in due order has more copied entries before it than its rank allows. Returns
+-- the first such position in low..high-1, or any position with a stale entry and that entry.
+local function bisect(low, high, entryAt, copiedBefore, firstCopied)
+  while low < high do
+    local middle = math.floor((low + high) / 2)
+    local entry = entryAt(middle)
+    local rank = rankOf(entry)
+    spend(8 * COMMAND_COST + skipCost(math.min(middle, copy.length - middle), #entry))
+    if not rank then
+      return middle, entry
+    elseif copiedBefore(middle, entry) > rank - firstCopied then
+      high = middle
+    else
+      low = middle + 1
+    end
+  end
+  return low
+end
+
+local function copiedAt(index)
+  return redis.call('LINDEX', KEYS.sorting, index)
+end
+
+local function lateAt(index)
+  return redis.call('ZRANGE', KEYS.sortLate, index, index)[1]
+end
+
+-- Removes one stale entry, and reports whether it found one.
+local function removeStale(firstCopied)
+  local late = redis.call('ZCARD', KEYS.sortLate)
+  local sorted = copy.length - late
+  local index, stale = 0, copiedAt(0) -- transfer takes from there
+  if rankOf(stale) then
+    index, stale = bisect(0, sorted, copiedAt, function(i, entry) return i + lateBefore(entry) end, firstCopied)
+  end
+  if not stale then -- it is among the late entries between two sorted ones
+    local gap = index
+    local low, high = gap > 0 and lateBefore(copiedAt(gap - 1)) or 0, gap < sorted and lateBefore(copiedAt(gap)) or late
+    stale = select(2, bisect(low, high, lateAt, function(i) return gap + i end, firstCopied))
+    index = sorted
+  end
+  if not stale then
+    return false
+  end
+  redis.call('ZREM', KEYS.sortLate, stale)
+  local removed = copy.remove(index < sorted / 2 and HEAD or TAIL, stale)
+  spend(4 * COMMAND_COST + walkCost(math.min(index, copy.length - index), #stale))
+  copy.length = copy.length - removed
+  return removed > 0
 end
 
 local function swapIn()
@@ -66,66 +163,70 @@ local function swapIn()
   if setting == 'rebuilding' then
     redis.call('UNLINK', KEYS.orderSetting)
   end
-  redis.call('UNLINK', KEYS.sortMarker)
+  dropSort()
   redis.pcall('HDEL', KEYS.removals, 'searched')
   return 'sorted'
 end
 
-local starting = not redis.call('GET', KEYS.sortMarker)
-if starting and ARGV[1] ~= '1' then
+local state = redis.call('HMGET', KEYS.sortState, 'goal', 'unaudited', 'doubles', 'markers')
+local goal, markers = state[1] or ARGV[2], tonumber(state[4] or '0')
+if goal == '' then
   return 'idle'
 end
--- A list longer than the set holds payloads that exist nowhere else.
-if setting == 'off' or setting == 'on' and pending <= tonumber(ARGV[2]) or list.length > pending then
+-- As the first write, HSET fails on a full Redis, which has no room for a copy.
+if setting == 'off' or type(redis.pcall('HSET', KEYS.sortState, 'goal', goal)) ~= 'number' then
   return abort()
 end
 
-local marker, markerIndex, cursorRank
-if starting or copied == 0 then
-  marker = pickMarker(readRange(list.range, math.max(list.length - MARKER_CANDIDATES, 0), list.length))
-  markerIndex, cursorRank, copied = list.length - 1, pending, 0
-else
-  marker, markerIndex = findMarker(list)
-  cursorRank = rankOf((redis.call('LINDEX', KEYS.sorting, 0)))
-end
--- As the first write, SET fails on a full Redis, which has no room for a copy.
-if not (marker and cursorRank) or setMarker(marker).err then
-  return abort()
-end
-if copied == 0 then
-  redis.call('UNLINK', KEYS.sorting)
-end
-
-local offers = readRange(list.range, markerIndex + 1, math.min(markerIndex + 1 + MAX_NEW_OFFERS, list.length))
-copyNewOffers(offers, cursorRank)
-redis.call('PEXPIRE', KEYS.sorting, SORT_LIFETIME_MS)
-if markerIndex + 1 + #offers < list.length then
-  setMarker(offers[#offers])
-  return 'copying'
-elseif copied ~= pending - cursorRank then
-  return abort()
+if markers == 0 then
+  if list.length > pending and state[2] ~= '0' then
+    redis.call('HSET', KEYS.sortState, 'unaudited', (auditPage(tonumber(state[2] or '-1'), true)))
+    return goOn()
+  elseif goal == 'mend' then
+    dropSort()
+    return 'sorted'
+  elseif setting == 'on' and pending <= tonumber(ARGV[3]) then
+    return abort()
+  end
+  state[3], copy.length = math.max(list.length - pending, 0), 0
+  redis.call('UNLINK', KEYS.sorting, KEYS.sortLate)
+  redis.call('HSET', KEYS.sortState, 'doubles', state[3])
 end
 
--- The last page is a long one, to keep the cursor clear of what falls due. Other pages
--- grow with the offers, which would otherwise outrun the sort.
+local unread = markers == 0 and list.length or firstUnread(markers)
+if not unread or list.length - pending > tonumber(state[3]) then
+  return abort()
+end
+local firstCopied = firstCopiedRank() or pending
+local offers = readRange(list.range, unread, math.min(unread + MAX_NEW_OFFERS, list.length))
+copyLate(offers, firstCopied)
+setMarkers(unread + #offers)
+if unread + #offers < list.length then
+  return goOn()
+end
+
+local stale = copy.length - (pending - firstCopied)
+if stale < 0 or stale > MAX_STALE then
+  return abort()
+end
+for _ = 1, stale do
+  if spent >= CALL_BUDGET then
+    return goOn()
+  elseif not removeStale(firstCopied) then
+    return abort()
+  end
+end
+
+-- Pages grow with the offers, which would otherwise outrun the sort.
 local page = readRange(function(from, to)
   return redis.call('ZREVRANGE', KEYS.timeout, from, to)
-end, copied, cursorRank < 1.5 * PAGE and pending or copied + math.min(PAGE + #offers, cursorRank - PAGE / 2))
+end, copy.length, math.min(copy.length + PAGE + #offers, pending))
 if #page > 0 then
   redis.call('LPUSH', KEYS.sorting, unpack(page))
 end
-if #page == cursorRank then
+if #page == firstCopied then
   return swapIn()
 end
-redis.call('PEXPIRE', KEYS.sorting, SORT_LIFETIME_MS)
-
-if #offers > 0 and (rankOf(marker) or -1) < pending / 10 then
-  offers[#offers + 1] = marker
-  marker = pickMarker(offers)
-  setMarker(marker)
-end
-if marker ~= '' then
-  list.remove(TAIL, marker)
-  redis.call('RPUSH', KEYS.order, marker)
-end
-return 'copying'
+local cursor = redis.call('ZRANGE', KEYS.timeout, firstCopied - #page - 1, firstCopied - #page - 1, 'WITHSCORES')
+redis.call('HSET', KEYS.sortState, 'entry', cursor[1], 'score', cursor[2])
+return goOn()

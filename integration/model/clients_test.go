@@ -90,7 +90,7 @@ type javaClient struct {
 }
 
 func (c *javaClient) step(ctx context.Context) error {
-	sorting, err := c.rdb.Exists(ctx, compat.PrefixName("rdelay:sort-marker", c.name)).Result()
+	sorting, err := c.rdb.Exists(ctx, compat.PrefixName("rdelay:sort-state", c.name)).Result()
 	switch {
 	case err != nil:
 		return err

@@ -139,7 +139,7 @@ func (a *app) drainShuffled(name string) {
 	testenv.Equal(a.t, "in due order", slices.IsSorted(ranks), true)
 	testenv.Equal(a.t, "distinct items", len(slices.Compact(ranks)), longQueue)
 	a.awaitEmpty(q)
-	for _, key := range []string{"redisson_delay_queue:{" + name + "}", "rdelay:sorting:{" + name + "}"} {
+	for _, key := range []string{"redisson_delay_queue:{" + name + "}", "rdelay:sort-copy:{" + name + "}"} {
 		testenv.Equal(a.t, key, testenv.Must(a.rdb.Type(a.ctx, key).Result()), "none")
 	}
 }

@@ -77,18 +77,18 @@ func (a *app) useRepeats() {
 }
 
 // useLongQueues has one long queue sorted, and cancels from the middle of another while
-// some other process has the turn, so that it must wait for its own.
+// some other process's edit waits for a walk, so that it is deferred too.
 func (a *app) useLongQueues() {
 	a.offerShuffled("orders-long")
 	a.drainShuffled("orders-long")
 
 	q, later := a.openProducer("orders-kept"), time.Now().Add(time.Hour)
-	requests := make([]delayed.OfferRequest[string], 42_000) // a shorter list needs no turns
+	requests := make([]delayed.OfferRequest[string], 60_000) // a shorter list never rests
 	for i := range requests {
 		requests[i] = delayed.OfferRequest[string]{Value: "kept", At: later}
 	}
 	middle := testenv.Must(q.OfferBatch(a.ctx, requests))[len(requests)/2].ID
-	testenv.OK(a.t, a.rdb.HSet(a.ctx, "rdelay:removals:{orders-kept}", "next-turn", later.UnixMicro()).Err())
+	testenv.OK(a.t, a.rdb.Do(a.ctx, "zadd", "rdelay:deferred:{orders-kept}", 1, "head-of-a-dead-process").Err())
 	testenv.Equal(a.t, "cancelled", testenv.Must(q.Cancel(a.ctx, middle)), true)
 	testenv.Must(q.Clear(a.ctx))
 }

@@ -35,10 +35,6 @@ type Config[In, Out any] struct {
 	// Overlap, if set, returns how many requests may be in flight, in any number of
 	// calls, before the next one has to wait.
 	Overlap func() int
-
-	// Before, if set, runs before each call. Requests that arrive meanwhile join the
-	// call, and those that are withdrawn meanwhile were certainly not sent.
-	Before func(context.Context)
 }
 
 // Batcher sends a request at once if none is in flight. Requests that arrive
@@ -172,14 +168,6 @@ func (b *Batcher[In, Out]) drain(ctx context.Context) {
 	defer idle.Stop()
 	for worked := false; ; {
 		closed := ctx.Err() != nil
-		if b.config.Before != nil && b.hasWork() {
-			b.config.Before(ctx)
-		} else if b.config.Before != nil && !closed {
-			if !b.await(ctx, idle, &worked) {
-				return
-			}
-			continue
-		}
 		if c := b.next(); c != nil {
 			outs, err := b.config.Send(c.ctx, inputs(c.requests))
 			c.cancel()
@@ -190,12 +178,6 @@ func (b *Batcher[In, Out]) drain(ctx context.Context) {
 			return
 		}
 	}
-}
-
-func (b *Batcher[In, Out]) hasWork() bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.sendable() > 0
 }
 
 // await waits for work, and reports false if the sender has retired for lack of any.

@@ -1,16 +1,16 @@
 // Package editor offers, cancels, reschedules and finds one queue's pending items, as
-// bytes. Concurrent callers share calls to Redis, and so passes over the order list.
+// bytes. Concurrent callers share calls to Redis.
 //
-// An edit first goes out at once, with whatever else is waiting. If it needs a pass
-// over a long order list while the queue rests from another, Redis sends it back. It
-// then waits for this process's next turn with all others in its half of the list, and
-// holds up no edit that is cheap.
+// An edit goes out at once, with whatever else is waiting. If it needs a walk of a long
+// order list while that rests from another, Redis keeps it for the next walk, which all
+// processes share. Its caller waits for that answer, and holds up no other edit.
 package editor
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -52,63 +52,39 @@ type Offers struct {
 type Editor struct {
 	config Config
 
-	lanes    lanes
+	edits    *batch.Batcher[store.Edit, store.Outcome]
+	overlap  overlap
+	deferred collector
 	searches *batch.Batcher[search, found]
-}
-
-type lane = batch.Batcher[store.Edit, store.Outcome]
-
-// lanes has a turn for each half of the order list, which halves the longest call.
-type lanes struct {
-	first, fromHead, fromTail *lane
 }
 
 // New returns an Editor that lives as long as the scope.
 func New(config Config) *Editor {
 	e := &Editor{config: config}
-	withTurn := store.EditOptions{HasTurn: true}
-	e.lanes = lanes{e.newLane(store.EditOptions{}), e.newLane(withTurn), e.newLane(withTurn)}
+	e.edits = batch.New(config.Scope, batch.Config[store.Edit, store.Outcome]{
+		Fit: store.FitEdits, Send: e.sendShared, SecondCallAt: secondCallAt, Overlap: e.overlap.allowed,
+	})
+	e.deferred = collector{editor: e, hurry: make(chan struct{}, 1)}
 	e.searches = batch.New(config.Scope, batch.Config[search, found]{Fit: fitSearches, Send: e.searchAll, SecondCallAt: 1})
 	return e
 }
 
-func (e *Editor) newLane(options store.EditOptions) *lane {
-	var overlap overlap
-	config := batch.Config[store.Edit, store.Outcome]{
-		Fit: store.FitEdits,
-		Send: func(ctx context.Context, edits []store.Edit) ([]store.Outcome, error) {
-			size := 0
-			for i := range edits {
-				size += len(edits[i].Entry)
-			}
-			began := time.Now()
-			ctx, cancel := context.WithDeadline(ctx, began.Add(sharedCallTimeout+link.SendTime(size)).Add(e.config.Store.ConfirmTime()))
-			defer cancel()
-			outcomes, err := e.send(ctx, edits, options)
-			overlap.observe(began, outcomes)
-			return outcomes, err
-		},
+func (e *Editor) sendShared(ctx context.Context, edits []store.Edit) ([]store.Outcome, error) {
+	size := 0
+	for i := range edits {
+		size += len(edits[i].Entry)
 	}
-	if options.HasTurn {
-		config.Before = e.awaitTurn
-	} else {
-		config.SecondCallAt, config.Overlap = secondCallAt, overlap.allowed
-	}
-	return batch.New(e.config.Scope, config)
-}
-
-// awaitTurn leaves any error for the call that follows to meet and report.
-func (e *Editor) awaitTurn(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, sharedCallTimeout)
+	began := time.Now()
+	ctx, cancel := context.WithDeadline(ctx, began.Add(sharedCallTimeout+link.SendTime(size)).Add(e.config.Store.ConfirmTime()))
 	defer cancel()
-	if wait, _ := e.config.Store.ReserveTurn(ctx); wait > 0 {
-		backoff.Sleep(ctx, wait)
-	}
+	outcomes, sortWanted, err := e.config.Store.Edit(ctx, edits, store.Defer)
+	e.overlap.observe(began, outcomes)
+	e.note(edits, outcomes, sortWanted)
+	return outcomes, err
 }
 
-// send makes one call, and tells transfer and the observer what it did.
-func (e *Editor) send(ctx context.Context, edits []store.Edit, options store.EditOptions) ([]store.Outcome, error) {
-	outcomes, sortWanted, err := e.config.Store.Edit(ctx, edits, options)
+// note tells transfer and the observer what a call did.
+func (e *Editor) note(edits []store.Edit, outcomes []store.Outcome, sortWanted bool) {
 	var offers Offers
 	earliest := store.Score(store.MaxDue)
 	for i, outcome := range outcomes {
@@ -136,33 +112,57 @@ func (e *Editor) send(ctx context.Context, edits []store.Edit, options store.Edi
 	if offers.Stored+offers.Duplicates > 0 {
 		e.config.Report(offers)
 	}
-	return outcomes, err
 }
 
 // apply shares calls with concurrent edits. Each caller tries again by itself, so
 // nothing is sent for one that has given up.
-func (l lanes) apply(ctx context.Context, edit store.Edit) (outcome store.Outcome) {
-	for next := l.first; ; {
+func (e *Editor) apply(ctx context.Context, edit store.Edit) (outcome store.Outcome) {
+	for {
 		err := link.Retry(ctx, func() (err error) {
-			outcome, err = next.Do(ctx, edit)
+			outcome, err = e.edits.Do(ctx, edit)
 			return err
 		})
-		switch {
-		case err != nil:
+		if err != nil {
 			return store.Outcome{Err: err}
-		case !outcome.NeedsTurn:
-			return outcome
-		case outcome.FromTail:
-			next = l.fromTail
-		default:
-			next = l.fromHead
 		}
+		if outcome.Ticket != "" {
+			outcome = e.deferred.await(ctx, edit, outcome)
+		}
+		if !outcome.Again {
+			return outcome
+		}
+	}
+}
+
+// ApplyInOrder applies the leading edits with calls of its own, and answers at least the
+// first. It also reports whether removals have become costly enough for a sort.
+//
+// Deferred edits could be applied in any order, so this waits for a rest to end and then
+// walks the order list itself.
+func (e *Editor) ApplyInOrder(ctx context.Context, edits []store.Edit) (outcomes []store.Outcome, sortWanted bool) {
+	edits = edits[:store.FitEdits(edits)]
+	for resting := store.Stop; ; resting = store.Walk {
+		err := link.Retry(ctx, func() (err error) {
+			outcomes, sortWanted, err = e.config.Store.Edit(ctx, edits, resting)
+			return err
+		})
+		if err != nil {
+			return slices.Repeat([]store.Outcome{{Err: err}}, len(edits)), false
+		}
+		e.note(edits, outcomes, sortWanted)
+		switch last := len(outcomes) - 1; {
+		case !outcomes[last].Again:
+			return outcomes, sortWanted
+		case last > 0:
+			return outcomes[:last], sortWanted
+		}
+		backoff.Sleep(ctx, outcomes[0].Wait)
 	}
 }
 
 // Cancel removes a pending item, and reports whether there was one.
 func (e *Editor) Cancel(ctx context.Context, target store.Target) (bool, error) {
-	outcome := e.lanes.apply(ctx, store.Edit{Target: target})
+	outcome := e.apply(ctx, store.Edit{Target: target})
 	return outcome.Done, outcome.Err
 }
 
@@ -192,7 +192,7 @@ func (e *Editor) CancelAll(ctx context.Context, targets []store.Target) (removed
 // returns with ErrOutcomeUnknown.
 func (e *Editor) Reschedule(ctx context.Context, target store.Target, due store.Score) (store.ID, bool, error) {
 	edit := store.Edit{Target: target, NewID: e.config.Store.NewID(due)}
-	outcome := e.lanes.apply(ctx, edit)
+	outcome := e.apply(ctx, edit)
 	if errors.Is(outcome.Err, fault.ErrOutcomeUnknown) {
 		outcome.ID = edit.NewID
 		e.config.ExpectDue(due)

@@ -15,6 +15,7 @@ import (
 	"github.com/rdelay/rdelay/internal/editor"
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/handle"
+	"github.com/rdelay/rdelay/internal/scope"
 	"github.com/rdelay/rdelay/internal/store"
 	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
@@ -30,11 +31,12 @@ type fixture struct {
 	*editor.Editor
 
 	store *store.Queue
+	scope *scope.Scope
 }
 
 func newFixture(e *te.Env) fixture {
 	core := te.Must(handle.Attach(e.Client, "orders"))
-	return fixture{e, core.NewEditor(), core.Store}
+	return fixture{e, core.NewEditor(), core.Store, core.Scope}
 }
 
 func (f fixture) offerOf(payload string, due int) store.Offer {
@@ -124,27 +126,65 @@ func TestALostReplyIsUnknownOnlyToThoseWhoSharedIt(t *testing.T) {
 	te.Equal(t, "pending", te.Must(f.store.Len(f.Ctx)), 0)
 }
 
-func TestACancelThatWaitsForATurnHoldsUpNothingAndCanGiveUp(t *testing.T) {
+// deferredCancel starts a cancel in the middle of a long list that rests, and returns
+// once that waits in Redis.
+func deferredCancel(ctx context.Context, t *testing.T) (f fixture, ids []store.ID, result <-chan error) {
 	if !te.Real {
 		t.Skip("needs -tags integration: miniredis is too slow for a long list")
 	}
-	f := newFixture(te.New(t))
-	ids := f.fill(50_000)
-	nextTurn := func() string { return f.Redis.HGet(f.Ctx, f.store.Keys.Removals, "next-turn").Val() }
-	distant := strconv.FormatInt(f.Now().Add(time.Hour).UnixMicro(), 10)
-	te.OK(t, f.Redis.HSet(f.Ctx, f.store.Keys.Removals, "next-turn", distant).Err())
+	f = newFixture(te.New(t))
+	ids = f.fill(60_000)
+	te.OK(t, f.Redis.HSet(f.Ctx, f.store.Keys.Removals, "rest-until", f.Now().Add(5*time.Second).UnixMicro()).Err())
+	ended := make(chan error)
+	go func() { ended <- te.ErrOf(f.Cancel(ctx, store.Target{ID: ids[30_000]})) }()
+	f.Await("it is deferred", func() bool { return f.Redis.Exists(f.Ctx, f.store.Keys.Deferred).Val() == 1 })
+	return f, ids, ended
+}
 
-	ctx, giveUp := context.WithCancel(f.Ctx)
-	waited := make(chan error)
-	go func() { waited <- te.ErrOf(f.Cancel(ctx, store.Target{ID: ids[25_000]})) }()
-	f.Await("it has reserved a turn", func() bool { return nextTurn() != distant })
+// checkWithdrawn allows for a starved machine, where the withdrawal takes too long to wait for.
+func (f fixture) checkWithdrawn(t *testing.T, id store.ID, err, cause error) {
+	t.Helper()
+	te.Fails(t, err, cause)
+	if !errors.Is(err, fault.ErrOutcomeUnknown) {
+		te.Equal(t, "deferred edits", te.Must(f.Redis.ZCard(f.Ctx, f.store.Keys.Deferred).Result()), 0)
+	}
+	f.Await("it is withdrawn", func() bool { return f.Redis.Exists(f.Ctx, f.store.Keys.Deferred).Val() == 0 })
+	te.Equal(t, "still pending", f.isPending(id), true)
+}
 
+func TestADeferredCancelHoldsUpNothingAndCanGiveUp(t *testing.T) {
+	ctx, giveUp := context.WithCancel(t.Context())
+	defer giveUp()
+	f, ids, result := deferredCancel(ctx, t)
 	te.OK(t, f.Offer(f.Ctx, f.offerOf("new", 0)).Err)
 	te.Equal(t, "a cheap cancel", te.Must(f.Cancel(f.Ctx, store.Target{ID: ids[5]})), true)
-
 	giveUp()
-	err := te.Receive(f.Ctx, t, waited)
-	te.Fails(t, err, context.Canceled)
-	te.Equal(t, "the outcome is unknown", errors.Is(err, fault.ErrOutcomeUnknown), false)
-	te.Equal(t, "still pending", f.isPending(ids[25_000]), true)
+	f.checkWithdrawn(t, ids[30_000], te.Receive(f.Ctx, t, result), context.Canceled)
+}
+
+func TestClosingWithdrawsADeferredCancel(t *testing.T) {
+	f, ids, result := deferredCancel(t.Context(), t)
+	f.scope.Close()
+	if err := te.Receive(f.Ctx, t, result); !errors.Is(err, fault.ErrOutcomeUnknown) {
+		f.checkWithdrawn(t, ids[30_000], err, fault.ErrClosed)
+	}
+}
+
+func TestManyProcessesCancelEachDeepItemOnce(t *testing.T) {
+	if !te.Real {
+		t.Skip("needs -tags integration: miniredis is too slow for a long list")
+	}
+	e := te.New(t)
+	var processes []fixture
+	for range 8 {
+		processes = append(processes, newFixture(e))
+	}
+	ids := processes[0].fill(100_000)
+	te.OK(t, e.Redis.ConfigResetStat(e.Ctx).Err())
+	te.Equal(t, "true answers", concurrently(800, func(i int) (bool, error) {
+		return processes[i%8].Cancel(e.Ctx, store.Target{ID: ids[30_000+i/2*100]})
+	}), 400)
+	stats := te.Must(processes[0].store.Stats(e.Ctx))
+	te.Equal(t, "pending and listed", []int{stats.Pending, stats.Listed}, []int{99_600, 99_600})
+	te.Equal(t, "deferred edits", te.Must(e.Redis.ZCard(e.Ctx, processes[0].store.Keys.Deferred).Result()), 0)
 }

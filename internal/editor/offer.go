@@ -5,13 +5,12 @@ import (
 	"errors"
 
 	"github.com/rdelay/rdelay/internal/fault"
-	"github.com/rdelay/rdelay/internal/link"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
 // Offer stores one item.
 func (e *Editor) Offer(ctx context.Context, offer store.Offer) store.Outcome {
-	outcome := e.lanes.apply(ctx, store.Edit{Offer: offer})
+	outcome := e.apply(ctx, store.Edit{Offer: offer})
 	if failed(outcome) {
 		e.config.Report(Offers{Failed: 1, Err: outcome.Err})
 	}
@@ -29,7 +28,7 @@ func (e *Editor) OfferInOrder(ctx context.Context, offers []store.Offer) ([]stor
 	for i := 0; i < len(offers) && !store.BatchFull(i, 0); i++ {
 		edits = append(edits, store.Edit{Offer: offers[i]})
 	}
-	outcomes := e.sendInOrder(ctx, edits[:store.FitEdits(edits)])
+	outcomes, _ := e.ApplyInOrder(ctx, edits)
 	var stop error
 	failures := 0
 	for _, outcome := range outcomes {
@@ -44,28 +43,4 @@ func (e *Editor) OfferInOrder(ctx context.Context, offers []store.Offer) ([]stor
 		e.config.Report(Offers{Failed: failures, Err: stop})
 	}
 	return outcomes, stop
-}
-
-func (e *Editor) sendInOrder(ctx context.Context, edits []store.Edit) (outcomes []store.Outcome) {
-	options := store.EditOptions{InOrder: true}
-	for {
-		err := link.Retry(ctx, func() (err error) {
-			outcomes, err = e.send(ctx, edits, options)
-			return err
-		})
-		if err != nil {
-			outcomes = make([]store.Outcome, len(edits))
-			for i := range outcomes {
-				outcomes[i].Err = err
-			}
-		}
-		if last := len(outcomes) - 1; outcomes[last].NeedsTurn {
-			outcomes = outcomes[:last]
-		}
-		if len(outcomes) > 0 {
-			return outcomes
-		}
-		e.awaitTurn(ctx)
-		options.HasTurn = true
-	}
 }

@@ -32,7 +32,7 @@ func (o *overlap) observe(began time.Time, outcomes []store.Outcome) {
 	now := time.Now()
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if len(outcomes) >= secondCallAt || slices.ContainsFunc(outcomes, func(o store.Outcome) bool { return o.NeedsTurn }) {
+	if len(outcomes) >= secondCallAt || slices.ContainsFunc(outcomes, func(o store.Outcome) bool { return o.Ticket != "" }) {
 		o.loadedAt = now
 	} else if len(outcomes) > 0 && now.Sub(began) > slowCall {
 		o.slowAt = now

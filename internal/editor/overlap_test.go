@@ -27,7 +27,7 @@ func TestCallsOverlapWhileTheyAreSlowAndRedisHasLittleToDo(t *testing.T) {
 			{"a large call", 0, slow, make([]store.Outcome, secondCallAt), 0},
 			{"a slow call just after", 0, slow, one, 0},
 			{"a slow call later", later, slow, one, maxOverlap},
-			{"a call that needs a turn", 0, slow, []store.Outcome{{NeedsTurn: true}}, 0},
+			{"a call that is deferred", 0, slow, []store.Outcome{{Ticket: "head"}}, 0},
 		} {
 			time.Sleep(call.after)
 			o.observe(time.Now().Add(-call.took), call.outcomes)

@@ -9,23 +9,9 @@ import (
 
 // A second run of any of these would give a false count, or take an equal payload.
 var (
-	releaseScript     = link.NewScript("release", link.Once)
 	editRetriesScript = link.NewScript("edit_retries", link.Once)
 	editReadyScript   = link.NewScript("edit_ready", link.Once)
 )
-
-// Release moves up to a page of pending items to the ready list. It answers as
-// [Queue.Edit] does with InOrder.
-func (q *Queue) Release(ctx context.Context, ids []ID, hasTurn bool) (outcomes []Outcome, sortWanted bool, err error) {
-	args := []any{callerClock(), flag(hasTurn)}
-	for _, id := range ids {
-		args = Target{ID: id}.appendTo(args)
-	}
-	reply, err := q.run(ctx, q.writes, releaseScript, args...)
-	return link.Map(reply.At(1), func(answer link.Reply) Outcome {
-		return outcomeOf(&Edit{}, answer, nil)
-	}), reply.At(0).Bool(), err
-}
 
 // RetryEdit gives a retry a new due time or, with none, deletes it.
 type RetryEdit struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/rdelay/rdelay/internal/fault"
@@ -17,14 +18,13 @@ var (
 	editScript       = link.NewScript("edit", link.Once)
 )
 
-var turnScript = link.NewScript("turn", link.Repeatable) // a turn that nobody uses only passes
-
-// Edit is an offer, if it has an entry; a reschedule, if it has a new ID; or a cancel.
+// Edit is an offer, if it has an entry; a reschedule, if it has a new ID; a release; or a cancel.
 type Edit struct {
 	Offer
 
-	Target Target
-	NewID  ID
+	Target  Target
+	NewID   ID
+	Release bool // move the item to the ready list
 }
 
 // IsOffer reports whether the edit stores a new item.
@@ -34,18 +34,25 @@ func (e *Edit) IsOffer() bool { return e.Entry != nil }
 type Outcome struct {
 	// ID is that of the stored or rescheduled item or, with ErrDuplicate, of the key's
 	// holder. That of a retry has no tag.
-	ID        ID
-	Done      bool // stored, or found; with ErrNotDurable too
-	NeedsTurn bool // nothing was done, since it takes a pass over a long order list
-	FromTail  bool // that pass starts at the list's tail
-	Err       error
+	ID   ID
+	Done bool // stored, or found; with ErrNotDurable too
+	Err  error
+
+	// An edit that needs a walk of a long order list, while that rests, has done nothing yet.
+	Ticket string        // it waits in Redis; see [Queue.Collect]
+	Again  bool          // it is to be sent again
+	Wait   time.Duration // until the next walk
 }
 
-// EditOptions says how to send a call.
-type EditOptions struct {
-	HasTurn bool
-	InOrder bool // answer nothing after an edit that needs a turn
-}
+// Resting says what becomes of an edit that needs a walk while the order list rests.
+type Resting string
+
+// The choices.
+const (
+	Defer Resting = "defer" // it gets a ticket
+	Stop  Resting = "stop"  // it is to be sent again, and no edit after it is answered
+	Walk  Resting = "walk"  // it walks all the same, and makes the rest longer
+)
 
 // FitEdits returns how many of the leading edits one call can carry.
 func FitEdits(edits []Edit) int {
@@ -61,25 +68,34 @@ func FitEdits(edits []Edit) int {
 // Edit applies edits that fit one call, and answers at least the first. It also reports
 // whether removals have become costly enough for a sort. It makes one attempt, so that
 // each caller can decide on another, with link.Retry.
-func (q *Queue) Edit(ctx context.Context, edits []Edit, options EditOptions) (outcomes []Outcome, sortWanted bool, err error) {
-	script, args := q.editCall(edits, options)
+func (q *Queue) Edit(ctx context.Context, edits []Edit, resting Resting) (outcomes []Outcome, sortWanted bool, err error) {
+	script, args := q.editCall(edits, resting)
 	keys := q.Keys.bind(script, nil)
-	reply, err := q.writes.Attempt(ctx, script, keys, args...)
+	var reply link.Reply
+	if script == editScript && resting == Walk {
+		result := q.writes.AttemptPipeline(ctx, []link.Call{script.Call(keys, args...), q.collectCall(nil, 0)})[0] // times the walk
+		reply, err = result.Reply, result.Err
+	} else {
+		reply, err = q.writes.Attempt(ctx, script, keys, args...)
+	}
 	if err != nil && !errors.Is(err, fault.ErrNotDurable) {
 		return nil, false, q.explain(ctx, err, keys...)
 	}
+	var wait time.Duration
 	if script == editScript {
-		sortWanted, reply = reply.At(0).Bool(), reply.At(1)
+		sortWanted, reply, wait = reply.At(0).Bool(), reply.At(1), microseconds(reply.At(2))
 	}
 	outcomes = make([]Outcome, reply.Len())
 	for i := range outcomes {
-		outcomes[i] = outcomeOf(&edits[i], reply.At(i), err)
+		if outcomes[i] = outcomeOf(&edits[i], reply.At(i), err); outcomes[i].Again || outcomes[i].Ticket != "" {
+			outcomes[i].Wait = wait
+		}
 	}
 	return outcomes, sortWanted, nil
 }
 
 // editCall picks the cheapest script that can do all the edits.
-func (q *Queue) editCall(edits []Edit, options EditOptions) (*link.Script, []any) {
+func (q *Queue) editCall(edits []Edit, resting Resting) (*link.Script, []any) {
 	keyed, removes := false, false
 	for i := range edits {
 		keyed, removes = keyed || edits[i].Key != "", removes || edits[i].Replace || !edits[i].IsOffer()
@@ -87,7 +103,7 @@ func (q *Queue) editCall(edits []Edit, options EditOptions) (*link.Script, []any
 	confirmed := flag(q.writes.MayWait())
 	switch {
 	case removes:
-		args := append(make([]any, 0, 5+5*len(edits)), callerClock(), q.Keys.Channel, confirmed, flag(options.HasTurn), flag(options.InOrder))
+		args := append(make([]any, 0, 5+5*len(edits)), callerClock(), q.Keys.Channel, confirmed, string(resting), q.tags.Next())
 		for i := range edits {
 			args = edits[i].appendTo(args)
 		}
@@ -112,6 +128,8 @@ func (e *Edit) appendTo(args []any) []any {
 		return append(args, "replace", "", e.Key, string(e.When), e.Entry)
 	case e.IsOffer():
 		return append(args, "offer", "", e.Key, string(e.When), e.Entry)
+	case e.Release:
+		return append(e.Target.appendTo(append(args, "release")), "", "")
 	case e.NewID != ID{}:
 		return append(e.Target.appendTo(append(args, "reschedule")), e.NewID.Due.String(), e.NewID.Tag)
 	}
@@ -123,8 +141,12 @@ var errFull = fmt.Errorf("%w: it has reached maxmemory", fault.ErrOutOfMemory)
 // outcomeOf takes nil or an ErrNotDurable as unconfirmed.
 func outcomeOf(edit *Edit, reply link.Reply, unconfirmed error) Outcome {
 	switch text := reply.Text(); {
-	case text == "head", text == "tail":
-		return Outcome{NeedsTurn: true, FromTail: text == "tail"}
+	case strings.HasPrefix(text, "head"), strings.HasPrefix(text, "tail"):
+		return Outcome{Ticket: text}
+	case text == "again":
+		return Outcome{Again: true}
+	case text == "lost":
+		return Outcome{Err: errLost}
 	case text == "full":
 		return Outcome{Err: errFull}
 	case text == "retry":
@@ -143,9 +165,3 @@ func outcomeOf(edit *Edit, reply link.Reply, unconfirmed error) Outcome {
 
 // NewID returns an ID for an item that is to be rescheduled.
 func (q *Queue) NewID(due Score) ID { return ID{Due: due, Tag: q.tags.Next()} }
-
-// ReserveTurn returns how long to wait for a turn at passing over the order list.
-func (q *Queue) ReserveTurn(ctx context.Context) (time.Duration, error) {
-	reply, err := q.link.Borrowed.Attempt(ctx, turnScript, q.Keys.bind(turnScript, nil), callerClock())
-	return time.Duration(reply.Int64()) * time.Microsecond, err
-}

@@ -125,7 +125,7 @@ func TestAKeyWithMoreHoldersThanOneCallRemoves(t *testing.T) {
 		f.awaitRetry(strconv.Itoa(i), "k", "payload", future)
 	}
 	outcome := f.call(cancel(byKey))[0]
-	for outcome.NeedsTurn {
+	for outcome.Again {
 		outcome = f.call(cancel(byKey))[0]
 	}
 	te.Equal(t, "cancelled", outcome.Done, true)

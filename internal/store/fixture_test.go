@@ -44,17 +44,17 @@ func (f fixture) reschedule(target store.Target, due store.Score) store.Edit {
 
 func cancel(target store.Target) store.Edit { return store.Edit{Target: target} }
 
-// call sends edits once, without a turn.
+// call sends edits once, and lets them be deferred.
 func (f fixture) call(edits ...store.Edit) []store.Outcome {
-	outcomes, _, err := f.Edit(f.Ctx, edits, store.EditOptions{})
+	outcomes, _, err := f.Edit(f.Ctx, edits, store.Defer)
 	te.OK(f.t, err)
 	return outcomes
 }
 
-// apply sends edits with a turn, until each has an outcome.
+// apply sends edits whether or not the order list rests, until each has an outcome.
 func (f fixture) apply(edits ...store.Edit) (all []store.Outcome) {
 	for len(edits) > 0 {
-		outcomes, _, err := f.Edit(f.Ctx, edits[:store.FitEdits(edits)], store.EditOptions{HasTurn: true})
+		outcomes, _, err := f.Edit(f.Ctx, edits[:store.FitEdits(edits)], store.Walk)
 		te.OK(f.t, err)
 		all, edits = append(all, outcomes...), edits[len(outcomes):]
 	}

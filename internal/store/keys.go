@@ -11,10 +11,10 @@ type Keys struct {
 
 	Record                       string // the exact name, the format, and how long ready items have waited
 	KeyIndex, KeyDue             string // offer keys
-	Sorting, SortMarker          string // a sort under way
+	Sorting, SortLate, SortState string // a sort under way
 	RetryKeys, RetryIndex        string // the keys of items that await a retry
 	OrderSetting                 string // present unless the order list is on
-	Removals                     string // whose turn it is to pass over the order list
+	Removals, Deferred           string // the rests between walks of the order list, and the edits that wait for one
 	SetAside                     string // entries that cannot be transferred
 	Items, Leases, Retries, Dead string // what workers hold
 	Paused                       string // exists while workers must not claim
@@ -38,8 +38,10 @@ var keyKinds = map[string]keyKind{
 	"record":       {"queue", "hash", func(k *Keys) *string { return &k.Record }},
 	"keyIndex":     {"keys", "hash", func(k *Keys) *string { return &k.KeyIndex }},
 	"keyDue":       {"keys-due", "zset", func(k *Keys) *string { return &k.KeyDue }},
-	"sorting":      {"sorting", "list", func(k *Keys) *string { return &k.Sorting }},
-	"sortMarker":   {"sort-marker", "string", func(k *Keys) *string { return &k.SortMarker }},
+	"sorting":      {"sort-copy", "list", func(k *Keys) *string { return &k.Sorting }},
+	"sortLate":     {"sort-late", "zset", func(k *Keys) *string { return &k.SortLate }},
+	"sortState":    {"sort-state", "hash", func(k *Keys) *string { return &k.SortState }},
+	"deferred":     {"deferred", "zset", func(k *Keys) *string { return &k.Deferred }},
 	"retryKeys":    {"retry-keys", "hash", func(k *Keys) *string { return &k.RetryKeys }},
 	"retryIndex":   {"retry-keys-index", "zset", func(k *Keys) *string { return &k.RetryIndex }},
 	"orderSetting": {"order-list", "string", func(k *Keys) *string { return &k.OrderSetting }},

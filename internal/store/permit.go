@@ -18,7 +18,7 @@ func (k *Keys) probe() string { return sideKey("probe", k.Ready) }
 // DeniedKeys returns those of the queue's keys that scripts may not use. If they may
 // not run at all, that is the error.
 func (q *Queue) DeniedKeys(ctx context.Context) (denied []string, err error) {
-	keys := append(q.Keys.Lasting(), q.Keys.Sorting, q.Keys.SortMarker, q.Keys.probe())
+	keys := append(q.Keys.Lasting(), q.Keys.Sorting, q.Keys.SortLate, q.Keys.SortState, q.Keys.Removals, q.Keys.Deferred, q.Keys.probe())
 	if _, err := q.link.Borrowed.Run(ctx, permittedScript, keys, ""); !link.Denied(err) || link.DeniesCommand(err.Error()) {
 		return nil, err
 	}

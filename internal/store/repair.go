@@ -9,8 +9,8 @@ import (
 
 var (
 	// Both check each entry before they act, so a second run harms nothing.
-	auditScript    = link.NewScript("audit", link.Repeatable)
-	unrepeatScript = link.NewScript("unrepeat", link.Repeatable)
+	auditScript            = link.NewScript("audit", link.Repeatable)
+	removeSecondCopyScript = link.NewScript("remove_second_copy", link.Repeatable)
 
 	relistScript      = link.NewScript("relist", link.Once)
 	removeAsideScript = link.NewScript("remove_aside", link.Once)
@@ -50,9 +50,9 @@ func (q *Queue) ListedTwice(ctx context.Context, entry string) (bool, error) {
 	return !reply.IsNil(), err
 }
 
-// Unrepeat scans the order list for a second copy of an entry, and removes it.
-func (q *Queue) Unrepeat(ctx context.Context, entry string) (bool, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, unrepeatScript, entry)
+// RemoveSecondCopy scans the order list for a second copy of an entry, and removes it.
+func (q *Queue) RemoveSecondCopy(ctx context.Context, entry string) (bool, error) {
+	reply, err := q.run(ctx, q.link.Borrowed, removeSecondCopyScript, entry)
 	return reply.Bool(), err
 }
 

@@ -98,10 +98,22 @@ const (
 	SortIdle    SortState = "idle" // another process ended it, one way or the other
 )
 
+// SortGoal says what a sort is to do.
+type SortGoal string
+
+// The goals. Each first sets aside the entries that only the order list has.
+const (
+	SortAll  SortGoal = "sort"
+	SortMend SortGoal = "mend" // no more than that
+)
+
 // Sort runs one step of the sort under way or, with start, of a new one. Steps go
 // over the pool that grows, since a distant server gets many at once.
-func (q *Queue) Sort(ctx context.Context, start bool) (SortState, error) {
-	reply, err := q.run(ctx, q.link.Blocking, sortScript, flag(start), OrderedLimit)
+func (q *Queue) Sort(ctx context.Context, goal SortGoal, start bool) (SortState, error) {
+	if !start {
+		goal = ""
+	}
+	reply, err := q.run(ctx, q.link.Blocking, sortScript, callerClock(), string(goal), OrderedLimit)
 	if err != nil {
 		return SortAborted, err
 	}

@@ -25,6 +25,8 @@ const (
 	// restAfterMiss still lets transfer notice when somebody else removed the entry.
 	restAfterMiss = 300 * time.Millisecond
 	minCoolOff    = 100 * time.Millisecond
+	// mendSpacing is for a list that stays too long, as one with a second copy of an entry does.
+	mendSpacing = time.Minute
 )
 
 // sorter decides when a long order list is worth putting in due order.
@@ -35,6 +37,7 @@ type sorter struct {
 	sortTime   time.Duration // of the last sort
 	lastSort   time.Time     // when it ended
 	coolOff    time.Time     // after an abort, scan until then
+	nextMend   time.Time
 }
 
 func (q *queue) maySort() bool {
@@ -46,10 +49,10 @@ func (q *queue) mayScan() bool { return !q.sorting && !q.maySort() }
 
 // wantsSort takes note of what a transfer cost.
 func (q *queue) wantsSort(t store.Transferred) bool {
-	q.unsortable = t.Pending <= store.OrderedLimit || t.Listed > t.Pending || t.OrderList == store.OrderListOff
+	q.unsortable = t.Pending <= store.OrderedLimit || t.OrderList == store.OrderListOff
 	if t.OrderList == store.OrderListRebuilding {
 		// A sort rebuilds the list, which has no offer order left to keep.
-		return !q.sorting && t.Listed <= t.Pending && time.Now().After(q.coolOff)
+		return !q.sorting && time.Now().After(q.coolOff)
 	}
 	if t.SortWanted && q.maySort() && time.Since(q.lastSort) >= requestSpacing*q.sortTime {
 		return true
@@ -62,6 +65,13 @@ func (q *queue) wantsSort(t store.Transferred) bool {
 	return q.maySort() && (t.Missed || t.Depth > alarmingDepth || q.debt > sortCostPerEntry*t.Pending)
 }
 
+// wantsMending reports whether the order list holds entries that are not pending, which
+// Java would count and could poll. A timeout set that is gone as a whole may be on its way
+// back from a backup, so that is left to the operator.
+func (q *queue) wantsMending(t store.Transferred) bool {
+	return t.Listed > t.Pending && t.Pending > 0 && t.OrderList == store.OrderListOn && !q.sorting && time.Now().After(q.nextMend)
+}
+
 func restBesideSort(t store.Transferred) time.Duration {
 	if t.Missed {
 		return restAfterMiss
@@ -70,7 +80,7 @@ func restBesideSort(t store.Transferred) time.Duration {
 }
 
 // startSort runs a sort beside the queue's transfers, and transfers when it ends.
-func (s *Scheduler) startSort(q *queue) {
+func (s *Scheduler) startSort(q *queue, goal store.SortGoal) {
 	tokens := q.server.sorts
 	err := q.Scope.Go(func(ctx context.Context) {
 		select {
@@ -80,14 +90,18 @@ func (s *Scheduler) startSort(q *queue) {
 			return
 		}
 		started := time.Now()
-		state, err := runSteps(ctx, q.Store.Ping, q.Store.Sort)
+		state, err := runSteps(ctx, q.Store.Ping, func(ctx context.Context, first bool) (store.SortState, error) {
+			return q.Store.Sort(ctx, goal, first)
+		})
 		if err != nil && ctx.Err() == nil {
 			q.Log.Warn("sorting the order list failed; scanning it instead", "error", err)
 		}
 
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if state == store.SortAborted {
+		if goal == store.SortMend {
+			q.nextMend = time.Now().Add(mendSpacing)
+		} else if state == store.SortAborted {
 			// Scanning for as long as the attempt took keeps items moving even if every
 			// attempt fails.
 			q.coolOff = time.Now().Add(max(time.Since(started), minCoolOff))

@@ -120,8 +120,10 @@ func (s *Scheduler) transferred(q *queue, result store.Transferred, next outcome
 		q.due = atOnce
 	}
 	// A transfer that left before a sort ended says nothing of the list as it is.
-	if trip.sent.After(q.lastSort) && q.wantsSort(result) {
-		s.startSort(q)
+	if current := trip.sent.After(q.lastSort); current && q.wantsSort(result) {
+		s.startSort(q, store.SortAll)
+	} else if current && q.wantsMending(result) {
+		s.startSort(q, store.SortMend)
 	}
 	switch {
 	case q.sorting:

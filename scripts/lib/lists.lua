@@ -28,10 +28,10 @@ local HEAD, TAIL = 1, -1
 
 -- Removes the entries at the positions in list.doomed, and then list.far, whose
 -- position is unknown. Entries may have been appended, if length counts them.
--- Returns the number of entries that it had to pass.
+-- Returns the number of entries that it had to walk over.
 --
 -- Redis cannot remove by position, but it can blank positions and then remove all the
--- blanks in one pass from each end. The passes stop at the widest gap.
+-- blanks in one walk from each end. The walks stop at the widest gap.
 local function sweepOut(list)
   local doomed, length = list.doomed, list.length
   table.sort(doomed)

@@ -1,6 +1,6 @@
 -- Takes due entries off the order list without one LREM for each:
--- it finds their positions first, then removes them all in one pass.
---#include marker
+-- it finds their positions first, then removes them all in one walk.
+--#include lists
 --#include range
 
 -- The second is also the most comparisons that one call spends on searches.
@@ -123,10 +123,6 @@ local function unlist(found, length)
     list.doomed[#list.doomed + 1] = index
   end
   list.far = found.far
-  local marker, markerIndex = findMarker(list)
-  if marker then
-    keepMarker(list, marker, markerIndex, trimmed)
-  end
 
   if trimmed > 0 then
     redis.call('LTRIM', KEYS.order, trimmed, -1)

@@ -3,7 +3,7 @@
 -- Java and older releases go on appending while the list is off. Every change to the
 -- timeout set drops what they wrote, so the list never holds an entry that has left.
 local function dropOrderList()
-  redis.call('UNLINK', KEYS.order, KEYS.sorting, KEYS.sortMarker)
+  redis.call('UNLINK', KEYS.order)
 end
 
 -- Lists entries that have just been added to the timeout set.

@@ -6,7 +6,6 @@
 --#include range
 --#include rank
 
-local SKIPPED_PER_COMPARISON, COMMAND_COST = 150, 150
 local MAX_GUESSES, MAX_DISORDERED = 8, 3
 -- How far from its rank an entry may be, as among ties or when clocks differ.
 local MAX_DISPLACEMENT = 128
@@ -19,14 +18,14 @@ end
 -- Searches one end of the list.
 local function searchEnd(list, entry, side, limit)
   local index = list.search(entry, side, limit)
-  spend(COMMAND_COST + (index and (side == HEAD and index or list.length - index) or math.min(limit, list.length)))
+  spend(COMMAND_COST + walkCost(index and (side == HEAD and index or list.length - index) or math.min(limit, list.length), #entry))
   return index or nil
 end
 
 -- Reads a few entries. Returns the position of the sought one, or nil and those read.
 local function searchWindow(list, entry, from)
   local window, found = list.range(from, from + READ_AT_ONCE - 1), nil
-  spend(2 * COMMAND_COST + 2 * depthOf(list, from) / SKIPPED_PER_COMPARISON)
+  spend(2 * COMMAND_COST + 2 * skipCost(depthOf(list, from), #entry)) -- and once more to remove it
   for i = 1, #window do
     spendOnBytes(#window[i])
     found = window[i] == entry and from + i - 1 or found
@@ -62,7 +61,7 @@ local function guess(list, entry, rank, firstRank)
         return nil, from
       end
     end
-    if disordered == MAX_DISORDERED or low >= high or spent > 2 * CALL_BUDGET + list.length then
+    if disordered == MAX_DISORDERED or low >= high or spent > 2 * CALL_BUDGET + walkCost(list.length, #entry) then
       return nil
     end
     at = at >= low and at < high and at or (low + high) / 2
@@ -74,7 +73,7 @@ local function searchAround(list, entry, near, reach)
   for distance = READ_AT_ONCE, reach, READ_AT_ONCE do
     local index = searchWindow(list, entry, math.max(near - distance, 0))
       or near + distance < list.length and searchWindow(list, entry, near + distance)
-    if index or spent > 2 * CALL_BUDGET + list.length then
+    if index or spent > 2 * CALL_BUDGET + walkCost(list.length, #entry) then
       return index or nil
     end
   end

@@ -1,10 +1,14 @@
 local MIB = 1048576
 -- Redis cannot tell sizes in advance, so this is how far a read can pass a budget.
 local READ_AT_ONCE = 8
+-- Each read of a list first skips to its position, so a long list that is read in small
+-- chunks costs the square of its length. A chunk has one more element for so many bytes skipped.
+local SKIPPED_PER_ELEMENT = 300000
 
 -- Iterates over positions from..to-1 in chunks, yielding each with its first
 -- position, until budget.bytes is spent. Chunks start at one element, and grow
--- only while elements are small.
+-- only while elements are small. budget.depth, if set, is how many elements of a list
+-- lie between its nearer end and these.
 local function chunks(fetch, from, to, budget)
   local size = 1
   return function()
@@ -20,15 +24,19 @@ local function chunks(fetch, from, to, budget)
     end
     from, budget.bytes = from + #chunk, budget.bytes - bytes
     size = bytes * READ_AT_ONCE < budget.bytes * #chunk and READ_AT_ONCE or 1
+    if budget.depth and size > 1 then
+      local each = bytes / #chunk + 1
+      size = math.floor(math.min(size + budget.depth * each / SKIPPED_PER_ELEMENT, budget.bytes / each + 1))
+    end
     return chunk, start
   end
 end
 
 -- The elements at from..to-1, up to the one that makes them a mebibyte, together
--- with any bytes that the caller has read already.
-local function readRange(fetch, from, to, alreadyRead)
+-- with any bytes that the caller has read already. See chunks for depth.
+local function readRange(fetch, from, to, alreadyRead, depth)
   local elements, count, bytes = {}, 0, alreadyRead or 0
-  for chunk in chunks(fetch, from, to, { bytes = MIB - bytes }) do
+  for chunk in chunks(fetch, from, to, { bytes = MIB - bytes, depth = depth or 0 }) do
     for i = 1, #chunk do
       count, bytes = count + 1, bytes + #chunk[i]
       elements[count] = chunk[i]

@@ -1,170 +1,165 @@
 -- Takes entries off the order list, and off the copy of a sort under way. First
 -- planRemoval finds each one, while nothing has changed; then unlistPlanned removes
--- them all in one pass; and finishPlan starts the rest that follows a long pass.
---#include marker
+-- them all in one walk; and restAfterPlan starts the rest that follows a long walk.
+--#include deferred
 --#include order_list
 --#include position
+--#include sort_copy
 --#include sort_debt
---#include turns
 
--- A removal within this many entries of an end is too cheap to wait for a turn.
-local CHEAP_DEPTH = 20000
-local CHEAP_SEARCH, MAX_TAIL_SEARCH = 5000, 100000
+-- A walk of up to this many comparisons is too cheap to wait for.
+local CHEAP_WALK = 26000
+local CHEAP_SEARCH, MAX_TAIL_SEARCH, HURRIED_SEARCH = 5000, 100000, 200
+-- A rest is one walk long for each removal that shared the walk, within these limits.
+local MIN_REST_FACTOR, MAX_REST_FACTOR = 0.5, 10
 
 -- Reads what planning needs, and checks the lists' types.
+--   caller    set it to respect rests; without it, every removal may walk
 --   deep      the planned removals that are not cheap
+--   rest      the microseconds until the next walk, if a removal had to ask
 --   searched  the comparisons that a sorted list would have saved
-local function newPlan(hasTurn)
-  local plan = { setting = orderSetting(), hasTurn = hasTurn, deep = 0, searched = 0 }
-  local length, copied = redis.call('LLEN', KEYS.order), redis.call('LLEN', KEYS.sorting)
-  plan.order = orderList(length)
-  if copied > 0 and plan.setting ~= 'off' then
-    plan.cursor = redis.call('LINDEX', KEYS.sorting, 0)
-    plan.cursorRank = rankOf(plan.cursor)
-    plan.marker, plan.markerIndex = findMarker(plan.order)
-    plan.copy = plan.cursorRank and plan.marker and sortedCopy(copied)
+local function newPlan()
+  local plan = { setting = orderSetting(), deep = 0, searched = 0 }
+  plan.order = orderList(redis.call('LLEN', KEYS.order))
+  if plan.setting ~= 'off' then
+    local copied = redis.call('LLEN', KEYS.sorting)
+    plan.firstCopied = copied > 0 and firstCopiedRank()
+    plan.copy, plan.leavingCopy = plan.firstCopied and sortedCopy(copied), {}
   end
   return plan
 end
 
-local function needsTurn(outcome)
+-- When the call began to deal with walks.
+local function planTime(plan)
+  plan.time = plan.time or microsNow()
+  return plan.time
+end
+
+local function needsWalk(outcome)
   return outcome == 'head' or outcome == 'tail'
 end
 
--- Without a turn, a call may pass the list from one end, if the queue is not resting.
-local function mayPass(plan, side)
-  if plan.hasTurn then
-    return true
-  elseif plan.free == nil then
-    plan.free = turnIsFree()
+-- A call that respects rests walks from one end only, which halves the longest call, and
+-- does not overtake edits that wait.
+local function mayWalk(plan, side)
+  local now = planTime(plan)
+  if plan.caller and plan.free == nil then
+    local waiting, rest, usable = countDeferred(), restLeft(now, plan.caller)
+    plan.free, plan.rest = waiting == 0 and rest == 0, rest
+    plan.caller = waiting and usable and plan.caller
   end
-  return plan.free and (plan.side or side) == side
+  return not plan.caller or plan.free and (plan.side or side) == side
+end
+
+local function isCheap(list, index, entry)
+  return walkCost(depthOf(list, index), #entry) <= CHEAP_WALK
 end
 
 -- Returns the entry's position, 'absent', or 'far' if it may take a whole scan; and
 -- whether removing it is cheap. With hurry, it does not look for a deep entry.
 local function locateIn(list, entry, rank, firstRank, hurry)
-  local short = list.length <= 2 * CHEAP_DEPTH
+  local short = isCheap(list, list.length / 2, entry)
   local index
-  if hurry and not short and depthOf(list, rank - firstRank) > CHEAP_DEPTH then
-    index = searchEnd(list, entry, TAIL, NEWEST)
+  if hurry and not isCheap(list, rank - firstRank, entry) then
+    index = searchEnd(list, entry, TAIL, HURRIED_SEARCH)
   else
-    index = positionOf(list, entry, rank, firstRank, short and 2 * CHEAP_DEPTH or hurry and CHEAP_DEPTH or MAX_TAIL_SEARCH)
+    local tailWindow = short and list.length or (hurry and CHEAP_WALK or MAX_TAIL_SEARCH) / walkCost(1, #entry)
+    index = positionOf(list, entry, rank, firstRank, math.ceil(tailWindow))
   end
   if index then
-    return index, depthOf(list, index) <= CHEAP_DEPTH
+    return index, isCheap(list, index, entry)
   end
   return short and 'absent' or 'far', short
 end
 
-local function doom(list, entry, rank, place)
-  if place == 'far' then
-    list.far, list.farSide = entry, rank < list.length / 2 and HEAD or TAIL
-  elseif place ~= 'absent' then
-    list.doomed[#list.doomed + 1] = place
-  end
-end
-
--- Returns 'planned'; 'head' or 'tail' if it takes a turn at a pass from that end; or
--- 'next call' if it needs a scan of its own, and the plan has a scan already.
+-- Returns 'planned'; 'head' or 'tail' if it must wait for a walk from that end; or
+-- 'next call' if it needs a scan of its own, and the plan has a walk already.
 local function planRemoval(plan, entry)
   if plan.setting == 'off' then
     return 'planned'
   end
-  local rank, before = rankOf(entry), spent
-  local side = rank < plan.order.length / 2 and 'head' or 'tail'
-  local mayScan = plan.order.length <= 2 * CHEAP_DEPTH and not plan.copy or mayPass(plan, side)
-  local place, cheap = locateIn(plan.order, entry, rank, 0, not mayScan)
-  local searched = place == 'far' and plan.order.length or spent - before
+  local order, rank, before = plan.order, rankOf(entry), spent
+  local side = rank < order.length / 2 and 'head' or 'tail'
+  local hurry = (plan.copy or not isCheap(order, order.length / 2, entry)) and not mayWalk(plan, side)
+  local place, cheap = locateIn(order, entry, rank, 0, hurry)
+  local searched = place == 'far' and walkCost(order.length, #entry) or spent - before
 
-  -- What follows the marker has not been copied, unless it is the cursor.
+  -- An entry that is not found in the copy was offered since the sort's last step.
+  -- Should the copy have it after all, the sort finds that out.
   local copyPlace, copyCheap = 'absent', true
-  if plan.copy and entry == plan.cursor then
-    copyPlace = 0
-  elseif plan.copy and rank > plan.cursorRank and (type(place) ~= 'number' or place <= plan.markerIndex) then
-    copyPlace, copyCheap = locateIn(plan.copy, entry, rank, plan.cursorRank, not mayScan)
+  if plan.copy and rank >= plan.firstCopied then
+    copyPlace, copyCheap = locateIn(plan.copy, entry, rank, plan.firstCopied, hurry)
   end
 
   if not (cheap and copyCheap) then
-    if not mayScan then
+    if hurry then
       return side
-    elseif plan.far or plan.deep > 0 and (place == 'far' or copyPlace == 'far') then
+    elseif plan.deep > 0 and (place == 'far' or order.far) then
       return 'next call'
     end
-    plan.deep, plan.side, plan.far = plan.deep + 1, side, place == 'far' or copyPlace == 'far'
+    plan.deep, plan.side = plan.deep + 1, side
   end
   -- Searches near the tail come from recent offers, which are back a moment after a sort.
-  if plan.order.length > ORDERED_LIMIT and searched > math.max(plan.order.length / 20, CHEAP_SEARCH) then
+  if order.length > ORDERED_LIMIT and searched > walkCost(math.max(order.length / 20, CHEAP_SEARCH), #entry) then
     plan.searched = plan.searched + searched
   end
-  doom(plan.order, entry, rank, place)
-  if copyPlace ~= 'absent' then
-    doom(plan.copy, entry, rank - plan.cursorRank, copyPlace)
+  plan.entrySize = math.min(plan.entrySize or #entry, #entry)
+  if place == 'far' then
+    order.far, order.farSide = entry, side == 'head' and HEAD or TAIL
+  elseif place ~= 'absent' then
+    order.doomed[#order.doomed + 1] = place
+  end
+  if type(copyPlace) == 'number' then
+    plan.copy.doomed[#plan.copy.doomed + 1] = copyPlace
+    plan.leavingCopy[#plan.copy.doomed] = entry
   end
   return 'planned'
 end
 
--- The copy's head must be its first due entry, but what was offered during the sort
--- is at its tail.
-local function replaceCursor(successor)
-  if successor and redis.call('LINDEX', KEYS.sorting, 0) ~= successor then
-    redis.call('LREM', KEYS.sorting, TAIL, successor)
-    redis.call('LPUSH', KEYS.sorting, successor)
-    redis.call('PEXPIRE', KEYS.sorting, SORT_LIFETIME_MS)
+-- Whether the call should leave its remaining removals to the next.
+local function planIsFull(plan)
+  if plan.deep == 0 then
+    return spent >= CALL_BUDGET
   end
+  return plan.order.far or spent >= math.max(2 * CALL_BUDGET, walkCost(plan.order.length / 4, plan.entrySize))
 end
 
 -- Removes the planned entries from the timeout set and the lists, after which appended
--- entries have been added to both. Returns the number of list entries that it passed.
+-- entries have been added to both.
 local function unlistPlanned(plan, entries, appended)
-  local successor, cursorLeaves = nil, false
-  if plan.copy then
-    local leaving = {}
-    for _, entry in ipairs(entries) do
-      leaving[entry] = true
-    end
-    cursorLeaves, successor = leaving[plan.cursor], plan.cursor
-    local rank = cursorLeaves and rankOf(plan.cursor)
-    while leaving[successor] do
-      rank = rank + 1
-      successor = ranked(rank, rank)[1]
-    end
-  end
-
   redis.call('ZREM', KEYS.timeout, unpack(entries))
   if plan.setting == 'off' then
-    dropOrderList()
-    return 0
+    return dropOrderList()
   end
   plan.order.length = plan.order.length + appended
-  if not plan.copy then
-    return sweepOut(plan.order)
+  plan.walked = sweepOut(plan.order)
+  if plan.copy and #plan.copy.doomed > 0 then
+    redis.call('ZREM', KEYS.sortLate, unpack(plan.leavingCopy))
+    plan.walked = plan.walked + sweepOut(plan.copy)
   end
-  keepMarker(plan.order, plan.marker, plan.markerIndex, 0)
-  local passed = sweepOut(plan.order) + sweepOut(plan.copy)
-  if cursorLeaves then
-    replaceCursor(successor)
-  end
-  return passed
 end
 
--- Whether the call should leave its remaining removals to the next.
-local function planIsFull(plan)
-  return plan.far or spent >= math.max(CALL_BUDGET, plan.deep > 0 and plan.order.length / 2 or 0)
+-- Takes the caller, or nothing if that has its next removals at hand; and whether
+-- collect.lua follows.
+local function restAfterPlan(plan, caller, timed)
+  if plan.deep == 0 then
+    return
+  end
+  local walk = walkCost(plan.walked, plan.entrySize)
+  -- Sharing saves only the walk, and a rest pays only if more removals can share the next.
+  local factor = caller and not planIsFull(plan) and math.min(plan.deep, MAX_REST_FACTOR) * walk / (walk + spent) or 0
+  local lone = plan.deep == 1 and caller
+  if plan.order.far and plan.copy then -- the sort will spare the others their scans
+    factor, lone = MAX_REST_FACTOR, nil
+  end
+  plan.rest = startRest(planTime(plan), (walk + spent) / COMPARISONS_PER_MICROSECOND, math.max(factor, MIN_REST_FACTOR), lone, timed)
 end
 
--- Takes what unlistPlanned returned, and whether the caller has its next removals at
--- hand. Returns whether a sort is wanted.
-local function finishPlan(plan, passed, inBulk)
-  if plan.deep > 1 then
-    -- A long rest pays only if it lets more removals share the next pass.
-    endTurn(passed, (inBulk or planIsFull(plan)) and 1 or math.min(plan.deep, MAX_REST))
-  elseif plan.deep == 1 then
-    endTurn(passed, plan.far and plan.copy and MAX_REST or 0) -- the sort will spare the others their scans
-  end
+local function planWantsASort(plan)
   if plan.searched == 0 then
     return false
   end
-  countSearched(plan.searched)
+  local earlier = redis.pcall('HGET', KEYS.removals, 'searched')
+  noteRemovals('searched', decimal(plan.searched + (type(earlier) == 'string' and tonumber(earlier) or 0)))
   return removalsWantASort(redis.call('ZCARD', KEYS.timeout))
 end

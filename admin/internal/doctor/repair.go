@@ -96,7 +96,7 @@ func (r *repair) weedList(ctx context.Context) error {
 		for _, entry := range page.Pending {
 			hash := r.hash(entry)
 			if r.listed[hash] && falseDuplicates < maxFalseDuplicates {
-				removed, err := r.store.Unrepeat(ctx, entry)
+				removed, err := r.store.RemoveSecondCopy(ctx, entry)
 				if err != nil {
 					return err
 				}
