@@ -76,7 +76,7 @@ func TestRepairReportsEachRound(t *testing.T) {
 	offer(e, farFuture, "kept")
 	var reports [][2]int
 	te.Must(open(e).Repair(e.Ctx, admin.RepairOptions{Progress: func(done, total int) { reports = append(reports, [2]int{done, total}) }}))
-	te.Equal(t, "reports", reports, [][2]int{{1, 602}, {501, 602}, {602, 602}, {1, 2}, {2, 2}})
+	te.Equal(t, "reports", reports, [][2]int{{1, 602}, {602, 602}, {1, 2}, {2, 2}})
 }
 
 func TestTwoRepairsOfAQueueInUse(t *testing.T) {

@@ -56,7 +56,7 @@ func (b *bench) startNode(ctx context.Context, lifetime *cleanups) error {
 		return err
 	}
 	b.setup.BullMQ = reply.Version
-	_, err = b.try(ctx, bullMQ, orders{pending: 10_000, callers: 64, window: time.Second}.pay)
+	_, err = b.try(ctx, bullMQ, orders{pending: 20_000, callers: 64, window: time.Second}.pay)
 	return err
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,15 +20,17 @@ const (
 )
 
 // orders is the README's job: keyed orders are cancelled at random among all that are
-// pending, with a new offer for each cancel.
+// pending.
 type orders struct {
 	pending int
 	mixed   bool // delays are spread over a day, and some orders fall due
 	noList  bool
-	clients int // beside the first
+	tied    bool // orders were offered at full speed, so that a hundred share each due time
+	padding int  // bytes before each payload
+	clients int  // beside the first
 
-	perSecond int // with a goroutine for each request, or else
-	callers   int // each cancels and offers in turn, at full speed
+	perSecond int // with a goroutine for each request, and a new offer for each cancel; or else
+	callers   int // each only cancels, at full speed, until half of the orders are gone
 
 	settle, window time.Duration
 }
@@ -99,8 +100,10 @@ func (o orders) record(r readings, result payments) {
 	settling, cancels := split(result.cancels)
 	_, offers := split(result.offers)
 	r[cancelRate] = perSecond(len(result.cancels), result.elapsed)
-	if len(cancels) > 0 && len(offers) > 0 {
+	if len(cancels) > 0 {
 		r.setPercentiles(cancels, exact)
+	}
+	if len(offers) > 0 {
 		r[offerP99] = millis(percentile(offers, 99))
 	}
 	if len(settling) > 0 {
@@ -108,8 +111,9 @@ func (o orders) record(r readings, result payments) {
 	}
 }
 
-// load stores the pending orders. For rdelay it writes the keys of docs/wire-format.md
-// itself, which is quicker than offering.
+func (o orders) payload(it item) []byte { return append(make([]byte, o.padding), it.payload()...) }
+
+// load stores the pending orders.
 func (o orders) load(ctx context.Context, t *trial) error {
 	if t.who == bullMQ {
 		t.issued = o.pending
@@ -121,43 +125,31 @@ func (o orders) load(ctx context.Context, t *trial) error {
 			return err
 		}
 	}
-	const offerInterval = time.Second / 2000
+	queue, err := delayed.Open(ctx, t.rdelay().client, queueName, compat.Bytes(), delayed.WithoutTransfer())
+	if err != nil {
+		return err
+	}
+	defer queue.Close()
+	interval := time.Second / 2000
+	if o.tied {
+		interval = time.Second / 100_000
+	}
 	// Nothing falls due while it is being loaded.
-	now := time.Now().Add(time.Duration(o.pending) * 10 * time.Microsecond)
-	var senders errgroup.Group
-	senders.SetLimit(1)
-	for t.issued < o.pending {
-		order, timeout := []any{"rpush", keys.Order}, []any{"zadd", keys.Timeout}
-		index, indexDue := []any{"hset", sideKey("keys")}, []any{"zadd", sideKey("keys-due")}
-		for range min(page, o.pending-t.issued) {
-			var due time.Time
+	now := time.Now().Add(time.Duration(o.pending) * 20 * time.Microsecond)
+	for t.issued < o.pending && err == nil {
+		requests := make([]delayed.OfferRequest[[]byte], min(page, o.pending-t.issued))
+		for i := range requests {
+			due := t.began.Add(distant - time.Duration(o.pending-t.issued)*interval)
 			if o.mixed {
 				due = now.Add(t.between(o.delays()))
-			} else {
-				due = t.began.Add(distant - time.Duration(o.pending-t.issued)*offerInterval)
 			}
 			it := t.next(due)
-			tag := string(binary.BigEndian.AppendUint64(nil, 7<<56|uint64(it.serial)))
-			entry := compat.Entry{Tag: tag, Payload: it.payload()}.Bytes()
-			order, timeout = append(order, entry), append(timeout, it.score(), entry)
-			index, indexDue = append(index, "k"+it.key(), tag, "t"+tag, it.key()), append(indexDue, it.score(), tag)
+			requests[i] = delayed.OfferRequest[[]byte]{Value: o.payload(it), At: due, Options: []delayed.OfferOption{delayed.WithKey(it.key())}}
 		}
-		pipe := t.rdb.Pipeline()
-		for _, command := range [][]any{timeout, index, indexDue} {
-			pipe.Do(ctx, command...)
-		}
-		if !o.noList {
-			pipe.Do(ctx, order...)
-		}
-		senders.Go(func() error {
-			_, err := pipe.Exec(ctx)
-			return err
-		})
+		_, err = queue.OfferBatch(ctx, requests)
 	}
-	return senders.Wait()
+	return err
 }
-
-func sideKey(purpose string) string { return "rdelay:" + purpose + ":{" + queueName + "}" }
 
 func (t *trial) dropOrderList(ctx context.Context) error {
 	queue, err := admin.Open(t.rdelay().client, queueName)

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -34,7 +35,7 @@ type shop struct {
 	places map[int32]int32
 }
 
-// vacant marks a place whose next order is still being offered.
+// vacant marks a place whose next order has not been offered.
 const vacant = -1
 
 func (o orders) payInGo(ctx context.Context, t *trial) (payments, error) {
@@ -45,15 +46,13 @@ func (o orders) payInGo(ctx context.Context, t *trial) (payments, error) {
 	s := &shop{orders: o, t: t, began: time.Now(), places: map[int32]int32{}}
 	length := o.settle + o.window
 	requests, ctx := errgroup.WithContext(ctx)
+	var picked atomic.Int64
 	for i := range o.callers {
 		queue := queues[i%len(queues)]
 		requests.Go(func() error {
-			for time.Since(s.began) < length {
-				place, serial := s.pick()
+			for time.Since(s.began) < length && int(picked.Add(1)) <= o.pending/2 {
+				_, serial := s.pick()
 				if err := s.cancel(ctx, queue, serial, time.Now()); err != nil {
-					return err
-				}
-				if err := s.offer(ctx, queue, place, time.Now()); err != nil {
 					return err
 				}
 			}
@@ -69,7 +68,9 @@ func (o orders) payInGo(ctx context.Context, t *trial) (payments, error) {
 		requests.Go(func() error { return s.offer(ctx, queue, place, start) })
 	}
 	err = requests.Wait()
-	s.elapsed = max(time.Since(s.began), length)
+	if s.elapsed = time.Since(s.began); o.perSecond > 0 {
+		s.elapsed = max(s.elapsed, length)
+	}
 	return s.payments, err
 }
 
@@ -111,7 +112,7 @@ func (s *shop) offer(ctx context.Context, queue *delayed.Queue[[]byte], place in
 	s.offered++
 	s.mu.Unlock()
 
-	_, err := queue.Offer(ctx, it.payload(), delay, delayed.WithKey(it.key()))
+	_, err := queue.Offer(ctx, s.payload(it), delay, delayed.WithKey(it.key()))
 	took := time.Since(start)
 	s.mu.Lock()
 	defer s.mu.Unlock()

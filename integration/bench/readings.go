@@ -23,6 +23,8 @@ const (
 	overdue        metric = "Overdue"
 	caughtUp       metric = "Caught up s"
 	idleRate       metric = "Commands/s"
+	duration       metric = "Takes s"
+	redisTime      metric = "Redis CPU s"
 	startTime      metric = "Start s"
 	connections    metric = "Connections"
 	newConnections metric = "New connections"
@@ -36,7 +38,7 @@ const (
 
 var columns = []metric{
 	drainRate, callRate, cancelRate, p50, p99, worst, settlingWorst, offerP99, early, overdue, caughtUp, idleRate,
-	busiestSecond, startTime, connections, newConnections, longestCall, pingP99, redisCPU, redisMemory, goMemory,
+	busiestSecond, duration, redisTime, startTime, connections, newConnections, longestCall, pingP99, redisCPU, redisMemory, goMemory,
 }
 
 // kind says how a reading's value stands to the truth.

@@ -16,8 +16,9 @@ var tables = []struct {
 	title table
 	notes string
 }{
-	{cancelTable, "Keyed orders are cancelled at random among 500,000 pending, with a new offer for each cancel. " +
-		"At a given rate each request has a goroutine, and is timed from when it was to start. A caller cancels and offers in turn. " +
+	{cancelTable, "Keyed orders are cancelled at random among 500,000 pending. " +
+		"At a given rate there is a new offer for each cancel, and each request has a goroutine and is timed from when it was to start. " +
+		"Callers only cancel. The orders of `cancel-nolist-64` were offered at full speed, so a hundred share each due time. " +
 		"Mixed delays are spread over a day. Their order list starts out shuffled, so `cancel-mixed` reports its first 3 s apart. " +
 		"`remove-1000` removes by value what Java offered. " +
 		"Go MB is the peak of the whole benchmark's heap goal, which is never under 4 MB, plus its stacks."},
@@ -37,6 +38,7 @@ var tables = []struct {
 	{networkTable, "In the `far` rows a proxy adds 30 ms to each round trip. Two trips an item would allow `far-worker` 133 a second. " +
 		"`far-steady-1m` has 64 takers, and its lateness includes the wait for the first sort. " +
 		"`sizes` offers, lists, cancels, transfers and consumes runs of small items that are followed by 64 of 1 MiB, and then random sizes."},
+	{toolTable, "Each runs through package `admin`, on items of 64 bytes."},
 	{idleTable, "Commands within scripts count too. Queues are opened one after the other. " +
 		"A group has started when it has handled one item of each queue. Redis's CPU is that of the idle time afterwards."},
 }

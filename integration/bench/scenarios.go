@@ -16,6 +16,7 @@ const (
 	responseTable   table = "Response times"
 	groupTable      table = "Worker groups"
 	networkTable    table = "Distant servers and large items"
+	toolTable       table = "Tools on long queues"
 	idleTable       table = "Idle"
 )
 
@@ -43,13 +44,15 @@ func scenarios() []scenario {
 	return []scenario{
 		{"cancel-fixed", cancelTable, "One delay, 2,000/s", withBull, orders{pending: openOrders, perSecond: 2000, window: 5 * s}.pay},
 		{"cancel-fixed-8", cancelTable, "The same from 8 clients", alone, orders{pending: openOrders, perSecond: 2000, clients: 7, window: 5 * s}.pay},
+		{"cancel-fixed-32", cancelTable, "The same from 32 clients", alone, orders{pending: openOrders, perSecond: 2000, clients: 31, window: 5 * s}.pay},
 		{"cancel-fixed-50k", cancelTable, "One delay, 2,000/s among 50,000", alone, orders{pending: 50_000, perSecond: 2000, window: 5 * s}.pay},
 		{"cancel-fixed-5m", cancelTable, "One delay, 2,000/s among 5,000,000", alone, orders{pending: 5_000_000, perSecond: 2000, window: 5 * s}.pay},
-		{"cancel-fixed-64", cancelTable, "One delay, 64 callers", alone, orders{pending: openOrders, callers: 64, window: 3 * s}.pay},
+		{"cancel-fixed-64", cancelTable, "One delay, cancels alone from 64 callers", alone, orders{pending: openOrders, callers: 64, window: 3 * s}.pay},
+		{"cancel-4k", cancelTable, "One delay, 500/s among 200,000 of 4 KiB", alone, orders{pending: 200_000, padding: 4096 - payloadSize, perSecond: 500, window: 5 * s}.pay},
 		{"cancel-lone", cancelTable, "One delay, 25/s", alone, orders{pending: openOrders, perSecond: 25, window: 4 * s}.pay},
 		{"cancel-mixed", cancelTable, "Mixed delays, 1,000/s", alone, orders{pending: openOrders, mixed: true, perSecond: 1000, settle: steadySettle, window: 8 * s}.pay},
 		{"cancel-nolist", cancelTable, "No order list, mixed delays, 5,000/s", alone, orders{pending: openOrders, mixed: true, noList: true, perSecond: 5000, window: 5 * s}.pay},
-		{"cancel-nolist-64", cancelTable, "No order list, mixed delays, 64 callers", withBull, orders{pending: openOrders, mixed: true, noList: true, callers: 64, window: 3 * s}.pay},
+		{"cancel-nolist-64", cancelTable, "No order list, one delay, cancels alone from 64 callers", withBull, orders{pending: openOrders, tied: true, noList: true, callers: 64, window: 3 * s}.pay},
 		{"remove-1000", cancelTable, "1,000 Remove calls at once", alone, removing},
 
 		{"lateness", latenessTable, "1,000 items over 10 s", withFloor, scattered(0, 10*s)},
@@ -74,6 +77,7 @@ func scenarios() []scenario {
 		{"offer-1", throughputTable, "Offer from one caller", withFloor, offering(1, 2*s)},
 		{"offer-64", throughputTable, "Offer from 64 callers", withFloor, offering(64, 2*s)},
 		{"offer-keyed-64", throughputTable, "Keyed offers from 64 callers", withBull, offeringAs(job{producers: 64, offerFor: 3 * s, keyed: true})},
+		{"offer-nolist-64", throughputTable, "The same with no order list", alone, withoutList(offeringAs(job{producers: 64, offerFor: 3 * s, keyed: true}))},
 		{"take-64", throughputTable, "Take from 64 callers", []contender{ours, redisson, floor}, consuming(false)},
 		{"worker-64", throughputTable, "64 no-op handlers, against Redisson's take", []contender{ours, redisson, bullMQ}, consuming(true)},
 		{"group-100", throughputTable, "64 no-op handlers over 100 queues", alone, consumingMany},
@@ -91,6 +95,14 @@ func scenarios() []scenario {
 		{"far-worker", networkTable, "8 no-op handlers beside 1,000 idle queues", alone, workingFromAfar},
 		{"far-steady-1m", networkTable, "200/s in and out of 1,000,000 shuffled", alone, sortingFromAfar},
 		{"sizes", networkTable, "Payloads of 64 bytes to 1 MiB", alone, mixingSizes},
+
+		{"doctor-1m", toolTable, "doctor on 1,000,000", alone, checking(1_000_000)},
+		{"doctor-10m", toolTable, "doctor on 10,000,000", alone, checking(10_000_000)},
+		{"list-off-1m", toolTable, "order-list off on 1,000,000", alone, turningOff(1_000_000)},
+		{"list-off-10m", toolTable, "order-list off on 10,000,000", alone, turningOff(10_000_000)},
+		{"export-ready-1m", toolTable, "Export of 1,000,000 ready", alone, exportingReady(1_000_000)},
+		{"export-ready-10m", toolTable, "Export of 10,000,000 ready", alone, exportingReady(10_000_000)},
+		{"list-on-1m", toolTable, "order-list on, on 1,000,000, beside 18 removes a second as Java's", alone, turningOn},
 
 		{"idle", idleTable, "One waiting take, and 10,000 distant items", queues, idling},
 		{"idle-1k", idleTable, "1,000 open queues", alone, opening(1000)},

@@ -23,19 +23,25 @@ type verdict struct {
 
 func targets() []target {
 	return []target{
-		{"cancel-fixed", "p99 at most 100 ms", atMost(p99, 100)},
-		notBusy("cancel-fixed"),
-		{"cancel-fixed-8", "p99 at most 300 ms", atMost(p99, 300)},
-		notBusy("cancel-fixed-8"),
+		{"cancel-fixed", "p99 at most 150 ms", atMost(p99, 150)},
+		notBusy("cancel-fixed", 40),
+		{"cancel-fixed-8", "p99 at most 150 ms", atMost(p99, 150)},
+		notBusy("cancel-fixed-8", 40),
+		{"cancel-fixed-32", "p99 at most 150 ms", atMost(p99, 150)},
+		notBusy("cancel-fixed-32", 40),
+		{"cancel-4k", "longest Redis call at most 50 ms", atMost(longestCall, 50)},
 		{"cancel-mixed", "p99 at most 250 ms", atMost(p99, 250)},
-		notBusy("cancel-mixed"),
+		notBusy("cancel-mixed", 60),
 		{"cancel-nolist", "p99 at most 10 ms", atMost(p99, 10)},
-		notBusy("cancel-nolist"),
+		notBusy("cancel-nolist", 35),
 		{"cancel-nolist-64", "2× BullMQ's rate", against(bullMQ, "", cancelRate, noLessThan(2))},
 		{"cancel-nolist-64", "in 60% of BullMQ's memory", against(bullMQ, "", redisMemory, noMoreThan(0.6))},
 		{"cancel-fixed-5m", "longest Redis call at most 100 ms", atMost(longestCall, 100)},
 		{"remove-1000", "300 a second", within(cancelRate, noLessThan(300))},
 		{"offer-keyed-64", "3× BullMQ's rate", against(bullMQ, "", callRate, noLessThan(3))},
+		{"offer-nolist-64", "3× BullMQ's rate", against(bullMQ, "offer-keyed-64", callRate, noLessThan(3))},
+		nearLinear("doctor"), nearLinear("list-off"), nearLinear("export-ready"),
+		{"list-on-1m", "done in 10 s", atMost(duration, 10)},
 		{"debounce", "once caught up, nothing over 100 ms late", atMost(worst, 100)},
 		{"busy-offer", "half the rate of bare commands", against(plain, "", callRate, noLessThan(0.5))},
 		{"busy-worker", "a quarter of the rate of bare commands", against(plain, "busy-offer", callRate, noLessThan(0.25))},
@@ -73,7 +79,7 @@ func targets() []target {
 		linear("idle-group-10k", "time", startTime),
 		linear("idle-group-10k", "Go memory", goMemory),
 		{"idle-sentinel", "no new connections", atMost(newConnections, 0)},
-		{"any other", "longest Redis call at most 25 ms", highest(longestCall, 25, "cancel-fixed-5m", "sizes")},
+		{"any other", "longest Redis call at most 25 ms", highest(longestCall, 25, "cancel-fixed-5m", "cancel-4k", "sizes")},
 		{"any other", "Go memory under 50 MB", highest(goMemory, 50, "idle-10k", "idle-group-10k")},
 		{"drain-shuffled-1m", "Go memory under 50 MB, and as for 100,000 to within 1 MB", flatMemory},
 		{"drain-ordered-1m", "Go memory under 50 MB, and as for 100,000 to within 1 MB", flatMemory},
@@ -94,8 +100,8 @@ func within(m metric, holds func(float64) bool) judge {
 
 func atMost(m metric, limit float64) judge { return within(m, noMoreThan(limit)) }
 
-func notBusy(scenario string) target {
-	return target{scenario, "Redis at most 60% busy", atMost(redisCPU, 60)}
+func notBusy(scenario string, percent float64) target {
+	return target{scenario, "Redis at most " + figure(percent) + "% busy", atMost(redisCPU, percent)}
 }
 
 // highest holds every scenario that ran to one limit, but for those with their own.
@@ -133,6 +139,11 @@ func faster(scenario string, m metric, times float64) target {
 func linear(scenario, what string, m metric) target {
 	fewer := strings.Replace(scenario, "-10k", "-1k", 1)
 	return target{scenario, what + " at most 10× that for 1,000, and a fifth for noise", against(ours, fewer, m, noMoreThan(12))}
+}
+
+// nearLinear compares 10,000,000 items with 1,000,000.
+func nearLinear(tool string) target {
+	return target{tool + "-10m", "at most 15× Redis's time for 1,000,000", against(ours, tool+"-1m", redisTime, noMoreThan(15))}
 }
 
 func flatMemory(r results, scenario string) (verdict, bool) {

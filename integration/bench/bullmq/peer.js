@@ -73,10 +73,7 @@ const operations = {
 
     if (callers > 0) {
       await inParallel(callers, async () => {
-        while (performance.now() - began < window) {
-          await cancel(performance.now());
-          await replace(performance.now());
-        }
+        while (performance.now() - began < window && open.length > count / 2) await cancel(performance.now());
       });
     } else {
       const requests = [];
