@@ -54,17 +54,18 @@ type Program struct {
 func (p *Program) Classes() string { return filepath.SplitList(p.classpath)[0] }
 
 // Compile compiles every .java file under dir against the release and its
-// codecs' libraries, unless the cache already holds the result.
-func Compile(tb TB, release Release, dir string) *Program {
+// codecs' libraries, unless the cache already holds the result. The flags
+// are javac's.
+func Compile(tb TB, release Release, dir string, flags ...string) *Program {
 	tb.Helper()
-	program, err := compile(release, dir)
+	program, err := compile(release, dir, flags...)
 	if err != nil {
 		tb.Fatalf("javapeer: compile %s against Redisson %s: %v", dir, release, err)
 	}
 	return program
 }
 
-func compile(release Release, dir string) (*Program, error) {
+func compile(release Release, dir string, flags ...string) (*Program, error) {
 	jars, err := FetchJars(release)
 	if err != nil {
 		return nil, err
@@ -74,10 +75,10 @@ func compile(release Release, dir string) (*Program, error) {
 		return nil, err
 	}
 	libraries := filepath.Join(jars, "*")
-	classes, err := buildcache.Dir("java/classes", filepath.Base(jars), sources, func(out string) error {
+	classes, err := buildcache.Dir("java/classes", filepath.Base(jars)+strings.Join(flags, ""), sources, func(out string) error {
 		return run("javac", slices.Concat([]string{
 			"--release", "17", "-encoding", "UTF-8", "-proc:none", "-cp", libraries, "-d", out,
-		}, sources)...)
+		}, flags, sources)...)
 	})
 	if err != nil {
 		return nil, err
