@@ -70,15 +70,31 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// DecodeError is the cause of an [Error] when the codec cannot read a payload. If
-// the operation removed the item, Payload is the only copy left.
+// DecodeError is the cause of an [Error] when the codec cannot read a payload.
 type DecodeError struct {
 	Payload []byte
 	Err     error // from the codec
+
+	// Outcome is empty unless the operation took the item out of Redis, as Take does. The
+	// item is then kept as the dead letter ID, which is [OutcomeDead]. If Redis refuses
+	// that, it is [OutcomeReturned] to the ready list's tail. After [OutcomeUnknown],
+	// Payload may be the only copy.
+	Outcome Outcome
+	ID      string
 }
 
 func (e *DecodeError) Error() string {
-	return fmt.Sprintf("cannot decode a payload of %d bytes: %v", len(e.Payload), e.Err)
+	text := fmt.Sprintf("cannot decode a payload of %d bytes: %v", len(e.Payload), e.Err)
+	switch e.Outcome {
+	case "":
+		return text
+	case OutcomeDead:
+		return text + "; it is kept as the dead letter " + e.ID
+	case OutcomeReturned:
+		return text + "; Redis refused it as a dead letter, so it is back on the ready list"
+	default:
+		return text + "; Redis did not take it back, so this error may hold the only copy"
+	}
 }
 
 func (e *DecodeError) Unwrap() error { return e.Err }

@@ -64,7 +64,7 @@ type TransferEvent struct {
 	Err error // if set, only Queue is
 }
 
-// HandleEvent reports what a worker did with one item.
+// HandleEvent reports what a worker did with one item, or a take with one that it could not decode.
 type HandleEvent struct {
 	Queue    string
 	Outcome  Outcome

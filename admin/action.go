@@ -109,6 +109,12 @@ func (s *Selection) act(ctx context.Context, op string, when When, options Actio
 		if err := when.validate(); err != nil {
 			return err
 		}
+		if op == "release" { // the other actions put nothing on the ready list
+			if err := s.queue.core.CheckName(ctx); err != nil {
+				return err
+			}
+			defer s.queue.core.NoteChange(ctx, store.Server)
+		}
 		stats, err := s.queue.store.Stats(ctx)
 		a.now = stats.Now.Truncate(time.Millisecond)
 		for _, state := range s.states {

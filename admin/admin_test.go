@@ -11,22 +11,6 @@ import (
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
-func TestDiscoverFindsQueuesByTheirItemsOrTheirPause(t *testing.T) {
-	e := te.New(t)
-	hold(e, "dead", store.Bury)
-	for _, name := range []string{"{shop}:a", "star*[x]", "队列", "evicted"} {
-		te.Must(producer(e, name).Offer(e.Ctx, nil, time.Hour))
-	}
-	e.Redis.Del(e.Ctx, "redisson_delay_queue_timeout:{evicted}")
-	te.OK(t, te.Must(admin.Open(e.Client, "paused")).Pause(e.Ctx)) // its items soon are all ready
-	e.Redis.RPush(e.Ctx, "a plain list", "x")
-	e.Redis.Set(e.Ctx, "redisson_delay_queue_timeout:no braces", "x", 0)
-
-	te.Equal(t, "queues", te.Must(admin.Discover(e.Ctx, e.Client)), []admin.Discovered{
-		{"evicted", "{evicted}"}, {"orders", "{orders}"}, {"paused", "{paused}"}, {"star*[x]", "{star*[x]}"}, {"{shop}:a", ""}, {"队列", "{队列}"},
-	})
-}
-
 func TestLookingCountsEveryStateAndChangesNothing(t *testing.T) {
 	e := te.New(t)
 	hold(e, "dead", store.Bury)

@@ -105,6 +105,8 @@ func tenants(t *testing.T, e *te.Env) (file string) {
 	te.Must(producer(e, "tenant:1").OfferAt(e.Ctx, []byte("a"), farFuture, delayed.WithKey("k")))
 	te.OK(t, producer(e, "tenant:\x1b\xff").Repeat(e.Ctx, "digest", []byte("b"), hourly))
 	e.Redis.RPush(e.Ctx, "tenant:ready", "c", "c")
+	e.Redis.RPush(e.Ctx, "tenant:sessions", "no queue")
+	producer(e, "tenant:ready")
 	e.Redis.Set(e.Ctx, "tenant:config", "no queue", 0)
 	offer(e, farFuture, "another queue's")
 

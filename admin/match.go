@@ -2,85 +2,78 @@ package admin
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/finder"
-	"github.com/rdelay/rdelay/internal/handle"
-	"github.com/rdelay/rdelay/internal/link"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
-// Match scans every master, and returns the sorted names of the queues that fit a Redis
-// glob, such as "tenant:*".
-//
-// A queue that has only ready items is a plain list, so every list that fits counts as
-// one. A pattern that starts with a wildcard would take other programs' lists too, and
-// so finds only the queues that [Discover] does.
-func Match(ctx context.Context, client *rdelay.Client, pattern string) ([]string, error) {
-	names, err := match(ctx, client, pattern)
-	if err != nil {
-		return nil, fmt.Errorf("rdelay: match queues: %w", err)
-	}
-	return slices.Sorted(maps.Keys(names)), nil
+// MatchOptions says more than a pattern can. The zero value takes only what is certain.
+type MatchOptions struct {
+	// PlainLists counts every list that fits as a queue. The pattern must then not start
+	// with a wildcard.
+	PlainLists bool
+	// Names is the form of the names that neither Redis nor the pattern shows.
+	Names NameForm
 }
 
-func match(ctx context.Context, client *rdelay.Client, glob string) (map[string]bool, error) {
+func (o MatchOptions) parse(glob string) (*finder.Pattern, error) {
 	pattern, err := finder.Parse(glob)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case o.Names != "" && o.Names != NamesPlain && o.Names != NamesInBraces:
+		return nil, fault.Invalid("the form of the names is %.100q, not %s or %s", o.Names, NamesPlain, NamesInBraces)
+	case o.PlainLists && !pattern.Anchored():
+		return nil, fault.Invalid("the pattern %q starts with a wildcard, so with plain lists it would take other programs' lists too", glob)
 	}
-	found, err := discover(ctx, client)
-	if err != nil {
-		return nil, err
-	}
-	names := map[string]bool{}
-	for queue := range found {
-		for _, name := range []string{queue.Name, queue.Alias} {
-			if name != "" && pattern.Takes(name) {
-				names[name] = true
-			}
-		}
-	}
-	if !pattern.Anchored() {
-		// A ready list shows that the name with braces is the one in use.
-		return names, preferTwinsWithItems(ctx, client, names)
-	}
+	pattern.PlainLists, pattern.Names = o.PlainLists, finder.Form(o.Names)
+	return pattern, nil
+}
 
-	session, err := handle.SessionOf(client)
+// Match is [MatchOptions.Match] with no option set.
+func Match(ctx context.Context, client *rdelay.Client, pattern string) ([]string, error) {
+	return MatchOptions{}.Match(ctx, client, pattern)
+}
+
+// Match returns the sorted names of the queues that [Discover] finds and that fit a Redis
+// glob, such as "tenant:*". If some have a name that is in doubt, it returns the others
+// together with an [ErrNameInDoubt] that lists those.
+func (o MatchOptions) Match(ctx context.Context, client *rdelay.Client, pattern string) ([]string, error) {
+	names, err := o.match(ctx, client, pattern)
 	if err != nil {
-		return nil, err
-	}
-	masters, err := link.NodesOf(ctx, session.Link.Client(), (*redis.ClusterClient).ForEachMaster)
-	for _, master := range masters {
-		lists := master.ScanType(ctx, 0, glob, scanCount, "list").Iterator()
-		for name := range lists.Vals(ctx) {
-			if pattern.Takes(name) {
-				names[name] = true
-			}
-		}
-		err = errors.Join(err, lists.Err())
+		err = fmt.Errorf("rdelay: match queues: %w", err)
 	}
 	return names, err
 }
 
-// preferTwinsWithItems replaces "shop" by "{shop}" where only that has a ready list.
-func preferTwinsWithItems(ctx context.Context, client *rdelay.Client, names map[string]bool) error {
-	session, err := handle.SessionOf(client)
+func (o MatchOptions) match(ctx context.Context, client *rdelay.Client, glob string) (names []string, err error) {
+	pattern, err := o.parse(glob)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	isList := func(key string) bool { return session.Link.Client().Type(ctx, key).Val() == "list" } // an ACL may well deny it
-	for _, name := range slices.Collect(maps.Keys(names)) {
-		if twin := store.Twin(name); twin != "" && isList(twin) && !isList(name) {
-			delete(names, name)
-			names[twin] = true
+	fitting := func(names ...string) []string {
+		return slices.DeleteFunc(names, func(name string) bool { return !pattern.Takes(name) })
+	}
+	scans := []scan{{glob: pattern.Keys(), names: func(key string) []string { return fitting(store.NamesOf(key)...) }}}
+	if pattern.ListsCount() {
+		scans = append(scans, scan{glob: glob, keyType: "list", names: func(key string) []string { return fitting(key) }})
+	}
+	seen, err := survey(ctx, client, scans...)
+	var doubts []string
+	for name, presence := range seen {
+		if verdict := pattern.Judge(name, presence); verdict == finder.Queue {
+			names = append(names, name)
+		} else if verdict == finder.InDoubt {
+			doubts = append(doubts, name)
 		}
 	}
-	return ctx.Err()
+	if doubts != nil {
+		err = finder.Doubts(doubts)
+	}
+	slices.Sort(names)
+	return names, err
 }

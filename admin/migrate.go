@@ -54,7 +54,7 @@ func (q *Queue) Migrate(ctx context.Context, source string, options MigrateOptio
 			return 0, fault.Invalid("the unit must be a second or a millisecond, not %v", options.Unit)
 		}
 		m := &migration{MigrateOptions: options, core: q.core, source: source}
-		err := m.run(ctx)
+		err := q.core.Change(ctx, store.Server, func() error { return m.run(ctx) })
 		if errors.Is(err, fault.ErrWrongType) && !errors.Is(m.checkQueue(ctx), fault.ErrWrongType) {
 			err = fmt.Errorf("%w: the source %.100q is not a sorted set", fault.ErrWrongType, source)
 		}

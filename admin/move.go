@@ -56,7 +56,10 @@ func (q *Queue) MoveTo(ctx context.Context, destination *Queue, options MoveOpti
 		}
 		m := &mover{from: q.store, to: destination.store, options: options, total: stats.Items()}
 		m.Source = SourceSettings(queuefile.SettingsOf(stats))
-		if err := m.run(ctx); err != nil {
+		err = q.core.Change(ctx, store.Server, func() error {
+			return destination.core.Change(ctx, store.Server, func() error { return m.run(ctx) })
+		})
+		if err != nil {
 			return m.Moved, err
 		}
 		stats, err = q.store.Stats(ctx)

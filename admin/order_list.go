@@ -45,7 +45,7 @@ func (q *Queue) SetOrderList(ctx context.Context, keep bool) error {
 		if keep {
 			return q.rebuildOrderList(ctx)
 		}
-		return q.dropOrderList(ctx)
+		return q.core.Change(ctx, store.Writer, func() error { return q.dropOrderList(ctx) })
 	})
 }
 

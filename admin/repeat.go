@@ -32,7 +32,7 @@ func (q *Queue) Repeat(ctx context.Context, name string, payload []byte, schedul
 		if err := q.core.CheckSize(payload); err != nil {
 			return err
 		}
-		return q.core.SetRepeat(ctx, name, payload, sealed.Open(&schedule))
+		return q.core.Change(ctx, store.Server, func() error { return q.core.SetRepeat(ctx, name, payload, sealed.Open(&schedule)) })
 	})
 }
 

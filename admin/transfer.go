@@ -12,6 +12,7 @@ import (
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/finder"
 	"github.com/rdelay/rdelay/internal/handle"
+	"github.com/rdelay/rdelay/internal/scope"
 	"github.com/rdelay/rdelay/internal/session"
 	"github.com/rdelay/rdelay/internal/store"
 	"github.com/rdelay/rdelay/internal/transfer"
@@ -23,12 +24,12 @@ type TransferOptions struct {
 	Queues []string
 
 	// Patterns are Redis globs for names, such as "tenant:*". A queue that matches is
-	// found when it has a pending item, and let go after a minute with no work.
-	//
-	// The names "shop" and "{shop}" share their pending items, but not their ready list.
-	// A pattern takes the second only if it starts with a brace, so "*" would move the
-	// items of "{shop}" to the list "shop", unless "{shop}" is among the Queues.
+	// found when it has work, and let go after a minute with none. One whose name is
+	// in doubt is logged and left alone; see [NameForm].
 	Patterns []string
+
+	// Names is the form of the names that neither Redis nor a pattern shows.
+	Names NameForm
 
 	// KeepOrder is delayed.WithoutSorting for every queue.
 	KeepOrder bool
@@ -85,13 +86,15 @@ func (o TransferOptions) parse() (patterns []*finder.Pattern, err error) {
 		return nil, fault.Invalid("there is no queue and no pattern to transfer")
 	}
 	for _, text := range slices.Compact(slices.Sorted(slices.Values(o.Patterns))) {
-		pattern, err := finder.Parse(text)
+		pattern, err := MatchOptions{Names: o.Names}.parse(text)
 		if err != nil {
 			return nil, err
 		}
 		patterns = append(patterns, pattern)
 	}
-	return patterns, nil
+	// The first pattern that fits takes a queue, so those that settle its name go first.
+	vague := func(p *finder.Pattern) bool { return !p.NamesItsForm() }
+	return slices.Concat(slices.DeleteFunc(slices.Clone(patterns), vague), slices.DeleteFunc(patterns, (*finder.Pattern).NamesItsForm)), nil
 }
 
 // Run transfers until ctx ends, and returns nil. If the client is closed first, it returns
@@ -117,24 +120,39 @@ func (t *Transferrer) run(ctx context.Context) error {
 	defer finders.Wait()
 	defer release()
 
-	for i, name := range t.names {
-		core, err := handle.Attach(t.client, name)
-		if err == nil && i == 0 {
-			err = t.verify(ctx, name)
-		}
-		if err == nil {
-			core.Scope = lifetime
-			err = t.start(core, t.health.of(TransferSource{Name: name}), func() {})
-		}
-		if err != nil {
-			return err
-		}
+	if err := t.startNamed(ctx, lifetime); err != nil {
+		return err
 	}
 	for i := range t.patterns {
 		finders.Go(func() { t.find(ctx, t.patterns[i], t.patterns[:i]) })
 	}
 	<-ctx.Done()
 	return fault.ErrClosed
+}
+
+// startNamed holds back the transfer of a queue that Redis has under its other name.
+func (t *Transferrer) startNamed(ctx context.Context, lifetime *scope.Scope) (err error) {
+	cores, stores := make([]*handle.Core, len(t.names)), make([]*store.Queue, len(t.names))
+	for i, name := range t.names {
+		if cores[i], err = handle.Attach(t.client, name); err == nil && i == 0 {
+			err = t.verify(ctx, name)
+		}
+		if err != nil {
+			return err
+		}
+		cores[i].Scope, stores[i] = lifetime, cores[i].Store
+	}
+	for i, presence := range store.PresenceOf(ctx, stores) {
+		var known store.Noted
+		if stores[i].CheckName(presence.Name) != nil {
+			known.Name = presence.Name
+		}
+		cores[i].KeepRecord(store.Server, known)
+		if err := t.start(cores[i], t.health.of(TransferSource{Name: t.names[i]}), func() {}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // verify fails only for a server or a client that can never work. Transfer reports the rest.
@@ -164,13 +182,13 @@ func (t *Transferrer) isNamed(name string) bool {
 func (t *Transferrer) find(ctx context.Context, pattern *finder.Pattern, earlier []*finder.Pattern) {
 	health := t.health.of(TransferSource{Name: pattern.String(), Pattern: true})
 	finder.Run(ctx, finder.Config{
-		Session: t.session, Pattern: pattern, IdleTime: finder.DefaultIdleTime, SkipLists: true,
+		Session: t.session, Pattern: pattern, IdleTime: finder.DefaultIdleTime,
 		Scanned: health.worked,
 		Wants: func(name string) bool {
 			health.seen.Store(true)
 			// A transfer for shop would take the pending items of {shop}.
 			return !t.isNamed(name) && !t.isNamed(store.Twin(name)) &&
-				!slices.ContainsFunc(earlier, func(other *finder.Pattern) bool { return other.Takes(name) })
+				!slices.ContainsFunc(earlier, func(other *finder.Pattern) bool { return other.Takes(name) || other.Says(store.Twin(name)) })
 		},
 		Serve: t.serve,
 	})
@@ -186,6 +204,7 @@ func (t *Transferrer) serve(ctx context.Context, name string, touch func()) (sto
 	}
 	source := TransferSource{Name: name}
 	core.Scope = core.Scope.Child()
+	core.KeepRecord(store.Server, store.Noted{})
 	stop = func() {
 		core.Scope.Close()
 		t.health.remove(source)

@@ -75,6 +75,7 @@ func (q *Queue) Offer(ctx context.Context, payload []byte, when When, options ..
 		return delayed.ID{}, err
 	}
 	defer queue.Close()
+	defer q.core.NoteChange(ctx, store.Server) // a tool shows the queue next, and cannot wait for the background
 	if when.base == fromTime {
 		return queue.OfferAt(ctx, payload, when.at, options...)
 	}

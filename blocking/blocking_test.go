@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"testing"
 
 	"go.uber.org/goleak"
 
 	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/blocking"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
@@ -69,10 +71,14 @@ func TestDrain(t *testing.T) {
 	te.Equal(t, "the rest", te.Must(q.Drain(e.Ctx, 2100)), values[2100:])
 }
 
-func TestUndecodablePayloadsComeBackInTheError(t *testing.T) {
+func TestUndecodablePayloadsBecomeDeadLetters(t *testing.T) {
 	e := te.New(t)
-	open(e, "q", "taken", "polled", "1", "drained", "2", "consumed", "3")
 	q := te.Must(blocking.Open(e.Ctx, e.Client, "q", compat.Long()))
+	open(e, "q", "any", "taken", "polled", "1", "drained", "2", "consumed", "3")
+	te.Equal(t, "peek", payloadIn(te.ErrOfFind(q.Peek(e.Ctx))), "any")
+	_, _, err := blocking.TakeAny(e.Ctx, q)
+	first, _ := errors.AsType[*rdelay.DecodeError](err)
+	te.Fails(t, err, first, "kept as the dead letter "+first.ID)
 	te.Equal(t, "take", payloadIn(te.ErrOf(q.Take(e.Ctx))), "taken")
 	te.Equal(t, "poll", payloadIn(te.ErrOfFind(q.Poll(e.Ctx))), "polled")
 	values, err := q.Drain(e.Ctx, 3)
@@ -87,6 +93,28 @@ func TestUndecodablePayloadsComeBackInTheError(t *testing.T) {
 		}
 	}
 	te.Equal(t, "consume", seen, []string{"0 consumed", "3 <nil>"})
+
+	var dead, counted []string
+	for item, err := range te.Must(admin.Open(e.Client, "q")).Items(e.Ctx, admin.StateDead) {
+		dead = append(dead, string(te.Must(item, err).Payload))
+		te.Equal(t, "its error says why", strings.HasPrefix(item.Error, "cannot decode"), true)
+	}
+	for _, event := range te.Events[rdelay.HandleEvent](e) {
+		counted = append(counted, payloadIn(event.Err)+" "+string(event.Outcome))
+	}
+	te.Equal(t, "dead letters", dead, []string{"any", "taken", "polled", "drained", "consumed"})
+	te.Equal(t, "events", counted, []string{"any dead", "taken dead", "polled dead", "drained dead", "consumed dead"})
+}
+
+func TestAnUndecodablePayloadThatCannotBeKeptGoesBack(t *testing.T) {
+	e := te.New(t)
+	q := te.Must(blocking.Open(e.Ctx, e.Client, "q", compat.Long()))
+	open(e, "q", "bad", "1")
+	te.OK(t, e.Redis.Set(e.Ctx, "rdelay:dead:{q}", "", 0).Err())
+	values, err := q.Drain(e.Ctx, 1000)
+	te.Equal(t, "drained", values, []int64{1})
+	te.Equal(t, "the error says so", strings.Contains(err.Error(), "back on the ready list"), true)
+	te.Equal(t, "left", contents(e, "q"), []string{"bad"})
 }
 
 func TestConsumeTakesOnlyWhatTheLoopAsksFor(t *testing.T) {

@@ -9,6 +9,7 @@ package blocking
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/compat"
@@ -20,7 +21,7 @@ import (
 // Queue is a first-in, first-out list of values. It is safe for concurrent use.
 //
 // A method that finds an item but cannot decode it returns a
-// [*rdelay.DecodeError], which holds the payload.
+// [*rdelay.DecodeError]. If it has removed the item, it keeps it as a dead letter.
 type Queue[T any] struct{ box[T] }
 
 type box[T any] = sealed.Box[*handle.Queue[T]]
@@ -62,12 +63,12 @@ func (q *Queue[T]) Put(ctx context.Context, value T) error {
 // Poll removes the head without waiting, and reports false if there is none.
 func (q *Queue[T]) Poll(ctx context.Context) (T, bool, error) {
 	h := sealed.Open(q)
-	return q.decoded("poll", func() ([]byte, bool, error) {
+	return handle.Find(h.Core, "poll", func() (value T, ok bool, err error) {
 		payloads, err := h.Store.Pop(ctx, 1)
-		if len(payloads) == 0 {
-			return nil, false, err
+		if len(payloads) > 0 {
+			value, err = h.DecodeTaken(ctx, payloads[0])
 		}
-		return payloads[0], true, nil
+		return value, len(payloads) > 0 && err == nil, err
 	})
 }
 
@@ -106,16 +107,27 @@ func (q *Queue[T]) Drain(ctx context.Context, limit int) ([]T, error) {
 				break
 			}
 			limit -= len(payloads)
+			var undecodable []error
 			for _, payload := range payloads {
 				if value, err := h.Decode(payload); err != nil {
-					failures = append(failures, err)
+					undecodable = append(undecodable, err)
 				} else {
 					values = append(values, value)
 				}
 			}
+			h.Bury(ctx, h.Store.Put, undecodable...)
+			failures = append(failures, undecodable...)
+			if slices.ContainsFunc(undecodable, wasReturned) {
+				break // the next pop would bring it again
+			}
 		}
 		return values, errors.Join(failures...)
 	})
+}
+
+func wasReturned(err error) bool {
+	failure, ok := errors.AsType[*rdelay.DecodeError](err)
+	return ok && failure.Outcome == rdelay.OutcomeReturned
 }
 
 // Len returns the number of items.

@@ -37,7 +37,7 @@ func (q *Queue[T]) Take(ctx context.Context) (T, error) {
 		if err != nil {
 			return value, err
 		}
-		return h.Decode(item.Payload)
+		return h.DecodeTaken(ctx, item.Payload)
 	})
 }
 
@@ -85,7 +85,7 @@ func TakeAny[T any](ctx context.Context, queues ...*Queue[T]) (value T, from *Qu
 		return value, nil, first.Fail("take", err)
 	}
 	h := sealed.Open(queues[item.From])
-	value, err = h.Decode(item.Payload)
+	value, err = h.DecodeTaken(ctx, item.Payload)
 	return value, queues[item.From], h.Fail("take", err)
 }
 

@@ -127,7 +127,8 @@ func (q *Queue[T]) RemoveFunc(ctx context.Context, pick func(Item[T]) bool) (int
 
 // PopPending removes and returns what [Queue.PeekPending] would, due or not, as
 // Java's poll does. With [rdelay.ErrOutcomeUnknown] it reports false but still
-// returns the item, which may have been removed.
+// returns the item, which may have been removed. One that cannot be decoded becomes
+// a dead letter.
 func (q *Queue[T]) PopPending(ctx context.Context) (Item[T], bool, error) {
 	return handle.Find(q.h.Core, "pop pending", func() (Item[T], bool, error) {
 		for {
@@ -141,6 +142,7 @@ func (q *Queue[T]) PopPending(ctx context.Context) (Item[T], bool, error) {
 				return item, false, err
 			}
 			if removed {
+				q.h.Bury(ctx, nil, decodeErr)
 				return item, decodeErr == nil, decodeErr
 			}
 		}

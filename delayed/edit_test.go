@@ -140,6 +140,7 @@ func TestUndecodableItemsBlockNothing(t *testing.T) {
 	te.Equal(t, "removed", fmt.Sprint(removed, " ", payloadIn(err)), "1 not a number")
 	te.Equal(t, "peeked", payloadIn(te.ErrOfFind(q.PeekPending(e.Ctx))), "not a number")
 	te.Equal(t, "popped", payloadIn(te.ErrOfFind(q.PopPending(e.Ctx))), "not a number")
+	te.Equal(t, "dead letters", te.Must(e.Redis.ZCard(e.Ctx, "rdelay:dead:{orders}").Result()), 1)
 	te.Equal(t, "popped next", te.Found(q.PopPending(e.Ctx)).Value, 2)
 	te.Equal(t, "popped the malformed entry", te.Present(q.PopPending(e.Ctx)), false)
 }

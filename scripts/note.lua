@@ -5,7 +5,7 @@
 --       the ready list since its last note; a format to store, or ''
 -- Returns {the name that the keys belong to or '' if there is no record, 1 if the queue
 -- has work, the time since which its oldest ready item has waited or 0, and the time since
--- which none was taken or 0}. For another name than the caller's it writes nothing.
+-- which none was taken or 0}. It leaves another name's record as it is.
 --#include waiting
 
 local LIFETIME, LONGEST_WAIT = 30 * 86400000, 3650 * 86400000
@@ -20,13 +20,25 @@ local ready, pending = redis.call('LLEN', KEYS.ready), redis.call('ZCARD', KEYS.
 local scheduled = pending > 0 or redis.call('ZCARD', KEYS.repeatsDue) > 0
 local hasWork = scheduled or ready > 0 or redis.call('HLEN', KEYS.items) > 0
 local creates = role == 'register' or role == 'writer' or role == 'delayed' and hasWork or role == 'list' and scheduled
+
+-- These decide what happens to items, and a volatile-* policy may evict a key that expires.
+if role ~= 'watcher' and hasWork then
+  redis.call('PERSIST', KEYS.paused)
+  redis.call('PERSIST', KEYS.orderSetting)
+  redis.call('PERSIST', KEYS.imports)
+elseif role ~= 'watcher' then
+  redis.call('PEXPIRE', KEYS.paused, decimal(LIFETIME))
+  redis.call('PEXPIRE', KEYS.orderSetting, decimal(LIFETIME))
+  redis.call('PEXPIRE', KEYS.imports, decimal(LIFETIME))
+end
+
 if not name and not creates then
   return { '', hasWork and 1 or 0 }
 elseif not name and role ~= 'register' and ready == 0 and redis.call('TYPE', KEYS.twin).ok == 'list' then
   return { KEYS.twin }
 end
 
--- As a removal, the first write lets a full Redis take the rest.
+-- A removal first lets a full Redis take the rest.
 if ready == 0 or name ~= KEYS.ready then
   forgetWaiting()
 else
@@ -47,17 +59,6 @@ if name ~= KEYS.ready or role ~= 'watcher' and (hasWork or creates) then
 end
 if ARGV[4] ~= '' then
   redis.call('HSET', KEYS.record, 'format', ARGV[4])
-end
-
--- These decide what happens to items, and a volatile-* policy may evict a key that expires.
-if role ~= 'watcher' and hasWork then
-  redis.call('PERSIST', KEYS.paused)
-  redis.call('PERSIST', KEYS.orderSetting)
-  redis.call('PERSIST', KEYS.imports)
-elseif role ~= 'watcher' then
-  redis.call('PEXPIRE', KEYS.paused, decimal(LIFETIME))
-  redis.call('PEXPIRE', KEYS.orderSetting, decimal(LIFETIME))
-  redis.call('PEXPIRE', KEYS.imports, decimal(LIFETIME))
 end
 
 if ready == 0 then

@@ -49,6 +49,11 @@ func (in *Inspector) selectItems(r *request) error {
 	if index < 0 {
 		return badRequest("%.40q is not an action on a %s.", r.PostForm.Get("action"), s.State.Noun)
 	}
+	if possible[index].Delivers {
+		if _, err := in.openNamed(r); err != nil {
+			return err
+		}
+	}
 	t := &task{queue: queue, status: taskStatus{
 		Queue: queue.Name(), Action: possible[index], State: s.State, Conditions: s.Conditions, Back: s.Link, Phase: phaseSelecting,
 	}}
@@ -83,7 +88,6 @@ type actionPage struct {
 	clock
 	taskStatus
 
-	Alias   string // the other queue that these items may belong to, if it matters
 	When    whenForm
 	Invalid string
 }
@@ -100,10 +104,6 @@ func (in *Inspector) renderTask(r *request, t *task, when whenForm, invalid erro
 	status := t.snapshot()
 	when.Shifts, when.Spreads = true, status.Matched > 1
 	content := actionPage{clock: clock{time.Now().Add(status.skew), r.zone}, taskStatus: status, When: when}
-	// Redis does not tell "orders" from "{orders}", whose ready lists differ.
-	if status.Action.Delivers && in.options.Queues == nil && !strings.ContainsAny(status.Queue, "{}") {
-		content.Alias = "{" + status.Queue + "}"
-	}
 	p := page{template: "action", Title: status.Action.On(""), Content: &content, Screen: "action-" + string(status.Phase)}
 	if p.Busy = status.Phase.busy(); p.Busy {
 		p.Refresh = status.Link().String()

@@ -40,12 +40,33 @@ func TestABulkActionTouchesOnlyWhatItCounted(t *testing.T) {
 	s.post("select?queue=q&scope=ticked", "action", "cancel", "id", ids[0]).says(200, "Nothing was changed", "1 item had already gone")
 }
 
-func TestAQueueNamedWithBraces(t *testing.T) {
+func TestNothingIsReleasedUnderAGuessedName(t *testing.T) {
 	s := newSite(t, changing)
 	s.offer("{q}", "a")
-	braced := s.get(s.post("select?queue=q&scope=all", "action", "release").find(`with braces, open <a href="(.*?)"`))
+	te.OK(t, s.Client.Close()) // after which, without its record, the queue is as Java leaves it
+	te.OK(t, s.Redis.Del(s.Ctx, "rdelay:queue:{q}").Err())
+	s.Client = s.NewClient(s.Redis)
+	s = serve(t, s.Env, changing)
+
+	page := s.get("queue?queue=q").says(200, "The name is in doubt", "It is q", "It is {q}")
+	s.post("select?queue=q&scope=all", "action", "release").says(409, "in doubt", "Nothing was changed")
+	s.post("offer?queue=q", "payload", "b").says(409, "in doubt")
+	braced := s.post(page.findAll(`action="(./register.*?)"`)[1]).says(200)
 	s.post(braced.find(`class="all" method="post" action="(.*?)"`), "action", "release").confirm().says(200, "Released 1 item")
 	te.Equal(t, "ready", s.payloads("{q}", admin.StateReady), []string{"a"})
+	s.get("queue?queue=q").says(404, "another name")
+	s.post("register?queue=q").says(404, "another name")
+}
+
+func TestAPlainListOpensOnlyIfTheOptionsNameIt(t *testing.T) {
+	s := newSite(t, changing)
+	s.offer("q", "a")
+	te.OK(t, s.Redis.RPush(s.Ctx, "sessions", "secret").Err())
+	for _, address := range []string{"queue?queue=sessions&state=ready", "export?queue=sessions", "queue?queue=redisson_delay_queue:{q}"} {
+		s.get(address).says(404, "No such queue")
+	}
+	s.post("register?queue=sessions").says(404, "No such queue")
+	serve(t, s.Env, web.Options{Queues: []string{"sessions"}}).get("queue?queue=sessions&state=ready").says(200, "secret")
 }
 
 func TestGoingBackChangesNothing(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/store"
 )
 
 const (
@@ -16,7 +17,7 @@ const (
 	scanRestFactor = 50
 	minScanRest    = 5 * time.Second
 
-	// emptyListed is how long a queue stays listed once it is empty. Redis has no trace of it.
+	// emptyListed is how long a queue stays listed once it is empty, if it has no record.
 	emptyListed = 10 * time.Minute
 )
 
@@ -70,7 +71,7 @@ func (d *directory) discover(ctx context.Context) {
 		return
 	}
 	for _, queue := range found {
-		d.lastSeen[queue.Name] = now
+		d.list(queue.Name, now)
 	}
 	d.scanned, d.nextScan = true, now.Add(max(minScanRest, scanRestFactor*now.Sub(started)))
 }
@@ -79,16 +80,32 @@ func (d *directory) discover(ctx context.Context) {
 func (d *directory) add(name string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.lastSeen[name] = time.Now()
+	d.list(name, time.Now())
 }
 
-// update keeps the queues that have items, which a scan misses if they are all ready,
-// and forgets those that have long been empty.
+// list drops the name's twin, which an earlier scan may have guessed.
+func (d *directory) list(name string, now time.Time) {
+	delete(d.lastSeen, store.Twin(name))
+	d.lastSeen[name] = now
+}
+
+// knows reports whether a scan has found the queue, which may since have only ready items.
+func (d *directory) knows(name string) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return !d.lastSeen[name].IsZero() || !d.lastSeen[store.Twin(name)].IsZero()
+}
+
+// update keeps the queues that have items, which a scan misses if they are all ready
+// and only Java has used them, and forgets those that have long been empty.
 func (d *directory) update(queues []admin.QueueStats) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	now := time.Now()
 	for _, queue := range queues {
+		if _, listed := d.lastSeen[queue.Name]; !listed {
+			continue // it has given way to its twin meanwhile
+		}
 		if itemsIn(queue.Stats) > 0 || queue.Paused || queue.Err != nil {
 			d.lastSeen[queue.Name] = now
 		} else if now.Sub(d.lastSeen[queue.Name]) > emptyListed {

@@ -36,7 +36,7 @@ func (in *Inspector) codecs() []string {
 
 // showOffer proposes the codec and the class of the queue's items, since its consumers read those.
 func (in *Inspector) showOffer(r *request) error {
-	queue, err := in.open(r)
+	queue, err := in.openNamed(r)
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func (in *Inspector) renderOffer(r *request, form offerForm, status int) error {
 }
 
 func (in *Inspector) offer(r *request) error {
-	queue, err := in.open(r)
+	queue, err := in.openNamed(r)
 	if err != nil {
 		return err
 	}

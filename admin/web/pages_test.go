@@ -141,6 +141,7 @@ func TestALargePayloadHasABoundedPreview(t *testing.T) {
 		"text": strings.Repeat("<", 16<<20), "numbers": "[" + strings.Repeat("1,", 400_000) + "1]", "bytes": strings.Repeat("\xff", 2<<20),
 	} {
 		te.OK(t, s.Redis.RPush(s.Ctx, name, payload).Err())
+		te.OK(t, s.queue(name).Register(s.Ctx))
 		list := s.get("queue?state=ready&queue=" + name).says(200)
 		item := list.follow(`class="row"`).says(200, "the first 2 KiB")
 		if len(list.body) > 30<<10 || len(item.body) > 400<<10 {

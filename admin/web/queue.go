@@ -36,7 +36,8 @@ type queuePage struct {
 	clock
 
 	Name       string
-	Queue      link // with nothing but the name
+	Alias      string // set if the name is in doubt
+	Queue      link   // with nothing but the name
 	Here       link
 	Tab        string
 	Stats      admin.Stats
@@ -68,7 +69,7 @@ type itemsPanel struct {
 }
 
 func (in *Inspector) showQueue(r *request) error {
-	queue, err := in.open(r)
+	queue, alias, err := in.identify(r)
 	if err != nil {
 		return err
 	}
@@ -91,7 +92,7 @@ func (in *Inspector) showQueue(r *request) error {
 	// Another tab keeps the conditions that suit every state.
 	tabs := queueLink(queue.Name()).With("span", span, "contains", s.Link.Get("contains"))
 	p := queuePage{
-		clock: clock{sum.stats.Now, r.zone}, Name: queue.Name(), Queue: queueLink(queue.Name()), Stats: sum.stats,
+		clock: clock{sum.stats.Now, r.zone}, Name: queue.Name(), Alias: alias, Queue: queueLink(queue.Name()), Stats: sum.stats,
 		Here: here, Tab: cmp.Or(tab, string(admin.StatePending)),
 		Troubles: troublesOf(sum.stats, nil), Due: sum.due.chart(here, s), Depth: in.depths.chart(queue.Name(), sum.stats, time.Now()),
 		Tabs: countsOf(sum.stats, tabs), RepeatsTab: queueLink(queue.Name()).With("span", span, "state", repeatsTab),
@@ -143,7 +144,7 @@ func (in *Inspector) resume(r *request) error {
 }
 
 func (in *Inspector) setPaused(r *request, action, notice string, set func(*admin.Queue, context.Context) error) error {
-	queue, err := in.open(r)
+	queue, err := in.openNamed(r)
 	if err != nil {
 		return err
 	}

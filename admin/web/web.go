@@ -38,8 +38,8 @@ type Options struct {
 	AllowChanges bool
 
 	// Queues are the only queues that can be seen or changed. If it is nil, the inspector
-	// scans Redis for queues, and opens any name that a viewer asks for. An empty list
-	// that is not nil allows none.
+	// scans Redis for queues, and shows no list that is not one. An empty list that is
+	// not nil allows none.
 	Queues []string
 
 	// Decoder reads payloads, and Encoder writes those that are offered. Package
@@ -149,6 +149,7 @@ var routes = map[string]route{
 	"stop":        {http.MethodPost, true, (*Inspector).stopTask},
 	"pause":       {http.MethodPost, true, (*Inspector).pause},
 	"resume":      {http.MethodPost, true, (*Inspector).resume},
+	"register":    {http.MethodPost, true, (*Inspector).register},
 	"stop-repeat": {http.MethodPost, true, (*Inspector).stopRepeat},
 	"new":         {http.MethodGet, true, (*Inspector).showOffer},
 	"offer":       {http.MethodPost, true, (*Inspector).offer},
@@ -194,18 +195,6 @@ func (in *Inspector) dispatch(r *request) error {
 		return err
 	}
 	return route.serve(in, r)
-}
-
-// open returns the queue that the request names.
-func (in *Inspector) open(r *request) (*admin.Queue, error) {
-	name := r.name("queue")
-	if name == "" {
-		return nil, badRequest("The address names no queue.")
-	}
-	if in.options.Queues != nil && !slices.Contains(in.options.Queues, name) {
-		return nil, refuse(http.StatusNotFound, "No such queue", "This inspector serves only the queues on its first page.")
-	}
-	return admin.Open(in.client, name)
 }
 
 // logger returns one for what a request does to a queue.

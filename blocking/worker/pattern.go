@@ -14,9 +14,8 @@ import (
 	"github.com/rdelay/rdelay/internal/session"
 )
 
-// HandlePattern consumes every Redis list whose name matches a pattern, whether or not
-// it was meant as a queue: a ready list is a plain list, and Redis cannot tell the two
-// apart. Give your queues a prefix that no other list has, or use [WithFilter].
+// HandlePattern consumes every delayed queue whose name matches a pattern. A list that
+// has no other key of a queue, and whose channel is silent, is left alone; see [WithPlainLists].
 //
 // The pattern is a Redis glob such as "tenant:*", and must not start with a wildcard.
 // While the group runs, it finds each matching queue that has work, moves its due items,
@@ -25,16 +24,16 @@ import (
 // with an [rdelay.ReleaseEvent], until it has work again. One with a repeat is kept.
 //
 // An offer's queue is found at once, by PSUBSCRIBE. SCAN finds the queues that were there
-// before, and lists that are pushed to directly: within 5 s if the server has up to
+// before, and those that are pushed to directly: within 5 s if the server has up to
 // 50,000 keys, and later if it has more. If an ACL denies either command, that is logged.
 //
 // A queue that the group was given by Handle, on the same client, is left out of every
 // pattern, even after it is closed. Of two patterns, the one that was added first takes a
 // queue. Keys that start with "redisson_" or "rdelay:" are never taken.
 //
-// The names "shop" and "{shop}" share every key but the ready list. A pattern takes the
-// second only if it starts with a brace. If the other name's ready list is ever seen, the
-// pattern logs an error and serves that queue no more.
+// The names "shop" and "{shop}" share every key but the ready list. A queue is served
+// under the name that Redis shows, and otherwise under the one that fits the pattern's
+// start. The start "{" fits every name, so it serves only the former and logs the rest.
 func HandlePattern[T any](group *Group, client *rdelay.Client, pattern string, codec compat.Codec[T], handler Handler[T], options ...Option) error {
 	p := &patternWorker[T]{group: group, client: client, codec: codec, handler: handler}
 	err := p.configure(pattern, options)
@@ -70,8 +69,8 @@ func (p *patternWorker[T]) configure(pattern string, options []Option) (err erro
 	if p.glob, err = finder.Parse(pattern); err != nil {
 		return err
 	}
-	if !p.glob.Anchored() {
-		return fault.Invalid("a worker's pattern must not start with a wildcard, since it consumes every list that matches")
+	if p.glob.PlainLists = p.config.pattern.plainLists; !p.glob.Anchored() {
+		return fault.Invalid("a worker's pattern must not start with a wildcard, since one codec and handler cannot suit every queue")
 	}
 	if _, err := wrap(p.handler, p.config.middleware); err != nil {
 		return err
@@ -86,10 +85,16 @@ func (p *patternWorker[T]) setKeyFunc(h *handle.Queue[T]) error {
 	return h.SetKeyFunc(p.config.pattern.keyFunc)
 }
 
-func (p *patternWorker[T]) start() error {
-	if err := p.group.runner.HoldRates(p.session, p.config.Rates); err != nil {
+func (p *patternWorker[T]) start() (err error) {
+	release, err := p.group.runner.HoldRates(p.session, p.config.Rates)
+	if err != nil {
 		return err
 	}
+	defer func() {
+		if err != nil {
+			release()
+		}
+	}()
 	wants, err := p.group.owners.addPattern(p.session, selector{p.glob, p.config.pattern.filter})
 	if err != nil {
 		return err

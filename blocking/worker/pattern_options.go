@@ -10,10 +10,11 @@ import (
 
 // patternConfig holds the options that only a pattern takes.
 type patternConfig struct {
-	filter   func(name string) bool // nil takes every name
-	keyFunc  any                    // a func(T) string, since Option has no type parameter
-	transfer transfer.Options
-	idleTime time.Duration
+	filter     func(name string) bool // nil takes every name
+	keyFunc    any                    // a func(T) string, since Option has no type parameter
+	transfer   transfer.Options
+	idleTime   time.Duration
+	plainLists bool
 }
 
 var defaultPatternConfig = patternConfig{
@@ -22,7 +23,7 @@ var defaultPatternConfig = patternConfig{
 }
 
 // WithFilter makes [HandlePattern] take only the matching names for which accept
-// returns true. Use it to keep a pattern away from lists that are not queues.
+// returns true.
 //
 // It is asked again every few seconds, also for a queue that is being served, so a new
 // answer takes effect. It must be quick, and safe for concurrent use.
@@ -32,6 +33,15 @@ func WithFilter(accept func(name string) bool) Option {
 			return fault.Invalid("WithFilter was given nil")
 		}
 		c.pattern.filter = accept
+		return nil
+	}}
+}
+
+// WithPlainLists makes [HandlePattern] consume every Redis list whose name matches, as
+// for queues that producers only push to. Give those a prefix that no other list has.
+func WithPlainLists() Option {
+	return option{"WithPlainLists", inPattern, func(c *config) error {
+		c.pattern.plainLists = true
 		return nil
 	}}
 }

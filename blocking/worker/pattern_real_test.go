@@ -51,6 +51,7 @@ func TestAPatternOnClusterWithTheDocumentedACL(t *testing.T) {
 				s.offer(name, "v")
 			case 2:
 				te.OK(t, rdb.RPush(e.Ctx, name, "v").Err())
+				te.OK(t, s.producer(name).Close())
 			default:
 				continue
 			}

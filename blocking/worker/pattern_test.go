@@ -88,7 +88,11 @@ func (s *tenants) offer(name, value string) {
 	te.Must(s.producer(name).Offer(s.e.Ctx, value, time.Millisecond))
 }
 
-func (s *tenants) push(name, value string) { te.Must(s.e.Redis.RPush(s.e.Ctx, name, value).Result()) }
+// push leaves a queue that has nothing but a ready item and its record.
+func (s *tenants) push(name, value string) {
+	te.Must(s.e.Redis.RPush(s.e.Ctx, name, value).Result())
+	te.OK(s.t, s.producer(name).Close())
+}
 
 func (s *tenants) released() (names []string) {
 	for _, event := range te.Events[rdelay.ReleaseEvent](s.e) {
@@ -102,8 +106,10 @@ func TestAPatternFindsTransfersAndHandlesQueues(t *testing.T) {
 	s := newTenants(t, te.New(t))
 	s.offer("t:pending", "a")
 	s.push("t:ready", "b")
-	s.push("t:log", "not a queue")
-	s.push("other", "c")
+	s.push("t:log", "filtered")
+	for _, list := range []string{"t:sessions", "other"} {
+		te.Must(s.e.Redis.RPush(s.e.Ctx, list, "c").Result())
+	}
 	te.OK(t, s.e.Redis.Set(s.e.Ctx, "t:profile", "", 0).Err())
 	s.handle("t:*", worker.WithFilter(func(name string) bool { return name != "t:log" }))
 	stop := s.run()
@@ -112,10 +118,11 @@ func TestAPatternFindsTransfersAndHandlesQueues(t *testing.T) {
 	s.offer("t:new", "d")
 	s.offer("t:{tagged}", "e")
 	s.expect("t:* t:new d", "t:* t:{tagged} e")
-	s.handle("oth?r")
+	s.handle("oth?r", worker.WithPlainLists())
 	s.expect("oth?r other c")
 	stop()
 	te.Equal(t, "the filtered list", te.Must(s.e.Redis.LLen(s.e.Ctx, "t:log").Result()), 1)
+	te.Equal(t, "the application's list", te.Must(s.e.Redis.LLen(s.e.Ctx, "t:sessions").Result()), 1)
 	te.Equal(t, "released at shutdown", s.released(), nil)
 }
 
@@ -125,7 +132,7 @@ func TestAPatternTakesNoKeyOfRedissons(t *testing.T) {
 	q := s.producer("later")
 	te.Must(q.Offer(s.e.Ctx, "a", time.Hour))
 	s.push("reminders", "b")
-	s.handle("re*")
+	s.handle("re*", worker.WithPlainLists())
 	stop := s.run()
 	s.expect("re* reminders b")
 	stop()
@@ -243,7 +250,7 @@ func TestHandlePatternRefusesBadInput(t *testing.T) {
 		"start with a wildcard":     try("*:reminders"),
 		"begins no set":             try("t:[a"),
 		"Redisson's or rdelay's":    try("redisson_delay_queue:*"),
-		"this pattern already":      try("taken:*"),
+		"this pattern already":      try("taken:*", worker.WithRateLimit("mail", 1, time.Second)),
 		"sms":                       try("t:*", worker.WithRateLimit("sms", 60, time.Second)),
 		"func(int) string":          try("t:*", worker.WithKeyFunc(func(int) string { return "" })),
 		"WithFilter was given nil":  try("t:*", worker.WithFilter(nil)),
@@ -257,5 +264,5 @@ func TestHandlePatternRefusesBadInput(t *testing.T) {
 	} {
 		t.Run(rule, func(t *testing.T) { te.Fails(t, err, rdelay.ErrInvalid, rule) })
 	}
-	te.OK(t, try("t:*")) // no refused call has claimed it
+	te.OK(t, try("t:*", worker.WithRateLimit("mail", 2, time.Second))) // no refused call has claimed either name
 }

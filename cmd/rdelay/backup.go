@@ -94,19 +94,20 @@ func (a *app) backupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "backup PATTERN...",
 		Short: "Export many queues to standard output, as one file",
-		Long: `Export every queue whose name fits a Redis glob, for rdelay restore. A queue that has only
-ready items is a plain list, so every list that fits is taken for a queue, unless the
-pattern starts with a wildcard: that finds only what rdelay queues does.`,
+		Long: `Export every queue whose name fits a Redis glob, for rdelay restore. It finds what rdelay
+queues does, and fails if it had to pass over one whose name is in doubt.`,
 		Example:           "  rdelay backup 'tenant:*' orders | gzip > queues.jsonl.gz",
 		Args:              takes(1, -1),
 		ValidArgsFunction: a.completeQueues,
 	}
 	var empty emptyFlag
 	empty.addTo(cmd, "a pattern fits no queue")
+	var matching matchFlags
+	matching.addTo(cmd)
 	cmd.RunE = a.connected(func(ctx context.Context, client *rdelay.Client, patterns []string) error {
 		var names []string
 		for _, pattern := range patterns {
-			found, err := admin.Match(ctx, client, pattern)
+			found, err := matching.match(ctx, client, pattern)
 			if err == nil && len(found) == 0 {
 				err = empty.object(a, fmt.Sprintf("the pattern %q fits no queue", pattern))
 			}
@@ -114,7 +115,7 @@ pattern starts with a wildcard: that finds only what rdelay queues does.`,
 				return err
 			}
 		}
-		return a.backup(ctx, client, slices.Compact(slices.Sorted(slices.Values(names))))
+		return errors.Join(a.backup(ctx, client, slices.Compact(slices.Sorted(slices.Values(names)))), matching.doubts)
 	})
 	return cmd
 }

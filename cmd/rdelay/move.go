@@ -29,6 +29,7 @@ type moveFlags struct {
 	patterns      []string
 	as            string
 	yes, redirect bool
+	matching      matchFlags
 }
 
 func (a *app) moveCommand() *cobra.Command {
@@ -48,7 +49,8 @@ producers have not switched. Run it again to catch up.`,
 	}
 	var f moveFlags
 	f.to.addFlagsNamed(cmd.Flags(), "to-", "the `URL` of the destination (default the source's server)")
-	cmd.Flags().StringArrayVar(&f.patterns, "match", nil, "also move the queues that fit this Redis `glob`; every list that fits counts as one")
+	cmd.Flags().StringArrayVar(&f.patterns, "match", nil, "also move the queues that fit this Redis `glob`")
+	f.matching.addTo(cmd)
 	cmd.Flags().StringVar(&f.as, "as", "", "the queue's `name` at the destination")
 	cmd.Flags().BoolVar(&f.redirect, "redirect", false, "finish here a move that began for another destination, which may double its last batch")
 	addYes(cmd, &f.yes)
@@ -62,7 +64,7 @@ producers have not switched. Run it again to catch up.`,
 			return badInput("--as names one queue, so it needs exactly one, and no --match")
 		}
 		for _, pattern := range f.patterns {
-			found, err := admin.Match(ctx, client, pattern)
+			found, err := f.matching.match(ctx, client, pattern)
 			if err != nil {
 				return err
 			}
@@ -70,7 +72,7 @@ producers have not switched. Run it again to catch up.`,
 				a.warning(fmt.Sprintf("the pattern %q fits no queue", pattern))
 			}
 		}
-		return a.moveAll(ctx, client, slices.Compact(slices.Sorted(slices.Values(names))), &f)
+		return errors.Join(a.moveAll(ctx, client, slices.Compact(slices.Sorted(slices.Values(names))), &f), f.matching.doubts)
 	})
 	return cmd
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +27,9 @@ type statsJSON struct {
 	NextDueMS *int64 `json:"next_due_ms,omitempty"`
 	OverdueMS int64  `json:"overdue_ms"`
 
+	ReadyWaitMS int64 `json:"ready_wait_ms,omitempty"`
+	ReadyIdleMS int64 `json:"ready_idle_ms,omitempty"`
+
 	OrderList admin.OrderList `json:"order_list"`
 	Paused    bool            `json:"paused"`
 
@@ -38,6 +40,7 @@ func describeStats(name string, s admin.Stats) statsJSON {
 	return statsJSON{
 		Queue: name, Pending: s.Pending, Ready: s.Ready, InFlight: s.InFlight, Retrying: s.Retrying, Dead: s.Dead, SetAside: s.SetAside,
 		NextDueMS: millis(s.NextDue), OverdueMS: s.Overdue.Milliseconds(), OrderList: s.OrderList, Paused: s.Paused,
+		ReadyWaitMS: s.ReadyWait.Milliseconds(), ReadyIdleMS: s.ReadyIdle.Milliseconds(),
 	}
 }
 
@@ -55,9 +58,9 @@ func (a *app) queuesCommand() *cobra.Command {
 		Short: "Find the delayed queues, with their counts",
 		Long: `Scan the server, or every master of a cluster, for delayed queues.
 
-The keys of "orders" also fit the name "{orders}", which differs only in its ready
-list. Both are shown, and the second gets a row of its own if it has ready items.
-A queue with nothing but ready items is a plain list, and is not found unless it is paused.`,
+A queue that is empty, or has only ready items, is found for 30 days after a Go process or
+the sidecar last saw it with items. Of one that only Java has used, Redis may not show
+whether its name is "orders" or "{orders}". The row says so, until rdelay register.`,
 		Example: "  rdelay queues\n  rdelay queues --json",
 		Args:    takes(0, 0),
 		RunE:    a.connected(a.queues),
@@ -83,36 +86,21 @@ func findQueues(ctx context.Context, client *rdelay.Client) (rows []statsJSON, u
 	if err != nil {
 		return nil, err
 	}
-	var names []string
-	for _, queue := range found {
-		names = append(names, queue.Name, cmp.Or(queue.Alias, queue.Name))
-	}
-	stats := admin.StatsOf(ctx, client, names)
+	names := make([]string, len(found))
 	for i, queue := range found {
-		own, err := rowsOf(queue, stats[2*i], stats[2*i+1])
-		if failsAll(err) {
-			return nil, err
+		names[i] = queue.Name
+	}
+	for i, stats := range admin.StatsOf(ctx, client, names) {
+		if failsAll(stats.Err) {
+			return nil, stats.Err
 		}
-		rows, unreadable = append(rows, own...), errors.Join(unreadable, err)
+		if unreadable = errors.Join(unreadable, stats.Err); stats.Err == nil {
+			row := describeStats(stats.Name, stats.Stats)
+			row.Alias = found[i].Alias
+			rows = append(rows, row)
+		}
 	}
 	return rows, unreadable
-}
-
-// rowsOf takes the counts under the queue's name, and under its alias if it has one.
-func rowsOf(queue admin.Discovered, first, other admin.QueueStats) (rows []statsJSON, err error) {
-	add := func(stats admin.QueueStats, alias string) {
-		row := describeStats(stats.Name, stats.Stats)
-		row.Alias = alias
-		rows = append(rows, row)
-	}
-	if err = first.Err; err == nil {
-		add(first, queue.Alias)
-	}
-	if queue.Alias != "" && other.Err == nil && (other.Ready > 0 || rows == nil) {
-		add(other, queue.Name)
-		err = nil // if the first name is another's key, this is the queue
-	}
-	return rows, err
 }
 
 func (a *app) printQueues(rows []statsJSON) error {
@@ -125,17 +113,20 @@ func (a *app) printQueues(rows []statsJSON) error {
 		return nil
 	}
 	table := newTable(a.stdout)
-	fmt.Fprintln(table, "QUEUE\tOR\tPENDING\tREADY\tIN FLIGHT\tRETRYING\tDEAD\tSET ASIDE\tOVERDUE\tNOTE")
+	fmt.Fprintln(table, "QUEUE\tPENDING\tREADY\tIN FLIGHT\tRETRYING\tDEAD\tSET ASIDE\tOVERDUE\tNOTE")
 	for _, r := range rows {
-		fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%s\t%s\n", printable(r.Queue), cell(r.Alias),
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%d\t%s\t%s\n", printable(r.Queue),
 			r.Pending, r.Ready, r.InFlight, r.Retrying, r.Dead, r.SetAside, overdueCell(r.OverdueMS), cell(r.note()))
 	}
 	return table.Flush()
 }
 
-// note names the settings that are not the default.
+// note names a doubt about the name, and the settings that are not the default.
 func (s statsJSON) note() string {
 	var notes []string
+	if s.Alias != "" {
+		notes = append(notes, "or named "+s.Alias)
+	}
 	if s.Paused {
 		notes = append(notes, "paused")
 	}

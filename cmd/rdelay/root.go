@@ -60,7 +60,7 @@ func (a *app) root() *cobra.Command {
 	flags.IntVar(&a.maxPayload, "max-payload", 16, "the largest payload to store, in `MiB`")
 
 	group(root, "Look:", a.queuesCommand(), a.statCommand(), a.lsCommand(), a.doctorCommand())
-	group(root, "Change:", a.offerCommand(), a.takeCommand(), a.cancelCommand(), a.rescheduleCommand(), a.deadCommand(), a.repeatCommand(), a.pauseCommand(), a.resumeCommand(), a.orderListCommand())
+	group(root, "Change:", a.offerCommand(), a.takeCommand(), a.cancelCommand(), a.rescheduleCommand(), a.deadCommand(), a.repeatCommand(), a.pauseCommand(), a.resumeCommand(), a.orderListCommand(), a.registerCommand())
 	group(root, "Copy and move:", a.exportCommand(), a.importCommand(), a.backupCommand(), a.restoreCommand(), a.moveCommand(), a.migrateCommand())
 	group(root, "Run:", a.transferCommand(), a.uiCommand(), a.demoCommand())
 	group(root, "Java payloads:", a.genCommand())
@@ -130,7 +130,11 @@ func (a *app) onQueue(cmd *cobra.Command, run queueAction) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return run(ctx, target{q, client}, args[1:])
+		if err := run(ctx, target{q, client}, args[1:]); err != nil {
+			return err
+		}
+		a.warnOfOtherName(ctx, client, q.Name())
+		return nil
 	})
 	return cmd
 }

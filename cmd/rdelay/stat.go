@@ -110,6 +110,9 @@ func (a *app) statQueue(ctx context.Context, frame *bytes.Buffer, client *rdelay
 	if err != nil {
 		return err
 	}
+	if !stats.Recorded {
+		a.warnOfOtherName(ctx, client, name)
+	}
 	row := describeStats(name, stats)
 	if row.Due, err = chart(ctx, q, stats); err != nil {
 		return err

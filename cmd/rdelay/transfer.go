@@ -53,8 +53,8 @@ then never stall, even if only Java uses them. Any number may run at once.
 It serves /metrics, /healthz, and /livez, which does not depend on Redis. With --json
 its log is JSON.
 
-The names "shop" and "{shop}" share their pending items, but not their ready list. A
-pattern takes the second only if it starts with a brace.`,
+A pattern that starts with * or {* cannot tell "shop" from "{shop}". It transfers the queues
+whose name Redis shows, and logs the others until --names or rdelay register says.`,
 		Example: "  rdelay transfer orders reminders\n  rdelay transfer --match 'tenant:*' --wait-for-redis --json",
 		Args: func(cmd *cobra.Command, names []string) error {
 			if len(names)+len(s.options.Patterns) == 0 {
@@ -72,6 +72,7 @@ pattern takes the second only if it starts with a brace.`,
 	flags := cmd.Flags()
 	flags.StringArrayVar(&s.options.Patterns, "match", nil, "also transfer the queues whose names fit this Redis `glob`, as they appear; may be repeated")
 	flags.StringVar(&s.listen, "listen", "127.0.0.1:9736", "the `address` to serve on, or '' for none")
+	addNamesFlag(cmd, &s.options.Names)
 	flags.BoolVar(&s.options.KeepOrder, "keep-order", false, "never sort a long order list, so that Java's peek and poll see offer order")
 	flags.BoolVar(&s.waitForRedis, "wait-for-redis", false, "if Redis cannot be reached at the start, keep trying instead of exiting")
 	return cmd

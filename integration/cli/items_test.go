@@ -101,12 +101,12 @@ func TestQueuesAndStatLookWithoutMoving(t *testing.T) {
 	s.run("offer", "orders", "due", "--at", "2020-01-01")
 	s.run("offer", "orders", "a", "b", "--in", "30m")
 	s.run("offer", "{shop}:a", "c", "--in", "90d")
-	s.rdb.RPush(s.ctx, "{orders}", "ready")
+	s.rdb.RPush(s.ctx, "{orders}", "another program's")
 
 	queues := s.run("queues", "--json")
-	te.Equal(t, "names", column(queues, "queue"), []string{"orders", "{orders}", "{shop}:a"})
-	te.Equal(t, "aliases", column(queues, "alias"), []string{"{orders}", "orders", ""})
-	te.Equal(t, "ready", column(queues, "ready"), []string{"0", "1", "0"})
+	te.Equal(t, "names", column(queues, "queue"), []string{"orders", "{shop}:a"})
+	te.Equal(t, "aliases", column(queues, "alias"), []string{"", ""})
+	te.Equal(t, "ready", column(queues, "ready"), []string{"0", "0"})
 	s.says(s.run("stat", "orders"), "3 pending, 0 ready", "since 2020-01-01 00:00:00",
 		"now  1  "+strings.Repeat("█", 20)+"\n", "within 1h  2  "+strings.Repeat("█", 40)+"\n", "later  0\n")
 	s.says(s.run("stat", "{shop}:a", "--json"), `{"within":"30d","items":0},{"within":"later","items":1}]`)
@@ -116,9 +116,9 @@ func TestQueuesAndStatLookWithoutMoving(t *testing.T) {
 	te.Equal(t, "pending", s.pending("orders"), []string{"due", "a", "b"})
 
 	s.rdb.Set(s.ctx, "{shop}:a", "foreign", 0)
-	for _, args := range [][]string{{"queues"}, {"stat"}, {"stat", "{shop}:a", "orders", "{orders}"}} {
+	for _, args := range [][]string{{"queues"}, {"stat"}, {"stat", "{shop}:a", "orders"}} {
 		stdout, stderr := s.exits(1, append(args, "--json")...)
-		te.Equal(t, "beside a damaged queue", column(stdout, "queue"), []string{"orders", "{orders}"})
+		te.Equal(t, "beside a damaged queue", column(stdout, "queue"), []string{"orders"})
 		s.says(stderr, "is a string")
 	}
 }

@@ -14,6 +14,7 @@ var (
 	ErrClosed         = errors.New("closed")
 	ErrWrongType      = errors.New("wrong key type")
 	ErrWrongCodec     = errors.New("wrong codec")
+	ErrNameInDoubt    = errors.New("nothing in Redis shows the queue's exact name")
 	ErrOutOfMemory    = errors.New("no memory left on Redis")
 	ErrOutcomeUnknown = errors.New("outcome unknown")
 	ErrNotDurable     = errors.New("stored but not confirmed")

@@ -2,7 +2,7 @@
 // they have work, and lets go of them when they stay empty.
 //
 // An offer to an empty queue publishes, so a pattern subscription finds it at once.
-// A slow SCAN finds the rest: queues from before, and lists that others push to.
+// A slow SCAN finds the rest: queues from before, and those that others push to.
 package finder
 
 import (
@@ -34,9 +34,6 @@ type Config struct {
 	Pattern  *Pattern
 	IdleTime time.Duration
 
-	// SkipLists leaves a queue unfound while it has nothing but a ready list.
-	SkipLists bool
-
 	// Wants is asked whenever a queue is found, and again while it is served.
 	Wants func(name string) bool
 	// Serve starts work on a queue, and calls touch whenever that shows it in use. Its
@@ -55,9 +52,9 @@ type finder struct {
 	closing sync.WaitGroup
 
 	mu         sync.Mutex
-	candidates map[string]bool
+	candidates map[string]bool // true if it was announced on its channel
 	served     map[string]*served
-	banned     map[string]bool
+	doubts     map[string]time.Time // when each was last looked at
 }
 
 // Run finds queues until ctx ends, and returns when the work on them has stopped. It
@@ -65,10 +62,10 @@ type finder struct {
 func Run(ctx context.Context, config Config) {
 	f := &finder{
 		Config: config, log: config.Session.Log.With("pattern", config.Pattern.text), noticed: make(chan struct{}, 1),
-		candidates: map[string]bool{}, served: map[string]*served{}, banned: map[string]bool{},
+		candidates: map[string]bool{}, served: map[string]*served{}, doubts: map[string]time.Time{},
 	}
 	s := &scanner{
-		pattern: f.Pattern, skipLists: f.SkipLists, pool: f.Session.Link.Blocking, found: f.notice,
+		pattern: f.Pattern, pool: f.Session.Link.Blocking, found: f.notice,
 		asked: make(chan struct{}, 1), passes: map[string]*pass{},
 	}
 	var tasks sync.WaitGroup
@@ -144,7 +141,7 @@ func (f *finder) scanned(err error) {
 
 func (f *finder) hear(channel string) {
 	names := store.NamesOfChannel(channel)
-	f.notice(names...)
+	f.consider(true, names...)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, name := range names {
@@ -155,12 +152,15 @@ func (f *finder) hear(channel string) {
 }
 
 // notice takes names that may be queues with work.
-func (f *finder) notice(names ...string) {
+func (f *finder) notice(names ...string) { f.consider(false, names...) }
+
+func (f *finder) consider(announced bool, names ...string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, name := range names {
-		if f.served[name] == nil && !f.banned[name] && f.Pattern.Takes(name) {
-			f.candidates[name] = true
+		putOff := !announced && time.Since(f.doubts[name]) < f.IdleTime/looksPerIdleTime
+		if f.Pattern.Takes(name) && f.served[name] == nil && f.served[store.Twin(name)] == nil && !putOff {
+			f.candidates[name] = f.candidates[name] || announced
 			signal(f.noticed)
 		}
 	}

@@ -3,6 +3,7 @@ package finder_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -35,13 +36,17 @@ type site struct {
 	dropped  atomic.Bool // it no longer wants t:dropped
 }
 
-func find(t *testing.T, e *te.Env, pattern string, idleTime time.Duration) *site {
+func find(t *testing.T, e *te.Env, glob string, idleTime time.Duration, changes ...func(*finder.Pattern)) *site {
+	pattern := te.Must(finder.Parse(glob))
+	for _, change := range changes {
+		change(pattern)
+	}
 	s := &site{e: e, services: map[string]bool{}, starts: map[string]int{}}
 	ctx, cancel := context.WithCancel(e.Ctx)
 	var running sync.WaitGroup
 	running.Go(func() {
 		finder.Run(ctx, finder.Config{
-			Session: te.Must(handle.SessionOf(e.Client)), Pattern: te.Must(finder.Parse(pattern)), IdleTime: idleTime,
+			Session: te.Must(handle.SessionOf(e.Client)), Pattern: pattern, IdleTime: idleTime,
 			Wants: func(name string) bool { return name != "t:unwanted" && (name != "t:dropped" || !s.dropped.Load()) },
 			Serve: s.serve,
 		})
@@ -94,6 +99,14 @@ func offer(e *te.Env, name string) {
 // offerAsJava leaves no record.
 func offerAsJava(e *te.Env, name string) { do(e, "zadd", compat.KeysOf(name).Timeout, 4e12, "entry") }
 
+// push leaves a queue with a record and a ready item.
+func push(e *te.Env, name string) {
+	do(e, "hset", compat.PrefixName("rdelay:queue", name), "name", name)
+	do(e, "rpush", name, "v")
+}
+
+func plainLists(p *finder.Pattern) { p.PlainLists = true }
+
 func do(e *te.Env, words ...any) { te.Must(e.Redis.Do(e.Ctx, words...).Result()) }
 
 func TestAScanFindsEveryKindOfWorkAndNothingElse(t *testing.T) {
@@ -102,22 +115,26 @@ func TestAScanFindsEveryKindOfWorkAndNothingElse(t *testing.T) {
 	for _, name := range []string{"t:pending", "t:{tag}:pending", "t:unwanted", "t:broken", "other:t:"} {
 		offer(e, name)
 	}
-	do(e, "rpush", "t:ready", "v")
+	push(e, "t:ready")
+	do(e, "rpush", "t:sessions", "v")
+	do(e, "rpush", "t:paused", "v")
+	do(e, "set", "rdelay:paused:{t:paused}", 1)
+	do(e, "hset", "rdelay:queue:{t:empty}", "name", "t:empty")
 	for _, set := range []string{"retries:{t:retry}", "leases:{t:lease}", "repeats-due:{t:repeat}", "dead:{t:dead}", "set-aside:{t:aside}"} {
 		do(e, "zadd", "rdelay:"+set, 1, "x")
 	}
 	do(e, "set", "t:string", "v")
 	do(e, "zadd", "t:zset", 1, "v")
-	do(e, "rpush", "t:"+strings.Repeat("x", 2000), "v")
+	push(e, "t:"+strings.Repeat("x", 2000))
 
 	s := find(t, e, "t:*", time.Hour)
-	want := []string{"t:pending", "t:{tag}:pending", "t:ready", "t:retry", "t:lease", "t:repeat"}
+	want := []string{"t:pending", "t:{tag}:pending", "t:ready", "t:paused", "t:retry", "t:lease", "t:repeat"}
 	s.await(want...)
 	e.AwaitLog("it is broken")
 	e.AwaitLog("cannot be a queue")
 
 	// A later pass has seen them all again.
-	do(e, "rpush", "t:later", "v")
+	push(e, "t:later")
 	s.await(append(want, "t:later")...)
 	s.stop()
 	services, _ := s.snapshot()
@@ -131,7 +148,7 @@ func TestAQueueIsLetGoWhenItStaysEmptyOrIsNoLongerWanted(t *testing.T) {
 		do(e, "rpush", name, "v")
 	}
 	do(e, "zadd", "rdelay:repeats-due:{t:repeat}", 1, "x")
-	s := find(t, e, "t:*", briefly)
+	s := find(t, e, "t:*", briefly, plainLists)
 	s.await("t:emptied", "t:full", "t:dropped", "t:repeat")
 
 	do(e, "del", "t:emptied")
@@ -143,31 +160,67 @@ func TestAQueueIsLetGoWhenItStaysEmptyOrIsNoLongerWanted(t *testing.T) {
 	te.Equal(t, "starts", starts, map[string]int{"t:emptied": 2, "t:full": 1, "t:dropped": 1, "t:repeat": 1})
 }
 
-func TestThePatternDecidesBetweenTwins(t *testing.T) {
+func TestAMessageShowsThatAListIsAQueue(t *testing.T) {
 	t.Parallel()
-	for pattern, want := range map[string]string{"sh*": "shop", "{sh*": "{shop}", "*": "shop"} {
-		e := te.New(t)
-		offerAsJava(e, "shop")
-		find(t, e, pattern, time.Hour).await(want)
+	e := te.New(t)
+	do(e, "rpush", "t:sessions", "v")
+	do(e, "rpush", "t:moved", "v") // by Java, right after its offer
+	s := find(t, e, "t:*", time.Hour)
+	e.Await("it has subscribed", func() bool { return te.Must(e.Redis.PubSubNumPat(e.Ctx).Result()) == 2 })
+	do(e, "publish", compat.KeysOf("t:moved").Channel, 1)
+	s.await("t:moved")
+}
+
+func TestWhichTwinIsServed(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		pattern string
+		names   finder.Form
+		redis   [][]any
+		want    string
+		log     string
+	}{
+		{pattern: "sh*", want: "shop"},
+		{pattern: "{sh*", want: "{shop}"},
+		{pattern: "*", log: `\"shop\" or \"{shop}\"`},
+		{pattern: "{*", log: `\"shop\" or \"{shop}\"`},
+		{pattern: "*", names: finder.Plain, want: "shop"},
+		{pattern: "*", names: finder.Braced, want: "{shop}"},
+		{pattern: "{*", names: finder.Plain},
+		{pattern: "*", redis: [][]any{{"rpush", "{shop}", "v"}}, want: "{shop}"},
+		{pattern: "*", names: finder.Plain, redis: [][]any{{"rpush", "{shop}", "v"}}, want: "{shop}"},
+		{pattern: "{*", redis: [][]any{{"rpush", "shop", "v"}}},
+		{pattern: "sh*", redis: [][]any{{"rpush", "{shop}", "v"}}, log: "queue={shop} not=shop"},
+		{pattern: "*", redis: [][]any{{"rpush", "{shop}", "v"}, {"rpush", "shop", "v"}}, log: "rdelay register"},
+		{pattern: "*", redis: [][]any{{"rpush", "shop", "v"}, {"hset", "rdelay:queue:{shop}", "name", "{shop}"}}, want: "{shop}"},
+	} {
+		t.Run(fmt.Sprint(c.pattern, c.names, c.redis), func(t *testing.T) {
+			t.Parallel()
+			e := te.New(t)
+			offerAsJava(e, "shop")
+			for _, command := range c.redis {
+				do(e, command...)
+			}
+			s := find(t, e, c.pattern, time.Hour, func(p *finder.Pattern) { p.Names = c.names })
+			e.AwaitLog(c.log)
+			witness := "shelf" // once it is served, the finder has looked at the other too
+			if c.pattern[0] == '{' {
+				witness = "{shelf}"
+			}
+			push(e, witness)
+			s.await(slices.DeleteFunc([]string{witness, c.want}, func(name string) bool { return name == "" })...)
+		})
 	}
 }
 
-func TestATwinsReadyListEndsTheServiceForGood(t *testing.T) {
+func TestServiceFollowsTheRecordsName(t *testing.T) {
 	t.Parallel()
 	e := te.New(t)
 	offerAsJava(e, "shop")
-	offerAsJava(e, "shelf")
-	do(e, "rpush", "{shelf}", "v")
-	s := find(t, e, "sh*", briefly)
-	s.await("shop")
-	do(e, "rpush", "{shop}", "v")
-	s.await()
-	e.AwaitLog("queue=shop other={shop}")
-	e.AwaitLog("queue=shelf other={shelf}")
-
-	do(e, "del", "{shop}", "{shelf}")
-	do(e, "rpush", "ship", "v")
-	s.await("ship")
-	_, starts := s.snapshot()
-	te.Equal(t, "starts", starts, map[string]int{"shop": 1, "ship": 1})
+	s := find(t, e, "*", briefly)
+	e.AwaitLog("not serving some queues")
+	for _, name := range []string{"shop", "{shop}", "shop"} {
+		do(e, "hset", "rdelay:queue:{shop}", "name", name)
+		s.await(name)
+	}
 }

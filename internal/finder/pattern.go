@@ -13,6 +13,9 @@ const maxStars = 8
 
 // Pattern is a Redis glob for the names of queues. Like Redis, it works on bytes.
 type Pattern struct {
+	PlainLists bool // every list that fits is a queue
+	Names      Form // of the queues whose name Redis does not show
+
 	text   string
 	prefix string // the bytes before the first wildcard
 	atoms  []atom
@@ -109,17 +112,10 @@ func (p *Pattern) String() string { return p.text }
 // Anchored reports whether the pattern starts with something else than a wildcard.
 func (p *Pattern) Anchored() bool { return p.prefix != "" }
 
-// Takes reports whether the named queue is the pattern's. Of two names with the same
-// keys, such as shop and {shop}, it takes the second only if it starts with a brace.
-func (p *Pattern) Takes(name string) bool {
-	if store.Reserved(name) || !p.Matches(name) {
-		return false
-	}
-	return !strings.HasPrefix(name, "{") || strings.HasPrefix(p.prefix, "{") || store.Twin(name) == ""
-}
+// Takes reports whether a queue of this name would be the pattern's.
+func (p *Pattern) Takes(name string) bool { return !store.Reserved(name) && p.matches(name) }
 
-// Matches reports whether the name fits the glob.
-func (p *Pattern) Matches(name string) bool {
+func (p *Pattern) matches(name string) bool {
 	// After a mismatch, the last star takes one byte more.
 	at, afterStar, starEnd := 0, -1, 0
 	for i := 0; i < len(name); {
@@ -154,5 +150,5 @@ func (p *Pattern) channels() []string {
 
 var escaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
 
-// sets returns a glob for the sorted sets of the pattern's queues, and some others.
-func (p *Pattern) sets() string { return store.KeyPattern + escaper.Replace(p.prefix) + "*" }
+// Keys returns a glob for the keys of the pattern's queues but their ready lists, and some others.
+func (p *Pattern) Keys() string { return store.KeyPattern + escaper.Replace(p.prefix) + "*" }

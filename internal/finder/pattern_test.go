@@ -19,7 +19,7 @@ func TestWhatAPatternTakes(t *testing.T) {
 		"r*":         {[]string{"r", "redisson"}, []string{"redisson_delay_queue:{r}", "rdelay:sorting:{r}"}},
 		"{shop*":     {[]string{"{shop}", "{shop}:a"}, []string{"shop"}},
 		`\{shop}`:    {[]string{"{shop}"}, []string{"shop"}},
-		"*":          {[]string{"shop", "{shop}:a"}, []string{"{shop}"}},
+		"*":          {[]string{"shop", "{shop}", "{shop}:a"}, []string{"rdelay:queue:{shop}"}},
 	} {
 		pattern := te.Must(finder.Parse(text))
 		for _, name := range c.takes {

@@ -28,10 +28,9 @@ const (
 
 // scanner finds the queues that no message announces, by passes over each master.
 type scanner struct {
-	pattern   *Pattern
-	skipLists bool
-	pool      *link.Pool
-	found     func(names ...string)
+	pattern *Pattern
+	pool    *link.Pool
+	found   func(names ...string)
 
 	hurries atomic.Int64  // how often a quick pass was asked for
 	asked   chan struct{} // cuts the rest between rounds short
@@ -40,14 +39,25 @@ type scanner struct {
 	passes map[string]*pass // by master
 }
 
-// pass is one walk over a master's keys, for ready lists and for sorted sets. Two
-// cursors let Redis leave out the application's own keys, which may well match.
+// pass is one walk over a master's keys, for lists and for the keys that only queues
+// have. Two cursors let Redis leave out the application's own keys, which may well match.
 type pass struct {
-	lists, sets string // empty once through
+	lists, keys string // empty once through
 	steps       int
 	hurries     int64 // the scanner's count when the pass began
 	hurried     bool
+
+	// Lists that are not queues may be many, and so may empty queues. Only a name that
+	// both cursors have come by is worth a look.
+	signs map[string]sign
 }
+
+type sign int
+
+const (
+	list sign = 1 << iota
+	otherKey
+)
 
 // hurry makes each master's next whole pass a quick one, and the rest of this one.
 func (s *scanner) hurry() {
@@ -94,7 +104,7 @@ func (s *scanner) walk(ctx context.Context, master link.Master, end time.Time) e
 	}
 }
 
-func (p *pass) done() bool { return p.lists == "" && p.sets == "" }
+func (p *pass) done() bool { return p.lists == "" && p.keys == "" }
 
 // passOf returns a master's pass, and begins one if there is none under way.
 func (s *scanner) passOf(master string) *pass {
@@ -102,28 +112,36 @@ func (s *scanner) passOf(master string) *pass {
 	defer s.mu.Unlock()
 	if last := s.passes[master]; last == nil || last.done() {
 		hurries := s.hurries.Load()
-		next := &pass{sets: "0", hurries: hurries, hurried: last == nil || last.hurries != hurries}
-		if !s.skipLists {
-			next.lists = "0"
+		s.passes[master] = &pass{
+			lists: "0", keys: "0", hurries: hurries, hurried: last == nil || last.hurries != hurries, signs: map[string]sign{},
 		}
-		s.passes[master] = next
 	}
 	return s.passes[master]
 }
 
 func (s *scanner) step(ctx context.Context, master link.Master, p *pass) error {
-	err := advance(ctx, master, &p.sets, s.pattern.sets(), "zset", func(key string) { s.found(store.NamesWithWork(key)...) })
+	saw := func(name string, seen sign) {
+		if p.signs[name] |= seen; p.signs[name] == list|otherKey || seen == list && s.pattern.ListsCount() {
+			s.found(name)
+		}
+	}
+	err := advance(ctx, master, &p.keys, func(key string) {
+		s.found(store.NamesWithWork(key)...)
+		for _, name := range store.NamesOf(key) {
+			saw(name, otherKey)
+		}
+	}, "match", s.pattern.Keys())
 	if err != nil {
 		return err
 	}
-	return advance(ctx, master, &p.lists, s.pattern.text, "list", func(key string) { s.found(key) })
+	return advance(ctx, master, &p.lists, func(key string) { saw(key, list) }, "match", s.pattern.text, "type", "list")
 }
 
-func advance(ctx context.Context, master link.Master, cursor *string, glob, keyType string, visit func(key string)) error {
+func advance(ctx context.Context, master link.Master, cursor *string, visit func(key string), filter ...any) error {
 	if *cursor == "" {
 		return nil
 	}
-	reply, err := master.Read(ctx, "scan", *cursor, "match", glob, "count", keysPerStep, "type", keyType)
+	reply, err := master.Read(ctx, append([]any{"scan", *cursor, "count", keysPerStep}, filter...)...)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -12,14 +13,12 @@ import (
 	"github.com/rdelay/rdelay/internal/store"
 )
 
-const (
-	queuesPerLook = 200
-	maxOpening    = 16
-)
+const maxOpening = 16
 
 // served is a queue that the finder has taken.
 type served struct {
 	store      *store.Queue
+	announced  bool
 	stop       func() // nil once it has been called
 	emptyLooks atomic.Int32
 }
@@ -29,16 +28,13 @@ func (q *served) touch()       { q.emptyLooks.Store(0) }
 
 // look visits queues with what Redis has of each.
 func look(ctx context.Context, queues []*served, visit func(*served, store.Presence)) {
-	for chunk := range slices.Chunk(queues, queuesPerLook) {
-		stores := make([]*store.Queue, len(chunk))
-		for i, q := range chunk {
-			stores[i] = q.store
-		}
-		for i, presence := range store.PresenceOf(ctx, stores) {
-			if ctx.Err() != nil {
-				return
-			}
-			visit(chunk[i], presence)
+	stores := make([]*store.Queue, len(queues))
+	for i, q := range queues {
+		stores[i] = q.store
+	}
+	for i, presence := range store.PresenceOf(ctx, stores) {
+		if ctx.Err() == nil {
+			visit(queues[i], presence)
 		}
 	}
 }
@@ -49,37 +45,43 @@ func (f *finder) admit(ctx context.Context) {
 	var opening errgroup.Group
 	opening.SetLimit(maxOpening)
 	look(ctx, f.wanted(), func(q *served, presence store.Presence) {
-		switch {
-		case presence.Name == store.Twin(q.name()) && presence.Name != "":
-			f.ban(q.name())
-		case presence.HasWork:
+		presence.IsQueue = presence.IsQueue || q.announced
+		switch verdict := f.Pattern.Judge(q.name(), presence); {
+		case link.Temporary(presence.Err), presence.Err != nil && !presence.HasWork:
+			f.failed(q, presence.Err)
+		case !presence.HasWork:
+		case verdict == Queue:
 			opening.Go(func() error {
 				f.serve(ctx, q)
 				return nil
 			})
-		case presence.Err != nil:
-			f.failed(q, presence.Err)
+		case verdict == Twin && presence.Name != "":
+			f.reportTwin(q.name())
+		case verdict == InDoubt:
+			f.mu.Lock()
+			defer f.mu.Unlock()
+			f.doubts[q.name()] = time.Now()
 		}
 	})
 	_ = opening.Wait() // the tasks log their failures
+	f.reportDoubts()
 }
 
 // wanted takes the candidates, and returns those that are to be served.
 func (f *finder) wanted() (queues []*served) {
 	f.mu.Lock()
-	names := slices.DeleteFunc(slices.Collect(maps.Keys(f.candidates)), func(name string) bool {
-		return f.served[name] != nil || f.banned[name]
-	})
+	candidates := f.candidates
+	maps.DeleteFunc(candidates, func(name string, _ bool) bool { return f.served[name] != nil })
 	f.candidates = map[string]bool{}
 	f.mu.Unlock()
-	for _, name := range names {
+	for name, announced := range candidates {
 		if !f.Wants(name) {
 			continue
 		}
 		if queue, err := store.New(f.Session.Link, f.Session.Tags, name); err != nil {
 			f.log.Error("a key matches the pattern but cannot be a queue", "key", name[:min(len(name), store.MaxNameSize)], "error", err)
 		} else {
-			queues = append(queues, &served{store: queue})
+			queues = append(queues, &served{store: queue, announced: announced})
 		}
 	}
 	return queues
@@ -94,6 +96,8 @@ func (f *finder) serve(ctx context.Context, q *served) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		q.stop, f.served[q.name()] = stop, q
+		delete(f.doubts, q.name())
+		delete(f.doubts, store.Twin(q.name()))
 	}
 }
 
@@ -104,19 +108,25 @@ func (f *finder) failed(q *served, err error) {
 	if !link.Permanent(err) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		f.candidates[q.name()] = true
+		f.candidates[q.name()] = f.candidates[q.name()] || q.announced
 	}
 }
 
-// ban gives up a name for good. Its keys may be its twin's, whose items a transfer
-// would then move to the wrong list.
-func (f *finder) ban(name string) {
-	f.Session.Log.With("queue", name).Error(
-		"not serving a queue, since the name with or without braces has a ready list too, and they share their other keys",
-		"other", store.Twin(name), "pattern", f.Pattern.text)
+// reportTwin is silent if the pattern takes the queue under its other name.
+func (f *finder) reportTwin(name string) {
+	if twin := store.Twin(name); !f.Pattern.Takes(twin) && f.Pattern.Says(name) {
+		f.log.Warn("not serving a queue, since Redis has it under a name that the pattern does not fit", "queue", twin, "not", name)
+	}
+}
+
+func (f *finder) reportDoubts() {
 	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.banned[name] = true
+	maps.DeleteFunc(f.doubts, func(_ string, lookedAt time.Time) bool { return time.Since(lookedAt) > f.IdleTime })
+	names := slices.Collect(maps.Keys(f.doubts))
+	f.mu.Unlock()
+	if len(names) > 0 {
+		f.log.Error("not serving some queues", "error", Doubts(names))
+	}
 }
 
 func (f *finder) serving() (queues []*served) {
@@ -134,10 +144,7 @@ func (f *finder) serving() (queues []*served) {
 func (f *finder) review(ctx context.Context) {
 	look(ctx, f.serving(), func(q *served, presence store.Presence) {
 		switch {
-		case presence.Name == store.Twin(q.name()) && presence.Name != "":
-			f.ban(q.name())
-			f.letGo(q)
-		case !f.Wants(q.name()):
+		case q.store.CheckName(presence.Name) != nil, !f.Wants(q.name()):
 			f.letGo(q)
 		case presence.HasWork || presence.Err != nil:
 			q.touch()

@@ -63,11 +63,6 @@ func Attach(client *rdelay.Client, name string) (*Core, error) {
 	return c, nil
 }
 
-// KeepRecord keeps the queue's record up to date until its Scope closes.
-func (c *Core) KeepRecord(role store.Role, known store.Noted) {
-	c.Record = c.Session.Records.Keep(record.Config{Store: c.Store, Scope: c.Scope, Log: c.Log, Role: role, Noted: known})
-}
-
 // Fail names the queue and the operation in err. It passes nil through.
 func (c *Core) Fail(op string, err error) error {
 	if err == nil {

@@ -11,6 +11,7 @@ func (c *Core) SetRepeat(ctx context.Context, name string, payload []byte, text 
 	due, err := c.Store.SetRepeat(ctx, name, payload, text)
 	if err == nil {
 		c.ExpectDue(due)
+		c.Record.Wrote()
 	}
 	return err
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/rdelay/rdelay/internal/transfer"
 )
 
-// StartTransfer moves the queue's due items until its Scope closes.
+// StartTransfer moves the queue's due items until its Scope closes. Its record must be kept.
 func (c *Core) StartTransfer(options transfer.Options) error {
 	return c.StartWatchedTransfer(options, func(store.Transferred) {})
 }
@@ -20,9 +20,6 @@ func (c *Core) StartWatchedTransfer(options transfer.Options, worked func(store.
 			worked(result)
 		}
 		c.observeTransfer(result, err)
-	}
-	if c.Record == nil {
-		c.KeepRecord(store.Server, store.Noted{})
 	}
 	return c.Record.WhileNamed(func(named *scope.Scope) error {
 		return c.Session.Transfers.Start(transfer.Queue{Options: options, Store: c.Store, Scope: named, Log: c.Log, Report: report})

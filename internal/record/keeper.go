@@ -21,7 +21,7 @@ const (
 	notesPerRound = 50
 	rest          = 100 * time.Millisecond
 	// closeTimeout is how long a client's Close waits for its last notes.
-	closeTimeout = 500 * time.Millisecond
+	closeTimeout = 2 * time.Second
 )
 
 // Keeper sends the notes of one client's queues. It has a goroutine only while some are wanted.

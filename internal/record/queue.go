@@ -91,9 +91,16 @@ func (q *Queue) Transferred(result store.Transferred) {
 	})
 }
 
-// SawReady takes the ready list's length, from a consumer.
-func (q *Queue) SawReady(ready int) {
-	q.update(func() bool { return q.sawReady(ready, 0) && q.Noted.Name != "" })
+// Claimed takes how many items a worker has leased, and how many it has left.
+func (q *Queue) Claimed(items, backlog int) {
+	q.update(func() bool {
+		q.wrote = q.wrote || items > 0
+		waiting := q.sawReady(backlog, 0)
+		if q.Noted.Name == "" {
+			return q.wrote
+		}
+		return waiting
+	})
 }
 
 // sawReady reports whether items are waiting, or were at the last note. Those that

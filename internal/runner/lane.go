@@ -127,6 +127,7 @@ func (l *Lane) active() bool {
 // learn takes in what a claim or a look found.
 func (l *Lane) learn(found store.Claimed, now time.Time) {
 	l.lookedAt = now
+	l.Core.Record.Claimed(len(found.Claims), found.Backlog)
 	if found.Paused != l.paused {
 		l.paused = found.Paused
 		l.report(func() { l.reportPause(found.Paused) })

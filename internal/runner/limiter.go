@@ -71,16 +71,23 @@ func RateConflict(a, b Rate) error {
 
 // HoldRates claims the names of rate limits for queues that are yet to be found, so
 // that a second rate under one of them is refused when it is given.
-func (r *Runner) HoldRates(s *session.Session, rates []Rate) error {
+func (r *Runner) HoldRates(s *session.Session, rates []Rate) (release func(), err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err := r.checkRates(s, rates); err != nil {
-		return err
+		return nil, err
 	}
-	for _, rate := range rates {
-		r.useLimiter(s, rate)
+	held := make([]*limiter, len(rates))
+	for i, rate := range rates {
+		held[i] = r.useLimiter(s, rate)
 	}
-	return nil
+	return func() {
+		r.mu.Lock()
+		defer r.unlock()
+		for _, lim := range held {
+			lim.release()
+		}
+	}, nil
 }
 
 func (r *Runner) useLimiter(s *session.Session, rate Rate) *limiter {

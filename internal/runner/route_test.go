@@ -48,8 +48,8 @@ func TestABatchOfOutcomesIsBounded(t *testing.T) {
 	l := p.lane("q", 0, nil)
 	plain := &job{state: stuck}
 	large := &job{state: stuck, Item: Item{Claim: store.Claim{Payload: make([]byte, maxFreedBytes/4)}}}
-	wordy := &job{state: stuck, settlement: store.Settlement{Cause: string(make([]byte, maxErrorSize))}}
-	for j, want := range map[*job]int{plain: store.MaxLeases, large: 4, wordy: maxSentBytes / maxErrorSize} {
+	wordy := &job{state: stuck, settlement: store.Settlement{Cause: string(make([]byte, store.MaxCauseSize))}}
+	for j, want := range map[*job]int{plain: store.MaxLeases, large: 4, wordy: maxSentBytes / store.MaxCauseSize} {
 		list := slices.Repeat([]*job{j}, 2*store.MaxLeases)
 		te.Equal(t, "batch", len(l.takeBatch(&list)), want)
 		te.Equal(t, "left", len(list), 2*store.MaxLeases-want)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/rdelay/rdelay/internal/fault"
@@ -13,8 +12,6 @@ import (
 )
 
 const (
-	// maxErrorSize is how much of an error's text is kept with an item, in bytes.
-	maxErrorSize  = 4096
 	maxReturnWait = 24 * time.Hour
 	// returnMemory is how long a returned payload may wait in the ready list and keep its count.
 	returnMemory = time.Hour
@@ -66,7 +63,7 @@ func (l *Lane) judge(item *Item, result error) store.Settlement {
 		s.Verdict, s.Delay = l.afterFailure(item.Attempt, result)
 	}
 	if s.Verdict == store.Retry || s.Verdict == store.Bury {
-		s.Cause = describe(result)
+		s.Cause = store.CauseOf(result)
 	}
 	return s
 }
@@ -104,10 +101,4 @@ func (l *Lane) afterUndecodable(item *Item) (store.Verdict, time.Duration) {
 		return store.Retry, min(l.Backoff.Delay(returns-1), maxReturnWait)
 	}
 	return store.Bury, 0
-}
-
-// describe returns up to maxErrorSize bytes of an error's text, as valid UTF-8.
-func describe(err error) string {
-	text := strings.ToValidUTF8(fmt.Sprint(err), "\uFFFD") // unlike err.Error, Sprint survives a typed nil
-	return strings.ToValidUTF8(text[:min(len(text), maxErrorSize)], "")
 }

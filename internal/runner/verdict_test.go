@@ -59,6 +59,6 @@ func TestAStoredErrorIsValidTextWithinItsLimit(t *testing.T) {
 		strings.Repeat("订", 5000):     strings.Repeat("订", 1365),
 		strings.Repeat("a\xff", 5000): strings.Repeat("a\uFFFD", 1024),
 	} {
-		te.Equal(t, "stored", describe(errors.New(text)), want)
+		te.Equal(t, "stored", store.CauseOf(errors.New(text)), want)
 	}
 }

@@ -79,7 +79,7 @@ func Restore(ctx context.Context, client *rdelay.Client, file io.ReadSeeker, glo
 		if part.Queue == "" {
 			return nil, fault.Invalid("the file names no queue, as a schedule does not; import it into one")
 		}
-		if names = append(names, part.Queue); pattern.Matches(part.Queue) {
+		if names = append(names, part.Queue); pattern.Takes(part.Queue) {
 			queue, err := handle.Attach(client, part.Queue)
 			if err != nil {
 				return nil, err
@@ -87,7 +87,7 @@ func Restore(ctx context.Context, client *rdelay.Client, file io.ReadSeeker, glo
 			targets[n] = &Target{Queue: queue, Part: part}
 		}
 	}
-	if len(names) > 0 && !slices.ContainsFunc(names, pattern.Matches) {
+	if len(names) > 0 && !slices.ContainsFunc(names, pattern.Takes) {
 		return nil, fault.Invalid("the pattern %q fits none of the file's queues, which are %.200q", glob, strings.Join(names, ", "))
 	}
 	return chosen(targets), i.run(ctx, targets)
@@ -142,6 +142,16 @@ func (i *importer) visit(ctx context.Context, targets []*Target, use func(*Targe
 }
 
 func (i *importer) run(ctx context.Context, targets []*Target) error {
+	for _, t := range chosen(targets) {
+		if err := t.Queue.CheckName(ctx); err != nil {
+			return err
+		}
+	}
+	defer func() {
+		for _, t := range chosen(targets) {
+			t.Queue.NoteChange(ctx, store.Server)
+		}
+	}()
 	if err := i.resume(ctx, targets); err != nil || i.done == i.total {
 		return err
 	}
