@@ -40,7 +40,8 @@ type Enum interface {
 	Class
 	// JavaConstants lists the names in Java's order. Append "{}" to the name
 	// of a constant that has a body, because its class is then another. The
-	// compiler numbers those classes from 1; "HIGH{3}" gives another number.
+	// compiler numbers those classes from 1; "HIGH{3}" gives another number,
+	// and "HIGH{HIGH}" the name that Kotlin gives the class.
 	JavaConstants() []string
 }
 

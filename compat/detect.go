@@ -22,6 +22,7 @@ const (
 	FormatLZ4           Format = Format(sniff.LZ4)           // LZ4Codec or LZ4CodecV2, around any codec
 	FormatSnappy        Format = Format(sniff.Snappy)        // SnappyCodecV2, around any codec
 	FormatZstd          Format = Format(sniff.Zstd)          // ZStdCodec, around any codec
+	FormatLZ4Frame      Format = Format(sniff.LZ4Frame)      // LZ4CodecV2 of Redisson 3.24.x, around any codec
 )
 
 var formatNames = map[Format]string{
@@ -36,6 +37,7 @@ var formatNames = map[Format]string{
 	FormatLZ4:           "lz4",
 	FormatSnappy:        "snappy",
 	FormatZstd:          "zstd",
+	FormatLZ4Frame:      "lz4frame",
 }
 
 // String returns one lower-case word, such as "kryo".

@@ -185,7 +185,7 @@ func TestHintsAboutJackson(t *testing.T) {
 }
 
 func TestHintsAboutFields(t *testing.T) {
-	hint(t, "kryo", "anything/3", kryo.New[staleItem](), "compare the struct with every field of com.shop.Item", kryo.New[item]())
+	hint(t, "kryo", "anything/3", kryo.New[staleItem](), "the jar that Java runs now as --classpath", kryo.New[item]())
 	hint(t, "kryo", "jdkValues/1", kryo.New[jdkValues[string]](), `the Class "com.shop.Item", which is a compat.ClassName`, kryo.New[jdkValues[compat.ClassName]]())
 	hint(t, "marshalling", "order/0", marshalling.New[someOrder[int64, int32]](), "for a java.lang.Long use *int64", marshalling.New[order]())
 	hint(t, "serialization", "order/0", serialization.New[someOrder[*int64, *int32]](), "primitive int, which is int32 in Go", serialization.New[order]())

@@ -22,6 +22,8 @@ type algorithm struct {
 	split func(payload []byte) (size uint64, body []byte, ok bool)
 	// expand writes no further than the end of buffer.
 	expand func(buffer, body []byte) ([]byte, error)
+	// expandUpTo replaces those two where a payload declares no size.
+	expandUpTo func(payload []byte, limit int) ([]byte, error)
 }
 
 // LZ4 and Zstandard payloads start with their uncompressed size, as a Java int.

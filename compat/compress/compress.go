@@ -42,7 +42,7 @@ type Codec[T any] struct {
 
 var _ compat.Codec[string] = (*Codec[string])(nil)
 
-// LZ4 returns the counterpart of LZ4Codec and of LZ4CodecV2, which share one format.
+// LZ4 returns the counterpart of LZ4Codec, and of LZ4CodecV2 since Redisson 3.25.
 func LZ4[T any](inner compat.Codec[T], options ...Option) *Codec[T] {
 	return newCodec(&lz4Block, inner, options)
 }
@@ -83,7 +83,7 @@ func (c *Codec[T]) Validate() error {
 func (c *Codec[T]) usable() error {
 	switch {
 	case c == nil || c.algorithm == nil:
-		return errors.New("compress: the codec was not made by LZ4, Snappy or Zstd")
+		return errors.New("compress: the codec was not made by LZ4, LZ4Frame, Snappy or Zstd")
 	case c.inner == nil:
 		return errors.New("compress: the inner codec is nil")
 	case c.maxSize < 1 || c.maxSize > greatestSize:
@@ -164,28 +164,43 @@ func (c *Codec[T]) expand(payload []byte) ([]byte, error) {
 	if err := c.usable(); err != nil {
 		return nil, err
 	}
-	a := c.algorithm
-	size, body, ok := a.split(payload)
-	var plain []byte
-	var err error
-	switch {
-	case !ok:
-		err = errors.New("the payload does not start with its size")
-	case size > uint64(len(body))*a.maxRatio:
-		err = fmt.Errorf("%d bytes cannot expand to the %d that they declare", len(body), size)
-	case size > uint64(c.maxSize) && sniff.Detect(payload) != a.format: // a higher limit would not help
-		err = errors.New("the payload is not in this format")
-	case size > uint64(c.maxSize):
-		err = c.tooLarge(size)
-	default:
-		if plain, err = a.expand(make([]byte, size), body); err == nil && uint64(len(plain)) != size {
-			err = fmt.Errorf("it expands to %d bytes, and declares %d", len(plain), size)
-		}
+	a, expand := c.algorithm, c.expandSized
+	if a.expandUpTo != nil {
+		expand = c.expandUnsized
 	}
+	plain, err := expand(payload)
 	if err != nil {
 		return nil, sniff.Hint(fmt.Errorf("compress: decode %s: %w", a.name, err), payload, a.format)
 	}
 	return plain, nil
+}
+
+func (c *Codec[T]) expandSized(payload []byte) ([]byte, error) {
+	a := c.algorithm
+	size, body, ok := a.split(payload)
+	switch {
+	case !ok:
+		return nil, errors.New("the payload does not start with its size")
+	case size > uint64(len(body))*a.maxRatio:
+		return nil, fmt.Errorf("%d bytes cannot expand to the %d that they declare", len(body), size)
+	case size > uint64(c.maxSize) && sniff.Detect(payload) != a.format: // a higher limit would not help
+		return nil, errors.New("the payload is not in this format")
+	case size > uint64(c.maxSize):
+		return nil, c.tooLarge(size)
+	}
+	plain, err := a.expand(make([]byte, size), body)
+	if err == nil && uint64(len(plain)) != size {
+		err = fmt.Errorf("it expands to %d bytes, and declares %d", len(plain), size)
+	}
+	return plain, err
+}
+
+func (c *Codec[T]) expandUnsized(payload []byte) ([]byte, error) {
+	plain, err := c.algorithm.expandUpTo(payload, c.maxSize+1)
+	if len(plain) > c.maxSize {
+		err = fmt.Errorf("the payload expands past the limit of %d bytes; compress.WithMaxSize raises it", c.maxSize)
+	}
+	return plain, err
 }
 
 func (c *Codec[T]) tooLarge(size uint64) error {

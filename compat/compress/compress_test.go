@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/pierrec/lz4/v4"
 	"go.uber.org/goleak"
 
 	"github.com/rdelay/rdelay/compat"
@@ -230,4 +231,26 @@ func BenchmarkKibibyte(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestLZ4Frames(t *testing.T) {
+	codec, value := compress.LZ4Frame(compat.Bytes()), sample(rand.New(rand.NewPCG(5, 6)), 400)
+	compressed := func(plain []byte) []byte {
+		var frame bytes.Buffer
+		w := lz4.NewWriter(&frame)
+		if _, err := w.Write(plain); err != nil || w.Close() != nil {
+			t.Fatal(err)
+		}
+		return frame.Bytes()
+	}
+	for _, payload := range [][]byte{encode(t, codec, value), compressed(value)} {
+		codectest.Decodes(t, codec, string(payload), value)
+		for size := range payload {
+			codectest.RefusesPayload(t, codec, string(payload[:size]), "not one whole frame")
+		}
+		codectest.RefusesPayload(t, codec, string(payload)+"x", "not one whole frame")
+		codectest.RefusesPayload(t, compress.LZ4(compat.Bytes()), string(payload), "Redisson 3.24", "compress.LZ4Frame")
+	}
+	codectest.RefusesPayload(t, compress.LZ4Frame(compat.Bytes(), compress.WithMaxSize(1000)), string(compressed(make([]byte, 16<<20))), "WithMaxSize")
+	codectest.RefusesValue(t, codec, make([]byte, 4<<20+1), "reads at most 4194304")
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
@@ -51,7 +52,9 @@ func classOf(t *schema.Type) class {
 }
 
 // isEmbedded reports whether Redisson has Kryo leave the class to Java serialization.
-func (c class) isEmbedded() bool { return c.family == schema.View || c.name == schema.EnumMap }
+func (c class) isEmbedded() bool {
+	return c.family == schema.View || c.family == schema.OfEnum && c.Kind == schema.Map
+}
 
 // null returns the byte that stands for null where the class is known, and
 // whether a value there is preceded by notNull. The other classes start with a
@@ -121,10 +124,24 @@ func (d *decoder) class(t *schema.Type) (class, error) {
 		return class{}, d.err
 	}
 	bound, err := d.schema.Bind(t, name)
+	if err != nil && d.isSubclass(t, name) {
+		if t.Kind == schema.Date {
+			return class{Type: t}, nil
+		}
+		return class{t, name, schema.Mutable}, nil
+	}
 	if err != nil || bound.Kind != schema.List && bound.Kind != schema.Map {
 		return class{Type: bound}, err
 	}
 	return class{bound, name, d.schema.FamilyOf(bound, name)}, nil
+}
+
+// isSubclass reports whether an unknown class must be a library's own Date or List,
+// which Kryo writes like the JDK's. Java allows nothing else where one is declared.
+// A Set or a Map could be a sorted one, which has a comparator too.
+func (d *decoder) isSubclass(t *schema.Type, name string) bool {
+	return d.depth > 0 && !t.Open && (t.Declared == schema.Date.Class() || t.Declared == "java.util.List") &&
+		!strings.HasPrefix(name, "[") && !d.schema.Knows(name)
 }
 
 // className also returns the index in d.names, or -1 for null and the builtins.

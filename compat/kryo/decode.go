@@ -3,15 +3,12 @@ package kryo
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
 	"math/big"
 	"reflect"
 	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/rdelay/rdelay/compat/internal/javatext"
 	"github.com/rdelay/rdelay/compat/internal/objstream"
@@ -79,6 +76,9 @@ func (d *decoder) withClass(t *schema.Type, v reflect.Value) error {
 }
 
 func (d *decoder) nullable(t *schema.Type, c class, v reflect.Value) error {
+	if c.family >= schema.View {
+		c = d.asWritten(c, 1) // after the mark, if there is one
+	}
 	nullByte, marked := c.null(d.references)
 	if d.skip(nullByte) || marked && !d.tracks(c.Type) && !d.bool("the mark of a nullable value") {
 		return d.err
@@ -127,10 +127,7 @@ func (d *decoder) body(c class, v reflect.Value) (err error) {
 	case schema.Decimal, schema.BigInteger:
 		err = d.bigNumber(c.Type, v)
 	case schema.UUID:
-		var id uuid.UUID
-		binary.BigEndian.PutUint64(id[:8], d.fixed(8))
-		binary.BigEndian.PutUint64(id[8:], d.fixed(8))
-		schema.Set(v, id)
+		schema.Set(v, d.uuid())
 	case schema.ClassName:
 		var name string
 		name, err = d.classValue()
@@ -168,6 +165,9 @@ func (d *decoder) bigNumber(t *schema.Type, v reflect.Value) error {
 }
 
 func (d *decoder) nested(c class, v reflect.Value) (err error) {
+	if c.family >= schema.View {
+		c = d.asWritten(c, 0)
+	}
 	if c.isEmbedded() {
 		return d.embeddedValue(c, v)
 	}
@@ -181,20 +181,6 @@ func (d *decoder) nested(c class, v reflect.Value) (err error) {
 	}
 	d.depth--
 	return cmp.Or(err, d.err)
-}
-
-func (d *decoder) embeddedValue(c class, v reflect.Value) error {
-	if d.err != nil {
-		return d.err
-	}
-	if d.streams == nil {
-		d.streams = d.embedded.Reader(d.payload)
-	}
-	d.streams.Budget = d.budget
-	end, err := d.streams.Read(d.pos(), c.name, c.Type, v, d.depth)
-	d.budget = d.streams.Budget
-	d.seek(end)
-	return err
 }
 
 func (d *decoder) object(t *schema.Type, v reflect.Value) error {

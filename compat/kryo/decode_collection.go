@@ -13,6 +13,8 @@ func (d *decoder) collection(c class, v reflect.Value) error {
 	switch {
 	case c.family == schema.OfEnum:
 		return d.enumSet(c, v)
+	case c.family == schema.KeySet:
+		return d.keySet(c, v)
 	case c.Kind == schema.List:
 		return d.list(c, v)
 	case c.Kind == schema.Map:

@@ -146,9 +146,7 @@ func (e *encoder) body(t *schema.Type, v reflect.Value) error {
 	case schema.Decimal, schema.BigInteger:
 		return e.bigNumber(t, v)
 	case schema.UUID:
-		id := schema.Get[uuid.UUID](v)
-		e.buf = binary.LittleEndian.AppendUint64(e.buf, binary.BigEndian.Uint64(id[:8]))
-		e.buf = binary.LittleEndian.AppendUint64(e.buf, binary.BigEndian.Uint64(id[8:]))
+		e.uuid(schema.Get[uuid.UUID](v))
 	case schema.ClassName:
 		return e.classValue(v.String())
 	case schema.Duration:

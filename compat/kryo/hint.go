@@ -14,8 +14,10 @@ import (
 // signs is what a decoder noticed that could explain a wrong result. A string
 // may hold any text, so none of them is an error by itself.
 type signs struct {
-	ownClass    bool   // the payload is of the struct's class
-	oddString   bool   // a string holds the byte notNull, as with useReferences
+	ownClass    bool // the payload is of the struct's class
+	oddString   bool // a string holds the byte notNull, as with useReferences
+	hasUUID     bool
+	oddUUID     bool   // a UUID is of no standard version
 	classAsText string // a string spells the first mention of this class
 }
 
@@ -39,18 +41,51 @@ func (d *decoder) noteString() {
 	}
 }
 
-func (f *format) decode(s *schema.Schema, payload []byte, v reflect.Value) error {
+// try is decode without the search for advice.
+func (f *format) try(s *schema.Schema, payload []byte, v reflect.Value) error {
 	seen, err := f.read(s, payload, v)
-	if err == nil || errors.Is(err, schema.ErrCycle) || errors.Is(err, schema.ErrCopies) {
-		return err
-	}
-	if cause := f.doubt(s, payload, v); cause != nil {
-		return fmt.Errorf("%w; %w", err, cause)
-	}
-	if seen.ownClass {
-		return fmt.Errorf("%w; Kryo writes no field names, so compare the struct with every field of %s, or have \"rdelay gen\" write it", err, s.Root.Class)
+	if err == nil && seen.oddUUID {
+		return f.doubtUUIDs(s, payload, v.Type())
 	}
 	return err
+}
+
+func (f *format) decode(s *schema.Schema, payload []byte, v reflect.Value) error {
+	seen, err := f.read(s, payload, v)
+	switch {
+	case err == nil && seen.oddUUID:
+		return f.doubtUUIDs(s, payload, v.Type())
+	case err == nil || errors.Is(err, schema.ErrCycle) || errors.Is(err, schema.ErrCopies):
+		return err
+	}
+	cause := f.doubt(s, payload, v)
+	if cause == nil && seen.hasUUID {
+		cause = f.doubtUUIDs(s, payload, v.Type())
+	}
+	switch {
+	case cause != nil:
+		return fmt.Errorf("%w; %w", err, cause)
+	case seen.ownClass:
+		return fmt.Errorf("%w; the struct matches its JavaFields, so %s, or a class in it, was different when Java wrote this: "+
+			"give \"rdelay gen\" the jar that Java runs now as --classpath, and the one before as --previous", err, s.Root.Class)
+	}
+	return err
+}
+
+// doubtUUIDs returns an error if the payload has standard UUIDs in the form that
+// the codec is not set to. The two forms differ in length, but the next field can
+// hide that.
+func (f *format) doubtUUIDs(s *schema.Schema, payload []byte, goType reflect.Type) error {
+	other := *f
+	other.uuidFields = !f.uuidFields
+	switch seen, err := other.read(s, payload, reflect.New(goType).Elem()); {
+	case err != nil || seen.oddUUID:
+		return nil
+	case other.uuidFields:
+		return errors.New("the payload has a UUID as Redisson 3.19.0 writes it, which needs kryo.WithUUIDFields")
+	default:
+		return errors.New("the payload has a UUID as Redisson 3.19.1 and later write it, so leave out kryo.WithUUIDFields")
+	}
 }
 
 // doubt returns what the codec or the struct seems to lack, if anything. The

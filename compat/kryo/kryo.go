@@ -38,7 +38,7 @@ type Option struct{ apply func(*settings) }
 
 type settings struct {
 	schema.Rules
-	references bool
+	references, uuidFields bool
 }
 
 // WithClasses lists the structs and enums that an interface can decode into,
@@ -76,7 +76,7 @@ func New[T any](opts ...Option) *Codec[T] {
 			opt.apply(&s)
 		}
 	}
-	f := &format{references: s.references}
+	f := &format{references: s.references, uuidFields: s.uuidFields}
 	mapType := func(goType reflect.Type) (*schema.Schema, error) {
 		mapped, err := schema.New(goType, s.Rules)
 		f.embedded = objstream.NewEmbedded(mapped)
@@ -90,6 +90,7 @@ func New[T any](opts ...Option) *Codec[T] {
 // format is what encoding and decoding need besides the schema.
 type format struct {
 	references bool
+	uuidFields bool
 	doubting   bool // the decoder looks for signs of a mistake
 	embedded   *objstream.Embedded
 }

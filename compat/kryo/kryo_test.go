@@ -49,7 +49,7 @@ var (
 )
 
 func TestDecodeShowsAWrongStruct(t *testing.T) {
-	codectest.RefusesPayload(t, kryo.New[holder[bool]](), held+"\x02", "at value", "0x02", "boolean", "every field of a.H")
+	codectest.RefusesPayload(t, kryo.New[holder[bool]](), held+"\x02", "at value", "0x02", "boolean", "a.H, or a class in it, was different", "--previous")
 	codectest.RefusesPayload(t, kryo.New[holder[*int64]](), held+"\x54", "at value", "nullable")
 	codectest.RefusesPayload(t, kryo.New[holder[int64]](), held+"\x01\x54", "1 bytes follow")
 	codectest.RefusesPayload(t, kryo.New[holder[int32]](), held+"\x80\x80\x80\x80\x10", "2147483648 does not fit in int32")

@@ -77,9 +77,6 @@ func testShape(t *testing.T, java peer, release javapeer.Release, setup corpus.S
 	} else if slices.Contains(corpus.Flavors(setup), corpus.Shared) {
 		flavors = append(flavors, corpus.Shared)
 	}
-	if early {
-		flavors = slices.DeleteFunc(flavors, func(flavor string) bool { return flavor == "UNMODIFIABLE" })
-	}
 	for i, value := range slices.Concat(shape.Edges, shape.Random(setup, *seed, *randoms)) {
 		for _, flavor := range flavors {
 			if err := exchange(t, java, codec, corpus.Case{Setup: setup, Shape: shape, Value: value, Flavor: flavor}); err != nil {
@@ -89,7 +86,7 @@ func testShape(t *testing.T, java peer, release javapeer.Release, setup corpus.S
 	}
 }
 
-// testNotYetEmbedded checks that Java cannot read what it wrote, and Go says so.
+// testNotYetEmbedded checks that Go reads what Java wrote, though Java cannot.
 func testNotYetEmbedded(t *testing.T, java peer, c corpus.Case) {
 	payload, err := java.encode(t, c)
 	if err != nil {
@@ -98,8 +95,8 @@ func testNotYetEmbedded(t *testing.T, java peer, c corpus.Case) {
 	if java.decode(t, c, payload) == nil {
 		t.Error("Java reads the value back")
 	}
-	if _, err := c.Shape.Codec(c.Setup).Decode(payload); err == nil || !strings.Contains(err.Error(), "copy it into an ArrayList") {
-		t.Errorf("got %v, want what to do", err)
+	if got, err := c.Shape.Codec(c.Setup).Decode(payload); err != nil || corpus.Diff(c.Value, got) != "" {
+		t.Errorf("decoding %q: error %v, difference %s", payload, err, corpus.Diff(c.Value, got))
 	}
 }
 

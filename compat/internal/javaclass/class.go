@@ -28,7 +28,7 @@ const (
 type Class struct {
 	*classfile.Class
 
-	Parent *Class // nil if the superclass is the JDK's
+	Parent *Class // nil if the superclass is the JDK's, and not EventObject
 	// State has the fields that the class itself adds to an object: all but the
 	// static and transient ones, and those that the compiler made.
 	State []*classfile.Member
@@ -89,6 +89,8 @@ func (l *Loader) read(name string) (*classfile.Class, error) {
 		return nil, fmt.Errorf("%.200q is not a name like \"com.shop.Order\"", name)
 	case jdkEnums[name] != nil:
 		return jdkEnum(name), nil
+	case name == EventObject:
+		return eventObject(), nil
 	case InJDK(name):
 		return nil, fmt.Errorf("%s cannot be carried: no Go type stands for that class of the JDK", name)
 	}
@@ -104,7 +106,7 @@ func (l *Loader) read(name string) (*classfile.Class, error) {
 
 func (l *Loader) link(c *Class, depth int) error {
 	for i, t := range slices.Concat([]*classfile.Type{c.Super}, c.Interfaces) {
-		if c.supertypes[t.Name] = true; InJDK(t.Name) {
+		if c.supertypes[t.Name] = true; InJDK(t.Name) && t.Name != EventObject {
 			continue
 		}
 		super, err := l.load(t.Name, depth+1)

@@ -62,3 +62,20 @@ func jdkEnum(name string) *classfile.Class {
 	}
 	return c
 }
+
+// EventObject is the superclass of Spring's events. Its one field is transient.
+const EventObject = "java.util.EventObject"
+
+func eventObject() *classfile.Class {
+	return &classfile.Class{
+		Name:       EventObject,
+		SimpleName: "EventObject",
+		Flags:      classfile.Public,
+		Super:      classfile.Object,
+		Interfaces: []*classfile.Type{classfile.Named("java.io.Serializable")},
+		Fields: []classfile.Member{{
+			Name: "serialVersionUID", Flags: classfile.Static | classfile.Final, Descriptor: "J", Value: int64(5516075349620653480),
+			Type: &classfile.Type{Kind: classfile.KindPrimitive, Name: "long"},
+		}},
+	}
+}

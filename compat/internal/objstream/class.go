@@ -36,6 +36,14 @@ type class struct {
 	component  *class   // of an array
 }
 
+// ancestor returns the class or the superclass with that name, or nil.
+func (c *class) ancestor(name string) *class {
+	for c != nil && c.name != name {
+		c = c.super
+	}
+	return c
+}
+
 // field is a field in a class description.
 type field struct {
 	name string

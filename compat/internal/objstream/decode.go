@@ -37,6 +37,8 @@ func (d *decoder) bind(t *schema.Type, src value) (*schema.Type, error) {
 		return t, nil // an Object[] may be a String[], and each element names its class
 	case src.form == arrayForm && unknown:
 		name = "[Ljava.lang.Object;"
+	case (unknown || t.Kind == schema.Date) && src.form == objectForm && src.class.ancestor(schema.Date.Class()) != nil:
+		name = schema.Date.Class()
 	case unknown || name != t.Class && (t.Kind == schema.List || t.Kind == schema.Map):
 		if s, _ := d.storageOf(src); s.Kind != 0 && (unknown || s.Kind == t.Kind) {
 			name = usualCollections[s.Kind]

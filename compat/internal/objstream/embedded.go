@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"strings"
 	"sync"
 
 	"github.com/rdelay/rdelay/compat/internal/schema"
@@ -14,6 +13,9 @@ import (
 // classes. A payload has one stream for each such class, whose values lie among
 // the other bytes. It is safe for concurrent use, unlike its writers and readers.
 type Embedded struct{ codec codec }
+
+// Magic starts each stream.
+const Magic = serialMagic
 
 // NewEmbedded returns an Embedded for the types of a schema.
 func NewEmbedded(s *schema.Schema) *Embedded {
@@ -65,14 +67,12 @@ func (e *Embedded) Reader(payload []byte) *EmbeddedReader {
 	return &EmbeddedReader{codec: &e.codec, data: string(payload), streams: make(map[string]*embeddedStream)}
 }
 
-// Read decodes the value of the named class at pos, and returns its end. It
+// Read decodes the value of the named class at pos, where the caller has found
+// Magic unless the reader Has the class, and returns its end. It
 // takes t as Bind returns it, v as Fill gives it, and how many objects lie around
 // them. A value that was read before is read again as a copy.
 func (r *EmbeddedReader) Read(pos int, class string, t *schema.Type, v reflect.Value, depth int) (end int, err error) {
-	s, err := r.stream(class, pos)
-	if err != nil {
-		return 0, err
-	}
+	s := r.stream(class, pos)
 	if pos == s.header {
 		pos += len(serialMagic)
 	}
@@ -96,14 +96,13 @@ func (r *EmbeddedReader) Read(pos int, class string, t *schema.Type, v reflect.V
 	return src.next, cmp.Or(s.body(t, src, v), s.err)
 }
 
-func (r *EmbeddedReader) stream(class string, pos int) (*embeddedStream, error) {
-	if r.streams[class] == nil {
-		if !strings.HasPrefix(r.data[pos:], serialMagic) {
-			return nil, fmt.Errorf("the payload's %s is not in Java serialization; older releases of Redisson, such as 3.21, "+
-				"cannot read that class back, so have Java copy it into an ArrayList, a HashSet or a HashMap", class)
-		}
+// Has reports whether a stream for the class has started. The reader may be nil.
+func (r *EmbeddedReader) Has(class string) bool { return r != nil && r.streams[class] != nil }
+
+func (r *EmbeddedReader) stream(class string, pos int) *embeddedStream {
+	if !r.Has(class) {
 		d := decoder{reader: &reader{input: input{data: r.data}, format: Serialization}, codec: r.codec}
 		r.streams[class] = &embeddedStream{decoder: d, header: pos}
 	}
-	return r.streams[class], nil
+	return r.streams[class]
 }

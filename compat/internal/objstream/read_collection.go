@@ -14,6 +14,7 @@ type contents struct {
 	code     byte // of primitives, or 0
 	bit      int  // of the next boolean, which River packs
 	same     bool // the first value stands for them all
+	keysOnly bool // the run is a map's, and its values do not count
 	repeated bool // reached through a reference
 }
 
@@ -91,9 +92,12 @@ func (r *reader) element(c *contents) (v value) {
 	default:
 		v = r.value(c.pos)
 	}
-	if c.same {
+	switch {
+	case c.same:
 		v.repeated = true
-	} else {
+	case c.keysOnly:
+		c.pos = r.value(v.next).next
+	default:
 		c.pos = v.next
 	}
 	return v
@@ -144,6 +148,9 @@ func (r *reader) stored(v value, s schema.Collection, owner *class) (c contents)
 		c = r.delegate(object(), s.Kind)
 		n := count()
 		fits, c.n = n <= uint64(c.n), int(n)
+	case schema.KeysOf:
+		c = r.delegate(object(), schema.Map)
+		c.n, c.keysOnly = c.n/2, true
 	case schema.Repeated:
 		c = contents{same: true, repeated: true, n: int(min(count(), math.MaxInt32)), pos: object().at}
 	default:

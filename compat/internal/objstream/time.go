@@ -58,19 +58,19 @@ func (r *reader) time(kind schema.Kind, v value, dst reflect.Value) error {
 }
 
 func (r *reader) date(v value) (time.Time, error) {
-	owner := v.class
-	if owner.super != nil {
-		owner = owner.super
+	owner := v.class.ancestor(schema.Date.Class())
+	if owner == nil {
+		return time.Time{}, errForm(v.class.name)
 	}
 	in := r.block(v, owner)
 	at := time.UnixMilli(int64(in.uint(8))).UTC()
 	if in.err != nil {
 		return at, errForm(v.class.name)
 	}
-	if v.class.name != timestampClass {
+	if owner = v.class.ancestor(timestampClass); owner == nil {
 		return at, nil
 	}
-	nanos := r.lookUp(v, v.class, field{"nanos", 'I'}).bits
+	nanos := r.lookUp(v, owner, field{"nanos", 'I'}).bits
 	if nanos >= 1e9 {
 		return at, fmt.Errorf("a Timestamp has %d nanoseconds", nanos)
 	}

@@ -33,7 +33,8 @@ const (
 	Empty                   // Collections.emptyList and its kin
 	View                    // Collections.unmodifiableList and its kin, which wrap another collection
 	OfEnum                  // EnumSet and EnumMap
-	StandIn                 // what Java serialization writes in place of another class
+	KeySet                  // ConcurrentHashMap.newKeySet
+	StandIn                 // what only Java serialization writes, in place of a class or as its superclass
 	Abstract                // a declaration, and never the class of a value
 )
 
@@ -50,13 +51,15 @@ const (
 	InFields                       // one value in each field
 	PartOfArray                    // in the first field's array, as many as the second says
 	Repeated                       // the first field's value, as often as the second says
+	KeysOf                         // the keys of the map that the field holds
 )
 
 // The collection classes that need special care.
 const (
-	RegularEnumSet = "java.util.RegularEnumSet"
-	JumboEnumSet   = "java.util.JumboEnumSet" // for an enum of more than 64 constants
-	EnumMap        = "java.util.EnumMap"
+	RegularEnumSet    = "java.util.RegularEnumSet"
+	JumboEnumSet      = "java.util.JumboEnumSet" // for an enum of more than 64 constants
+	EnumMap           = "java.util.EnumMap"
+	ConcurrentHashMap = "java.util.concurrent.ConcurrentHashMap"
 
 	unmodifiable = "java.util.Collections$Unmodifiable"
 	hashSet      = "java.util.HashSet"
@@ -146,7 +149,31 @@ var collectionTable = []struct {
 	{"Collections$UnmodifiableSortedMap", "SortedMap", View, "", Inherited, ""},
 	{"Collections$UnmodifiableNavigableMap", "NavigableMap", View, "", Inherited, ""},
 	{"Collections$SynchronizedCollection", "Collection", View, "", Delegated, "c"},
+	{"Collections$SynchronizedList", "List", View, "", Inherited, ""},
+	{"Collections$SynchronizedRandomAccessList", "List", View, "", Inherited, ""},
+	{"Collections$SynchronizedSet", "Set", View, "", Inherited, ""},
+	{"Collections$SynchronizedSortedSet", "SortedSet", View, "", Inherited, ""},
+	{"Collections$SynchronizedNavigableSet", "NavigableSet", View, "", Inherited, ""},
 	{"Collections$SynchronizedMap", "Map", View, "", Delegated, "m"},
+	{"Collections$SynchronizedSortedMap", "SortedMap", View, "", Inherited, ""},
+	{"Collections$SynchronizedNavigableMap", "NavigableMap", View, "", Inherited, ""},
+	{"Collections$CheckedCollection", "Collection", View, "", Delegated, "c"},
+	{"Collections$CheckedList", "List", View, "", Inherited, ""},
+	{"Collections$CheckedRandomAccessList", "List", View, "", Inherited, ""},
+	{"Collections$CheckedSet", "Set", View, "", Inherited, ""},
+	{"Collections$CheckedSortedSet", "SortedSet", View, "", Inherited, ""},
+	{"Collections$CheckedNavigableSet", "NavigableSet", View, "", Inherited, ""},
+	{"Collections$CheckedMap", "Map", View, "", Delegated, "m"},
+	{"Collections$CheckedSortedMap", "SortedMap", View, "", Inherited, ""},
+	{"Collections$CheckedNavigableMap", "NavigableMap", View, "", Inherited, ""},
+
+	{"concurrent.ConcurrentHashMap$KeySetView", "Set", KeySet, "", Inherited, ""},
+	{"concurrent.ConcurrentHashMap$CollectionView", "Collection", StandIn, "", KeysOf, "map"},
+
+	// Kotlin's emptyList() and its kin, which Kryo writes with a length.
+	{"kotlin.collections.EmptyList", "List", Mutable, "", InFields, ""},
+	{"kotlin.collections.EmptySet", "Set", Mutable, "", InFields, ""},
+	{"kotlin.collections.EmptyMap", "Map", Mutable, "", InFields, ""},
 }
 
 // Collections has the classes that a payload can name, and Declarable the classes

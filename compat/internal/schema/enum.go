@@ -17,21 +17,26 @@ func enumType(t *Type, enum compat.Enum) (err error) {
 	if t.Class, err = classOf(t.Go); err != nil {
 		return err
 	}
-	t.Kind, t.ordinals = Enum, make(map[string]int)
+	t.Kind, t.Final, t.ordinals = Enum, true, make(map[string]int)
 	body := 0 // the number of the last constant's class that has one
 	for ordinal, text := range enum.JavaConstants() {
-		name, number, hasBody := strings.Cut(text, "{")
+		name, label, hasBody := strings.Cut(text, "{")
 		if _, twice := t.ordinals[name]; twice || name == "" {
 			return fmt.Errorf("the constant %q of %v is empty or listed twice", name, t.Go)
 		}
 		constant := Constant{Name: name, Class: t.Class, JSON: name}
 		if hasBody {
-			if body++; number != "}" {
-				if body, err = strconv.Atoi(strings.TrimSuffix(number, "}")); err != nil || body < 1 {
-					return fmt.Errorf("the constant %q of %v is not like \"HIGH{}\" or \"HIGH{3}\"", text, t.Go)
-				}
+			suffix, closed := strings.CutSuffix(label, "}")
+			if number, err := strconv.Atoi(suffix); err == nil {
+				body = number
+			} else if suffix == "" {
+				body++
+				suffix = strconv.Itoa(body)
 			}
-			constant.Class += "$" + strconv.Itoa(body)
+			if constant.Class += "$" + suffix; !closed || !className.MatchString(constant.Class) || suffix == "0" {
+				return fmt.Errorf("the constant %q of %v is not like \"HIGH{}\", \"HIGH{3}\" or \"HIGH{HIGH}\"", text, t.Go)
+			}
+			t.Final = false
 		}
 		t.ordinals[name] = ordinal
 		t.Constants = append(t.Constants, constant)
@@ -39,7 +44,6 @@ func enumType(t *Type, enum compat.Enum) (err error) {
 	if len(t.Constants) == 0 && t.Go.Kind() != reflect.String {
 		return fmt.Errorf("the enum %v lists no constants", t.Go)
 	}
-	t.Final = body == 0
 	if enum, ok := enum.(compat.StringerEnum); ok {
 		if err := t.SetToString(enum.JavaToString()); err != nil {
 			return err

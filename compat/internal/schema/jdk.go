@@ -51,12 +51,10 @@ const objectClass = "java.lang.Object"
 // Class returns the name of a scalar kind's class, boxed if it has a primitive.
 func (k Kind) Class() string { return scalars[k].class }
 
-// The subclasses of Date that JDBC leaves in fields declared as Date.
-const (
-	sqlTimestamp = "java.sql.Timestamp"
-	sqlDate      = "java.sql.Date"
-	sqlTime      = "java.sql.Time"
-)
+const sqlTimestamp = "java.sql.Timestamp"
+
+// dateSubclasses are those that JDBC and Hutool leave in fields declared as Date.
+var dateSubclasses = []string{"java.sql.Date", "java.sql.Time", "cn.hutool.core.date.DateTime"}
 
 // classOption is a tag option that picks a class for a slice, a map or a time.
 type classOption struct {

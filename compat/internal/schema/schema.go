@@ -106,7 +106,9 @@ var natural = sync.OnceValue(func() map[string]*Type {
 			add(scalars[Date].goType, option)
 		}
 	}
-	types[sqlDate], types[sqlTime] = types[Date.Class()], types[Date.Class()]
+	for _, class := range dateSubclasses {
+		types[class] = types[Date.Class()]
+	}
 	for _, goType := range naturalArrays {
 		add(goType, "array")
 	}
@@ -179,7 +181,7 @@ func (t *Type) accepts(class string) bool {
 	case List, Map:
 		return Collections[class].Kind == t.Kind
 	case Date:
-		return class == Date.Class() || class == sqlTimestamp || class == sqlDate || class == sqlTime
+		return class == Date.Class() || class == sqlTimestamp || slices.Contains(dateSubclasses, class)
 	case Enum:
 		return slices.ContainsFunc(t.Constants, func(c Constant) bool { return c.Class == class })
 	default:

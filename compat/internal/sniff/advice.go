@@ -17,6 +17,7 @@ var advice = [...]string{
 	LZ4:           "LZ4Codec's, which compress.LZ4 reads",
 	Snappy:        "SnappyCodecV2's, which compress.Snappy reads",
 	Zstd:          "ZStdCodec's, which compress.Zstd reads",
+	LZ4Frame:      "that of Redisson 3.24's LZ4CodecV2, which compress.LZ4Frame reads",
 }
 
 // Hint adds to a decoder's error the codec that the payload seems to be from,

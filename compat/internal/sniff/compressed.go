@@ -12,6 +12,23 @@ func isZstd(p []byte) bool {
 	return len(p) > 4 && bytes.HasPrefix(p[4:], []byte{0x28, 0xb5, 0x2f, 0xfd})
 }
 
+// isLZ4Frame looks for a frame's header, and for blocks up to its end mark.
+func isLZ4Frame(p []byte) bool {
+	if len(p) < 7 || !bytes.HasPrefix(p, []byte{0x04, 0x22, 0x4d, 0x18}) {
+		return false
+	}
+	// Each optional part is there if its flag is set.
+	part := func(flag byte, size uint64) uint64 { return size * uint64(min(p[4]&flag, 1)) }
+	for at := 7 + part(0x08, 8) + part(0x01, 4); at+4 <= uint64(len(p)); {
+		size := binary.LittleEndian.Uint32(p[at:])
+		if at += 4; size == 0 {
+			return at+part(0x04, 4) == uint64(len(p))
+		}
+		at += uint64(size&^(1<<31)) + part(0x10, 4)
+	}
+	return false
+}
+
 // isLZ4 looks for a size in four bytes, and for sequences that give as many.
 func isLZ4(p []byte) bool {
 	if len(p) < 5 {

@@ -29,6 +29,7 @@ const (
 	LZ4
 	Snappy
 	Zstd
+	LZ4Frame
 )
 
 var jacksonStart = regexp.MustCompile(`^(\{"@class":"|\["(\[L)?([\w$]+\.)+[A-Z][\w$]*;?",)`)
@@ -42,6 +43,8 @@ func Detect(p []byte) Format {
 		return Serialization
 	case isZstd(p):
 		return Zstd
+	case isLZ4Frame(p):
+		return LZ4Frame
 	case isLZ4(p):
 		return LZ4
 	case isSnappy(p):

@@ -15,8 +15,11 @@ func (p *printer) enumType(d *decl) {
 		for _, constant := range c.Constants {
 			p.printf("%s %s = %q\n", p.names.claim(constantName(d.name, constant.Name)), d.name, constant.Name)
 			listed := constant.Name
-			switch number, err := strconv.Atoi(strings.TrimPrefix(constant.Class, c.Name+"$")); {
-			case err != nil:
+			suffix, hasBody := strings.CutPrefix(constant.Class, c.Name+"$")
+			switch number, err := strconv.Atoi(suffix); {
+			case !hasBody:
+			case err != nil: // Kotlin names the class after the constant
+				listed += "{" + suffix + "}"
 			case number == body+1:
 				listed, body = listed+"{}", number
 			default:

@@ -27,7 +27,7 @@ func (g *generator) interfaceFor(c *javaclass.Class, via *trail) (*decl, error) 
 		if err != nil {
 			return nil, subclassTrail(nil, name).explain(err)
 		}
-		if !sub.IsAbstract() {
+		if isBody := sub.Parent != nil && sub.Parent.IsEnum(); !isBody && !sub.IsAbstract() {
 			members = append(members, sub)
 		}
 	}
