@@ -10,9 +10,10 @@ import (
 )
 
 type genFlags struct {
-	classpath, omit        []string
-	pkg, output            string
-	subclasses, nullAsZero bool
+	classpath, previous, omit []string
+	write                     string
+	pkg, output               string
+	subclasses, nullAsZero    bool
 }
 
 func (a *app) genCommand() *cobra.Command {
@@ -37,6 +38,8 @@ Name a nested class like com.shop.Order.Item.`,
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.classpath, "classpath", nil, "the `jars` and folders, separated by "+string(filepath.ListSeparator)+" or in several flags")
+	flags.StringArrayVar(&f.previous, "previous", nil, "the `jars` of an earlier release, whose objects may still be waiting; repeat it for older ones")
+	flags.StringVar(&f.write, "write", "", "with --previous, the `version` that Java's consumers run: current, previous, previous2 and so on")
 	flags.StringVar(&f.pkg, "package", os.Getenv("GOPACKAGE"), "the `name` of the Go package; go generate supplies it")
 	flags.StringVarP(&f.output, "output", "o", "", "the `file` to write (default standard output)")
 	flags.BoolVar(&f.subclasses, "subclasses", false, "add the subclasses of the named classes and of fields' classes")
@@ -59,7 +62,12 @@ func (a *app) gen(f genFlags, classes []string) error {
 		return err
 	}
 	defer classpath.Close()
-	options := []jar.Option{jar.Without(f.omit...)}
+	options, closePrevious, err := f.versionOptions()
+	defer closePrevious()
+	if err != nil {
+		return err
+	}
+	options = append(options, jar.Without(f.omit...))
 	if f.subclasses {
 		options = append(options, jar.WithSubclasses())
 	}

@@ -128,8 +128,8 @@ func (c *Codec[T]) Canonical(payload []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if inner, ok := c.inner.(interface{ Canonical([]byte) ([]byte, error) }); ok {
-		return inner.Canonical(plain)
+	if canonical := format.CanonicalOf(c.inner); canonical != nil {
+		return canonical(plain)
 	}
 	return plain, nil
 }

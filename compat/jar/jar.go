@@ -86,6 +86,24 @@ func Without(names ...string) Option {
 	return Option{func(o *structgen.Options) { o.Omit = append(o.Omit, names...) }}
 }
 
+// WithPrevious adds the classes of the Java program's earlier releases, newest first.
+// Each class that has changed since gets a type such as OrderPrevious, and the codecs
+// then read both versions; see compat.VersionedClass.
+func WithPrevious(releases ...*Classpath) Option {
+	return Option{func(o *structgen.Options) {
+		for _, release := range releases {
+			o.Previous = append(o.Previous, release.loaderOrEmpty())
+		}
+	}}
+}
+
+// WithWriteVersion says which release Java's consumers run, and so which version of
+// a changed class Go writes: 0 is the current one, and 1 the first of [WithPrevious].
+// Without it, such a class can only be decoded.
+func WithWriteVersion(version int) Option {
+	return Option{func(o *structgen.Options) { o.WriteVersion = &version }}
+}
+
 // Generate returns a formatted Go file of package pkg. It has a type for each of
 // the classes, named like "com.shop.Order", and for every class that their fields
 // and superclasses reach. The same classes always give the same file.

@@ -23,5 +23,16 @@ func (f *format) describe(s *schema.Schema, d *queueformat.Description) {
 	if s.Root.Kind > schema.Double { // a box is the same either way
 		*d = d.With(queueformat.References, strconv.FormatBool(f.references))
 	}
+	for t := range s.Types() {
+		if t.Kind == schema.UUID {
+			*d = d.With(queueformat.UUID, map[bool]string{false: "bytes", true: "fields"}[f.uuidFields])
+		}
+	}
 	d.Layouts = s.Fingerprints()
+}
+
+// CanonicalFunc returns nil unless a class has earlier versions. The function rewrites
+// a payload in the current one, which is what a queue's Remove and Contains compare.
+func (c *Codec[T]) CanonicalFunc() func(payload []byte) ([]byte, error) {
+	return (*typed.Codec[T])(c).CanonicalFunc()
 }

@@ -76,15 +76,21 @@ func New[T any](opts ...Option) *Codec[T] {
 			opt.apply(&s)
 		}
 	}
+	return (*Codec[T])(typed.New[T](s.forVersion(0)))
+}
+
+func (s settings) forVersion(version int) typed.Format {
+	s.Version = version
 	f := &format{references: s.references, uuidFields: s.uuidFields}
 	mapType := func(goType reflect.Type) (*schema.Schema, error) {
 		mapped, err := schema.New(goType, s.Rules)
 		f.embedded = objstream.NewEmbedded(mapped)
 		return mapped, err
 	}
-	return (*Codec[T])(typed.New[T](typed.Format{
-		Name: "kryo", Own: []sniff.Format{sniff.Kryo}, Map: mapType, Encode: f.encode, Decode: f.decode, Doubt: f.doubt, Describe: f.describe,
-	}))
+	return typed.Format{
+		Name: "kryo", Own: []sniff.Format{sniff.Kryo}, Map: mapType, ForVersion: s.forVersion,
+		Encode: f.encode, Decode: f.decode, Try: f.try, Doubt: f.doubt, Describe: f.describe,
+	}
 }
 
 // format is what encoding and decoding need besides the schema.

@@ -3,22 +3,19 @@ package handle
 import (
 	"bytes"
 	"context"
+
+	"github.com/rdelay/rdelay/internal/format"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
-// canonicalizer is an optional method of a compat.Codec.
-type canonicalizer interface {
-	Canonical(payload []byte) ([]byte, error)
-}
-
 // canonicalOf returns nil unless a codec can write one value in several ways.
 func canonicalOf(codec any) func(payload []byte) ([]byte, bool) {
-	canonical, ok := codec.(canonicalizer)
-	if !ok {
+	canonical := format.CanonicalOf(codec)
+	if canonical == nil {
 		return nil
 	}
 	return func(payload []byte) ([]byte, bool) {
-		inner, err := canonical.Canonical(payload)
+		inner, err := canonical(payload)
 		return inner, err == nil
 	}
 }

@@ -23,6 +23,10 @@ type codec struct {
 
 // New returns a codec for T in the format. Of the rules it takes Classes and Tag.
 func New[T any](format Format, rules schema.Rules) *typed.Codec[T] {
+	return typed.New[T](newFormat(format, rules))
+}
+
+func newFormat(format Format, rules schema.Rules) typed.Format {
 	c := &codec{syntax: format}
 	c.named = sync.OnceValue(c.namedTypes)
 	f := typed.Format{Name: "serialization", Own: []sniff.Format{sniff.Serialization}, Encode: c.encode, Decode: c.decode, Plain: format.plain}
@@ -38,7 +42,12 @@ func New[T any](format Format, rules schema.Rules) *typed.Codec[T] {
 		c.schema, err = schema.New(goType, rules)
 		return c.schema, err
 	}
-	return typed.New[T](f)
+	f.ForVersion = func(version int) typed.Format {
+		earlier := rules
+		earlier.Version = version
+		return newFormat(format, earlier)
+	}
+	return f
 }
 
 func (c *codec) check(t *schema.Type) error {

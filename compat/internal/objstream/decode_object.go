@@ -18,11 +18,12 @@ func (d *decoder) object(t *schema.Type, src value, dst reflect.Value) error {
 		return err
 	}
 	var (
-		err    error
-		owner  *class
-		at     *level
-		filled int
-		blank  bool // so far, the owner's fields are all zero
+		err     error
+		owner   *class
+		at      *level
+		filled  int
+		skipped bool
+		blank   bool // so far, the owner's fields are all zero
 	)
 	d.eachMember(src.class, src.body, func(m member) {
 		if m.owner != owner {
@@ -36,6 +37,8 @@ func (d *decoder) object(t *schema.Type, src value, dst reflect.Value) error {
 			if err = d.field(f, m, f.Value(dst)); err != nil {
 				err = schema.InField(f.Name, err)
 			}
+		} else if m.name != "" {
+			skipped = true
 		}
 		// River writes zeros for the fields that a writeObject method leaves out.
 		if m.form == customForm && m.end > m.body && blank && len(at.fields) > 0 && d.format == River {
@@ -43,7 +46,11 @@ func (d *decoder) object(t *schema.Type, src value, dst reflect.Value) error {
 		}
 		blank = blank && (m.form == nullForm || m.form == primitiveForm && m.bits == 0)
 	})
-	if err == nil && filled < l.fieldCount {
+	switch {
+	case err != nil:
+	case t.Versioned && (skipped || filled < l.fieldCount): // or a payload would fit every version
+		err = fmt.Errorf("the payload's %s has other fields than %v", t.Class, t.Go)
+	case filled < l.fieldCount:
 		err = l.findSlip(src.class)
 	}
 	if extends := t.Struct.Extends; err == nil && extends != nil {

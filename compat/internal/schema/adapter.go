@@ -87,6 +87,32 @@ func fieldAdapter(t *Type, index []int) *adapter {
 	}
 }
 
+// then returns the adapter that applies next to what a makes of a value. A nil a
+// changes nothing.
+func (a *adapter) then(next *adapter) *adapter {
+	if a == nil {
+		return next
+	}
+	return &adapter{
+		goType:  a.goType,
+		pointer: a.pointer,
+		marshal: func(user reflect.Value) (reflect.Value, error) {
+			between, err := a.marshal(user)
+			if err != nil || !between.IsValid() {
+				return between, err
+			}
+			return next.resolve(between)
+		},
+		unmarshal: func(user, travelled reflect.Value) error {
+			between := reflect.New(next.declared()).Elem()
+			if err := next.fill(new(Scratch), between, travelled); err != nil {
+				return err
+			}
+			return a.unmarshal(user, between)
+		},
+	}
+}
+
 // EmptyIfNil returns a slice or a map that is not nil.
 func EmptyIfNil(v reflect.Value) reflect.Value {
 	switch {

@@ -29,13 +29,14 @@ type structKey struct {
 // builder maps Go types. It remembers structs, since they may refer to
 // themselves.
 type builder struct {
-	rules   *Rules
-	structs map[structKey]*Struct
-	classes []compat.Class // those of the rules, and then those that structs list
+	rules     *Rules
+	structs   map[structKey]*Struct
+	histories map[reflect.Type]history
+	classes   []compat.Class // those of the rules, and then those that structs list
 }
 
 func newBuilder(rules *Rules) *builder {
-	return &builder{rules: rules, structs: make(map[structKey]*Struct), classes: slices.Clone(rules.Classes)}
+	return &builder{rules: rules, structs: make(map[structKey]*Struct), histories: make(map[reflect.Type]history), classes: slices.Clone(rules.Classes)}
 }
 
 func (b *builder) build(goType reflect.Type, tag []string, at place) (*Type, error) {
@@ -61,10 +62,14 @@ func (b *builder) build(goType reflect.Type, tag []string, at place) (*Type, err
 	// Kryo resolves a type variable to a class and no further.
 	at.raw = at.raw || t.Open || t.TypeVar && !b.rules.Properties
 
-	if err := b.checkRestriction(t.Go); err != nil {
+	described, err := b.useVersion(t)
+	if err != nil {
 		return nil, err
 	}
-	if err := b.classify(t, o, at); err != nil {
+	if err := b.checkRestriction(described); err != nil {
+		return nil, err
+	}
+	if err := b.classify(t, described, o, at); err != nil {
 		return nil, err
 	}
 	boxed := t.Pointer || t.adapter != nil && t.adapter.pointer
@@ -94,12 +99,12 @@ func (b *builder) checkRestriction(goType reflect.Type) (err error) {
 	return nil
 }
 
-func (b *builder) classify(t *Type, o options, at place) error {
+func (b *builder) classify(t *Type, described reflect.Type, o options, at place) error {
 	if _, scalar := scalarKind(t.Go); o.args != nil && (scalar || t.Go.Kind() != reflect.Struct) {
 		return fmt.Errorf("%v has no type arguments for the tag option %q", t.Go, o.args[0])
 	}
 	if kind, ok := scalarKind(t.Go); ok {
-		return scalarType(t, kind, o)
+		return scalarType(t, described, kind, o)
 	}
 	switch t.Go.Kind() {
 	case reflect.Struct:
@@ -132,8 +137,8 @@ func scalarKind(goType reflect.Type) (Kind, bool) {
 	return Bytes, goType.Kind() == reflect.Slice && goType.Elem() == reflect.TypeFor[byte]()
 }
 
-func scalarType(t *Type, kind Kind, o options) error {
-	switch zero := reflect.New(t.Go).Interface().(type) {
+func scalarType(t *Type, described reflect.Type, kind Kind, o options) error {
+	switch zero := reflect.New(described).Interface().(type) {
 	case compat.Enum:
 		return enumType(t, zero)
 	case compat.Class:

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -27,6 +28,8 @@ type Rules struct {
 	Classes []compat.Class
 	// Tag holds the tag options of the outermost value.
 	Tag string
+	// Version picks an earlier version of the classes that have changed: 1 is the previous one.
+	Version int
 	// Check refuses a type that the codec cannot carry.
 	Check func(*Type) error
 }
@@ -41,9 +44,10 @@ type Schema struct {
 	Root       *Type
 	Registered []*Type // one for each of Rules.Classes, and for each class that a struct lists
 
-	rules   Rules
-	byClass map[string]*Type // what an interface decodes into
-	dynamic sync.Map         // reflect.Type to *Type: what interfaces were seen to hold
+	rules     Rules
+	byClass   map[string]*Type // what an interface decodes into
+	histories map[reflect.Type]history
+	dynamic   sync.Map // reflect.Type to *Type: what interfaces were seen to hold
 }
 
 // New maps a Go type.
@@ -53,6 +57,7 @@ func New(goType reflect.Type, rules Rules) (*Schema, error) {
 	}
 	s := &Schema{rules: rules, byClass: make(map[string]*Type)}
 	b := newBuilder(&s.rules)
+	s.histories = b.histories
 	var err error
 	if s.Root, err = b.build(goType, splitOptions(rules.Tag), place{raw: true}); err != nil {
 		return nil, err
@@ -215,9 +220,10 @@ func (s *Schema) typeOf(goType reflect.Type) (*Type, error) {
 	if t, ok := s.dynamic.Load(goType); ok {
 		return t.(*Type), nil
 	}
-	t, err := newBuilder(&s.rules).build(goType, nil, place{open: true})
+	b := newBuilder(&s.rules)
+	t, err := b.build(goType, nil, place{open: true})
 	if err == nil {
-		err = s.checkJavaFields(reachable(t))
+		err = cmp.Or(s.checkUnlisted(b), s.checkJavaFields(reachable(t)))
 	}
 	if err != nil {
 		return nil, err

@@ -56,13 +56,11 @@ func (b *builder) collectionStruct(t *Type, f reflect.StructField, tag []string,
 		return InField(f.Name, err)
 	case class == "":
 		return fmt.Errorf("%v needs a method JavaClass() string that names its Java class", t.Go)
-	case t.adapter != nil:
-		return fmt.Errorf("%v cannot travel as %v, which stands for a collection", t.adapter.goType, t.Go)
 	case kind != reflect.Map && kind != reflect.Slice || f.Type == scalars[Bytes].goType || inner.class.kind == Array:
 		return InField(f.Name, errors.New("the tag options extends and contents suit a list, a set or a map"))
 	}
 	owner := t.Go
-	t.adapter = fieldAdapter(t, f.Index)
+	t.adapter = t.adapter.then(fieldAdapter(t, f.Index))
 	t.Go, t.Pointer = f.Type, false
 	if inner.contents { // the field's own class is not written
 		inner.unmodifiable = false

@@ -64,6 +64,7 @@ type Type struct {
 	Primitive bool   // declared as long rather than Long, and so on
 	Open      bool   // declared as Object, or as something that erases to it
 	Erased    bool   // of an Interface, which is always Open: Java too knows it only as Object
+	Versioned bool   // the class has earlier versions
 	TypeVar   bool   // declared as a type variable
 
 	Key, Elem *Type // of a Map; Elem also of a List or an Array

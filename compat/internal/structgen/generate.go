@@ -22,21 +22,25 @@ const (
 
 // Options say what to write. Package jar documents them.
 type Options struct {
-	Package    string
-	Classes    []string
-	Subclasses bool
-	NullAsZero bool
-	Omit       []string
+	Package      string
+	Classes      []string
+	Subclasses   bool
+	NullAsZero   bool
+	Omit         []string
+	Previous     []*javaclass.Loader // newest first
+	WriteVersion *int                // the version to write: 0 is the current one, and 1 the first of Previous
 }
 
 // decl is a type in the source.
 type decl struct {
 	declKey
 
-	via  *trail
-	name string
+	via     *trail
+	name    string
+	earlier bool // it describes an earlier version of a current type
 
 	// Of a struct.
+	parent     *decl
 	params     []string
 	embedded   *field
 	fields     []field
@@ -78,6 +82,7 @@ type generator struct {
 	imports    map[string]bool
 	fieldCount int
 	errs       []error
+	releases   []*release // one for each of Previous
 }
 
 // Generate returns the formatted source of one file.
@@ -88,6 +93,20 @@ func Generate(loader *javaclass.Loader, options Options) ([]byte, error) {
 	if len(options.Classes) == 0 {
 		return nil, errors.New("no class is named")
 	}
+	if w := options.WriteVersion; w != nil && (*w < 0 || *w > len(options.Previous)) {
+		return nil, fmt.Errorf("there is no previous version %d to write", *w)
+	}
+	g := newGenerator(loader, options)
+	if err := g.plan(g.nameAll); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(g.checkOmitted(), g.addPrevious()); err != nil {
+		return nil, err
+	}
+	return g.source()
+}
+
+func newGenerator(loader *javaclass.Loader, options Options) *generator {
 	g := &generator{
 		Options:    options,
 		loader:     loader,
@@ -100,7 +119,12 @@ func Generate(loader *javaclass.Loader, options Options) ([]byte, error) {
 	for _, name := range options.Omit {
 		g.omitted[name] = false
 	}
-	for _, name := range options.Classes {
+	return g
+}
+
+// plan works out the types. It calls nameAll once it has found them all.
+func (g *generator) plan(nameAll func()) error {
+	for _, name := range g.Classes {
 		if err := g.addNamed(name); err != nil {
 			g.errs = append(g.errs, err)
 		}
@@ -108,14 +132,11 @@ func Generate(loader *javaclass.Loader, options Options) ([]byte, error) {
 	// A type's name depends on all the others, and so does which type parameters
 	// are map keys. The first round finds those out.
 	if err := g.fillAll(); err != nil {
-		return nil, err
+		return err
 	}
 	g.generics.spreadKeys()
-	g.nameAll()
-	if err := errors.Join(g.fillAll(), g.generics.checkGrowth(), g.checkOmitted()); err != nil {
-		return nil, err
-	}
-	return g.source()
+	nameAll()
+	return errors.Join(g.fillAll(), g.generics.checkGrowth())
 }
 
 func (g *generator) addNamed(name string) error {

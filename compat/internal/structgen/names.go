@@ -40,6 +40,7 @@ func methodNames() names {
 	return names{
 		"JavaClass": true, "JavaFinal": true, "JavaRecord": true, "JavaSerialVersionUID": true,
 		"JavaFields": true, "JavaFieldClasses": true, "JavaUnsupported": true, "JavaTypeName": true,
+		"JavaVersions": true, "JavaPlausible": true, "UpgradeJava": true, "DowngradeJava": true,
 	}
 }
 

@@ -100,7 +100,7 @@ func (g *generator) inherit(d *decl, taken names) error {
 	}
 	parent.superclass = parent.superclass || c.IsSerializable()
 	t, err := g.instantiate(parent, c.Super, at)
-	d.embedded, taken[parent.name] = &field{goType: t}, true
+	d.parent, d.embedded, taken[parent.name] = parent, &field{goType: t}, true
 	return err
 }
 

@@ -29,23 +29,33 @@ type Format struct {
 	Tree func([]byte) (any, error)
 	// Describe, if not nil, adds the settings and layouts that shape a schema's payloads.
 	Describe func(*schema.Schema, *format.Description)
+	// ForVersion returns the format for an earlier version of the classes. It is nil if
+	// the format's schemas have none.
+	ForVersion func(version int) Format
+	// Try, if not nil, is Decode without the search for advice, which takes time.
+	Try func(*schema.Schema, []byte, reflect.Value) error
 }
 
 // Codec carries a T in a Format. Each public codec is defined as one, and a nil
 // or zero one fails rather than panics.
 type Codec[T any] struct {
-	format Format
-	schema *schema.Schema
-	err    error
+	format   Format
+	schema   *schema.Schema
+	versions *versions // nil unless a class has changed
+	err      error
 }
 
 // New maps T. If that fails, each method says why.
 func New[T any](format Format) *Codec[T] {
 	s, err := format.Map(reflect.TypeFor[T]())
+	var vs *versions
+	if err == nil {
+		vs, err = newVersions(reflect.TypeFor[T](), version{format, s})
+	}
 	if err != nil {
 		return &Codec[T]{err: fmt.Errorf("%s: cannot carry %v: %w", format.Name, reflect.TypeFor[T](), err)}
 	}
-	return &Codec[T]{format: format, schema: s}
+	return &Codec[T]{format: format, schema: s, versions: vs}
 }
 
 // Validate reports whether the codec can carry T.
@@ -61,22 +71,40 @@ func (c *Codec[T]) Encode(value T) ([]byte, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
-	payload, err := c.format.Encode(c.schema, reflect.ValueOf(&value).Elem())
+	payload, err := c.encode(reflect.ValueOf(&value).Elem())
 	if err != nil {
 		return nil, fmt.Errorf("%s: encode %v: %w", c.format.Name, reflect.TypeFor[T](), err)
 	}
 	return payload, nil
 }
 
+func (c *Codec[T]) encode(value reflect.Value) ([]byte, error) {
+	if c.versions != nil {
+		return c.versions.encode(value)
+	}
+	return c.format.Encode(c.schema, value)
+}
+
 // Decode returns the value in a payload, and never a part of one.
 func (c *Codec[T]) Decode(payload []byte) (T, error) {
+	value, _, err := c.decode(payload)
+	return value, err
+}
+
+// decode also returns the version of the classes that the payload has.
+func (c *Codec[T]) decode(payload []byte) (_ T, version int, err error) {
 	var value, zero T
 	if err := c.Validate(); err != nil {
-		return zero, err
+		return zero, 0, err
 	}
-	if err := c.format.Decode(c.schema, payload, reflect.ValueOf(&value).Elem()); err != nil {
+	if dst := reflect.ValueOf(&value).Elem(); c.versions != nil {
+		version, err = c.versions.decode(payload, dst)
+	} else {
+		err = c.format.Decode(c.schema, payload, dst)
+	}
+	if err != nil {
 		err = fmt.Errorf("%s: decode %v: %w", c.format.Name, reflect.TypeFor[T](), err)
-		return zero, sniff.Hint(err, payload, c.format.Own...)
+		return zero, 0, sniff.Hint(err, payload, c.format.Own...)
 	}
-	return value, nil
+	return value, version, nil
 }

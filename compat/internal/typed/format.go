@@ -50,9 +50,12 @@ func (c *Codec[T]) CheckFormat(payload []byte) error {
 	if err := c.Validate(); err != nil {
 		return err
 	}
-	value, err := c.Decode(payload)
+	value, version, err := c.decode(payload)
 	if err != nil {
 		return cmp.Or(sniff.Mismatch(c.format.Name, payload, c.format.Own...), err)
+	}
+	if version > 0 { // the value lacks the fields that have been removed since
+		return nil
 	}
 	differences, err := c.format.Compare(c.schema, payload, reflect.ValueOf(&value).Elem())
 	if worst := proof.Worst(differences); err == nil && worst.Severity == proof.Breaking {
@@ -83,7 +86,11 @@ func (c *Codec[T]) DescribeFormat() string {
 	if c.Validate() != nil {
 		return ""
 	}
-	return c.format.Description(c.schema).Marshal()
+	d := c.format.Description(c.schema)
+	if c.versions != nil && d.Layouts != nil {
+		d.Layouts = c.versions.layouts()
+	}
+	return d.Marshal()
 }
 
 // Format returns the part of the codec that works with any schema.

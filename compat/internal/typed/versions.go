@@ -1,0 +1,201 @@
+package typed
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/compat/internal/schema"
+)
+
+// version is a format for one version of the Java program's classes.
+type version struct {
+	Format
+	schema *schema.Schema
+}
+
+// versions is the part of a codec for classes that have changed.
+type versions struct {
+	all      []version // the current one first
+	write    int
+	writeErr error // set if the types name no version to write
+}
+
+// newVersions returns nil unless a class has earlier versions.
+func newVersions(goType reflect.Type, current version) (*versions, error) {
+	if current.schema.Versions() == 1 {
+		return nil, nil
+	}
+	vs := &versions{all: []version{current}}
+	for n := 1; n < current.schema.Versions(); n++ {
+		format := current.ForVersion(n)
+		s, err := format.Map(goType)
+		if err != nil {
+			return nil, fmt.Errorf("in %s: %w", versionName(n), err)
+		}
+		vs.all = append(vs.all, version{format, s})
+	}
+	if vs.write, vs.writeErr = current.schema.VersionToWrite(); vs.writeErr != nil && !errors.Is(vs.writeErr, schema.ErrNoVersionToWrite) {
+		return nil, vs.writeErr
+	}
+	return vs, nil
+}
+
+func versionName(n int) string {
+	switch n {
+	case 0:
+		return "the current version"
+	case 1:
+		return "the previous version"
+	default:
+		return fmt.Sprintf("previous version %d", n)
+	}
+}
+
+func (vs *versions) encode(value reflect.Value) ([]byte, error) {
+	if vs.writeErr != nil {
+		return nil, vs.writeErr
+	}
+	v := vs.all[vs.write]
+	payload, err := v.Encode(v.schema, value)
+	if err != nil {
+		return nil, fmt.Errorf("as %s: %w", versionName(vs.write), err)
+	}
+	return payload, nil
+}
+
+// reading is what a payload holds if it is of a certain version.
+type reading struct {
+	version int
+	value   reflect.Value
+}
+
+// decode tries every version, since a payload that fits one may have been written
+// as another. It returns the version that it has stored in dst.
+func (vs *versions) decode(payload []byte, dst reflect.Value) (int, error) {
+	var fits []reading
+	for n, v := range vs.all {
+		value, read := reflect.New(dst.Type()).Elem(), v.Decode
+		if v.Try != nil {
+			read = v.Try
+		}
+		switch err := read(v.schema, payload, value); {
+		case errors.Is(err, schema.ErrConversion): // it may well be of this version, so no other can stand in
+			return 0, fmt.Errorf("as %s: %w", versionName(n), err)
+		case err == nil && !slices.ContainsFunc(fits, func(r reading) bool { return vs.equal(r.value, value) }):
+			fits = append(fits, reading{n, value})
+		}
+	}
+	if len(fits) == 0 {
+		return 0, vs.explain(payload, dst)
+	}
+	if len(fits) > 1 {
+		plausible := slices.DeleteFunc(slices.Clone(fits), func(r reading) bool { return !isPlausible(r.value) })
+		if len(plausible) != 1 {
+			return 0, errAmbiguous(fits, len(plausible))
+		}
+		fits = plausible
+	}
+	dst.Set(fits[0].value)
+	return fits[0].version, nil
+}
+
+func errAmbiguous(fits []reading, plausible int) error {
+	advice := "give the struct a method JavaPlausible() bool that only real values pass, or make it stricter"
+	if plausible == 0 {
+		advice = "JavaPlausible rejects both"
+	}
+	return fmt.Errorf("the payload fits %s and %s, with different values; %s", versionName(fits[0].version), versionName(fits[1].version), advice)
+}
+
+// equal falls back on the bytes, because a NaN is not equal to itself.
+func (vs *versions) equal(a, b reflect.Value) bool {
+	if reflect.DeepEqual(a.Interface(), b.Interface()) {
+		return true
+	}
+	if reflect.DeepEqual(a.Interface(), a.Interface()) {
+		return false
+	}
+	current := vs.all[0]
+	x, errA := current.Encode(current.schema, a)
+	y, errB := current.Encode(current.schema, b)
+	return errA == nil && errB == nil && bytes.Equal(x, y)
+}
+
+// explain says why a payload fits no version.
+func (vs *versions) explain(payload []byte, scratch reflect.Value) error {
+	var errs [2]error
+	for n := range errs {
+		scratch.SetZero()
+		errs[n] = vs.all[n].Decode(vs.all[n].schema, payload, scratch)
+	}
+	if errs[0].Error() == errs[1].Error() {
+		return errs[0]
+	}
+	return fmt.Errorf("the payload fits no version; as the current one: %w; as the previous one: %w", errs[0], errs[1])
+}
+
+var plausibleType = reflect.TypeFor[compat.Plausible]()
+
+// isPlausible asks a value, and all that it holds.
+func isPlausible(v reflect.Value) bool {
+	if kind := v.Kind(); kind == reflect.Pointer || kind == reflect.Interface {
+		return v.IsNil() || isPlausible(v.Elem())
+	}
+	if v.CanInterface() && reflect.PointerTo(v.Type()).Implements(plausibleType) {
+		addressable := reflect.New(v.Type())
+		if addressable.Elem().Set(v); !schema.Get[compat.Plausible](addressable).JavaPlausible() {
+			return false
+		}
+	}
+	switch v.Kind() {
+	case reflect.Struct:
+		for f, field := range v.Fields() {
+			if (f.IsExported() || f.Anonymous) && !isPlausible(field) {
+				return false
+			}
+		}
+	case reflect.Slice, reflect.Map:
+		for key, elem := range v.Seq2() {
+			if !isPlausible(key) || !isPlausible(elem) {
+				return false
+			}
+		}
+	default:
+	}
+	return true
+}
+
+// layouts merges the fingerprints of all versions, with those of the one that is
+// written first.
+func (vs *versions) layouts() map[string][]string {
+	merged := make(map[string][]string)
+	for _, v := range slices.Concat(vs.all[vs.write:vs.write+1], vs.all) {
+		for class, fingerprints := range v.schema.Fingerprints() {
+			for _, fingerprint := range fingerprints {
+				if !slices.Contains(merged[class], fingerprint) {
+					merged[class] = append(merged[class], fingerprint)
+				}
+			}
+		}
+	}
+	return merged
+}
+
+// CanonicalFunc returns nil unless a class has earlier versions. The function gives
+// the payload that the current version has for the same value.
+func (c *Codec[T]) CanonicalFunc() func(payload []byte) ([]byte, error) {
+	if c.Validate() != nil || c.versions == nil {
+		return nil
+	}
+	return func(payload []byte) ([]byte, error) {
+		value, err := c.Decode(payload)
+		if err != nil {
+			return nil, err
+		}
+		return c.format.Encode(c.schema, reflect.ValueOf(&value).Elem())
+	}
+}
