@@ -16,6 +16,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/delayed"
 	"github.com/rdelay/rdelay/internal/testbed/javapeer"
@@ -61,21 +62,25 @@ type round struct {
 	random *rand.Rand
 	ledger *ledger
 
-	sorts, misses, movedByGo, rescheduled, snapshots atomic.Int64
+	sorts, misses, movedByGo, rescheduled, snapshots, deferrals atomic.Int64
 }
 
 func (r *round) play(peer *javapeer.Peer, pending int) {
 	t := r.t
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
-	r.countSorts(ctx)
+	r.count(ctx, r.keys.Order, "rename_to", &r.sorts)
+	r.count(ctx, compat.PrefixName("rdelay:deferred", r.name), "expire", &r.deferrals)
 	java := &javaClient{round: r, random: r.fork(), polls: 2}
 	var clients []*goClient
 	for range goClients {
 		clients = append(clients, &goClient{round: r, queue: r.open(ctx, delayed.WithoutTransfer()), random: r.fork()})
 	}
 	java.queue = peer.Open(t, r.name, javapeer.WithoutTransfer()) // waits for the JVM
-	r.load(ctx, pending, clients, java)
+	operator := &operator{round: r, queue: r.open(ctx, delayed.WithoutTransfer()), admin: testenv.Must(admin.Open(r.newClient(), r.name))}
+	r.load(ctx, pending/2, clients, java)
+	operator.load(ctx)
+	r.load(ctx, pending/2, clients, nil)
 	java.queue = peer.Open(t, r.name)
 
 	editors := startLoops(ctx, t, java.step, r.compareSnapshot, clients[0].step, clients[1].step, clients[2].step)
@@ -96,6 +101,7 @@ func (r *round) play(peer *javapeer.Peer, pending int) {
 		movers = append(movers, r.open(ctx))
 	}
 	await("the order list has been sorted", func() bool { return r.sorts.Load() > 0 })
+	operator.operate(ctx)
 	before := r.snapshots.Load()
 	await("the sorted list has seen every kind of traffic", func() bool {
 		return r.snapshots.Load() >= before+2 && r.movedByGo.Load() >= 200 && r.rescheduled.Load() >= 100 && r.ledger.total(cancelled) >= 100
@@ -114,15 +120,22 @@ func (r *round) play(peer *javapeer.Peer, pending int) {
 	if pending > searchWindow && r.misses.Load() == 0 {
 		t.Error("no transfer missed its entry")
 	}
+	if pending > searchWindow && r.deferrals.Load() == 0 {
+		t.Error("no edit waited for a shared walk")
+	}
 }
 
 func (r *round) fork() *rand.Rand { return rand.New(rand.NewPCG(r.random.Uint64(), r.random.Uint64())) }
 
-// open gives each queue a client of its own, as separate processes would have.
-func (r *round) open(ctx context.Context, options ...delayed.Option) *delayed.Queue[string] {
+func (r *round) newClient() *rdelay.Client {
 	client := rdelay.NewClient(r.rdb, rdelay.WithObserver(r), rdelay.WithLogger(slog.New(slog.NewTextHandler(r.t.Output(), nil))))
 	r.t.Cleanup(func() { client.Close() })
-	return testenv.Must(delayed.Open(ctx, client, r.name, compat.String(), options...))
+	return client
+}
+
+// open gives each queue a client of its own, as separate processes would have.
+func (r *round) open(ctx context.Context, options ...delayed.Option) *delayed.Queue[string] {
+	return testenv.Must(delayed.Open(ctx, r.newClient(), r.name, compat.String(), options...))
 }
 
 func (r *round) Observe(event rdelay.Event) {
@@ -134,31 +147,32 @@ func (r *round) Observe(event rdelay.Event) {
 	}
 }
 
-func (r *round) countSorts(ctx context.Context) {
-	events := r.rdb.Subscribe(ctx, "__keyspace@0__:"+r.keys.Order)
+// count counts what Redis announces of a key.
+func (r *round) count(ctx context.Context, key, kind string, counter *atomic.Int64) {
+	events := r.rdb.Subscribe(ctx, "__keyspace@0__:"+key)
 	r.t.Cleanup(func() { events.Close() })
 	testenv.Must(events.Receive(ctx))
 	go func() {
 		for event := range events.Channel() {
-			if event.Payload == "rename_to" {
-				r.sorts.Add(1)
+			if event.Payload == kind {
+				counter.Add(1)
 			}
 		}
 	}()
 }
 
 // load fills the queue in random due order, and shares the items out. Among the first
-// offered, a third fall due within a minute, so transfer keeps having to search deep.
+// offered, which Java shares, a third fall due within a minute, so transfer keeps having to search deep.
 func (r *round) load(ctx context.Context, pending int, clients []*goClient, java *javaClient) {
 	requests := make([]delayed.OfferRequest[string], pending)
-	forJava := func(i int) bool { return i < 2000 && i%10 == 9 }
+	forJava := func(i int) bool { return java != nil && i < 2000 && i%10 == 9 }
 	for i := range requests {
 		due := distantDue(r.random)
 		switch {
 		case forJava(i):
 			// Redisson's remove reads from the head, and these stay near it after a sort.
 			due = after(30 * time.Minute)
-		case i < 20_000 && r.random.IntN(3) == 0:
+		case java != nil && i < 20_000 && r.random.IntN(3) == 0:
 			due = after(time.Duration(r.random.Int64N(int64(time.Minute))))
 		}
 		requests[i] = delayed.OfferRequest[string]{Value: r.ledger.add(due, true), At: due}
