@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -113,4 +114,15 @@ func TestCheckNamesCommandsThatTheServerLacks(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestCheckAdvisesAgainstAnOrderListThatKeepsRedisBusy(t *testing.T) {
+	e := te.New(t)
+	offer(e, farFuture, "a")
+	walked := func(ago time.Duration) []string {
+		te.OK(t, e.Redis.HSet(e.Ctx, "rdelay:removals:{"+name+"}", "load", (9*time.Second).Microseconds(), "began", e.Now().Add(-ago).UnixMicro()).Err())
+		return queueFindings(e)
+	}
+	te.Equal(t, "now", walked(0), []string{"warning subscriber", "warning order-list-cost"})
+	te.Equal(t, "a minute later", walked(time.Minute), []string{"warning subscriber"})
 }

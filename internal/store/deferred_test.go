@@ -173,4 +173,5 @@ func TestLargeEntriesMakeAShorterListCostly(t *testing.T) {
 		edits[i] = f.offer(strings.Repeat("x", 4096), "", inOrder(i))
 	}
 	f.deferAll(cancel(store.Target{ID: f.apply(edits...)[4000].ID}))
+	te.Equal(t, "a walk to the middle", te.Must(f.WalkCost(f.Ctx)).Longest, 800*time.Microsecond)
 }

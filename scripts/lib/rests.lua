@@ -33,6 +33,11 @@ local function restLeft(now, caller)
   return caller and state[2] == caller and 0 or waitUntil(state[1], now), not state.err
 end
 
+local function loadAt(now)
+  local state = redis.pcall('HMGET', KEYS.removals, 'load', 'began')
+  return tonumber(state[1] or '0') * math.exp(-math.abs(now - tonumber(state[2] or '0')) / LOAD_MEMORY)
+end
+
 -- From the start of a walk to the end of its rest.
 local function walkAndRest(took, factor)
   return took + math.min(took * factor, math.max(took, MAX_REST))
@@ -41,11 +46,9 @@ end
 -- A walk that did not wait adds its rest to the one under way. With timed, the next
 -- command that Redis runs calls timeWalk. Returns the rest's length.
 local function startRest(began, took, factor, loneCaller, timed)
-  local state = redis.pcall('HMGET', KEYS.removals, 'rest-until', 'began', 'load')
-  local load = tonumber(state[3] or '0') * math.exp(-math.abs(began - tonumber(state[2] or '0')) / LOAD_MEMORY)
-  local from = loneCaller and began or began + waitUntil(state[1], began)
+  local from = loneCaller and began or began + restLeft(began)
   noteRemovals('rest-until', decimal(from + walkAndRest(took, factor)), 'lone-caller', loneCaller or '', 'began', decimal(began),
-    'took', decimal(took), 'rest-factor', timed and string.format('%.2f', factor) or '', 'load', decimal(load + took))
+    'took', decimal(took), 'rest-factor', timed and string.format('%.2f', factor) or '', 'load', decimal(loadAt(began) + took))
   return from + walkAndRest(took, factor) - took - began
 end
 

@@ -21,7 +21,8 @@ var serverChecks = []func(*checkup, context.Context, link.Node) error{
 
 // queueChecks run on each queue that the user may read, and whose keys have the right types.
 var queueChecks = []func(*checkup, context.Context, *store.Queue) error{
-	(*checkup).contents, (*checkup).repeats, (*checkup).unfinishedMove, (*checkup).codecs,
+	(*checkup).contents,
+	(*checkup).walks, (*checkup).repeats, (*checkup).unfinishedMove, (*checkup).codecs,
 }
 
 // Check examines queues and their masters or, given none, every master. On an error it
