@@ -107,7 +107,7 @@ func (a *app) act(ctx context.Context, q target, ids []string, f *bulkFlags, act
 	case f.named() && (outcome.Changed == 0 || outcome.Gone+outcome.Left > 0):
 		return answerNo("could not %s %s: too late, unknown or malformed", strings.ToLower(action.Label), frontend.Count(max(outcome.Gone+outcome.Left, 1), "item"))
 	}
-	return nil
+	return unknownFields(selection.Tally)
 }
 
 func (a *app) selectItems(ctx context.Context, q target, selector admin.Selector, options admin.SelectOptions) (*admin.Selection, error) {
@@ -150,7 +150,7 @@ func (a *app) preview(selection *admin.Selection, selector admin.Selector, actio
 		}
 	}
 	a.warnAbout(selection.Tally)
-	return cmp.Or(err, badInput("this would %s %s, of %d read; confirm it with --yes", strings.ToLower(action.Label), frontend.Count(selection.Matched, "item"), selection.Read))
+	return cmp.Or(err, unknownFields(selection.Tally), badInput("this would %s %s, of %d read; confirm it with --yes", strings.ToLower(action.Label), frontend.Count(selection.Matched, "item"), selection.Read))
 }
 
 func (a *app) reportOutcome(action frontend.Action, outcome admin.Outcome, unreadable int) error {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+	"unicode/utf8"
 
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/compat"
@@ -41,21 +42,26 @@ func (a *app) newItemWriter(selector admin.Selector, asCSV bool) itemWriter {
 
 // itemJSON is an item for programs.
 type itemJSON struct {
-	State    admin.State `json:"state"`
-	ID       string      `json:"id,omitempty"`
-	TimeMS   *int64      `json:"time_ms,omitempty"`
-	Key      string      `json:"key,omitempty"`
-	Attempts int         `json:"attempts,omitempty"`
-	Error    string      `json:"error,omitempty"`
-	Guess    bool        `json:"guess,omitempty"`
+	State     admin.State `json:"state"`
+	ID        string      `json:"id,omitempty"`
+	TimeMS    *int64      `json:"time_ms,omitempty"`
+	Key       string      `json:"key,omitempty"`
+	KeyBase64 []byte      `json:"key_base64,omitempty"` // if JSON cannot hold the key
+	Attempts  int         `json:"attempts,omitempty"`
+	Error     string      `json:"error,omitempty"`
+	Guess     bool        `json:"guess,omitempty"`
 	payloadJSON
 }
 
 func describeItem(decoder compat.Decoder, item admin.Item) itemJSON {
-	return itemJSON{
+	described := itemJSON{
 		State: item.State, ID: item.ID, TimeMS: millis(item.Time), Key: item.Key, Attempts: item.Attempts, Error: item.Error,
 		Guess: item.Guess, payloadJSON: describeWith(decoder, item.Payload),
 	}
+	if !utf8.ValidString(item.Key) {
+		described.KeyBase64 = []byte(item.Key)
+	}
+	return described
 }
 
 type jsonItems struct {

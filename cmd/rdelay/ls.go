@@ -86,14 +86,14 @@ func (a *app) list(ctx context.Context, q target, ids []string, f *listFlags) er
 		fmt.Fprintf(a.stderr, "There are more than these %d; --limit 0 shows all.\n", shown)
 	case shown > 0 || a.json:
 	case f.searches():
-		fmt.Fprintf(a.stderr, "No %s match, of %d read.\n", itemsIn(selector.States), tally.Read)
+		fmt.Fprintf(a.stderr, "No %s match, of %s read.\n", itemsIn(selector.States), frontend.Number(tally.Read-tally.Unreadable))
 	default:
 		fmt.Fprintf(a.stderr, "No %s.\n", itemsIn(selector.States))
 	}
 	if tally.Unreadable > 0 && selector.Contains+selector.Where != "" {
 		return answerNo("the search is incomplete, as it could not read %s", frontend.Count(tally.Unreadable, "item"))
 	}
-	return nil
+	return unknownFields(tally)
 }
 
 // itemsIn names the items of some states, as in "ready or retrying items".

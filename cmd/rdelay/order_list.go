@@ -41,9 +41,6 @@ func (a *app) orderListCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if len(setting) > 0 && totalItems(stats) == 0 {
-			a.warning(fmt.Sprintf("the queue %q has no items, so check its name", q.Name()))
-		}
 		return report(a, orderListJSON{q.Name(), stats.OrderList}, string(stats.OrderList))
 	})
 }
@@ -59,6 +56,11 @@ func (a *app) setOrderList(ctx context.Context, q *admin.Queue, setting admin.Or
 	}
 	if !yes {
 		return badInput("this changes the queue for every process; confirm it with --yes")
+	}
+	if stats, err := q.Stats(ctx); err == nil { // a damaged order list can be turned off all the same
+		if err := refuseUnknown(q.Name(), stats); err != nil {
+			return err
+		}
 	}
 	return q.SetOrderList(ctx, setting == admin.OrderListOn)
 }

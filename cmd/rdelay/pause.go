@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -22,8 +23,7 @@ func (a *app) pauseCommand() *cobra.Command {
 		Long: `Stop every Go worker of each queue, in all processes, until rdelay resume. Handlers
 that have an item finish it. The pause is stored in Redis, so it outlasts restarts.
 
-Offers and transfer go on. Take, Java consumers and workers of rdelay's first release
-are not paused.`,
+Offers and transfer go on. Take and Java consumers are not paused.`,
 		Example: "  rdelay pause orders\n  rdelay resume orders",
 	})
 }
@@ -45,27 +45,37 @@ func (a *app) settingPause(paused bool, cmd *cobra.Command) *cobra.Command {
 				return err
 			}
 		}
+		var unknown error // in an incident, one mistyped name must not keep the others running
 		for _, q := range queues {
-			if err := a.setPause(ctx, q, paused); err != nil {
+			if err := a.setPause(ctx, q, paused); exitCode(err) == exitNo {
+				unknown = errors.Join(unknown, err)
+			} else if err != nil {
 				return err
 			}
 		}
-		return nil
+		return unknown
 	})
 	return cmd
 }
 
-// setPause says what it found, since a mistyped name is a valid queue too.
+// refuseUnknown keeps a setting from going to a mistyped name, while the real queue goes on as it was.
+func refuseUnknown(name string, stats admin.Stats) error {
+	if stats.Recorded || stats.Paused || stats.OrderList != admin.OrderListOn || totalItems(stats) > 0 {
+		return nil
+	}
+	return answerNo("no queue %q is known, so check the name and the database; if it has had no item yet, run rdelay register first", name)
+}
+
 func (a *app) setPause(ctx context.Context, q *admin.Queue, paused bool) error {
 	set, line := q.Resume, "Resumed %s."
 	if paused {
 		set, line = q.Pause, "Paused the workers of %s. Take and Java consumers go on."
 	}
 	before, err := q.Stats(ctx)
-	switch {
+	switch unknown := refuseUnknown(q.Name(), before); {
 	case err != nil: // a damaged queue can be paused all the same
-	case paused && totalItems(before) == 0:
-		line += " It has no items; check its name."
+	case unknown != nil:
+		return unknown
 	case !paused && !before.Paused:
 		line = "%s was not paused."
 	}

@@ -102,7 +102,12 @@ func (a *app) warnAbout(tally admin.Tally) {
 	if tally.Unreadable > 0 {
 		fmt.Fprintf(a.stderr, "Left out %s that could not be read. The first: %s\n", frontend.Count(tally.Unreadable, "item"), printable(tally.Cause.Error()))
 	}
-	if len(tally.UnknownFields) > 0 {
-		fmt.Fprintf(a.stderr, "No item that was read has %s. Check the spelling.\n", printable(strings.Join(tally.UnknownFields, " or ")))
+}
+
+// unknownFields fails if the expression seems misspelt, as its answer then means nothing.
+func unknownFields(tally admin.Tally) error {
+	if len(tally.UnknownFields) == 0 {
+		return nil
 	}
+	return answerNo("no item that was read has %s; check the spelling, or write ?. before a field that all may lack", strings.Join(tally.UnknownFields, " or "))
 }

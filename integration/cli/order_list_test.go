@@ -29,8 +29,7 @@ func TestTheOrderListGoesOffAndComesBack(t *testing.T) {
 	s.says(findings, `"severity":"note","topic":"order-list-off"`)
 
 	s.says(s.run("queues"), "order list off")
-	_, stderr := s.exits(0, "order-list", "mistyped", "off", "--yes")
-	s.says(stderr, "check its name")
+	s.refuses(3, `no queue "mistyped" is known`, "order-list", "mistyped", "off", "--yes")
 
 	s.refuses(2, "confirm it with --yes", "order-list", "q", "on")
 	te.Equal(t, "on", s.run("order-list", "q", "on", "--yes"), "on\n")

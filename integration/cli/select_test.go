@@ -82,6 +82,16 @@ func TestUnreadableItemsAreReportedAndStay(t *testing.T) {
 	te.Equal(t, "result", stdout, `{"items":1,"unreadable":1}`+"\n")
 }
 
+func TestAMisspeltFieldIsNoSuccess(t *testing.T) {
+	s := onRedis(t)
+	s.run("offer", "q", `{"kind":"COUPON"}`, "--in", "1h", "--codec", "text", "--key", "\xff")
+	for _, args := range [][]string{{"ls", "q", "--where", `value.knid != "ORDER"`}, {"cancel", "q", "--where", `value.knid == "COUPON"`, "--yes"}} {
+		_, stderr := s.exits(3, args...)
+		s.says(stderr, "no item that was read has value.knid")
+	}
+	te.Equal(t, "a key that is not text", column(s.run("ls", "q", "--where", "value?.note == nil", "--json"), "key_base64"), []string{"/w=="})
+}
+
 func TestGuessesAreLabelledAndNeverActedOn(t *testing.T) {
 	s := onRedis(t)
 	s.with("\x01\x00com.shop.Ite\xedorder-4\xb6\xc0\x01").run("offer", "q", "--raw", "--in", "1h") // "order-46" and 96
