@@ -156,5 +156,18 @@ func TestValidate(t *testing.T) {
 	codectest.WantError(t, jackson.New[string](jackson.WithTyping(0)).Validate(), "ClassAbsent, not 0")
 	codectest.WantError(t, jackson.New[string](jackson.WithDateFormat("yyyy-MM-dd HH:mm:ss", time.UTC)).Validate(), time.DateTime)
 	codectest.WantError(t, jackson.New[string](jackson.WithDateFormat(time.DateTime, nil)).Validate(), "zone")
+	codectest.WantError(t, jackson.New[string](jackson.WithZone(jackson.Zone("Mars/Olympus"))).Validate(), "WithZone", "tzdata")
+	codectest.WantError(t, jackson.New[string](jackson.WithNaming(9)).Validate(), "9 is not a Naming")
+	codectest.WantError(t, jackson.New[string](jackson.WithTimeFormat(9, time.DateOnly)).Validate(), "not 9")
+	codectest.WantError(t, jackson.New[event](classless, jackson.WithTimeFormat(jackson.Instant, "2006-01-02 03:04")).Validate(), "12 hours")
+	codectest.WantError(t, jackson.New[struct{ Username, UserName string }](classless, jackson.WithNaming(jackson.LowerCase)).Validate(), `both userName and username`)
+	codectest.WantError(t, jackson.New[holder[computed]](jackson.WithJackson3()).Validate(), "toString()", "WithEnums(EnumName)")
 	codectest.RefusesValue(t, (*jackson.Codec[string])(nil), "", "not made by New")
 }
+
+// computed is an enum whose toString() gen could not work out.
+type computed string
+
+func (computed) JavaClass() string       { return "a.Computed" }
+func (computed) JavaConstants() []string { return []string{"A"} }
+func (computed) JavaToString() []string  { return nil }

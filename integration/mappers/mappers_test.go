@@ -176,6 +176,10 @@ func testTypeNames(t *testing.T, a app) {
 }
 
 func testOtherClasses(t *testing.T, a app) {
+	passes(t, a, Closed{OrderID: 42}, "stock", "typed", "stock3")
+	passes(t, a, Closed{EventObject{Source: "shop"}, 42}, "typed3")
+	reaches(t, a, Closed{OrderID: 7}, "stock", "stock3")
+
 	odd := Odd{Date: moment, Locked: []string{"a"}, Keys: []string{"b"}}
 	reads(t, a, odd, "stock", "stock3", "typed everything", "typed everythingWrapped")
 

@@ -123,7 +123,7 @@ func reaches[T compat.Class](t *testing.T, a app, value T, setups ...string) {
 
 func checkStructsAreCurrent(t *testing.T, a app) {
 	var classes []string
-	for name := range strings.FieldsSeq("Names Numbers Holder Times Clock Enums Bodies Named2 Named3 Bean Sparse Created Declared Checkout Loose Odd") {
+	for name := range strings.FieldsSeq("Names Numbers Holder Times Clock Enums Bodies Named2 Named3 Bean Sparse Created Declared Checkout Loose Closed Odd") {
 		classes = append(classes, "app.Model."+name)
 	}
 	source := "//go:build integration\n\n" + string(te.Must(a.classpath.Generate("mappers", classes, jar.WithNullAsZero())))

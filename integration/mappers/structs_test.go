@@ -251,6 +251,20 @@ func (Loose) JavaFields() []string {
 	return []string{"Object payment"}
 }
 
+// Closed is the Java class app.Model$Closed.
+type Closed struct {
+	EventObject
+
+	OrderID int64 `json:"orderId"`
+}
+
+func (Closed) JavaClass() string           { return "app.Model$Closed" }
+func (Closed) JavaSerialVersionUID() int64 { return -5134711163646001768 }
+
+func (Closed) JavaFields() []string {
+	return []string{"long orderId"}
+}
+
 // Odd is the Java class app.Model$Odd.
 type Odd struct {
 	Date   time.Time         `json:"date"`
@@ -513,4 +527,16 @@ func (ByClass) JavaFields() []string {
 
 func (ByClass) JavaTypeName() compat.TypeName {
 	return compat.TypeName{Name: "app.Model$ByClass", Property: "@class"}
+}
+
+// EventObject is the Java class java.util.EventObject.
+type EventObject struct {
+	Source any `json:"source,omitzero" java:",getter"` // only Jackson writes it; it is not among the object's fields
+}
+
+func (EventObject) JavaClass() string           { return "java.util.EventObject" }
+func (EventObject) JavaSerialVersionUID() int64 { return 5516075349620653480 }
+
+func (EventObject) JavaFields() []string {
+	return []string{}
 }

@@ -106,7 +106,7 @@ func (c *Class) Computed(level *Class, properties []Property) (names []string) {
 // getters returns what the class adds for Jackson alone, apart from methods that
 // return objects, which Java could not read back.
 func (c *Class) getters(accessors *accessors) (getters []Property) {
-	if c.Name == "java.util.EventObject" { // its constructor refuses null, and TypedJsonJackson3Codec calls that
+	if c.Name == EventObject { // its constructor refuses null, and TypedJsonJackson3Codec calls that
 		return []Property{{Owner: c, Type: classfile.Object, Implicit: "source"}}
 	}
 	for _, f := range c.Fields {

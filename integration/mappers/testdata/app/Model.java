@@ -176,6 +176,13 @@ public final class Model {
         public Object payment = new Card();
     }
 
+    /** As Spring's events are. */
+    public static class Closed extends EventObject {
+        public long orderId = 42;
+
+        public Closed() { super("shop"); }
+    }
+
     public static class Odd {
         public Date date = new cn.hutool.core.date.DateTime(MILLIS);
         public List<String> empty = kotlin.collections.CollectionsKt.emptyList();
