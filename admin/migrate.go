@@ -151,6 +151,9 @@ func (m *migration) due(score float64) (store.Score, error) {
 		if evident == 0 {
 			return 0, errors.New("its unit is unclear: it is no time from 2001 to 2286 in Unix seconds or milliseconds, so name the unit")
 		}
+		if timetext.SpellsDate(score) {
+			return 0, errors.New("it could be a date or a Unix time; if it is a Unix time, name the unit")
+		}
 		if m.inferred == 0 {
 			m.inferred = evident
 		}

@@ -54,6 +54,7 @@ func TestMigrateRefusesBeforeAnythingMoves(t *testing.T) {
 		want    string
 	}{
 		{42, admin.MigrateOptions{}, "unit is unclear"},
+		{2027010509, admin.MigrateOptions{}, "could be a date"},
 		{1798761600e6, admin.MigrateOptions{}, "unit is unclear"},
 		{1798761600e3, admin.MigrateOptions{}, "looks like milliseconds"},
 		{1798761601, admin.MigrateOptions{Unit: time.Millisecond}, "looks like seconds"},

@@ -84,9 +84,9 @@ func (a *app) list(ctx context.Context, q target, ids []string, f *listFlags) er
 	switch {
 	case uint(tally.Matched) > shown:
 		fmt.Fprintf(a.stderr, "There are more than these %d; --limit 0 shows all.\n", shown)
-	case shown > 0 || a.json:
+	case shown > 0 || a.json || tally.Unreadable > 0:
 	case f.searches():
-		fmt.Fprintf(a.stderr, "No %s match, of %s read.\n", itemsIn(selector.States), frontend.Number(tally.Read-tally.Unreadable))
+		fmt.Fprintf(a.stderr, "No %s match, of %s read.\n", itemsIn(selector.States), frontend.Number(tally.Read))
 	default:
 		fmt.Fprintf(a.stderr, "No %s.\n", itemsIn(selector.States))
 	}

@@ -73,7 +73,7 @@ func TestOfferAndTakeObjects(t *testing.T) {
 	s.run(offer("orders", "kryo", coupon)...)
 	payload := payloadsOf(s.run("ls", "orders", "--state", "all", "--json"))[0]
 	te.Equal(t, "as a struct", te.Must(kryo.New[task]().Decode(payload)).OrderID, 88123)
-	s.refuses(3, "value.orderId is a number", "ls", "orders", "--state", "all", "--classpath", classes, "--where", `value.orderId == "88123"`)
+	s.refuses(3, "the number 88123 cannot be compared with the text", "ls", "orders", "--state", "all", "--classpath", classes, "--where", `value.orderId == "88123"`)
 	s.says(s.run("take", "orders"), `com.shop.Task "COUPON" "\x01\x00com.shop.Tas\xeb`)
 
 	s.run("repeat", "set", "daily", "coupon", coupon, "--every", "1d", "--codec", "kryo", "--class", "com.shop.Task", "--classpath", classes)

@@ -83,8 +83,8 @@ func (in *incident) dueTimes() (times []int64) {
 var incidents = map[string]func(*incident){
 	"Is order 88123 scheduled?": func(in *incident) {
 		found := in.next()
-		in.says(found, "pending", "com.shop.Task", "CLOSE_UNPAID")
-		te.Equal(in.t, "lines", strings.Count(found, "\n"), 2)
+		in.says(found, "pending", "com.shop.Task", "CLOSE_UNPAID", "(guess)", "Guessed 1 item")
+		te.Equal(in.t, "lines", strings.Count(found, "\n"), 3)
 		in.says(in.next(), `"orderId":88123`)
 		in.next()
 		rows := te.Must(csv.NewReader(strings.NewReader(string(te.Must(os.ReadFile(filepath.Join(in.dir, "next-hour.csv")))))).ReadAll())

@@ -43,26 +43,41 @@ func parseUnix(text string, zone *time.Location, now time.Time) (time.Time, erro
 	return unix, nil
 }
 
+// SpellsDate reports whether a Unix time could be a date that starts with its year.
+func SpellsDate(unix float64) bool {
+	_, ok := yearFirstDate(strconv.FormatInt(int64(unix), 10))
+	return ok
+}
+
+func readDate(layout, digits string) (time.Time, bool) {
+	date, err := time.Parse(layout, digits[:min(len(layout), len(digits))])
+	return date, err == nil && date.Year() >= 2020 && date.Year() < 2100
+}
+
+func yearFirstDate(digits string) (time.Time, bool) {
+	switch {
+	case digits < "2": // as are all Unix times until 2033
+		return time.Time{}, false
+	case len(digits) > len("2006010215"): // a date with its minutes, and one digit too many
+		return readDate("200601021504", digits)
+	}
+	if date, ok := readDate("2006010215", digits); ok {
+		return date, true
+	}
+	return readDate("0601021504", digits)
+}
+
 // dateSpeltBy returns the date that a person may have meant by the digits of a Unix time.
 func dateSpeltBy(digits string, unix, now time.Time) (time.Time, bool) {
-	read := func(layout string) (time.Time, bool) {
-		date, err := time.Parse(layout, digits[:len(layout)])
-		return date, err == nil && date.Year() >= 2020 && date.Year() < 2100
-	}
-	if len(digits) > len("2006010215") { // a date with its minutes, and one digit too many
-		return read("200601021504")
-	}
-	for _, layout := range []string{"2006010215", "0601021504"} {
-		if date, ok := read(layout); ok {
-			return date, true
-		}
+	if date, ok := yearFirstDate(digits); ok || len(digits) > len("2006010215") {
+		return date, ok
 	}
 	// Today's Unix times often spell a date with the day or the month first. A script that
 	// passes them must not fail now and then, so those count only where Unix time is unlikely.
 	const year = 366 * 24 * time.Hour
 	if distance := unix.Sub(now).Abs(); distance > year {
 		for _, layout := range []string{"0201200615", "0102200615", "0201061504", "0102061504"} {
-			if date, ok := read(layout); ok && date.Sub(now).Abs() < distance {
+			if date, ok := readDate(layout, digits); ok && date.Sub(now).Abs() < distance {
 				return date, true
 			}
 		}
