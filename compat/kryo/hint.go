@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
@@ -16,6 +17,7 @@ import (
 type signs struct {
 	ownClass    bool // the payload is of the struct's class
 	oddString   bool // a string holds the byte notNull, as with useReferences
+	oddStart    bool // a field's string starts with a control code, as after a field that the struct lacks
 	hasUUID     bool
 	oddUUID     bool   // a UUID is of no standard version
 	classAsText string // a string spells the first mention of this class
@@ -27,6 +29,9 @@ func (d *decoder) noteString() {
 	ahead := d.buf[:min(len(d.buf), maxShortASCII)]
 	if end := slices.IndexFunc(ahead, func(b byte) bool { return b >= 0x80 }); end >= 0 {
 		ahead = ahead[:end]
+	}
+	if len(ahead) > 0 && d.depth > 0 && ahead[0] < ' ' && !unicode.IsSpace(rune(ahead[0])) {
+		d.signs.oddStart = d.signs.oddStart || d.schema.Root.Kind == schema.Object
 	}
 	if !slices.Contains(ahead, notNull) {
 		return
@@ -66,10 +71,13 @@ func (f *format) decode(s *schema.Schema, payload []byte, v reflect.Value) error
 	case cause != nil:
 		return fmt.Errorf("%w; %w", err, cause)
 	case seen.ownClass:
-		return fmt.Errorf("%w; the struct matches its JavaFields, so %s, or a class in it, was different when Java wrote this: "+
-			"give \"rdelay gen\" the jar that Java runs now as --classpath, and the one before as --previous", err, s.Root.Class)
+		return fmt.Errorf("%w; the struct matches its JavaFields, %w", err, changedClass(s))
 	}
 	return err
+}
+
+func changedClass(s *schema.Schema) error {
+	return fmt.Errorf("so %s, or a class in it, was different when Java wrote this; %s", s.Root.Class, schema.ChangedClassAdvice)
 }
 
 // doubtUUIDs returns an error if the payload has standard UUIDs in the form that
@@ -95,7 +103,7 @@ func (f *format) doubt(s *schema.Schema, payload []byte, scratch reflect.Value) 
 	own.doubting, other.references = true, !f.references
 	scratch.SetZero()
 	seen, err := own.read(s, payload, scratch)
-	if err == nil && !seen.oddString {
+	if err == nil && !seen.oddString && !seen.oddStart {
 		return nil
 	}
 	var causes []string
@@ -107,6 +115,9 @@ func (f *format) doubt(s *schema.Schema, payload []byte, scratch reflect.Value) 
 	}
 	if seen.classAsText != "" {
 		causes = append(causes, fmt.Sprintf("a string looks like the Class %q, which is a compat.ClassName in Go", seen.classAsText))
+	}
+	if causes == nil && err == nil && seen.oddStart {
+		return fmt.Errorf("a string starts with a control code, which looks like a field that the struct lacks, %w", changedClass(s))
 	}
 	if causes == nil {
 		return nil

@@ -89,6 +89,14 @@ func TestOddStringsDecodeButAreReported(t *testing.T) {
 	}
 }
 
+func TestAFieldThatAStringHidesIsReported(t *testing.T) {
+	// Java's class has an int of 2 before the string.
+	codectest.WantError(t, kryo.New[holder[string]]().CheckFormat([]byte(held+"\x04boo\xeb")), "a field that the struct lacks", "--previous")
+	if err := kryo.New[holder[string]]().CheckFormat([]byte(held + "\nboo\xeb")); err != nil {
+		t.Errorf("a string that starts with a line break is reported: %v", err)
+	}
+}
+
 func TestBadClasses(t *testing.T) {
 	codec := kryo.New[holder[compat.ClassName]]()
 	codectest.RefusesPayload(t, codec, held+named(1, "a b\n"), `"a b\n"`, "not the name")

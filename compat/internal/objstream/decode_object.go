@@ -89,7 +89,8 @@ func (l *layout) checkClasses(c *class) error {
 	}
 	for ; c != nil; c = c.super {
 		if at := l.level(c.name); at != nil && at.HasUID && at.UID != c.uid && !l.record {
-			return fmt.Errorf("the payload's %s has the serialVersionUID %d, but JavaSerialVersionUID returns %d", c.name, c.uid, at.UID)
+			return fmt.Errorf("the payload's %s has the serialVersionUID %d, but JavaSerialVersionUID returns %d; if the class has changed, %s",
+				c.name, c.uid, at.UID, schema.ChangedClassAdvice)
 		}
 	}
 	return nil

@@ -153,7 +153,7 @@ func (s *Schema) Bind(t *Type, class string) (*Type, error) {
 	case bound == nil && strings.HasPrefix(class, "java."):
 		return nil, fmt.Errorf("the payload holds a %.200q, which is not supported", class)
 	case bound == nil:
-		return nil, fmt.Errorf("the payload holds a %.200q, which is not registered with WithClasses", class)
+		return nil, fmt.Errorf("the payload holds a %.200q, which is not registered with WithClasses; \"rdelay gen --subclasses\" lists a class's subclasses", class)
 	case !bound.Implements(t):
 		return nil, fmt.Errorf("the payload holds a %.200q, but %v does not implement %v", class, bound.declared(), t.Go)
 	}
@@ -210,7 +210,7 @@ func (t *Type) mismatch(class string) error {
 	case (t.Kind == List || t.Kind == Map) && other == nil && !strings.HasPrefix(class, "java."):
 		advice = "; if that is a list or a map, give a Go slice or map type its JavaClass and list that in WithClasses"
 	case t.Kind == Object && other == nil:
-		advice = "; to take several classes, use an interface and WithClasses"
+		advice = "; to take several classes, use an interface and WithClasses, which \"rdelay gen --subclasses\" prepares"
 	}
 	return fmt.Errorf("the payload holds a %.200q, but %v stands for %s%s", class, t.Go, t.Class, advice)
 }

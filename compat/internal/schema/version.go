@@ -13,6 +13,9 @@ import (
 // the one before it. In an earlier version, a changed class's Go type travels as the
 // type that JavaVersions lists for it. So every version decodes into the same types.
 
+// ChangedClassAdvice ends the error for a payload of another version of a class.
+const ChangedClassAdvice = `give "rdelay gen" the jar that Java runs now as --classpath, and the one before as --previous`
+
 // history is what JavaVersions says about a Go type.
 type history struct {
 	types []reflect.Type // by version
