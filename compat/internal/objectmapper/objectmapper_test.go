@@ -70,7 +70,7 @@ func TestTallyOfAWideStruct(t *testing.T) {
 
 func TestLayout(t *testing.T) {
 	te.Equal(t, "layout", te.Must(objectmapper.Layout("yyyy-MM-dd'T'HH:mm:ss.SSSXXX")), "2006-01-02T15:04:05.000Z07:00")
-	for _, pattern := range []string{"yyyy-ww", "Mss", "'today'"} {
+	for _, pattern := range []string{"yyyy-ww", "Ms", "'today'"} {
 		if layout, err := objectmapper.Layout(pattern); err == nil {
 			t.Errorf("%s gives %s", pattern, layout)
 		}

@@ -98,7 +98,7 @@ func TestRefusalsNameTheFieldAndTheCause(t *testing.T) {
 		{field[[][]string](",array"), "an array of []string"},
 		{field[string](",layout=2006"), "suits time.Time"},
 		{field[time.Time](",layout=yyyy-MM-dd"), "not a layout"},
-		{field[time.Time](",zone=UTC"), "needs the option layout"},
+		{field[time.Time](",instant,zone=UTC"), "needs the option layout"},
 		{field[time.Time](",layout=2006,zone=GMT+x"), "not a zone"},
 	} {
 		_, err := New(c.goType, Rules{Check: anything})
