@@ -82,12 +82,18 @@ func TestWithoutSortingNeverSorts(t *testing.T) {
 	te.Equal(t, "in offer order", slices.Equal(listedValues(e), staying), true)
 }
 
-func TestASortNeverDropsEntriesThatOnlyTheListHolds(t *testing.T) {
-	e := te.New(t)
-	te.Must(e.Redis.RPush(e.Ctx, keys.Order, entry("12345678", "the only copy")).Result())
-	plantAll(e, shuffled(50, 120_000))
-	checkDelivered(t, e, open(e), 50, 120_000)
-	te.Equal(t, "first listed", listedValues(e)[0], "the only copy")
+func TestAnEntryThatOnlyTheListHoldsIsSetAsideAndStopsNoSort(t *testing.T) {
+	for _, distant := range []int{100, 120_000} {
+		e := te.New(t)
+		orphan := entry("12345678", "the only copy")
+		te.Must(e.Redis.RPush(e.Ctx, keys.Order, orphan).Result())
+		plantAll(e, shuffled(50, distant))
+		q := open(e)
+		checkDelivered(t, e, q, 50, distant)
+		e.Await("it has left the list", func() bool { return e.Redis.LLen(e.Ctx, keys.Order).Val() == int64(distant) })
+		te.Equal(t, "set aside", e.Redis.ZRange(e.Ctx, compat.PrefixName("rdelay:set-aside", q.Name()), 0, -1).Val(), []string{string(orphan)})
+		te.Equal(t, "sorted", slices.IsSorted(listedValues(e)), distant > 100)
+	}
 }
 
 func TestASortRestoresEntriesThatTheListLacks(t *testing.T) {

@@ -148,3 +148,21 @@ func TestLargeItemsBehindSmallOnesPassTheLimitOfACallByLittle(t *testing.T) {
 		popped += len(payloads)
 	}
 }
+
+func TestABulkRemovalReadsAhead(t *testing.T) {
+	f := newFixture(t)
+	var edits []store.Edit
+	var staying []store.ID
+	for i, id := range f.fill(inOrder) {
+		if i > longList/3 && len(edits) < 2000 && i%2 == 0 {
+			edits = append(edits, cancel(store.Target{ID: id}))
+		} else {
+			staying = append(staying, id)
+		}
+	}
+	te.OK(t, f.Redis.ConfigResetStat(f.Ctx).Err())
+	f.apply(edits...)
+	reads, _, _ := strings.Cut(te.Must(f.Redis.InfoMap(f.Ctx, "commandstats").Result())["Commandstats"]["cmdstat_lrange"], ",")
+	te.Equal(t, "fewer reads than removals", te.Must(strconv.Atoi(strings.TrimPrefix(reads, "calls="))) < len(edits)/2, true)
+	f.checkOfferOrder(staying)
+}

@@ -65,11 +65,15 @@ func (q *queue) wantsSort(t store.Transferred) bool {
 	return q.maySort() && (t.Missed || t.Depth > alarmingDepth || q.debt > sortCostPerEntry*t.Pending)
 }
 
-// wantsMending reports whether the order list holds entries that are not pending, which
-// Java would count and could poll. A timeout set that is gone as a whole may be on its way
-// back from a backup, so that is left to the operator.
+// canMend reports whether the order list holds entries that are not pending, which Java
+// would count and could poll. A timeout set that is gone as a whole may be on its way back
+// from a backup, so that is left to the operator.
+func canMend(t store.Transferred) bool {
+	return t.Listed > t.Pending && t.Pending > 0 && t.OrderList == store.OrderListOn
+}
+
 func (q *queue) wantsMending(t store.Transferred) bool {
-	return t.Listed > t.Pending && t.Pending > 0 && t.OrderList == store.OrderListOn && !q.sorting && time.Now().After(q.nextMend)
+	return canMend(t) && !q.sorting && time.Now().After(q.nextMend)
 }
 
 func restBesideSort(t store.Transferred) time.Duration {

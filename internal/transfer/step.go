@@ -80,8 +80,11 @@ func (q *queue) review(result store.Transferred) outcome {
 	if result.Damage != nil {
 		q.Log.Error("transfer is working around a damaged key", "error", result.Damage)
 	} else if result.Listed != result.Pending && result.OrderList == store.OrderListOn {
-		q.Log.Warn("the order list disagrees with the timeout set, as after an eviction; rdelay doctor can repair it",
-			"listed", result.Listed, "pending", result.Pending)
+		remedy := "rdelay doctor can repair it"
+		if canMend(result) {
+			remedy = "entries that only the list has will be set aside"
+		}
+		q.Log.Warn("the order list disagrees with the timeout set, as after an eviction; "+remedy, "listed", result.Listed, "pending", result.Pending)
 	}
 	next := result.NextDue
 	if wake := q.repeater.step(q.Scope.Context(), result.Now, result.RepeatDue); !wake.IsZero() {

@@ -44,11 +44,11 @@ func runSteps(ctx context.Context, ping func(context.Context) error, step step) 
 	}
 	pace := pacer{roundTrip: time.Since(sent)}
 	end := result{state: store.SortCopying}
-	var turn <-chan time.Time // nil once the next step may leave
+	var tick <-chan time.Time // nil once the next step may leave
 	for launch(true); inFlight > 0; {
 		select {
-		case <-turn:
-			turn = nil
+		case <-tick:
+			tick = nil
 		case r := <-results:
 			inFlight--
 			pace.note(r.latency)
@@ -57,9 +57,9 @@ func runSteps(ctx context.Context, ping func(context.Context) error, step step) 
 				end.state, end.err = r.state, cmp.Or(end.err, r.err)
 			}
 		}
-		if end.state == store.SortCopying && (inFlight == 0 || turn == nil && inFlight < pace.window()) {
+		if end.state == store.SortCopying && (inFlight == 0 || tick == nil && inFlight < pace.window()) {
 			launch(false)
-			turn = time.After(pace.untilNext())
+			tick = time.After(pace.untilNext())
 		}
 	}
 	return end.state, end.err

@@ -17,22 +17,16 @@ local function countDeferred()
   return type(count) == 'number' and count or nil
 end
 
-local function packFields(fields)
-  local packed = ''
-  for _, field in ipairs(fields) do
-    packed = packed .. #field .. ':' .. field
-  end
-  return packed
+-- Takes an edit's five arguments, and the tag of the item that it found.
+local function packFields(edit)
+  return table.concat({ edit[1], edit[2], edit[4], #edit[3], #edit[6], edit[3] .. edit[6] .. edit[5] }, ' ')
 end
 
 local function unpackFields(packed)
-  local fields, at = {}, 1
-  while at <= #packed do
-    local colon = string.find(packed, ':', at, true)
-    at = colon + tonumber(string.sub(packed, at, colon - 1)) + 1
-    fields[#fields + 1] = string.sub(packed, colon + 1, at - 1)
-  end
-  return fields
+  local _, at, kind, due, when, nameSize, tagLength = string.find(packed, '^(%S*) (%S*) (%S*) (%d+) (%d+) ')
+  local tagAt = at + nameSize
+  local valueAt = tagAt + tagLength
+  return { kind, due, string.sub(packed, at + 1, tagAt), when, string.sub(packed, valueAt + 1), string.sub(packed, tagAt + 1, valueAt) }
 end
 
 -- Takes {ticket, value, ...}, flat.
@@ -77,7 +71,7 @@ end
 local function answerDeferred(tickets, answers, now)
   local values = {}
   for i, answer in ipairs(answers) do
-    values[2 * i - 1], values[2 * i] = tickets[i], '=' .. (type(answer) == 'number' and decimal(answer) or answer)
+    values[2 * i - 1], values[2 * i] = tickets[i], '=' .. (answer == 1 and '1' or type(answer) == 'number' and decimal(answer) or answer)
   end
   writeTickets(values, decimal(-now / 1000))
   forgetTickets(redis.call('ZRANGEBYSCORE', KEYS.deferred, decimal(REMOVALS_LIFETIME_MS - now / 1000), '(0', 'LIMIT', '0', MAX_DEFERRED_AT_ONCE))

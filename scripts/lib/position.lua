@@ -10,6 +10,7 @@ local MAX_GUESSES, MAX_DISORDERED = 8, 3
 -- How far from its rank an entry may be, as among ties or when clocks differ.
 local MAX_DISPLACEMENT = 128
 local NEWEST = 1000
+local CLOSE, READ_AHEAD, READ_AHEAD_BYTES = 40, 256, 65536
 
 local function depthOf(list, index)
   return math.min(index, list.length - index)
@@ -24,13 +25,18 @@ end
 
 -- Reads a few entries. Returns the position of the sought one, or nil and those read.
 local function searchWindow(list, entry, from)
-  local window, found = list.range(from, from + READ_AT_ONCE - 1), nil
+  local window = list.range(from, from + READ_AT_ONCE - 1)
   spend(2 * COMMAND_COST + 2 * skipCost(depthOf(list, from), #entry)) -- and once more to remove it
   for i = 1, #window do
-    spendOnBytes(#window[i])
-    found = window[i] == entry and from + i - 1 or found
+    if window[i] == entry then
+      spendOnBytes(#window * #entry)
+      return from + i - 1
+    end
   end
-  return found, window
+  for i = 1, #window do
+    spendOnBytes(#window[i])
+  end
+  return nil, window
 end
 
 -- An interpolation search, which takes the list for a sorted part and an unsorted tail.
@@ -80,6 +86,21 @@ local function searchAround(list, entry, near, reach)
   return nil
 end
 
+-- A bulk edit goes through the list in due order. Where its entries are close together,
+-- one long read finds many, and saves a skip to each.
+local function readAhead(list, index)
+  local gap = index - (list.lastFound or -CLOSE)
+  list.lastFound = index
+  if gap > 0 and gap < CLOSE then
+    local entries = readRange(list.range, index + 1, math.min(index + 1 + READ_AHEAD, list.length), MIB - READ_AHEAD_BYTES, depthOf(list, index))
+    list.ahead = {}
+    for i = 1, #entries do
+      list.ahead[entries[i]] = index + i
+    end
+    spend(READ_AHEAD_BYTES / 8)
+  end
+end
+
 -- Returns the entry's position, or nil if it is neither where its rank suggests, nor
 -- near the head, nor within tailWindow of the tail. firstRank is the rank of the
 -- list's head, were it sorted.
@@ -87,12 +108,22 @@ local function positionOf(list, entry, rank, firstRank, tailWindow)
   if list.length <= NEWEST then
     return searchEnd(list, entry, TAIL, NEWEST)
   end
+  local index, near = list.ahead and list.ahead[entry], nil
+  if index then
+    list.lastFound = index
+    spend(COMMAND_COST + skipCost(depthOf(list, index), #entry)) -- to remove it
+    return index
+  end
   rank = rank - firstRank
-  local index, near = guess(list, entry, rank, firstRank)
-  index = index or searchEnd(list, entry, TAIL, NEWEST)
+  index, near = guess(list, entry, rank, firstRank)
+  if index then
+    readAhead(list, index)
+    return index
+  end
+  index = searchEnd(list, entry, TAIL, NEWEST)
   if not index and near then
     -- If ranks are far from positions, there is a long tail, and that is likelier.
     index = searchAround(list, entry, near, math.abs(near - rank) <= MAX_DISPLACEMENT and MAX_DISPLACEMENT or 16)
   end
-  return index or searchEnd(list, entry, HEAD, NEWEST) or searchEnd(list, entry, TAIL, tailWindow)
+  return index or searchEnd(list, entry, HEAD, NEWEST) or searchEnd(list, entry, TAIL, math.ceil(tailWindow))
 end

@@ -9,7 +9,7 @@
 --   load         the time spent on walks, which fades by LOAD_MEMORY
 --#include clock
 
-local MAX_REST, LOAD_MEMORY = 45000, 10000000
+local MAX_REST, LOAD_MEMORY = 40000, 10000000
 -- A rest that ends later than this comes from a clock that was wrong.
 local MAX_WAIT = 5000000
 local REMOVALS_LIFETIME_MS = 60000

@@ -7,11 +7,11 @@
 --#include sort_copy
 --#include sort_debt
 
--- A walk of up to this many comparisons is too cheap to wait for.
-local CHEAP_WALK = 26000
-local CHEAP_SEARCH, MAX_TAIL_SEARCH, HURRIED_SEARCH = 5000, 100000, 200
+-- A walk of up to so many comparisons starts no rest, and of the second waits for none.
+local CHEAP_WALK, TRIVIAL_WALK = 26000, 2500
+local CHEAP_SEARCH, MAX_TAIL_SEARCH, HURRIED_SEARCH = 5000, 100000, 64
 -- A rest is one walk long for each removal that shared the walk, within these limits.
-local MIN_REST_FACTOR, MAX_REST_FACTOR = 0.5, 10
+local MIN_REST_FACTOR, MAX_REST_FACTOR = 0.25, 10
 
 -- Reads what planning needs, and checks the lists' types.
 --   caller    set it to respect rests; without it, every removal may walk
@@ -51,23 +51,20 @@ local function mayWalk(plan, side)
   return not plan.caller or plan.free and (plan.side or side) == side
 end
 
-local function isCheap(list, index, entry)
-  return walkCost(depthOf(list, index), #entry) <= CHEAP_WALK
-end
-
 -- Returns the entry's position, 'absent', or 'far' if it may take a whole scan; and
 -- whether removing it is cheap. With hurry, it does not look for a deep entry.
 local function locateIn(list, entry, rank, firstRank, hurry)
-  local short = isCheap(list, list.length / 2, entry)
+  local weight = walkCost(1, #entry)
+  local cheapDepth = (hurry and TRIVIAL_WALK or CHEAP_WALK) / weight
+  local short = list.length <= 2 * cheapDepth
   local index
-  if hurry and not isCheap(list, rank - firstRank, entry) then
+  if hurry and depthOf(list, rank - firstRank) > cheapDepth then
     index = searchEnd(list, entry, TAIL, HURRIED_SEARCH)
   else
-    local tailWindow = short and list.length or (hurry and CHEAP_WALK or MAX_TAIL_SEARCH) / walkCost(1, #entry)
-    index = positionOf(list, entry, rank, firstRank, math.ceil(tailWindow))
+    index = positionOf(list, entry, rank, firstRank, short and list.length or hurry and cheapDepth or MAX_TAIL_SEARCH / weight)
   end
   if index then
-    return index, isCheap(list, index, entry)
+    return index, depthOf(list, index) <= cheapDepth
   end
   return short and 'absent' or 'far', short
 end
@@ -80,7 +77,7 @@ local function planRemoval(plan, entry)
   end
   local order, rank, before = plan.order, rankOf(entry), spent
   local side = rank < order.length / 2 and 'head' or 'tail'
-  local hurry = (plan.copy or not isCheap(order, order.length / 2, entry)) and not mayWalk(plan, side)
+  local hurry = (plan.copy or walkCost(order.length / 2, #entry) > CHEAP_WALK) and not mayWalk(plan, side)
   local place, cheap = locateIn(order, entry, rank, 0, hurry)
   local searched = place == 'far' and walkCost(order.length, #entry) or spent - before
 
@@ -100,7 +97,7 @@ local function planRemoval(plan, entry)
     plan.deep, plan.side = plan.deep + 1, side
   end
   -- Searches near the tail come from recent offers, which are back a moment after a sort.
-  if order.length > ORDERED_LIMIT and searched > walkCost(math.max(order.length / 20, CHEAP_SEARCH), #entry) then
+  if searched > CHEAP_SEARCH and order.length > ORDERED_LIMIT and searched > walkCost(math.max(order.length / 20, CHEAP_SEARCH), #entry) then
     plan.searched = plan.searched + searched
   end
   plan.entrySize = math.min(plan.entrySize or #entry, #entry)
