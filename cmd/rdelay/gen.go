@@ -1,11 +1,14 @@
 package main
 
 import (
+	"context"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/compat/jar"
 )
 
@@ -14,28 +17,44 @@ type genFlags struct {
 	write                     string
 	pkg, output               string
 	subclasses, nullAsZero    bool
+	sample                    sampleFlags
 }
 
 func (a *app) genCommand() *cobra.Command {
 	var f genFlags
 	cmd := &cobra.Command{
-		Use:   "gen --classpath JAR --package NAME CLASS...",
-		Short: "Write Go structs for a Java program's classes",
+		Use:   "gen [--queue QUEUE] --classpath JAR --package NAME [CLASS...]",
+		Short: "Write Go structs for a Java program's classes, and the codec of its queue",
 		Long: `Write a Go type for each class, and for every class that its fields and superclasses reach.
-The types work with every codec, and with encoding/json. It needs neither Java nor Redis.
+The types work with every codec. It needs no Java.
+
+With --queue, also write the variable Codec. Its class and settings come from a sample of the
+queue's items, which stay where they are. It is written only if it reads each of them, and writes
+it back the same. Name a class if the items do not. Strings and numbers need no classpath.
 
 The classpath lists jars, Spring Boot jars, wars and folders of classes, as Java's does.
 Name a nested class like com.shop.Order.Item.`,
-		Example: `  rdelay gen --classpath app.jar --package shop com.shop.Order > order.go
+		Example: `  rdelay gen --queue orders --classpath app.jar --package shop > order.go
   rdelay gen --classpath 'target/classes:lib/*' --package shop --subclasses com.shop.Event
   //go:generate go tool rdelay gen --classpath app.jar --output order.go com.shop.Order`,
-		Args:              takes(1, -1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(_ *cobra.Command, classes []string) error {
+		RunE: func(cmd *cobra.Command, classes []string) error {
 			a.started = true
-			return a.gen(f, classes)
+			if err := a.checkGen(cmd, f, classes); err != nil {
+				return err
+			}
+			if f.sample.queue == "" {
+				return a.gen(f, classes)
+			}
+			return a.connected(func(ctx context.Context, client *rdelay.Client, _ []string) error {
+				if err := f.sample.read(ctx, client); err != nil {
+					return err
+				}
+				return a.gen(f, classes)
+			})(cmd, classes)
 		},
 	}
+	f.sample.addTo(cmd.Flags())
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.classpath, "classpath", nil, "the `jars` and folders, separated by "+string(filepath.ListSeparator)+" or in several flags")
 	flags.StringArrayVar(&f.previous, "previous", nil, "the `jars` of an earlier release, whose objects may still be waiting; repeat it for older ones")
@@ -48,20 +67,30 @@ Name a nested class like com.shop.Order.Item.`,
 	return cmd
 }
 
-func (a *app) gen(f genFlags, classes []string) error {
-	switch {
+func (a *app) checkGen(cmd *cobra.Command, f genFlags, classes []string) error {
+	switch stray := slices.IndexFunc(sampleFlagNames, cmd.Flags().Changed); {
 	case a.json:
 		return badInput("gen has no JSON output")
-	case len(f.classpath) == 0:
+	case f.sample.queue == "" && stray >= 0:
+		return badInput("--%s needs --queue", sampleFlagNames[stray])
+	case f.sample.queue == "" && len(classes) == 0:
+		return badInput("gen needs --queue, or the name of a class; usage: %s", cmd.UseLine())
+	case f.sample.queue == "" && len(f.classpath) == 0:
 		return badInput("gen needs --classpath, with a jar or a folder of classes")
 	case f.pkg == "":
 		return badInput("gen needs --package, with the name of the Go package")
 	}
-	classpath, err := openClasspath(f.classpath)
-	if err != nil {
-		return err
+	return nil
+}
+
+func (a *app) gen(f genFlags, classes []string) (err error) {
+	var classpath *jar.Classpath
+	if len(f.classpath) > 0 {
+		if classpath, err = openClasspath(f.classpath); err != nil {
+			return err
+		}
+		defer classpath.Close()
 	}
-	defer classpath.Close()
 	options, closePrevious, err := f.versionOptions()
 	defer closePrevious()
 	if err != nil {
@@ -74,7 +103,16 @@ func (a *app) gen(f genFlags, classes []string) error {
 	if f.nullAsZero {
 		options = append(options, jar.WithNullAsZero())
 	}
-	source, err := classpath.Generate(f.pkg, classes, options...)
+	var source []byte
+	var notes []string
+	if f.sample.queue == "" {
+		source, err = classpath.Generate(f.pkg, classes, options...)
+	} else {
+		source, notes, err = jar.GenerateCodec(classpath, f.pkg, classes, f.sample.Sample, options...)
+	}
+	for _, note := range notes {
+		a.warning(note)
+	}
 	switch {
 	case err != nil:
 		return badInput("%w", err)

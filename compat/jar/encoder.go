@@ -16,10 +16,11 @@ import (
 	"github.com/rdelay/rdelay/compat/internal/javaclass"
 	"github.com/rdelay/rdelay/compat/internal/javatext"
 	"github.com/rdelay/rdelay/compat/internal/schema"
+	"github.com/rdelay/rdelay/internal/format"
 )
 
 // textCodec stores any bytes as they are.
-const textCodec = "text"
+const textCodec = format.Text
 
 // encoder implements compat.Encoder.
 type encoder struct {
@@ -86,9 +87,16 @@ func (e *encoder) encode(name, class, text string) ([]byte, error) {
 		return nil, errors.New("the codec text has no classes")
 	case !known:
 		return nil, fmt.Errorf("there is no codec %.40q; the codecs are %s, each also after lz4+, snappy+ or zstd+", name, strings.Join(e.plainCodecs(), ", "))
+	}
+	return e.encodeValue(codec, class, text, class == "")
+}
+
+// encodeValue stores text as a String, or as the JSON of an object of the class.
+func (e *encoder) encodeValue(codec objectCodec, class, text string, asString bool) ([]byte, error) {
+	switch {
 	case !utf8.ValidString(text):
 		return nil, javatext.ErrNotUTF8
-	case class == "":
+	case asString:
 		return codec.Encode(&schema.Schema{Root: schema.Natural(schema.String.Class())}, reflect.ValueOf(text))
 	}
 	root, err := e.mappers[codec.family].Root(class)
@@ -102,12 +110,14 @@ func (e *encoder) encode(name, class, text string) ([]byte, error) {
 	return codec.Encode(&schema.Schema{Root: root}, reflect.ValueOf(&value).Elem())
 }
 
+func isMissing(err error) bool { return errors.Is(err, classpath.ErrMissing) }
+
 func (e *encoder) explainMissing(class string, err error) error {
 	switch {
-	case !errors.Is(err, classpath.ErrMissing) || e.loader.Path.Has(class):
+	case !isMissing(err) || e.loader.Path.Has(class):
 		return err
 	case !e.hasClasspath:
-		return fmt.Errorf("an object of %s can be written only with its class, from a classpath", class)
+		return fmt.Errorf("an object of %s %w", javaclass.Printable(class), format.ErrNeedsClass)
 	}
 	if similar := e.loader.Path.Similar(class); similar != "" {
 		return fmt.Errorf("%w; there is %s", err, javaclass.Printable(similar))

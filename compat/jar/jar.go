@@ -2,6 +2,7 @@
 // into Go by hand. It needs no JVM, and runs nothing that it reads.
 //
 //   - [Classpath.Generate] writes the structs. It is what "rdelay gen" calls.
+//   - [GenerateCodec] adds the codec, which it finds from a queue's payloads.
 //   - [Check] compares structs with the classes, from a test.
 //   - [NewDecoder] and [NewEncoder] read and write payloads with no struct at all.
 //
@@ -115,15 +116,19 @@ func (c *Classpath) Generate(pkg string, classes []string, opts ...Option) ([]by
 	if err := c.check(); err != nil {
 		return nil, err
 	}
+	source, err := structgen.Generate(c.loader, generatorOptions(pkg, classes, opts))
+	if err != nil {
+		return nil, fmt.Errorf("jar: %w", err)
+	}
+	return source, nil
+}
+
+func generatorOptions(pkg string, classes []string, opts []Option) structgen.Options {
 	options := structgen.Options{Package: pkg, Classes: classes}
 	for _, opt := range opts {
 		if opt.apply != nil {
 			opt.apply(&options)
 		}
 	}
-	source, err := structgen.Generate(c.loader, options)
-	if err != nil {
-		return nil, fmt.Errorf("jar: %w", err)
-	}
-	return source, nil
+	return options
 }

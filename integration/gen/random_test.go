@@ -52,10 +52,7 @@ func isExpected(refusal, source string) bool {
 }
 
 func TestClassesPassBothWays(t *testing.T) {
-	dir := *keep
-	if dir == "" {
-		dir = t.TempDir()
-	}
+	dir := workDir(t, "classes")
 	sources := filepath.Join(dir, "java")
 	te.OK(t, os.CopyFS(sources, os.DirFS("testdata/peer")))
 	var roots []string
@@ -71,10 +68,7 @@ func TestClassesPassBothWays(t *testing.T) {
 		root := "peer.Idioms$" + match[1]
 		roots, byRoot[root] = append(roots, root), match[0]
 	}
-	classes := []string{javapeer.Compile(t, javapeer.Redisson3_52, sources).Classes()}
-	for _, library := range []string{"hutool*", "fastjson*"} {
-		classes = append(classes, te.Must(filepath.Glob(filepath.Join(te.Must(javapeer.FetchJars(javapeer.Redisson3_52)), library)))...)
-	}
+	classes := withLibraries(javapeer.Compile(t, javapeer.Redisson3_52, sources).Classes())
 	judge := buildJudge(t, dir, classes, roots)
 
 	for release, names := range setups {
@@ -86,6 +80,22 @@ func TestClassesPassBothWays(t *testing.T) {
 			}
 		})
 	}
+}
+
+func workDir(t *testing.T, name string) string {
+	if *keep == "" {
+		return t.TempDir()
+	}
+	return filepath.Join(*keep, name)
+}
+
+// withLibraries returns a classpath with those that the random classes use.
+func withLibraries(classes string) []string {
+	classpath := []string{classes}
+	for _, library := range []string{"hutool*", "fastjson*"} {
+		classpath = append(classpath, te.Must(filepath.Glob(filepath.Join(te.Must(javapeer.FetchJars(javapeer.Redisson3_52)), library)))...)
+	}
+	return classpath
 }
 
 func passObjects(t *testing.T, java *javapeer.Process, golang func(...string) []string, setup string, sources map[string]string) {
@@ -152,14 +162,20 @@ func buildJudge(t *testing.T, dir string, classes, roots []string) (binary strin
 	for _, root := range roots {
 		table = fmt.Appendf(table, "register[*%s](%q)\n", root[strings.LastIndexAny(root, ".$")+1:], root)
 	}
+	binary = compileJudge(t, dir, map[string]string{"structs.go": string(structs), "roots.go": string(table) + "}\n"})
+	run(t, ".", "go", "vet", "-overlay", filepath.Join(dir, "overlay.json"), "./testdata/judge")
+	return binary
+}
+
+// compileJudge adds files to testdata/judge.
+func compileJudge(t *testing.T, dir string, files map[string]string) (binary string) {
 	replace := map[string]string{}
-	for name, source := range map[string]string{"structs.go": string(structs), "roots.go": string(table) + "}\n"} {
+	for name, source := range files {
 		replace[te.Must(filepath.Abs("testdata/judge/"+name))] = writeFile(t, filepath.Join(dir, name), source)
 	}
 	overlay := writeFile(t, filepath.Join(dir, "overlay.json"), string(te.Must(json.Marshal(map[string]any{"Replace": replace}))))
 	binary = filepath.Join(dir, "judge")
 	run(t, ".", "go", "build", "-overlay", overlay, "-o", binary, "./testdata/judge")
-	run(t, ".", "go", "vet", "-overlay", overlay, "./testdata/judge")
 	return binary
 }
 

@@ -32,10 +32,11 @@ const (
 	UUID       = "uuid"
 	Version    = "version" // of Jackson
 
-	JSON     = "json"    // a Content
-	Integer  = "integer" // a Content
-	Decimal  = "decimal" // a Content
-	NoTyping = "absent"
+	JSON       = "json"    // a Content
+	Integer    = "integer" // a Content
+	Decimal    = "decimal" // a Content
+	NoTyping   = "absent"
+	UUIDFields = "fields" // a UUID of Kryo in Redisson 3.19.0
 )
 
 // StringClass is the Class of a queue of Java's strings.

@@ -15,10 +15,12 @@ type SampleSize struct {
 	Largest  int // a larger payload is left out
 }
 
-// The sizes for checking a known codec, and for finding an unknown one.
+// The sizes for checking a known codec, for writing an item like the others, and for
+// generating a codec.
 var (
-	SmallSample = SampleSize{Payloads: 8, Bytes: 64 << 10, Largest: 256 << 10}
-	LargeSample = SampleSize{Payloads: 500, Bytes: 1 << 20, Largest: 16 << 20}
+	SmallSample  = SampleSize{Payloads: 8, Bytes: 64 << 10, Largest: 256 << 10}
+	MediumSample = SampleSize{Payloads: 48, Bytes: 256 << 10, Largest: 16 << 20}
+	LargeSample  = SampleSize{Payloads: 500, Bytes: 1 << 20, Largest: 16 << 20}
 )
 
 // Sample returns different payloads from all over the ready and the pending items. It

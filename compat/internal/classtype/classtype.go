@@ -30,6 +30,7 @@ type Mapper struct {
 	loader   *javaclass.Loader
 	format   compat.Format
 	encoding bool
+	standIns *StandIns // nil unless the types are those
 
 	mu    sync.Mutex // held while types are made
 	types map[typeKey]*schema.Type
@@ -85,6 +86,9 @@ func (m *Mapper) slot(at place) *schema.Type {
 		t := *schema.Natural(javaclass.Primitives[at.known.Name].Class())
 		t.Primitive, t.Open = true, false
 		return m.scalar(&t, at)
+	}
+	if m.standIns != nil {
+		return m.standIns.slot(at)
 	}
 	exact, err := m.isExact(at.known)
 	var t *schema.Type
@@ -259,6 +263,10 @@ func (m *Mapper) check(c *javaclass.Class) error {
 
 // convert gives t its conversions, neither of which sees null.
 func (m *Mapper) convert(t *schema.Type, at place, toPlain func(reflect.Value) any, fromJSON func(any) (reflect.Value, error)) {
+	if m.standIns != nil {
+		m.standIns.convert(t)
+		return
+	}
 	t.Dynamic = &schema.Dynamic{
 		Bind: m.binder(at),
 		Store: func(dst, body reflect.Value) {

@@ -69,7 +69,7 @@ func (m *Mapper) collection(t *schema.Type, kind schema.Kind, meant *classfile.T
 	if err := m.contents(t, meant, known, at); err != nil {
 		return err
 	}
-	if family := schema.Collections[t.Class].Family; family == schema.Singleton || family == schema.Empty || family == schema.KeySet {
+	if family := schema.Collections[t.Class].Family; m.standIns != nil || family == schema.Singleton || family == schema.Empty || family == schema.KeySet {
 		t.Raw = &schema.Type{Kind: kind, Go: t.Go, Class: t.Class, Dynamic: t.Dynamic}
 		return m.contents(t.Raw, meant, classfile.Object, at)
 	}

@@ -77,6 +77,13 @@ func (m *Mapper) object(t *schema.Type, c *javaclass.Class, at place) error {
 	if !m.isKryo() && !m.isSerial() {
 		s.TypeName, _ = c.TypeName() // check has reported any obstacle
 		s.Chain[0].Skipped = m.fieldless(c)
+		members = slices.DeleteFunc(members, func(member member) bool {
+			omitted := m.standIns.omits(levels[member.level].Name + "." + member.field.Name)
+			if omitted {
+				s.Chain[0].Skipped = append(s.Chain[0].Skipped, member.name)
+			}
+			return omitted
+		})
 	}
 	for i, member := range members {
 		f := schema.Field{Name: member.name, Index: []int{i}, Traits: member.traits}

@@ -123,7 +123,7 @@ func (d *decoder) checkUnnamed(t *schema.Type, n Node) error {
 	case t.Kind != schema.Array || body.Kind != Array || d.Typing == objectmapper.Absent || !classLike.MatchString(class):
 		return nil
 	case class == t.Class:
-		return d.advise(fmt.Errorf("the payload names the array's class, so %v is not final", t.Elem.Go), orEverything)
+		return d.advise(fmt.Errorf("the payload names the array's class, so %v is not final", goName(t.Elem)), orEverything)
 	default:
 		_, err := d.schema.Bind(t, class)
 		return err
@@ -141,13 +141,13 @@ func (d *decoder) typingError(t *schema.Type, n Node) error {
 	case isObject && wrapped && body.Kind == Object && !d.Typing.Wraps():
 		return errors.New("the class is in a wrapper array" + d.jsonAdvice(", which needs WithTyping(ClassAsWrapperArray)"))
 	case isObject && wrapped && body.Kind == Object:
-		return d.advise(fmt.Errorf("the payload names a class, so %v is not final", t.Go), orEverything)
+		return d.advise(fmt.Errorf("the payload names a class, so %v is not final", goName(t)), orEverything)
 	case isObject && hasProperty && d.Typing.Wraps():
 		return errClassInProperty
 	case isObject && n.Kind == Object:
-		return fmt.Errorf("the payload names no class for %v: a final class needs the method JavaFinal or JavaRecord%s", t.Go, orTyped)
+		return fmt.Errorf("the payload names no class for %v: a final class needs the method JavaFinal or JavaRecord%s", goName(t), orTyped)
 	case !isObject && n.Kind == Array:
-		return fmt.Errorf("the payload names no class for %v: an array needs the tag option \"array\"%s", t.Go, orTyped)
+		return fmt.Errorf("the payload names no class for %v: an array needs the tag option \"array\"%s", goName(t), orTyped)
 	default:
 		return unexpected(t, n)
 	}

@@ -43,11 +43,16 @@ func (d *decoder) fill(t, bound *schema.Type, n Node, v reflect.Value) error {
 }
 
 func unexpected(t *schema.Type, n Node) error {
-	return fmt.Errorf("found %s where %v is expected", kindNames[n.Kind], t.Go)
+	return fmt.Errorf("found %s where %s is expected", kindNames[n.Kind], goName(t))
 }
 
 // body reads a value that is not null, without its class.
 func (d *decoder) body(t *schema.Type, n Node, v reflect.Value) error {
+	if d.Survey != nil && t.Kind <= schema.Enum {
+		if d.Survey(t, d.tree(n)); t.Kind >= schema.Duration {
+			return nil
+		}
+	}
 	switch kind := t.Kind; {
 	case kind == schema.Boolean && n.Kind == Bool:
 		v.SetBool(n.Int != 0)
@@ -113,6 +118,9 @@ func (d *decoder) nested(t *schema.Type, n Node, v reflect.Value) error {
 }
 
 func (d *decoder) setKey(t *schema.Type, n Node, v reflect.Value) error {
+	if t.Kind == schema.Enum && d.Survey != nil {
+		return nil
+	}
 	if t.Kind == schema.Enum {
 		return d.setEnum(t, n, v)
 	}

@@ -23,11 +23,12 @@ type Syntax struct {
 func (m *Mapper) Format(syntax Syntax) typed.Format {
 	m.Err = m.settle()
 	return typed.Format{
-		Name:  syntax.Name,
-		Own:   syntax.Own,
-		Map:   m.mapType,
-		Plain: syntax.plain,
-		Tree:  syntax.proofTree,
+		Name:     syntax.Name,
+		Own:      syntax.Own,
+		Map:      m.mapType,
+		Plain:    syntax.plain,
+		Describe: m.describe,
+		Tree:     syntax.proofTree,
 		Encode: func(s *schema.Schema, v reflect.Value) ([]byte, error) {
 			e := encoder{Mapper: m, schema: s}
 			tree, err := e.root(v)

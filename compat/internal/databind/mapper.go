@@ -24,6 +24,9 @@ type Mapper struct {
 	Classes []compat.Class
 	Tag     string
 	Err     error // of an option
+	// Survey, if not nil, is shown each scalar. Those whose form depends on the settings,
+	// the times and the enums, are then left undecoded.
+	Survey func(*schema.Type, Node)
 
 	beans sync.Map // *schema.Struct to *bean
 	named sync.Map // the *schema.Type of an interface to its subtypes

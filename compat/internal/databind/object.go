@@ -121,7 +121,7 @@ func (d *decoder) object(t *schema.Type, n Node, v reflect.Value) error {
 			continue
 		case known:
 		case d.Strict:
-			return fmt.Errorf("%v has no field for the property %.80q", t.Go, name)
+			return fmt.Errorf("%s has no field for the property %.80q", goName(t), name)
 		case name == sniff.FastjsonClass && isClassNext(items):
 			return sniff.ErrFastjsonClass
 		case name != classProperty:

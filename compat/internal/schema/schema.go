@@ -45,7 +45,8 @@ type Schema struct {
 	Registered []*Type // one for each of Rules.Classes, and for each class that a struct lists
 
 	rules     Rules
-	byClass   map[string]*Type // what an interface decodes into
+	find      func(class string) (*Type, error) // see StandIn
+	byClass   map[string]*Type                  // what an interface decodes into
 	histories map[reflect.Type]history
 	dynamic   sync.Map // reflect.Type to *Type: what interfaces were seen to hold
 }
@@ -131,7 +132,7 @@ var natural = sync.OnceValue(func() map[string]*Type {
 func Natural(class string) *Type { return natural()[class] }
 
 // Knows reports whether an empty interface has a type for the class.
-func (s *Schema) Knows(class string) bool { return s.byClass[class] != nil || Natural(class) != nil }
+func (s *Schema) Knows(class string) bool { return s.registered(class) != nil || Natural(class) != nil }
 
 // Bind returns the type to decode into when the payload names a class where t
 // is expected. That is t itself unless t is an interface.
@@ -145,11 +146,10 @@ func (s *Schema) Bind(t *Type, class string) (*Type, error) {
 		}
 		return t, nil
 	}
-	bound := s.byClass[class]
-	if bound == nil {
-		bound = Natural(class)
-	}
+	bound := cmp.Or(s.byClass[class], Natural(class))
 	switch {
+	case bound == nil && s.find != nil:
+		return s.find(class)
 	case bound == nil && strings.HasPrefix(class, "java."):
 		return nil, fmt.Errorf("the payload holds a %.200q, which is not supported", class)
 	case bound == nil:
@@ -162,7 +162,7 @@ func (s *Schema) Bind(t *Type, class string) (*Type, error) {
 
 // isSubclass reports whether a registered class is a List or a Map of that kind.
 func (s *Schema) isSubclass(class string, kind Kind) bool {
-	sub := s.byClass[class]
+	sub := s.registered(class)
 	return sub != nil && sub.Kind == kind && (kind == List || kind == Map)
 }
 
@@ -173,7 +173,7 @@ func (s *Schema) FamilyOf(t *Type, class string) Family {
 		return collection.Family
 	}
 	if class != t.Class {
-		t = s.byClass[class]
+		t = s.registered(class)
 	}
 	return Collections[t.Base].Family
 }

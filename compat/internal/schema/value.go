@@ -26,7 +26,10 @@ func (s *Schema) Resolve(t *Type, v reflect.Value) (*Type, reflect.Value, error)
 		if v.IsNil() {
 			return nil, v, nil
 		}
-		v = v.Elem()
+		if v = v.Elem(); v.Type() == heldType {
+			h := Get[held](v)
+			return h.t, h.body, nil
+		}
 		var err error
 		if t, err = s.typeOf(v.Type()); err != nil {
 			return nil, v, err

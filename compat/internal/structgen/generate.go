@@ -27,6 +27,7 @@ type Options struct {
 	Subclasses   bool
 	NullAsZero   bool
 	Omit         []string
+	Codec        *Codec              // nil for the types alone
 	Previous     []*javaclass.Loader // newest first
 	WriteVersion *int                // the version to write: 0 is the current one, and 1 the first of Previous
 }
@@ -90,7 +91,9 @@ func Generate(loader *javaclass.Loader, options Options) ([]byte, error) {
 	if !token.IsIdentifier(options.Package) || options.Package == "_" {
 		return nil, fmt.Errorf("%.80q is not a name for a Go package", options.Package)
 	}
-	if len(options.Classes) == 0 {
+	if options.Codec != nil {
+		options.Classes = slices.Concat(options.Classes, options.Codec.classes())
+	} else if len(options.Classes) == 0 {
 		return nil, errors.New("no class is named")
 	}
 	if w := options.WriteVersion; w != nil && (*w < 0 || *w > len(options.Previous)) {
@@ -140,7 +143,7 @@ func (g *generator) plan(nameAll func()) error {
 }
 
 func (g *generator) addNamed(name string) error {
-	c, err := g.loader.Load(g.binaryName(name))
+	c, err := g.loader.Load(BinaryName(g.loader, name))
 	if errors.Is(err, classpath.ErrMissing) && !g.loader.Path.Has(name) || err != nil && strings.Contains(name, "/") {
 		if similar := g.loader.Path.Similar(name); similar != "" {
 			return fmt.Errorf("%w; there is %s", err, javaclass.Printable(similar))
@@ -163,15 +166,15 @@ func (g *generator) addNamed(name string) error {
 	return err
 }
 
-// binaryName accepts com.shop.Order.Item for com.shop.Order$Item, which a shell
+// BinaryName accepts com.shop.Order.Item for com.shop.Order$Item, which a shell
 // and go:generate would take for a variable.
-func (g *generator) binaryName(name string) string {
-	for nested := name; !g.loader.Path.Has(nested); {
+func BinaryName(loader *javaclass.Loader, name string) string {
+	for nested := name; !loader.Path.Has(nested); {
 		dot := strings.LastIndexByte(nested, '.')
 		if dot < 0 {
 			break
 		}
-		if nested = nested[:dot] + "$" + nested[dot+1:]; g.loader.Path.Has(nested) {
+		if nested = nested[:dot] + "$" + nested[dot+1:]; loader.Path.Has(nested) {
 			return nested
 		}
 	}

@@ -38,7 +38,7 @@ func (g *generator) addPrevious() error {
 func (g *generator) newRelease(loader *javaclass.Loader, suffix string) (*release, error) {
 	r := &release{newGenerator(loader, g.Options), make(map[*decl]*decl), make(map[*decl]string)}
 	r.names = g.names
-	r.Classes = slices.DeleteFunc(slices.Clone(g.Classes), func(name string) bool { return !loader.Path.Has(r.binaryName(name)) })
+	r.Classes = slices.DeleteFunc(slices.Clone(g.Classes), func(name string) bool { return !loader.Path.Has(BinaryName(loader, name)) })
 	if len(r.Classes) == 0 {
 		return nil, fmt.Errorf("there is no %s", javaclass.Printable(g.Classes[0]))
 	}

@@ -22,6 +22,11 @@ func (p *printer) printf(format string, args ...any) { fmt.Fprintf(p, format, ar
 
 func (g *generator) source() ([]byte, error) {
 	body := &printer{generator: g}
+	if g.Codec != nil {
+		if err := body.codecVariable(); err != nil {
+			return nil, err
+		}
+	}
 	for _, d := range g.decls {
 		body.declare(d)
 	}

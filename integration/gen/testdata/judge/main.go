@@ -67,18 +67,32 @@ func register[T any](class string) {
 		case "ZStd":
 			codec = compress.Zstd(codec)
 		}
-		value, err := codec.Decode(payload)
-		if err == nil {
-			payload, err = codec.Encode(value)
-		}
-		if err == nil {
-			_, err = json.Marshal(value)
-		}
-		if err != nil {
+		return echo(codec, payload)
+	}
+}
+
+// registerCodec is for a codec that gen wrote. It must pass the check of a queue's Open.
+func registerCodec[T any](queue string, codec compat.Codec[T]) {
+	judges[queue] = func(_ string, payload []byte) string {
+		if err := codec.(interface{ CheckFormat([]byte) error }).CheckFormat(payload); err != nil {
 			return "error\t" + err.Error()
 		}
-		return fmt.Sprintf("ok\t%x\t%s", payload, dump(reflect.ValueOf(value)))
+		return echo(codec, payload)
 	}
+}
+
+func echo[T any](codec compat.Codec[T], payload []byte) string {
+	value, err := codec.Decode(payload)
+	if err == nil {
+		payload, err = codec.Encode(value)
+	}
+	if err == nil {
+		_, err = json.Marshal(value)
+	}
+	if err != nil {
+		return "error\t" + err.Error()
+	}
+	return fmt.Sprintf("ok\t%x\t%s", payload, dump(reflect.ValueOf(value)))
 }
 
 func newCodec[T any](setup string) compat.Codec[T] {

@@ -1,0 +1,341 @@
+package jar
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/compat/internal/infer"
+	"github.com/rdelay/rdelay/compat/internal/javaclass"
+	"github.com/rdelay/rdelay/compat/internal/plain"
+	"github.com/rdelay/rdelay/compat/internal/proof"
+	"github.com/rdelay/rdelay/compat/internal/schema"
+	"github.com/rdelay/rdelay/compat/internal/typed"
+	"github.com/rdelay/rdelay/internal/format"
+)
+
+// queueEncoder implements format.Encoder. It is not safe for concurrent use.
+type queueEncoder struct {
+	*encoder
+
+	sample   majority
+	recorded format.Description
+	known    format.Description // from both
+	// other is the record's format, if the items have another. Either may be a stray.
+	other  *queueEncoder
+	proven map[[2]string][]variant // by codec and class
+}
+
+// variant is a codec that is proven on the queue. Several are, if they differ only on
+// values that no sampled item has.
+type variant struct {
+	name string
+	typed.Format
+}
+
+// ForQueue implements format.Prover.
+func (e *encoder) ForQueue(recorded format.Description, sample [][]byte) format.Encoder {
+	return e.forQueue(recorded, majorityOf(sample))
+}
+
+func (e *encoder) forQueue(recorded format.Description, sample majority) *queueEncoder {
+	q := &queueEncoder{encoder: e, sample: sample, recorded: recorded, known: recorded, proven: map[[2]string][]variant{}}
+	shown := sample.Description
+	if recorded.Known() && shown.Settings[format.Content] != format.JSON {
+		shown.Settings = nil // the record knows better whether digits are numbers
+	}
+	if isCollection(shown.Class) {
+		shown.Class = ""
+	}
+	if shown.Conflict(recorded) != nil {
+		q.other, q.recorded = e.forQueue(recorded, majority{}), format.Description{}
+	}
+	if shown.Known() {
+		q.known = shown.Merge(q.recorded)
+	}
+	if q.recorded.Known() && (q.recorded.Class == "" || shown.Class == "" && len(sample.classes) == 0) {
+		q.known.Class = q.recorded.Class
+	}
+	return q
+}
+
+func isCollection(class string) bool { return schema.Collections[class].Kind != 0 }
+
+func contradiction(cause string, args ...any) error {
+	return fmt.Errorf("%w: %w", format.ErrContradicts, fmt.Errorf(cause, args...))
+}
+
+func (q *queueEncoder) Proposal() (codec, class string) {
+	if !q.known.Known() || q.other != nil {
+		return "", ""
+	}
+	compression, codec := q.known.Split()
+	if class = q.usualClass(); codec != format.Text {
+		if variants, err := q.variants("", class); err == nil {
+			codec = variants[0].name
+		}
+	}
+	if class == format.StringClass {
+		class = ""
+	}
+	return compression + codec, class
+}
+
+func (q *queueEncoder) usualClass() string {
+	if len(q.sample.classes) > 0 {
+		return cmp.Or(q.known.Class, q.sample.classes[0])
+	}
+	return q.known.Class
+}
+
+func (q *queueEncoder) Encode(codec, class, text string) ([]byte, error) {
+	switch {
+	case !q.known.Known() && codec == "":
+		return nil, format.ErrUnknown
+	case !q.known.Known():
+		return q.encoder.Encode(codec, class, text)
+	case q.other != nil && codec == "":
+		return nil, fmt.Errorf("%w: its items are %v, but its record says %v", format.ErrUnknown, q.known, q.other.known)
+	}
+	payload, err := q.encode(codec, class, text)
+	if q.other != nil && errors.Is(err, format.ErrContradicts) {
+		if payload, otherErr := q.other.Encode(codec, class, text); otherErr == nil {
+			return payload, nil
+		}
+	}
+	return payload, err
+}
+
+func (q *queueEncoder) encode(codec, class, text string) (payload []byte, err error) {
+	compression, family := q.known.Split()
+	namedCompression, name := format.Description{Codec: codec}.Split()
+	isPlainJSON := q.known.Settings[format.Typing] == format.NoTyping || family == format.Text
+	switch {
+	case codec != "" && !slices.Contains(q.Codecs(), codec), name == textCodec:
+		payload, err = q.encoder.Encode(codec, class, text)
+	case codec == "" && class == "" && family != format.Text && !isPlainJSON && q.isPayload(text):
+		payload = []byte(text)
+	case class == "" && (codec == "" || namedCompression == compression && strings.HasPrefix(name, format.Jackson)) && isPlainJSON && (q.known.Class == "" || !q.hasClasspath):
+		payload, err = q.encoder.Encode(compression+textCodec, "", text)
+	case codec != "" && (namedCompression != compression || !strings.HasPrefix(name, family) && (family != format.Text || !strings.HasPrefix(name, format.Jackson))):
+		return nil, contradiction("the queue's format is %v, not %s", q.known, codec)
+	default:
+		if payload, err = q.encodeObject(name, class, text); err == nil {
+			payload, err = compressAs(compression, payload)
+		}
+		return payload, err
+	}
+	if err != nil {
+		return nil, err
+	}
+	return payload, q.check(payload)
+}
+
+// isPayload reports whether text is already of the queue's codec, as a sorted set's members may be.
+func (q *queueEncoder) isPayload(text string) bool {
+	m := majorityOf([][]byte{[]byte(text)})
+	return m.Codec == q.known.Codec && (m.family() != compat.FormatJackson || !q.hasClasspath || m.Class == format.StringClass)
+}
+
+// classOf returns the class for a text that came with none.
+func (q *queueEncoder) classOf(text string) string {
+	var object map[string]any
+	_ = json.Unmarshal([]byte(text), &object) // it may well be no JSON
+	named, _ := object[plain.ClassKey].(string)
+	switch {
+	case q.known.Class == format.StringClass:
+		return format.StringClass
+	case named == "" && len(q.sample.classes) == 1 && q.known.Class == "":
+		return q.sample.classes[0]
+	case named == "" && object == nil && slices.Contains(q.sample.classes, format.StringClass):
+		return format.StringClass
+	}
+	return cmp.Or(named, q.known.Class)
+}
+
+func compressAs(compression string, payload []byte) (_ []byte, err error) {
+	for _, name := range slices.Backward(strings.Split(compression, "+")) {
+		if compressor := compressors[name]; compressor != nil && err == nil {
+			payload, err = compressor.Encode(payload)
+		}
+	}
+	return payload, err
+}
+
+func (q *queueEncoder) encodeObject(name, class, text string) ([]byte, error) {
+	isImplied := class == ""
+	if class = cmp.Or(class, q.classOf(text)); class == "" && isJSONContainer([]byte(text)) {
+		return nil, contradiction("the queue's format is %v, which has no one class; name this object's", q.known)
+	}
+	class = cmp.Or(class, format.StringClass)
+	asString := isImplied && class == format.StringClass
+	if asString {
+		if err := cmp.Or(q.checkClass(class), q.checkContent([]byte(text))); err != nil {
+			return nil, err
+		}
+	}
+	variants, err := q.variants(name, class)
+	if err != nil {
+		return nil, err
+	}
+	var first []byte
+	for i, v := range variants {
+		payload, err := q.encodeValue(objectCodec{v.Format, infer.Families[v.Name]}, class, text, asString)
+		switch {
+		case i == 0 && err != nil:
+			return nil, err
+		case i == 0:
+			first = payload
+		case err != nil || readsAlike(v.Format, first, payload):
+		case v.name == variants[0].name:
+			return nil, fmt.Errorf("%w in full: its items do not show the time zone of this value; open the queue once from Go, with the codec that \"rdelay gen --queue\" writes", format.ErrUnknown)
+		default:
+			return nil, fmt.Errorf("%w in full: its items fit both %s and %s, which write this value differently", format.ErrUnknown, variants[0].name, v.name)
+		}
+	}
+	return first, nil
+}
+
+// readsAlike reports whether a consumer that expects the other payload also reads the first.
+func readsAlike(f typed.Format, first, other []byte) bool {
+	if bytes.Equal(first, other) || f.Tree == nil {
+		return bytes.Equal(first, other)
+	}
+	written, _ := f.Tree(first) // both have just been written
+	expected, _ := f.Tree(other)
+	return proof.Worst(proof.Compare(expected, written)).Severity < proof.Breaking
+}
+
+// variants returns the proven codecs of a name, or of any, for objects of a class.
+func (q *queueEncoder) variants(name, class string) ([]variant, error) {
+	if variants := q.proven[[2]string{name, class}]; variants != nil {
+		return variants, nil
+	}
+	if err := cmp.Or(q.checkClass(class), q.checkLayouts()); err != nil {
+		return nil, err
+	}
+	candidates, err := q.candidates(name, class)
+	if err != nil {
+		return nil, err
+	}
+	var variants []variant
+	for _, c := range candidates {
+		if name == "" || name == c.Name() {
+			variants = append(variants, variant{c.Name(), c.Format()})
+		}
+	}
+	if variants == nil {
+		return nil, contradiction("the queue's codec is %s, not %s", candidates[0].Name(), name)
+	}
+	q.proven[[2]string{name, class}] = variants
+	return variants, nil
+}
+
+func (q *queueEncoder) candidates(name, class string) ([]infer.Candidate, error) {
+	family := cmp.Or(q.sample.family(), infer.Described(q.known).Family, compat.FormatJackson)
+	if _, err := q.mappers[family].Root(cmp.Or(class, format.StringClass)); err != nil {
+		return nil, q.explainMissing(class, err)
+	}
+	if len(q.sample.payloads) == 0 {
+		return infer.AllDescribed(q.known), nil
+	}
+	request := infer.Request{Loader: q.loader, Family: family, Payloads: q.sample.payloads, Classes: []string{class}, ForWriting: true}
+	if recorded := infer.Described(q.recorded); recorded.Family == family {
+		request.Expected = &recorded
+	}
+	found, err := infer.Find(request)
+	switch {
+	case isMissing(err) && name != "" && javaclass.InJDK(class): // the other items' classes are no concern of this one
+		return infer.AllDescribed(q.known), nil
+	case err != nil:
+		return nil, contradiction("%w", err)
+	}
+	return append([]infer.Candidate{found.Candidate}, found.Alternatives...), nil
+}
+
+// checkClass accepts any class where the queue has several, since its consumers then take a supertype.
+func (q *queueEncoder) checkClass(class string) error {
+	expected := q.known.Class
+	if len(q.sample.classes) == 1 && isCollection(q.sample.classes[0]) && !q.recorded.Known() {
+		expected = q.sample.classes[0]
+	}
+	if class == "" || expected == "" || class == expected || isCollection(class) && schema.Collections[class].Kind == schema.Collections[expected].Kind {
+		return nil
+	}
+	if c, err := q.loader.Load(class); err == nil && c.Is(expected) {
+		return nil
+	}
+	return contradiction("the queue's items are of %s, not of %s", javaclass.Printable(expected), javaclass.Printable(class))
+}
+
+// checkLayouts refuses a jar whose classes Kryo writes otherwise than those of the record.
+func (q *queueEncoder) checkLayouts() error {
+	for _, class := range slices.Sorted(maps.Keys(q.recorded.Layouts)) {
+		if c, err := q.loader.Load(class); err == nil && !c.IsEnum() {
+			if layout, err := c.Fingerprint(); err == nil && !slices.Contains(q.recorded.Layouts[class], layout) {
+				return contradiction("the classpath has another version of %s than the queue's record", c.Name)
+			}
+		}
+	}
+	return nil
+}
+
+func (q *queueEncoder) checkContent(text []byte) error {
+	content := q.known.Settings[format.Content]
+	if q.known.Settings[format.Typing] == format.NoTyping {
+		content = format.JSON
+	}
+	var err error
+	switch content {
+	case format.JSON:
+		err = json.Unmarshal(text, new(json.RawMessage))
+		if err == nil && len(q.sample.payloads) > 0 && q.sample.Settings[format.Content] == format.JSON && !isJSONContainer(text) && !compat.IsNull(text) {
+			err = errors.New("it is no object or array")
+		}
+	case format.Integer:
+		_, err = compat.Long().Decode(text)
+	case format.Decimal:
+		_, err = compat.Double().Decode(text)
+	}
+	if err != nil {
+		return contradiction("the queue's items are %s, and %.40q is not", map[string]string{
+			format.JSON: "JSON", format.Integer: "integers", format.Decimal: "numbers",
+		}[content], text)
+	}
+	return nil
+}
+
+func (q *queueEncoder) Check(payload []byte) error {
+	err := q.check(payload)
+	if err != nil && q.other != nil && q.other.check(payload) == nil {
+		return nil
+	}
+	return err
+}
+
+func (q *queueEncoder) check(payload []byte) error {
+	compression, family := q.known.Split()
+	p, err := expand(payload)
+	m := majorityOf([][]byte{payload})
+	isText := err == nil && p.isText() && p.codec == compression+p.format.String()
+	switch {
+	case !q.known.Known():
+		return nil
+	case isText && (family == format.Text || q.known.Settings[format.Typing] == format.NoTyping):
+		return q.checkContent(p.data)
+	case isText && family == format.Jackson && json.Valid(p.data) && p.format != compat.FormatJSON: // such as null or a number
+		return q.checkClass(infer.ClassOf(compat.FormatJackson, p.data))
+	case m.Codec != q.known.Codec:
+		return contradiction("the queue's format is %v, and this is %s", q.known, p.codec)
+	}
+	if texts := m.texts(); len(texts) > 0 {
+		return cmp.Or(q.checkClass(m.Class), q.checkContent(texts[0]))
+	}
+	return q.checkClass(m.Class)
+}
