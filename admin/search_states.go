@@ -49,7 +49,7 @@ func (q *Queue) readRows(ctx context.Context, state State, f *filter, from curso
 	case len(f.IDs) > 0:
 		return q.readByID(ctx, state, f, from, next)
 	case f.Key != "":
-		return q.readByKey(ctx, state, f.Key, from, next)
+		return q.readByKey(ctx, state, f, from, next)
 	case state == StateReady:
 		return q.readReady(ctx, from, next)
 	}
@@ -82,21 +82,16 @@ func (q *Queue) readKeys(ctx context.Context, rows []row) error {
 	return err
 }
 
-func (q *Queue) readByKey(ctx context.Context, state State, key string, from cursor, next emit) error {
-	if state == StateRetrying {
-		members, err := q.store.RetriesHolding(ctx, key)
-		if err != nil {
-			return err
-		}
-		slices.SortFunc(members, compareMembers)
-		members = slices.DeleteFunc(members, func(m store.Member) bool { return compareMembers(m, from.member) <= 0 })
-		_, err = q.emitMembers(ctx, state, members, next)
+func (q *Queue) readByKey(ctx context.Context, state State, f *filter, from cursor, next emit) error {
+	members, all, err := q.store.MembersHolding(ctx, store.State(state), f.Key)
+	if err != nil {
 		return err
+	} else if !all {
+		return q.readSet(ctx, state, from.member, f.high, next)
 	}
-	id, found, err := q.store.PendingHolding(ctx, key)
-	if found && from.state == "" {
-		_, err = q.emitPending(ctx, id, next)
-	}
+	slices.SortFunc(members, compareMembers)
+	members = slices.DeleteFunc(members, func(m store.Member) bool { return compareMembers(m, from.member) <= 0 })
+	_, err = q.emitMembers(ctx, state, members, next)
 	return err
 }
 

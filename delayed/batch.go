@@ -39,6 +39,9 @@ func (q *Queue[T]) OfferBatch(ctx context.Context, requests []OfferRequest[T]) (
 	results := make([]OfferResult, 0, len(requests))
 	err := q.h.Do("offer", func() error {
 		offers, err := q.prepareAll(requests)
+		if err == nil && len(offers) > 0 && q.h.Indexer != nil {
+			_, err = q.h.Indexer.CatchUp(ctx)
+		}
 		for err == nil && len(results) < len(offers) {
 			results, err = q.sendNext(ctx, offers[len(results):], results)
 		}

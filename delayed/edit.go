@@ -24,8 +24,8 @@ func (q *Queue[T]) Cancel(ctx context.Context, id ID) (bool, error) {
 }
 
 // CancelKey is [Queue.Cancel] for the item that holds a key. With [WithKeyFunc] it
-// also removes every item with that key that awaits a retry or a snooze. One that is
-// ready or in a handler holds no key, and is not affected.
+// removes every pending item with that key, Java's too, and every one that awaits a retry
+// or a snooze. One that is ready or in a handler holds no key, and is not affected.
 func (q *Queue[T]) CancelKey(ctx context.Context, key string) (bool, error) {
 	return q.cancel(ctx, byKey(key))
 }
@@ -43,7 +43,7 @@ func (q *Queue[T]) cancel(ctx context.Context, locate locator) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		return q.editor().Cancel(ctx, target)
+		return q.find(ctx, target, func(target store.Target) (bool, error) { return q.editor().Cancel(ctx, target) })
 	})
 }
 
@@ -77,7 +77,11 @@ func (q *Queue[T]) reschedule(ctx context.Context, locate locator, due time.Time
 		if err != nil {
 			return ID{}, false, err
 		}
-		id, ok, err := q.editor().Reschedule(ctx, target, score)
+		var id store.ID
+		ok, err := q.find(ctx, target, func(target store.Target) (ok bool, err error) {
+			id, ok, err = q.editor().Reschedule(ctx, target, score)
+			return ok, err
+		})
 		return newID(id), ok, err
 	})
 }
@@ -86,14 +90,16 @@ func (q *Queue[T]) reschedule(ctx context.Context, locate locator, due time.Time
 // reports whether there was one. Like Java's remove it picks the first offered,
 // though deep in a long queue it picks the first due.
 //
-// It searches page by page, so it takes time in proportion to the queue's length
-// but never holds Redis for long. Concurrent calls share one search. Where you can,
-// cancel by ID or by key.
+// With [WithKeyFunc] it looks the value's key up, and picks the first due. Otherwise it
+// searches page by page, so it takes time in proportion to the queue's length but never
+// holds Redis for long. Concurrent calls share one search.
 //
 // With a compressing codec it compares what is inside the payloads, which it must
 // then read from Redis.
 func (q *Queue[T]) Remove(ctx context.Context, value T) (bool, error) {
-	return q.h.ByValue(ctx, "remove", value, q.editor().Remove)
+	return q.byValue(ctx, "remove", value, q.editor().Remove, func(id store.ID) (bool, error) {
+		return q.editor().Cancel(ctx, store.Target{ID: id})
+	})
 }
 
 // RemoveFunc removes every pending item for which pick returns true, and returns

@@ -173,7 +173,7 @@ func TestExpiry(t *testing.T) {
 	te.Equal(t, "has a TTL", te.Present(q.TTL(e.Ctx)), false)
 
 	expiring := func() (n int) {
-		for _, key := range allKeys(e) {
+		for _, key := range []string{keys.Timeout, keys.Order} {
 			if te.Must(e.Redis.TTL(e.Ctx, key).Result()) > 0 {
 				n++
 			}
@@ -182,7 +182,8 @@ func TestExpiry(t *testing.T) {
 	}
 	te.Equal(t, "expiry set", te.Must(q.Expire(e.Ctx, time.Hour)), true)
 	te.Equal(t, "TTL", te.Found(q.TTL(e.Ctx)).Round(10*time.Minute), time.Hour)
-	te.Equal(t, "expiring keys", expiring(), 4)
+	te.Equal(t, "expiring keys", expiring(), 2)
+	te.Equal(t, "the key index expires later", te.Must(e.Redis.TTL(e.Ctx, keyIndex).Result()) > 24*time.Hour, true)
 	te.Equal(t, "expiry cleared", te.Must(q.Persist(e.Ctx)), true)
 	te.Equal(t, "expiring keys", expiring(), 0)
 	te.Equal(t, "cleared again", te.Must(q.Persist(e.Ctx)), false)

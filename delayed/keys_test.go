@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -19,6 +20,12 @@ import (
 const keyIndex, keyDue = "rdelay:keys:{orders}", "rdelay:keys-due:{orders}"
 
 func keyed(key string) []delayed.OfferOption { return []delayed.OfferOption{delayed.WithKey(key)} }
+
+// indexFields counts the fields that the key index has for items.
+func indexFields(e *te.Env) int {
+	fields := te.Must(e.Redis.HKeys(e.Ctx, keyIndex).Result())
+	return len(slices.DeleteFunc(fields, func(field string) bool { return !strings.ContainsAny(field[:1], "ktd") }))
+}
 
 // removeLikeJava takes a range of ranks away and leaves the key index behind.
 func removeLikeJava(e *te.Env, from, to int64) {
@@ -63,7 +70,7 @@ func TestFiftyCallersRaceForOneKey(t *testing.T) {
 			te.Equal(t, "refused", errors.Is(result.Err, rdelay.ErrDuplicate), !replace && !won)
 			te.Equal(t, "has the holder's ID", result.ID == holder.ID, !replace || won)
 		}
-		te.Equal(t, "index fields", te.Must(e.Redis.HLen(e.Ctx, keyIndex).Result()), 2)
+		te.Equal(t, "index fields", indexFields(e), 2)
 	}
 }
 
@@ -110,7 +117,7 @@ func TestAKeyIsFreeOnceJavaHasTakenItsItem(t *testing.T) {
 
 	// Tidying the first item's traces away must not free the key of the second.
 	te.Must(q.Offer(e.Ctx, "second", 2*time.Hour, delayed.WithKey("k")))
-	te.Equal(t, "indexed", te.Must(e.Redis.ZCard(e.Ctx, keyDue).Result()), 1)
+	te.Equal(t, "index fields", indexFields(e), 2)
 	te.Equal(t, "holder", te.Found(q.LookupKey(e.Ctx, "k")).Value, "second")
 }
 
@@ -128,24 +135,9 @@ func TestTheIndexCleansItselfUp(t *testing.T) {
 	removeLikeJava(e, -9, -1) // due after the one that stays
 
 	q := open(e, delayed.WithPollInterval(10*time.Millisecond))
-	e.Await("only the pending item is indexed", func() bool { return te.Must(e.Redis.HLen(e.Ctx, keyIndex).Result()) == 2 })
+	e.Await("only the pending item is indexed", func() bool { return indexFields(e) == 2 })
 	te.Equal(t, "cancelled", te.Must(q.CancelKey(e.Ctx, "1490")), true)
 	te.Equal(t, "keys left", allKeys(e), []string{name})
-}
-
-func TestTheIndexFollowsAnExpiryThatJavaChanges(t *testing.T) {
-	e := te.New(t)
-	q := openIdle(e)
-	indexTTL := func() time.Duration { return te.Must(e.Redis.TTL(e.Ctx, keyIndex).Result()) }
-	te.Must(q.Offer(e.Ctx, "v", time.Hour, delayed.WithKey("first")))
-	te.Must(q.Expire(e.Ctx, time.Minute))
-	removeLikeJava(e, 0, -1)
-	te.Must(q.Offer(e.Ctx, "v", time.Hour, delayed.WithKey("second")))
-	te.Equal(t, "TTL once the expiry has ended", indexTTL(), -1)
-
-	te.Must(e.Redis.Expire(e.Ctx, keys.Timeout, 48*time.Hour).Result())
-	open(e)
-	e.Await("the index expires with the items", func() bool { return indexTTL().Round(time.Hour) == 48*time.Hour })
 }
 
 // What a release stored must open in every later one.
@@ -161,4 +153,43 @@ func TestKeyIndexVersion1(t *testing.T) {
 	te.Equal(t, "item", fmt.Sprint(item.ID, " ", item.Key, " ", item.Value), "4000000000000-0701020304050607 order-42 v")
 	te.Equal(t, "cancelled", te.Must(q.Cancel(e.Ctx, item.ID)), true)
 	te.Equal(t, "index left", slices.Contains(allKeys(e), keyIndex), false)
+}
+
+func TestVersion1MigratesOnAQueueInUse(t *testing.T) {
+	e := te.New(t)
+	const items = 1100
+	te.Must(e.Redis.Pipelined(e.Ctx, func(p redis.Pipeliner) error {
+		for i := range items {
+			tag, key := fmt.Sprintf("\x07%07d", i), strconv.Itoa(i)
+			p.ZAdd(e.Ctx, keys.Timeout, redis.Z{Score: 4e12 + float64(i), Member: entry(tag, key)})
+			p.RPush(e.Ctx, keys.Order, entry(tag, key))
+			p.HSet(e.Ctx, keyIndex, "k"+key, tag, "t"+tag, key)
+			p.ZAdd(e.Ctx, keyDue, redis.Z{Score: 4e12 + float64(i), Member: tag})
+		}
+		return nil
+	}))
+	q := openIdle(e)
+	te.Must(q.Offer(e.Ctx, "new", time.Hour, delayed.WithKey("new")))
+	// Every script of version 1 that reads a key asks this first.
+	te.Equal(t, "version 1 fails", e.Redis.ZCard(e.Ctx, keyDue).Err() != nil, true)
+	_, err := q.Offer(e.Ctx, "again", time.Hour, delayed.WithKey("7"))
+	te.Fails(t, err, rdelay.ErrDuplicate)
+	te.Must(q.Offer(e.Ctx, "replaced", time.Hour, delayed.WithKey("8"), delayed.WithReplace()))
+	te.Equal(t, "cancelled", te.Must(q.CancelKey(e.Ctx, "9")), true)
+
+	open(e, delayed.WithPollInterval(10*time.Millisecond))
+	e.Await("the migration ends", func() bool { return !slices.Contains(allKeys(e), "rdelay:keys-old:{orders}") })
+	te.Equal(t, "index fields", indexFields(e), 2*items)
+	for key, want := range map[string]string{"0": "0", "8": "replaced", "1099": "1099", "new": "new"} {
+		te.Equal(t, "holder", te.Found(q.LookupKey(e.Ctx, key)).Value, want)
+	}
+}
+
+func TestKeysOfAnyDueTime(t *testing.T) {
+	e := te.New(t)
+	q := openIdle(e)
+	for _, due := range []int64{1, 255, 1<<48 - 1, 1 << 48, 1 << 53} {
+		id := te.Must(q.OfferAt(e.Ctx, "v", time.UnixMilli(due), delayed.WithKey(fmt.Sprint(due))))
+		te.Equal(t, "holder", te.Found(q.LookupKey(e.Ctx, fmt.Sprint(due))).ID.String(), id.String())
+	}
 }

@@ -40,7 +40,7 @@ func (q *Queue[T]) offer(ctx context.Context, request OfferRequest[T]) (ID, erro
 		if err != nil {
 			return ID{}, err
 		}
-		outcome := q.editor().Offer(ctx, offer)
+		outcome := q.store(ctx, offer)
 		return newID(outcome.ID), outcome.Err
 	})
 }

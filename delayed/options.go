@@ -35,16 +35,22 @@ func newConfig(options []Option) (config, error) {
 	return c, nil
 }
 
-// WithKeyFunc gives each offer the key that keyOf returns for its value, as [WithKey]
-// would. A worker on [Queue.Ready] uses it too, so the key stays taken while its item
-// waits for a retry or a snooze, and [Queue.CancelKey] reaches the item there.
+// WithKeyFunc gives every pending item the key that keyOf returns for its value, whoever
+// offered it. Offers get theirs as with [WithKey]. The items of Java, and of Go processes
+// without the function, are read and indexed in the background, and before any call by key.
+// So [Queue.CancelKey] finds every item that was pending when it was called. The first
+// process to open a queue reads all of it, and calls by key wait for that.
 //
-// The key is free while the item is ready or in a handler, so a handler can offer its
-// own successor. An item that Java offered gets its key with its first retry or snooze.
+// Java refuses no duplicates, so several items can hold one key. While the codec cannot read
+// some pending item, a call that does not find its key fails with a [*rdelay.DecodeError].
 //
-// keyOf must give equal values equal keys in every process. If it panics, or returns a
-// key that WithKey would refuse, an offer fails with [rdelay.ErrInvalid], and a worker
-// handles the item without a key. Open fails if T is not the queue's type.
+// A worker on [Queue.Ready] uses the function too, so the key stays taken while its item
+// waits for a retry or a snooze, and CancelKey reaches the item there. The key is free while
+// the item is ready or in a handler, so a handler can offer its own successor.
+//
+// keyOf must be safe for concurrent use, and give equal values equal keys in every process.
+// If it panics, or returns a key that WithKey would refuse, an offer fails with
+// [rdelay.ErrInvalid], and another's item has no key. Open fails if T is not the queue's type.
 func WithKeyFunc[T any](keyOf func(T) string) Option {
 	return option(func(c *config) error {
 		if keyOf == nil {

@@ -65,6 +65,11 @@ func (q *Queue[T]) start(ctx context.Context, options []Option) error {
 		return fmt.Errorf("cannot have offers confirmed: %w", err)
 	}
 	q.lazyEditor = &lazyEditor{sync.OnceValue(q.h.NewEditor)}
+	if q.h.HasKeyFunc() {
+		if err := q.h.StartIndexer(); err != nil {
+			return err
+		}
+	}
 	q.h.Observe(rdelay.OpenEvent{Queue: q.h.Name})
 	if c.noTransfer {
 		return nil

@@ -15,7 +15,7 @@ type Item[T any] struct {
 	ID    ID
 	Value T
 	Due   time.Time
-	Key   string // empty unless it was offered with one
+	Key   string // from its offer, or from a key function that has seen it
 }
 
 func (q *Queue[T]) decode(pending store.Pending) (Item[T], error) {
@@ -51,7 +51,12 @@ func (q *Queue[T]) lookup(ctx context.Context, locate locator) (Item[T], bool, e
 		if err != nil {
 			return store.Pending{}, false, err
 		}
-		return q.h.Store.Lookup(ctx, target)
+		var item store.Pending
+		ok, err := q.find(ctx, target, func(target store.Target) (ok bool, err error) {
+			item, ok, err = q.h.Store.Lookup(ctx, target)
+			return ok, err
+		})
+		return item, ok, err
 	})
 }
 
@@ -65,7 +70,7 @@ func (q *Queue[T]) PeekPending(ctx context.Context) (Item[T], bool, error) {
 // Contains reports whether a pending item encodes to the same bytes as value. It
 // searches as [Queue.Remove] does.
 func (q *Queue[T]) Contains(ctx context.Context, value T) (bool, error) {
-	return q.h.ByValue(ctx, "contains", value, q.editor().Contains)
+	return q.byValue(ctx, "contains", value, q.editor().Contains, func(store.ID) (bool, error) { return true, nil })
 }
 
 // Pending iterates over the pending items in due order, reading a page at a time.

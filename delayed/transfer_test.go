@@ -232,7 +232,7 @@ func TestAReadyListOfTheWrongTypeLosesNothing(t *testing.T) {
 }
 
 func TestTransferWorksAroundDamagedKeys(t *testing.T) {
-	for key, phrase := range map[string]string{keys.Order: "not a list", "rdelay:keys-due:{orders}": "not a zset"} {
+	for key, phrase := range map[string]string{keys.Order: "not a list", keyIndex: "not a hash"} {
 		e := te.New(t)
 		q := open(e)
 		te.Must(q.Offer(e.Ctx, "v", 100*time.Millisecond))

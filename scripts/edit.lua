@@ -9,7 +9,8 @@
 --         'cancel' or 'release', a target (two), '', ''
 --         'reschedule', a target (two), the new due time, the new tag
 --         'offer' or 'replace', '', the key or '', the due time as in lib/when.lua, the entry
---       A target is a due time and a tag, or '' and a key.
+--       A target is a due time and a tag, or '' and a key. With '?' in place of '', here
+--       and in an offer, the key must be sought among Java's items too.
 --       The mode says what becomes of an edit that needs a walk while the list rests:
 --         'defer'     it waits in Redis; see lib/deferred.lua
 --         'stop'      it is answered 'again', and ends the call
@@ -19,6 +20,7 @@
 -- the next walk}. An answer is one of:
 --   a ticket         the edit was deferred
 --   'again'          it is to be sent again
+--   'behind'         a key function must first read Java's new items, and nothing was done
 --   'full'           Redis is full, and nothing was done
 --   0 or 1           whether the target was found
 --   'retry'          the rescheduled item is a retry, which keeps its place
@@ -36,6 +38,7 @@ end
 --#include store
 --#include unlist
 --#include when
+--#include write_nothing
 
 local EDIT_COST = 700
 
@@ -64,13 +67,27 @@ local function isFull()
   return full
 end
 
--- Returns the pending item, if there is one, and the retries that hold the key.
+local behind
+local function isBehind()
+  if behind == nil then
+    behind = keysAreBehind()
+  end
+  return behind
+end
+
+-- Returns a pending item, if there is one, and the retries that hold the key. The item has
+-- more set if other pending items hold the key too.
 local function findHolders(due, name)
   local item, retries = nil, {}
-  if due ~= '' then
+  if due ~= '' and due ~= '?' then
     item = findByID(due, name)
   elseif name ~= '' then
-    item = addedByKey[name] or findByKey(name)
+    local items, new = pendingHolding(name, 2, removed), addedByKey[name]
+    items[#items + 1] = new and not removed[new.tag] and new or nil
+    item = items[1]
+    if #items > 1 then
+      item.more = true
+    end
     local holders, stale = {}, {}
     if checkRetries then
       holders, stale = retriesHolding(name)
@@ -100,8 +117,11 @@ end
 
 local staleRecords = {}
 
--- A key with too many holders for one call loses all but one, and the edit comes again.
+-- A key with too many holders for one call loses some, and the edit comes again.
 local function removeHolders(item, retries)
+  if item and item.more then
+    return remove(item) or 'again'
+  end
   local refusal = retries.more and 'again' or item and remove(item)
   if refusal and not retries.more then
     return refusal
@@ -117,6 +137,7 @@ end
 
 local function add(due, entry, key)
   local item = { due = due, entry = entry, tag = sub(entry, 1, OWN_TAG_SIZE), key = key, isNew = true }
+  item.more = key ~= '' and addedByKey[key] and not removed[addedByKey[key].tag]
   added[#added + 1], addedByKey[key] = item, item
 end
 
@@ -148,8 +169,9 @@ local function offer(item, retries, replace, key, when, entry)
   if refusal then
     return refusal
   end
-  add(dueTime(when), entry, key)
-  return tonumber(dueTime(when))
+  local due, number = dueTime(when)
+  add(due, entry, key)
+  return number
 end
 
 local function release(item)
@@ -168,6 +190,9 @@ end
 -- another item since, which only its caller may decide to touch.
 local function apply(kind, due, name, when, value, expectedTag)
   spend(EDIT_COST)
+  if due == '?' and isBehind() then
+    return 'behind'
+  end
   local item, retries = findHolders(due, name)
   if expectedTag and not (item and item.tag == expectedTag) then
     return 'again'
@@ -189,7 +214,7 @@ local function applyOwn()
     if answer == 'next call' then
       return
     elseif needsWalk(answer) and mode == 'defer' then
-      local edit = { ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3], ARGV[i + 4], item.tag }
+      local edit = { ARGV[i], ARGV[i + 1] == '?' and '' or ARGV[i + 1], ARGV[i + 2], ARGV[i + 3], ARGV[i + 4], item.tag }
       answer = answer .. callTag .. #answers
       toDefer[#toDefer + 1] = answer
       toDefer[#toDefer + 1] = packFields(edit)
@@ -231,7 +256,7 @@ for _, item in ipairs(added) do
   end
 end
 if #staying > 0 then
-  storeEntries(staying, plan.setting, ARGV[2])
+  storeEntries(staying, plan.setting, ARGV[2], removed, behind == false)
 elseif ARGV[3] == '1' then
   writeNothing()
 end

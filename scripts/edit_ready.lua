@@ -54,7 +54,7 @@ for i = 4, #ARGV, 3 do
 end
 
 if #added > 0 then
-  storeEntries(added, orderSetting(), ARGV[2])
+  storeEntries(added, orderSetting(), ARGV[2], {}, false)
 end
 if #ready.doomed > 0 then
   redis.call('HDEL', KEYS.keyIndex, '') -- a removal first, so that a full Redis allows the rest

@@ -1,17 +1,19 @@
 -- Reads one pending item or, by key, the first due of the key's holders.
 --
--- ARGV  a due time and a tag, or '' and a key
--- Returns {due time, entry, key or ''}; for a retry, {due time, '', key, payload}; or {}
--- if there is none.
+-- ARGV  a target, as in edit.lua
+-- Returns {due time, entry, key or ''}; for a retry, {due time, '', key, payload}; {} if
+-- there is none; or 'behind', as edit.lua does.
 --#include offer_keys
 --#include retry_keys
 
 local due, name = ARGV[1], ARGV[2]
 local item, retry
-if due ~= '' then
-  item = findByID(due, name)
-else
+if due == '?' and keysAreBehind() then
+  return 'behind'
+elseif due == '' or due == '?' then
   item, retry = findByKey(name), retriesHolding(name)[1]
+else
+  item = findByID(due, name)
 end
 
 local payload = retry and redis.call('HGET', KEYS.items, retry.id)

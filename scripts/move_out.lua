@@ -104,7 +104,7 @@ local function takePending()
   end
   for _, entry in ipairs(entries) do
     local due, tag = redis.call('ZSCORE', KEYS.timeout, entry), tagOf(entry)
-    add(due and 'pending-or-aside' or 'set-aside', entry, due or now, '', tag and keyOf(tag))
+    add(due and 'pending-or-aside' or 'set-aside', entry, due or now, '', tag and unsharedKeyOf(tag))
     tags[#tags + 1] = tag
   end
   redis.call('ZREM', KEYS.timeout, unpack(entries))

@@ -1,31 +1,23 @@
--- Stores pending items that have no offer keys.
+-- Stores pending items that have no offer keys. This is the short form of edit.lua, and
+-- leaves to that a queue with an order list to drop.
 --
 -- ARGV  the caller's clock, the channel, then two for each item: its due time, as
 --       in lib/when.lua, and its entry
--- Returns each item's due time.
---#include announce
---#include order_list
+-- Returns each item's due time, or nil if it did nothing.
+--#include append
 --#include when
 
-redis.call('LLEN', KEYS.order)
-
--- ARGV becomes ZADD's arguments, in place.
-local entries, results = {}, {}
-local earliest, earliestNumber, due, dueNumber = nil, math.huge, nil, nil
-for i = 1, #ARGV / 2 - 1 do
-  ARGV[2 * i + 1] = dueTime(ARGV[2 * i + 1])
-  if ARGV[2 * i + 1] ~= due then
-    due = ARGV[2 * i + 1]
-    dueNumber = tonumber(due)
-    if dueNumber < earliestNumber then
-      earliest, earliestNumber = due, dueNumber
-    end
-  end
-  entries[i], results[i] = ARGV[2 * i + 2], dueNumber
+local listed = redis.pcall('GET', KEYS.orderSetting) ~= 'off'
+if not listed and redis.call('LLEN', KEYS.order) > 0 then
+  return nil
 end
 
--- As the first write, ZADD makes a full Redis refuse the whole call.
-redis.call('ZADD', KEYS.timeout, unpack(ARGV, 3))
-appendEntries(orderSetting(), entries)
-announce(ARGV[2], earliest)
-return results
+local scored, entries, results, first = { '', '' }, { '' }, { 0 }, 1
+for i = 1, #ARGV / 2 - 1 do
+  scored[2 * i - 1], results[i] = dueTime(ARGV[2 * i + 1])
+  scored[2 * i], entries[i] = ARGV[2 * i + 2], ARGV[2 * i + 2]
+  if results[i] < results[first] then
+    first = i
+  end
+end
+return appendPending(scored, entries, first, listed, ARGV[2]) and results

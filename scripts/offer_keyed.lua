@@ -1,46 +1,51 @@
--- Stores pending items, some with offer keys, in order. It may stop early, after
--- meeting large duplicates.
+-- Stores pending items, some with offer keys, if the index has none of those keys. This is
+-- the short form of edit.lua, and leaves everything else to that.
 --
--- ARGV  the caller's clock; the channel; '1' if the call is to be confirmed; then three
---       for each item: its due time, as in lib/when.lua; its entry; its offer key or ''
--- Returns, for each item handled, its due time, or {due time, tag} of the item that
--- already holds its key. A retry has no tag.
---#include retry_keys
---#include store
+-- ARGV  the caller's clock; the channel; '1' if keys must be sought among Java's items too;
+--       then four for each item: its due time, as in lib/when.lua; its entry; and its two
+--       fields of the key index, or '' twice. No key comes twice.
+-- Returns each item's due time, or nil if it did nothing.
+--#include append
+--#include behind
+--#include holder
 --#include when
 
-redis.call('LLEN', KEYS.order)
-redis.call('ZCARD', KEYS.keyDue)
-
-local fields = {}
-for i = 1, #ARGV / 3 - 1 do
-  fields[i] = 'k' .. ARGV[3 * i + 3]
+local count, fields = (#ARGV - 3) / 4, { 'until', 'scan', '' }
+for i = 1, count do
+  fields[i + 2] = ARGV[4 * i + 2]
 end
-local tags, checkRetries = redis.call('HMGET', KEYS.keyIndex, unpack(fields)), anyRetryKeys()
-
-local results, added, addedAt = {}, {}, {}
-for i = 1, #fields do
-  local key, holder = ARGV[3 * i + 3], nil
-  if addedAt[key] then
-    holder = { due = added[addedAt[key] + 1], tag = tagOf(added[addedAt[key] + 2]) }
-  elseif key ~= '' then
-    holder = tags[i] and findByTag(tags[i]) or checkRetries and retriesHolding(key)[1]
-  end
-  if holder then
-    results[i] = { holder.due, holder.tag or '' }
-  else
-    local due, n = dueTime(ARGV[3 * i + 1]), #added
-    added[n + 1], added[n + 2], added[n + 3] = due, ARGV[3 * i + 2], key
-    results[i], addedAt[key] = tonumber(due), key ~= '' and n or nil
-  end
-  if spent >= CALL_BUDGET then
-    break
-  end
+local stored = redis.call('HMGET', KEYS.keyIndex, unpack(fields))
+local listed = redis.pcall('GET', KEYS.orderSetting) ~= 'off'
+if not stored[1] or redis.call('ZCARD', KEYS.retryIndex) > 0 or not listed and redis.call('LLEN', KEYS.order) > 0 then
+  return nil
+elseif ARGV[3] == '1' and not keysAreCurrent(stored[2]) or ARGV[3] == '' and stored[2] and not isNoted('-1') then
+  return nil
+end
+-- Now and then, an index that is full of stale keys is left to edit.lua, which sweeps it.
+if ARGV[1] % 64 < count and redis.call('HLEN', KEYS.keyIndex) > 2.5 * redis.call('ZCARD', KEYS.timeout) + 8 then
+  return nil
 end
 
-if #added > 0 then
-  storeEntries(added, orderSetting(), ARGV[2])
-elseif ARGV[3] == '1' then
-  writeNothing()
+local scored, entries, results, bindings = { '', '' }, { '' }, { 0 }, { '', '', '', '' }
+local first, bound, covered = 1, 0, stored[1] + 0
+for i = 1, count do
+  local due, number = dueTime(ARGV[4 * i])
+  local entry, keyField, ownField = ARGV[4 * i + 1], ARGV[4 * i + 2], ARGV[4 * i + 3]
+  if stored[i + 2] or number > covered then
+    return nil
+  end
+  scored[2 * i - 1], scored[2 * i], entries[i], results[i] = due, entry, entry, number
+  if number < results[first] then
+    first = i
+  end
+  if keyField ~= '' then
+    bindings[bound + 1], bindings[bound + 2] = keyField, packHolder(sub(ownField, 2), number)
+    bindings[bound + 3], bindings[bound + 4] = ownField, sub(keyField, 2)
+    bound = bound + 4
+  end
 end
+if not appendPending(scored, entries, first, listed, ARGV[2]) then
+  return nil
+end
+redis.call('HSET', KEYS.keyIndex, unpack(bindings))
 return results

@@ -13,6 +13,11 @@ for _, entry in ipairs(ARGV) do
   end
 end
 
+-- The lost part of the list may have held entries that no key function had seen.
+if appended > 0 then
+  redis.pcall('HDEL', KEYS.keyIndex, 'scan')
+end
+
 -- A list that outlived an expiring set would be all orphans.
 local ttl = redis.call('PTTL', KEYS.timeout)
 if appended > 0 and ttl > 0 then

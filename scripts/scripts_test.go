@@ -18,7 +18,7 @@ var (
 )
 
 // keyCounts lists the commands that do not take exactly one key, first.
-var keyCounts = map[string]int{"TIME": 0, "PUBLISH": 0, "RENAME": 2, "LMOVE": 2}
+var keyCounts = map[string]int{"TIME": 0, "INFO": 0, "PUBLISH": 0, "RENAME": 2, "LMOVE": 2}
 
 // violations returns the calls that a managed proxy could not route.
 func violations(source string) (found []string) {

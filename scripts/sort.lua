@@ -22,6 +22,7 @@
 -- ARGV  the caller's clock; the goal of a sort to start if none is under way, or ''; the
 --       most pending items that keep offer order
 -- Returns 'copying', 'sorted', 'aborted', or 'idle' if no sort is under way.
+--#include arrivals
 --#include cost
 --#include order_setting
 --#include sort_copy
@@ -152,6 +153,7 @@ local function swapIn()
   local ttl = redis.call('PTTL', KEYS.timeout)
   if pending > 0 then
     redis.call('RENAME', KEYS.sorting, KEYS.sorting) -- an ACL must refuse it now or never
+    noteArrivals()
     redis.call('UNLINK', KEYS.order) -- frees in the background, as RENAME would not
     redis.call('RENAME', KEYS.sorting, KEYS.order)
   end

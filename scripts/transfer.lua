@@ -8,7 +8,7 @@
 -- or '', the order list's setting, 1 if removals want a sort}.
 -- See lib/locate.lua for stop, cost and depth.
 --#include clock
---#include offer_keys
+--#include key_upkeep
 --#include locate
 --#include order_list
 --#include sort_debt
@@ -24,7 +24,7 @@ local listUsable, setting = type(length) == 'number', orderSetting()
 
 local dueCount = redis.call('ZCOUNT', KEYS.timeout, '-inf', decimal(math.floor(micros / 1000)))
 local oldest = headScore()
-local payloads, unusable = {}, {}
+local payloads, tags, unusable = {}, {}, {}
 local found = { stop = '', cost = 0, depth = 0 }
 
 if dueCount > 0 then
@@ -44,7 +44,7 @@ if dueCount > 0 then
     local size = i > overflowed and tagSize(entry)
     if size then
       moved = moved + 1
-      payloads[moved] = sub(entry, size + 9)
+      payloads[moved], tags[moved] = sub(entry, size + 9), sub(entry, 1, size)
     else
       unusable[#unusable + 1] = entry
     end
@@ -72,7 +72,11 @@ if dueCount > 0 then
   end
 end
 
-local indexUsable = pcall(tidyKeys, BATCH)
+-- With nothing due, this is a routine check, or Java was quicker and left its items' keys.
+local indexUsable = pcall(unbindTags, tags)
+if dueCount == 0 or tonumber(ARGV[1]) % 32 < #tags then
+  indexUsable = pcall(tidyKeys)
+end
 local firstRepeat = redis.pcall('ZRANGE', KEYS.repeatsDue, 0, 0, 'WITHSCORES')
 local pending = redis.call('ZCARD', KEYS.timeout)
 

@@ -18,7 +18,7 @@ func (e *Editor) Offer(ctx context.Context, offer store.Offer) store.Outcome {
 }
 
 func failed(outcome store.Outcome) bool {
-	return outcome.Err != nil && !outcome.Done && !errors.Is(outcome.Err, fault.ErrDuplicate)
+	return outcome.Err != nil && !outcome.Done && !errors.Is(outcome.Err, fault.ErrDuplicate) && !errors.Is(outcome.Err, store.ErrBehind)
 }
 
 // OfferInOrder stores the leading offers with a call of its own, and answers at least

@@ -20,6 +20,16 @@ func canonicalOf(codec any) func(payload []byte) ([]byte, bool) {
 	}
 }
 
+// SameValue reports whether two payloads hold the same value.
+func (c *Core) SameValue(a, b []byte) bool {
+	if bytes.Equal(a, b) || c.canonical == nil {
+		return bytes.Equal(a, b)
+	}
+	innerA, okA := c.canonical(a)
+	innerB, okB := c.canonical(b)
+	return okA && okB && bytes.Equal(innerA, innerB)
+}
+
 // ReadyContains reports whether a ready item holds the same value as payload.
 func (c *Core) ReadyContains(ctx context.Context, payload []byte) (bool, error) {
 	if c.canonical == nil {

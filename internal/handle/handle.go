@@ -11,6 +11,7 @@ import (
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/indexer"
 	"github.com/rdelay/rdelay/internal/record"
 	"github.com/rdelay/rdelay/internal/scope"
 	"github.com/rdelay/rdelay/internal/sealed"
@@ -116,6 +117,8 @@ type Queue[T any] struct {
 	*Core
 
 	Taker   *taker.Taker
+	Indexer *indexer.Indexer // nil unless it is a delayed queue with a key function
+
 	codec   compat.Codec[T]
 	check   *formatCheck
 	keyFunc func(T) string

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/indexer"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
@@ -22,6 +23,24 @@ func (q *Queue[T]) SetKeyFunc(keyFunc any) error {
 		return fault.Invalid("WithKeyFunc needs a %T for this queue, not a %T", q.keyFunc, keyFunc)
 	}
 	return nil
+}
+
+// StartIndexer gives keys to the pending items of other producers, until the Scope closes.
+func (q *Queue[T]) StartIndexer() (err error) {
+	q.Indexer, err = indexer.Start(indexer.Config{Store: q.Store, Scope: q.Scope, Log: q.Log, KeyOf: q.keyOfPayload})
+	return err
+}
+
+func (q *Queue[T]) keyOfPayload(payload []byte) (string, error) {
+	value, err := q.Decode(payload)
+	if err != nil {
+		return "", err
+	}
+	key, err := q.KeyOf(value)
+	if err != nil {
+		q.Log.Warn("a pending item gets no key", "error", err)
+	}
+	return key, nil
 }
 
 // HasKeyFunc reports whether the queue works out keys from values.

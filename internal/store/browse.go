@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 
+	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/link"
 )
 
@@ -53,23 +54,18 @@ func (q *Queue) FindMembers(ctx context.Context, set string, values []string) ([
 	return members, err
 }
 
-// RetriesHolding returns the retries that have a key, the first due first.
-func (q *Queue) RetriesHolding(ctx context.Context, key string) ([]Member, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, keyHoldersScript, key)
-	return membersOf(reply), err
-}
-
-// PendingHolding returns the ID under which a key was last offered. The item may have left.
-func (q *Queue) PendingHolding(ctx context.Context, key string) (ID, bool, error) {
-	tag, err := q.do(ctx, link.Repeatable, "hget", q.Keys.KeyIndex, "k"+key)
-	if tag.IsNil() {
-		return ID{}, false, err
+// MembersHolding returns the retries or else the pending items that hold a key, and reports
+// false if they are too many to return them all.
+func (q *Queue) MembersHolding(ctx context.Context, state State, key string) (members []Member, all bool, err error) {
+	if state == StateRetrying {
+		reply, err := q.run(ctx, q.link.Borrowed, keyHoldersScript, key)
+		return membersOf(reply), true, err
 	}
-	members, err := q.FindMembers(ctx, q.Keys.KeyDue, []string{tag.Text()})
-	if len(members) == 0 {
-		return ID{}, false, err
+	holders, all, err := q.PendingHolding(ctx, Target{Key: key})
+	for _, item := range holders {
+		members = append(members, Member{Score: item.ID.Due, Value: string(compat.Entry{Tag: item.ID.Tag, Payload: item.Payload}.Bytes())})
 	}
-	return ID{Due: members[0].Score, Tag: tag.Text()}, true, nil
+	return members, all, err
 }
 
 // CountBetween returns how many members of a sorted set have a score from low to high.

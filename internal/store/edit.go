@@ -11,12 +11,8 @@ import (
 	"github.com/rdelay/rdelay/internal/link"
 )
 
-// A second run of any of these would store an item twice, or give a false outcome.
-var (
-	offerScript      = link.NewScript("offer", link.Once)
-	offerKeyedScript = link.NewScript("offer_keyed", link.Once)
-	editScript       = link.NewScript("edit", link.Once)
-)
+// A second run would store an item twice, or give a false outcome.
+var editScript = link.NewScript("edit", link.Once)
 
 // Edit is an offer, if it has an entry; a reschedule, if it has a new ID; a release; or a cancel.
 type Edit struct {
@@ -69,21 +65,14 @@ func FitEdits(edits []Edit) int {
 // whether removals have become costly enough for a sort. It makes one attempt, so that
 // each caller can decide on another, with link.Retry.
 func (q *Queue) Edit(ctx context.Context, edits []Edit, resting Resting) (outcomes []Outcome, sortWanted bool, err error) {
-	script, args := q.editCall(edits, resting)
-	keys := q.Keys.bind(script, nil)
-	var reply link.Reply
-	if script == editScript && resting == Walk {
-		result := q.writes.AttemptPipeline(ctx, []link.Call{script.Call(keys, args...), q.collectCall(nil, 0)})[0] // times the walk
-		reply, err = result.Reply, result.Err
-	} else {
-		reply, err = q.writes.Attempt(ctx, script, keys, args...)
+	var wait time.Duration
+	reply, err := q.editShortly(ctx, edits)
+	if reply.IsNil() && (err == nil || errors.Is(err, fault.ErrNotDurable)) {
+		reply, err = q.editGenerally(ctx, edits, resting)
+		sortWanted, reply, wait = reply.At(0).Bool(), reply.At(1), microseconds(reply.At(2))
 	}
 	if err != nil && !errors.Is(err, fault.ErrNotDurable) {
-		return nil, false, q.explain(ctx, err, keys...)
-	}
-	var wait time.Duration
-	if script == editScript {
-		sortWanted, reply, wait = reply.At(0).Bool(), reply.At(1), microseconds(reply.At(2))
+		return nil, false, err
 	}
 	outcomes = make([]Outcome, reply.Len())
 	for i := range outcomes {
@@ -94,40 +83,27 @@ func (q *Queue) Edit(ctx context.Context, edits []Edit, resting Resting) (outcom
 	return outcomes, sortWanted, nil
 }
 
-// editCall picks the cheapest script that can do all the edits.
-func (q *Queue) editCall(edits []Edit, resting Resting) (*link.Script, []any) {
-	keyed, removes := false, false
+func (q *Queue) editGenerally(ctx context.Context, edits []Edit, resting Resting) (reply link.Reply, err error) {
+	keys := q.Keys.bind(editScript, nil)
+	args := append(make([]any, 0, 5+5*len(edits)), callerClock(), q.Keys.Channel, flag(q.writes.MayWait()), string(resting), q.tags.Next())
 	for i := range edits {
-		keyed, removes = keyed || edits[i].Key != "", removes || edits[i].Replace || !edits[i].IsOffer()
+		args = edits[i].appendTo(args)
 	}
-	confirmed := flag(q.writes.MayWait())
-	switch {
-	case removes:
-		args := append(make([]any, 0, 5+5*len(edits)), callerClock(), q.Keys.Channel, confirmed, string(resting), q.tags.Next())
-		for i := range edits {
-			args = edits[i].appendTo(args)
-		}
-		return editScript, args
-	case keyed:
-		args := append(make([]any, 0, 3+3*len(edits)), callerClock(), q.Keys.Channel, confirmed)
-		for i := range edits {
-			args = append(args, string(edits[i].When), edits[i].Entry, edits[i].Key)
-		}
-		return offerKeyedScript, args
+	if resting == Walk {
+		result := q.writes.AttemptPipeline(ctx, []link.Call{editScript.Call(keys, args...), q.collectCall(nil, 0)})[0] // times the walk
+		reply, err = result.Reply, result.Err
+	} else {
+		reply, err = q.writes.Attempt(ctx, editScript, keys, args...)
 	}
-	args := append(make([]any, 0, 2+2*len(edits)), callerClock(), q.Keys.Channel)
-	for i := range edits {
-		args = append(args, string(edits[i].When), edits[i].Entry)
-	}
-	return offerScript, args
+	return reply, q.explain(ctx, err, keys...)
 }
 
 func (e *Edit) appendTo(args []any) []any {
 	switch {
 	case e.Replace:
-		return append(args, "replace", "", e.Key, string(e.When), e.Entry)
+		return append(args, "replace", originMark(e.AnyOrigin), e.Key, string(e.When), e.Entry)
 	case e.IsOffer():
-		return append(args, "offer", "", e.Key, string(e.When), e.Entry)
+		return append(args, "offer", originMark(e.AnyOrigin), e.Key, string(e.When), e.Entry)
 	case e.Release:
 		return append(e.Target.appendTo(append(args, "release")), "", "")
 	case e.NewID != ID{}:
@@ -145,6 +121,8 @@ func outcomeOf(edit *Edit, reply link.Reply, unconfirmed error) Outcome {
 		return Outcome{Ticket: text}
 	case text == "again":
 		return Outcome{Again: true}
+	case text == "behind":
+		return Outcome{Err: ErrBehind}
 	case text == "lost":
 		return Outcome{Err: errLost}
 	case text == "full":

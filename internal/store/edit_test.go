@@ -76,7 +76,7 @@ func TestTwoEditsOfOneItemInOneCall(t *testing.T) {
 		holder, _, err := f.Lookup(f.Ctx, byKey)
 		te.OK(t, err)
 		te.Equal(t, name+": the key's due time", holder.ID.Due, c.keyDue)
-		te.Equal(t, name+": fields in the index", te.Must(f.Redis.HLen(f.Ctx, f.Keys.KeyIndex).Result()), int64(2*len(c.left)))
+		te.Equal(t, name+": fields in the index", te.Must(f.Redis.HLen(f.Ctx, f.Keys.KeyIndex).Result()), int64(2*len(c.left)+min(len(c.left), 1)))
 	}
 }
 

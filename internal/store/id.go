@@ -70,11 +70,21 @@ func ParseID(text string) (ID, bool) {
 type Target struct {
 	ID  ID
 	Key string
+
+	// AnyOrigin asks for [ErrBehind] unless the key index has the items of every producer.
+	AnyOrigin bool
+}
+
+func originMark(anyOrigin bool) string {
+	if anyOrigin {
+		return "?"
+	}
+	return ""
 }
 
 func (t Target) appendTo(args []any) []any {
 	if t.Key != "" {
-		return append(args, "", t.Key)
+		return append(args, originMark(t.AnyOrigin), t.Key)
 	}
 	return append(args, t.ID.Due.String(), t.ID.Tag)
 }

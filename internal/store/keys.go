@@ -9,18 +9,19 @@ import (
 type Keys struct {
 	compat.Keys
 
-	Record                       string // the exact name, the format, and how long ready items have waited
-	KeyIndex, KeyDue             string // offer keys
-	Sorting, SortLate, SortState string // a sort under way
-	RetryKeys, RetryIndex        string // the keys of items that await a retry
-	OrderSetting                 string // present unless the order list is on
-	Removals, Deferred           string // the rests between walks of the order list, and the edits that wait for one
-	SetAside                     string // entries that cannot be transferred
-	Items, Leases, Retries, Dead string // what workers hold
-	Paused                       string // exists while workers must not claim
-	Repeats, RepeatsDue          string // repeats, and the time of each one's latest occurrence
-	Imports                      string // how far each file has been imported
-	Transit                      string // the batch that a move has taken out
+	Record                         string // the exact name, the format, and how long ready items have waited
+	KeyIndex, KeyShared, KeyUnread string // offer keys; those with several holders; the items that await a key function
+	KeyDue, KeyOld                 string // where version 1 of that index had its due times, and where they wait to be migrated
+	Sorting, SortLate, SortState   string // a sort under way
+	RetryKeys, RetryIndex          string // the keys of items that await a retry
+	OrderSetting                   string // present unless the order list is on
+	Removals, Deferred             string // the rests between walks of the order list, and the edits that wait for one
+	SetAside                       string // entries that cannot be transferred
+	Items, Leases, Retries, Dead   string // what workers hold
+	Paused                         string // exists while workers must not claim
+	Repeats, RepeatsDue            string // repeats, and the time of each one's latest occurrence
+	Imports                        string // how far each file has been imported
+	Transit                        string // the batch that a move has taken out
 }
 
 // keyKind describes one field of Keys.
@@ -37,7 +38,10 @@ var keyKinds = map[string]keyKind{
 	"order":        {"", "list", func(k *Keys) *string { return &k.Order }},
 	"record":       {"queue", "hash", func(k *Keys) *string { return &k.Record }},
 	"keyIndex":     {"keys", "hash", func(k *Keys) *string { return &k.KeyIndex }},
-	"keyDue":       {"keys-due", "zset", func(k *Keys) *string { return &k.KeyDue }},
+	"keyDue":       {"keys-due", "", func(k *Keys) *string { return &k.KeyDue }}, // its type is the version's
+	"keyOld":       {"keys-old", "zset", func(k *Keys) *string { return &k.KeyOld }},
+	"keyShared":    {"keys-shared", "zset", func(k *Keys) *string { return &k.KeyShared }},
+	"keyUnread":    {"keys-unread", "zset", func(k *Keys) *string { return &k.KeyUnread }},
 	"sorting":      {"sort-copy", "list", func(k *Keys) *string { return &k.Sorting }},
 	"sortLate":     {"sort-late", "zset", func(k *Keys) *string { return &k.SortLate }},
 	"sortState":    {"sort-state", "hash", func(k *Keys) *string { return &k.SortState }},

@@ -42,6 +42,8 @@ type Offer struct {
 	When    When
 	Key     string
 	Replace bool
+
+	AnyOrigin bool // as in a Target
 }
 
 // NewEntry copies a payload into an entry with a new tag.

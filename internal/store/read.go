@@ -9,9 +9,10 @@ import (
 )
 
 var (
-	lookupScript       = link.NewScript("lookup", link.Repeatable)
-	firstOfferedScript = link.NewScript("first_offered", link.Repeatable)
-	pageScript         = link.NewScript("page", link.Repeatable)
+	lookupScript         = link.NewScript("lookup", link.Repeatable)
+	pendingHoldersScript = link.NewScript("pending_holders", link.Repeatable)
+	firstOfferedScript   = link.NewScript("first_offered", link.Repeatable)
+	pageScript           = link.NewScript("page", link.Repeatable)
 )
 
 // Pending is an item that has not been transferred.
@@ -19,6 +20,8 @@ type Pending struct {
 	ID      ID
 	Payload []byte
 	Key     string
+
+	KeyShared bool // Java has offered the key more than once
 }
 
 // Member is an element of a sorted set.
@@ -41,12 +44,35 @@ func (q *Queue) Len(ctx context.Context) (int, error) {
 // Lookup reads one pending item. By key it may find a retry, whose ID has no tag.
 func (q *Queue) Lookup(ctx context.Context, target Target) (Pending, bool, error) {
 	reply, err := q.run(ctx, q.link.Borrowed, lookupScript, target.appendTo(nil)...)
+	if reply.Text() == "behind" {
+		return Pending{}, false, ErrBehind
+	}
 	if payload := reply.At(3); !payload.IsNil() {
 		return Pending{ID: ID{Due: scoreOf(reply.At(0))}, Payload: payload.Bytes(), Key: target.Key}, true, nil
 	}
 	item, ok := Member{Score: scoreOf(reply.At(0)), Value: reply.At(1).Text()}.pending()
 	item.Key = reply.At(2).Text()
 	return item, ok, err
+}
+
+// PendingHolding returns the pending items that hold a key, the first due first, and
+// reports false if they are too many to return them all.
+func (q *Queue) PendingHolding(ctx context.Context, key Target) (holders []Pending, all bool, err error) {
+	reply, err := q.run(ctx, q.link.Borrowed, pendingHoldersScript, key.appendTo(nil)...)
+	if reply.Text() == "behind" {
+		return nil, false, ErrBehind
+	}
+	return pendingOf(reply.At(1)), reply.At(0).Bool(), err
+}
+
+// pendingOf reads {due time, entry, ...}, without malformed entries.
+func pendingOf(rows link.Reply) (items []Pending) {
+	for row := range rows.Rows(2) {
+		if item, ok := (Member{Score: scoreOf(row.At(0)), Value: row.At(1).Text()}).pending(); ok {
+			items = append(items, item)
+		}
+	}
+	return items
 }
 
 // First returns the pending item that was offered first or, if the order list
@@ -136,13 +162,13 @@ func (q *Queue) PendingPages(ctx context.Context) iter.Seq2[[]Pending, error] {
 
 // ReadOfferKeys fills in the Key of each item that has one.
 func (q *Queue) ReadOfferKeys(ctx context.Context, items []Pending) error {
-	fields := make([]any, len(items))
-	for i, item := range items {
-		fields[i] = "t" + item.ID.Tag
+	fields := make([]any, 0, 2*len(items))
+	for _, item := range items {
+		fields = append(fields, "t"+item.ID.Tag, "d"+item.ID.Tag)
 	}
 	reply, err := q.do(ctx, link.Repeatable, "hmget", q.Keys.KeyIndex, fields...)
 	for i := range items {
-		items[i].Key = reply.At(i).Text()
+		items[i].Key, items[i].KeyShared = reply.At(2*i).Text(), !reply.At(2*i+1).IsNil()
 	}
 	return err
 }

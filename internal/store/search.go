@@ -28,13 +28,7 @@ func (q *Queue) Search(ctx context.Context, sought func() [][]byte) iter.Seq2[[]
 				place = append(place, payload)
 			}
 			reply, err := q.run(ctx, q.link.Borrowed, searchScript, place...)
-			var matches []Pending
-			for row := range reply.At(0).Rows(2) {
-				if item, ok := (Member{Score: scoreOf(row.At(0)), Value: row.At(1).Text()}).pending(); ok {
-					matches = append(matches, item)
-				}
-			}
-			if !yield(matches, err) || err != nil || !listed && reply.Len() == 1 {
+			if !yield(pendingOf(reply.At(0)), err) || err != nil || !listed && reply.Len() == 1 {
 				return
 			}
 			place = []any{"set", reply.At(1).Text(), reply.At(2).Text()}

@@ -25,6 +25,7 @@ type Queue struct {
 	writes *link.Pool // for each change that a caller is told of, so that no failover undoes it
 	tags   *Tags
 
+	shortcuts    shortcuts
 	largeReplies atomic.Bool // see consume
 	twinDenied   atomic.Bool // see NoteAll
 }

@@ -39,6 +39,7 @@ type Item struct {
 	Payload   []byte // of a malformed entry, all its bytes
 	Malformed error  // why an entry is no item
 	Key       string
+	KeyShared bool // see [Pending]
 	Failures  int
 	LastError string
 }
@@ -136,7 +137,7 @@ func (q *Queue) ReadKeys(ctx context.Context, items []Item) error {
 	}
 	err := q.ReadOfferKeys(ctx, pending)
 	for i := range items {
-		items[i].Key = pending[i].Key
+		items[i].Key, items[i].KeyShared = pending[i].Key, pending[i].KeyShared
 	}
 	return err
 }

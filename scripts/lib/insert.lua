@@ -20,7 +20,7 @@ local function insert(entry, due, key)
   redis.call('ZADD', KEYS.timeout, due, entry)
   appendEntries(listSetting, { entry })
   if key ~= '' then
-    bindKeys({ key, tagOf(entry), due })
+    bindKeys({ key, tagOf(entry), due }, {})
   end
   if not earliest or tonumber(due) < tonumber(earliest) then
     earliest = due

@@ -1,5 +1,5 @@
 -- Finds a repeat's occurrence among the pending items.
---#include offer_keys
+--#include find
 
 -- The pending item that an entry is, or nil.
 local function findOccurrence(entry)

@@ -1,119 +1,142 @@
--- Finds pending items, and keeps the index of offer keys. keyIndex is a hash from
--- 'k'..key to tag and from 't'..tag to key, and keyDue scores those tags by due time.
--- Java knows nothing of it, so a key counts only while its entry exists.
---#include clock
---#include cost
---#include entry
---#include rank
+-- The index of offer keys. Java knows nothing of it, so a key counts only while its entry
+-- exists. keyIndex is a hash:
+--   'k'..key  the key's holder, as in lib/holder.lua, or SHARED
+--   't'..tag  the item's key, or '' if it has none
+--   'd'..tag  the item's due time, unless its 'k' field has that
+--   until     the latest due time that the expiry allows for; see lib/key_expiry.lua
+--   scan      how far a key function has read the queue; see read_unkeyed.lua
+-- Java refuses no duplicates. The holders of a SHARED key are in keyShared, by the key's digest.
+--#include arrivals
+--#include find
+--#include holder
+--#include key_digest
+
+local SHARED, HOLDERS_AT_ONCE = '*', 500
 
 local function checkIndexTypes()
   redis.call('HLEN', KEYS.keyIndex)
-  redis.call('ZCARD', KEYS.keyDue)
+end
+
+local function keysAreBehind()
+  return not keysAreCurrent((redis.call('HGET', KEYS.keyIndex, 'scan'))) and redis.call('ZCARD', KEYS.timeout) > 0
 end
 
 local function keyOf(tag)
   return redis.call('HGET', KEYS.keyIndex, 't' .. tag)
 end
 
--- Takes {key, tag, due, ...}, flat.
-local function bindKeys(bindings)
-  local fields, scored = {}, {}
-  for i = 1, #bindings / 3 do
-    local key, tag = bindings[3 * i - 2], bindings[3 * i - 1]
-    fields[4 * i - 3], fields[4 * i - 2], fields[4 * i - 1], fields[4 * i] = 'k' .. key, tag, 't' .. tag, key
-    scored[2 * i - 1], scored[2 * i] = bindings[3 * i], tag
-  end
-  if #scored > 0 then
-    redis.call('HSET', KEYS.keyIndex, unpack(fields))
-    redis.call('ZADD', KEYS.keyDue, unpack(scored))
-  end
+-- The key that an item takes to another queue, which would refuse a key's second holder.
+local function unsharedKeyOf(tag)
+  return not redis.call('HGET', KEYS.keyIndex, 'd' .. tag) and keyOf(tag)
 end
 
--- Takes up to 1,000 tags. Those that have no key are passed over.
-local function unbindTags(tags)
-  if #tags == 0 or redis.call('ZREM', KEYS.keyDue, unpack(tags)) == 0 then
-    return
+local function findHolder(holder)
+  local tag, due = unpackHolder(holder)
+  due = due or redis.call('ZSCORE', KEYS.keyOld, tag) or redis.pcall('ZSCORE', KEYS.keyDue, tag)
+  return type(due) == 'string' and findByID(due, tag) or nil
+end
+
+-- Returns up to limit pending holders of a key, but none whose tag is in the set gone. They
+-- are in due order unless there are over HOLDERS_AT_ONCE.
+local function pendingHolding(key, limit, gone)
+  local holder = redis.call('HGET', KEYS.keyIndex, 'k' .. key)
+  if holder ~= SHARED then
+    local item = holder and findHolder(holder)
+    return { item and not gone[item.tag] and item or nil }
   end
-  local stale, keyFields, owners = {}, {}, {}
-  for i = 1, #tags do
-    stale[i] = 't' .. tags[i]
-  end
-  for i, key in ipairs(redis.call('HMGET', KEYS.keyIndex, unpack(stale))) do
-    if key then
-      keyFields[#keyFields + 1], owners[#owners + 1] = 'k' .. key, tags[i]
+  local digest, items, from = keyDigest(key), {}, 0
+  repeat
+    local tags, ids = redis.call('ZRANGEBYSCORE', KEYS.keyShared, digest, digest, 'LIMIT', from, HOLDERS_AT_ONCE), {}
+    for _, tag in ipairs(tags) do
+      local fields = redis.call('HMGET', KEYS.keyIndex, 't' .. tag, 'd' .. tag)
+      ids[#ids + 1] = fields[1] == key and fields[2] and not gone[tag] and { tag = tag, due = fields[2] } or nil
     end
-  end
-  if #keyFields == 0 then
-    return
-  end
-  for i, tag in ipairs(redis.call('HMGET', KEYS.keyIndex, unpack(keyFields))) do
-    if tag == owners[i] then -- or else the key has passed to a newer item
-      stale[#stale + 1] = keyFields[i]
+    spend(#tags * COMMAND_COST)
+    table.sort(ids, function(a, b) return scoreValue(a.due) < scoreValue(b.due) end)
+    for _, id in ipairs(ids) do
+      items[#items + 1] = #items < limit and findByID(id.due, id.tag) or nil
     end
-  end
-  redis.call('HDEL', KEYS.keyIndex, unpack(stale))
-end
-
--- Few items share a millisecond, so the one sought is usually among the first.
-local function findByID(due, tag)
-  local ties, entry = redis.call('ZRANGEBYSCORE', KEYS.timeout, due, due, 'LIMIT', '0', '3'), nil
-  for i = #ties, 1, -1 do
-    spendOnBytes(#ties[i])
-    entry = sub(ties[i], 1, #tag) == tag and ties[i] or entry
-  end
-  if not entry and #ties == 3 then
-    local _, tied, bytes = rankAfter(due, tag)
-    spendOnBytes(bytes)
-    entry = tied
-  end
-  return entry and tagSize(entry) == #tag and sub(entry, 1, #tag) == tag and { entry = entry, due = due, tag = tag } or nil
-end
-
-local function findByTag(tag)
-  local due = tag and redis.call('ZSCORE', KEYS.keyDue, tag)
-  return due and findByID(due, tag) or nil
+    from = from + #tags
+  until #items == limit or #tags < HOLDERS_AT_ONCE
+  return items
 end
 
 local function findByKey(key)
-  return findByTag((redis.call('HGET', KEYS.keyIndex, 'k' .. key)))
+  return pendingHolding(key, 1, {})[1]
 end
 
--- Java sets, clears and outlives the timeout set's expiry without the index's.
-local function followExpiry()
-  local ttl = redis.call('PTTL', KEYS.timeout)
-  if ttl > 0 then
-    redis.call('PEXPIRE', KEYS.keyIndex, decimal(ttl))
-    redis.call('PEXPIRE', KEYS.keyDue, decimal(ttl))
-  elseif ttl == -1 and redis.call('PTTL', KEYS.keyDue) ~= -1 then
-    redis.call('PERSIST', KEYS.keyIndex)
-    redis.call('PERSIST', KEYS.keyDue)
-  end
-end
-
-local function dropIndex()
-  redis.call('UNLINK', KEYS.keyIndex, KEYS.keyDue)
-end
-
--- Drops up to limit keys whose items have left: all that were due before the
--- head, and among a few picked by the caller's clock, any with no entry at its due time.
-local function tidyKeys(limit)
-  local indexed = redis.call('ZCARD', KEYS.keyDue)
-  if indexed == 0 then
+-- Takes {key, tag, due, ...}, flat, and the set of tags that this call is about to remove.
+local function bindKeys(bindings, gone)
+  if #bindings == 0 then
     return
   end
-  local head = headScore()
-  if not head then
-    checkIndexTypes()
-    return dropIndex()
+  local keyFields, latest = {}, 0
+  for i = 1, #bindings / 3 do
+    keyFields[i], latest = 'k' .. bindings[3 * i - 2], math.max(latest, scoreValue(bindings[3 * i]))
   end
-  followExpiry()
-  local from = tonumber(ARGV[1]) % indexed
-  local sample = redis.call('ZRANGE', KEYS.keyDue, from, from + 3, 'WITHSCORES')
-  local stale = redis.call('ZRANGEBYSCORE', KEYS.keyDue, '-inf', '(' .. head, 'LIMIT', 0, limit)
-  for i = 1, #sample, 2 do
-    if redis.call('ZCOUNT', KEYS.timeout, sample[i + 1], sample[i + 1]) == 0 then
-      stale[#stale + 1] = sample[i]
+  coverDue(latest)
+
+  local fields, bound, anyShared = {}, {}, false
+  local function share(key, tag, due)
+    redis.call('ZADD', KEYS.keyShared, keyDigest(key), tag)
+    redis.call('HSET', KEYS.keyIndex, 'd' .. tag, due)
+    anyShared = true
+  end
+  for i, stored in ipairs(redis.call('HMGET', KEYS.keyIndex, unpack(keyFields))) do
+    local key, tag, due = bindings[3 * i - 2], bindings[3 * i - 1], bindings[3 * i]
+    local holder = bound[key] or stored
+    if holder and holder ~= SHARED then
+      local other = findHolder(holder)
+      if other and other.tag ~= tag and not gone[other.tag] then
+        share(key, other.tag, other.due)
+        holder = SHARED
+      elseif not bound[key] then
+        redis.call('HDEL', KEYS.keyIndex, 't' .. unpackHolder(holder))
+      end
+    end
+    if holder == SHARED then
+      share(key, tag, due)
+    end
+    bound[key] = holder == SHARED and SHARED or packHolder(tag, due)
+    fields[4 * i - 3], fields[4 * i - 2], fields[4 * i - 1], fields[4 * i] = keyFields[i], bound[key], 't' .. tag, key
+  end
+  redis.call('HSET', KEYS.keyIndex, unpack(fields))
+  if anyShared then
+    shareExpiry()
+  end
+end
+
+-- Takes up to 1,000 tags of items that have left. Those that the index lacks are passed over.
+local function unbindTags(tags)
+  local tagFields, keyFields, owners, stale = {}, {}, {}, {}
+  for i = 1, #tags do
+    tagFields[i] = 't' .. tags[i]
+  end
+  local keys = #tags > 0 and redis.call('HMGET', KEYS.keyIndex, 'until', unpack(tagFields)) or {}
+  for i = 2, #keys do
+    if keys[i] then
+      local n = #owners + 1
+      keyFields[n], owners[n], stale[n] = 'k' .. keys[i], tags[i - 1], tagFields[i - 1]
     end
   end
-  unbindTags(stale)
+  if (keys[1] or #owners > 0) and redis.call('ZCARD', KEYS.timeout) == 0 then
+    return dropIndex()
+  elseif #owners == 0 then
+    return
+  end
+  for i, holder in ipairs(redis.call('HMGET', KEYS.keyIndex, unpack(keyFields))) do
+    local tag = owners[i]
+    if holder == SHARED then
+      local digest = keyDigest(sub(keyFields[i], 2))
+      redis.call('ZREM', KEYS.keyShared, tag)
+      stale[#stale + 1] = 'd' .. tag
+      stale[#stale + 1] = redis.call('ZCOUNT', KEYS.keyShared, digest, digest) == 0 and keyFields[i] or nil
+    elseif keyFields[i] == 'k' then
+      redis.call('ZREM', KEYS.keyUnread, tag)
+      stale[#stale + 1] = 'd' .. tag
+    elseif holder and (sub(holder, 1, #tag) == tag or unpackHolder(holder) == tag) then
+      stale[#stale + 1] = keyFields[i] -- or else the key has passed to a newer item
+    end
+  end
+  redis.call('HDEL', KEYS.keyIndex, unpack(stale))
 end

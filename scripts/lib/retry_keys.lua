@@ -3,13 +3,9 @@
 -- many holders. Older workers know nothing of it, so a record counts only while
 -- its retry exists.
 --#include clock
+--#include key_digest
 
 local MAX_HOLDERS = 500
-
-local function keyDigest(key)
-  local hex = redis.sha1hex(key)
-  return decimal(tonumber(string.sub(hex, 1, 6), 16) * 16777216 + tonumber(string.sub(hex, 7, 12), 16))
-end
 
 -- Also checks both keys' types.
 local function anyRetryKeys()

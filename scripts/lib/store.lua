@@ -1,10 +1,11 @@
 -- Stores new pending entries, with one command for each key of Redis.
 --#include announce
---#include offer_keys
+--#include key_upkeep
 --#include order_list
 
--- Takes {due, entry, key or '', ...}, flat, with at least one entry.
-local function storeEntries(added, setting, channel)
+-- Takes {due, entry, key or '', ...}, flat, with at least one entry; the set of tags that this
+-- call is about to remove; and whether a key function gave every entry its key.
+local function storeEntries(added, setting, channel, gone, allKeyed)
   local scored, entries, bindings = {}, {}, {}
   local earliest, earliestNumber, lastDue = nil, math.huge, nil
   for i = 1, #added / 3 do
@@ -27,21 +28,12 @@ local function storeEntries(added, setting, channel)
   if wasEmpty then
     dropIndex()
   end
-  bindKeys(bindings)
+  bindKeys(bindings, gone)
   announce(channel, earliest)
 
-  -- Where only Java transfers, nothing else tidies. Once in 16 offers is enough.
-  if tonumber(ARGV[1]) % 16 < #entries then
-    tidyKeys(32 + 2 * #entries)
+  if wasEmpty and allKeyed and #bindings == 3 * #entries then
+    redis.call('HSET', KEYS.keyIndex, 'scan', 'done')
   elseif #bindings > 0 then
-    followExpiry()
+    dropStaleKeys(#entries) -- where only Java transfers, nothing else does
   end
-end
-
--- WAIT covers only its own connection's writes. So to confirm what an earlier call
--- stored, a call must write something, which it may at once undo.
-local function writeNothing()
-  redis.call('HDEL', KEYS.keyIndex, '') -- a removal first, so that a full Redis allows the rest
-  redis.call('HSET', KEYS.keyIndex, '', '')
-  redis.call('HDEL', KEYS.keyIndex, '')
 end

@@ -1,16 +1,19 @@
 --#include clock
 
-local micros, lastWhen, lastDue
+local micros, lastWhen, lastDue, lastNumber
 
 -- Reads a due time, as milliseconds or as '+' and a delay in microseconds, and
--- returns it in decimal.
+-- returns it in decimal and as a number.
 local function dueTime(when)
   if when ~= lastWhen then
-    lastWhen, lastDue = when, when
+    lastWhen = when
     if string.byte(when, 1) == 43 then -- '+'
       micros = micros or microsNow()
-      lastDue = decimal(math.ceil((micros + tonumber(string.sub(when, 2))) / 1000))
+      lastNumber = math.ceil((micros + tonumber(string.sub(when, 2))) / 1000)
+      lastDue = decimal(lastNumber)
+    else
+      lastDue, lastNumber = when, tonumber(when)
     end
   end
-  return lastDue
+  return lastDue, lastNumber
 end

@@ -138,7 +138,8 @@ func itemRecord(item store.Item) record {
 	if item.LastError != "" {
 		r.Error, r.ErrorBase64 = spell(item.LastError)
 	}
-	if item.Key != "" {
+	// An import would refuse the second holder of a key. A key function gives it back.
+	if item.Key != "" && !item.KeyShared {
 		r.Key, r.KeyBase64 = spell(item.Key)
 	}
 	return r

@@ -1,0 +1,22 @@
+-- How the key index names the item that holds a key: its tag, and its due time in six
+-- bytes. That fits the allocator's class of 16 bytes, which decimal digits would not. A due
+-- time that six bytes cannot hold goes before the tag, as 24 characters.
+
+local function packHolder(tag, due)
+  local n = due + 0
+  if n < 0 or n >= 2 ^ 48 or n % 1 ~= 0 then
+    return string.format('%24s', due) .. tag
+  end
+  return tag .. string.char(n / 2 ^ 40, n / 2 ^ 32 % 256, n / 2 ^ 24 % 256, n / 2 ^ 16 % 256, n / 256 % 256, n % 256)
+end
+
+-- Returns the tag and the due time. Version 1 of the index has only the tag.
+local function unpackHolder(holder)
+  if #holder < 14 then
+    return holder, nil
+  elseif #holder > 24 then
+    return string.sub(holder, 25), string.match(string.sub(holder, 1, 24), '%S+')
+  end
+  local a, b, c, d, e, f = string.byte(holder, #holder - 5, #holder)
+  return string.sub(holder, 1, -7), string.format('%.0f', ((((a * 256 + b) * 256 + c) * 256 + d) * 256 + e) * 256 + f)
+end
