@@ -1,5 +1,5 @@
 -- Stores pending items that have no offer keys. This is the short form of edit.lua, and
--- leaves to that a queue with an order list to drop.
+-- leaves to that a queue whose order list is off, if Java or a key function uses it.
 --
 -- ARGV  the caller's clock, the channel, then two for each item: its due time, as
 --       in lib/when.lua, and its entry
@@ -8,7 +8,7 @@
 --#include when
 
 local listed = redis.pcall('GET', KEYS.orderSetting) ~= 'off'
-if not listed and redis.call('LLEN', KEYS.order) > 0 then
+if not listed and (redis.call('LLEN', KEYS.order) > 0 or redis.pcall('HGET', KEYS.keyIndex, 'scan')) then
   return nil
 end
 

@@ -31,7 +31,7 @@ local first, bound, covered = 1, 0, stored[1] + 0
 for i = 1, count do
   local due, number = dueTime(ARGV[4 * i])
   local entry, keyField, ownField = ARGV[4 * i + 1], ARGV[4 * i + 2], ARGV[4 * i + 3]
-  if stored[i + 2] or number > covered then
+  if stored[i + 2] or number > covered or keyField == '' and stored[2] and not listed then
     return nil
   end
   scored[2 * i - 1], scored[2 * i], entries[i], results[i] = due, entry, entry, number
@@ -39,7 +39,7 @@ for i = 1, count do
     first = i
   end
   if keyField ~= '' then
-    bindings[bound + 1], bindings[bound + 2] = keyField, packHolder(sub(ownField, 2), number)
+    bindings[bound + 1], bindings[bound + 2] = keyField, packHolder(sub(ownField, 2), due)
     bindings[bound + 3], bindings[bound + 4] = ownField, sub(keyField, 2)
     bound = bound + 4
   end

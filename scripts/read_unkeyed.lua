@@ -102,10 +102,8 @@ end
 local cursor = redis.call('HGET', KEYS.keyIndex, 'scan')
 if not cursor then
   return scanPage(startScan())
-elseif cursor == ARGV[2] then
-  return scanPage(cursor)
 elseif cursor ~= 'done' then
-  return { 'watch', cursor, '', 0, {} }
+  return cursor == ARGV[2] and scanPage(cursor) or { 'watch', cursor, '', 0, {} }
 elseif not notePages(1) then
   return { 'more', ARGV[3], ARGV[3], tonumber(ARGV[4]), {} }
 elseif itemsEscaped() then

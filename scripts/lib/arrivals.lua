@@ -71,15 +71,26 @@ local function notePages(pages)
   return from == length
 end
 
+local function isFollowed()
+  return type(redis.pcall('HGET', KEYS.keyIndex, 'scan')) == 'string'
+end
+
 -- Notes all new entries, if a key function follows this queue. If they are too many for one
 -- call, it has that function scan the queue again. It may write, even to a full Redis.
 local function noteArrivals()
-  if type(redis.pcall('HGET', KEYS.keyIndex, 'scan')) ~= 'string' or isNoted('-1') then
+  if not isFollowed() or isNoted('-1') then
     return
   end
   redis.call('HDEL', KEYS.keyIndex, '')
   local usable, done = pcall(notePages, MAX_ARRIVAL_PAGES)
   if not (usable and done) then
     redis.call('HDEL', KEYS.keyIndex, 'scan')
+  end
+end
+
+-- Takes {tag, due, ...}, flat, for new items with no key, which an order list would have shown.
+local function noteUnlisted(items, setting)
+  if setting == 'off' and #items > 0 and isFollowed() then
+    noteWithoutKey(items, true)
   end
 end

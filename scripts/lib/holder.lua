@@ -7,7 +7,10 @@ local function packHolder(tag, due)
   if n < 0 or n >= 2 ^ 48 or n % 1 ~= 0 then
     return string.format('%24s', due) .. tag
   end
-  return tag .. string.char(n / 2 ^ 40, n / 2 ^ 32 % 256, n / 2 ^ 24 % 256, n / 2 ^ 16 % 256, n / 256 % 256, n % 256)
+  local low = n % 2 ^ 24
+  local high = (n - low) / 2 ^ 24
+  local a, b, c, d = high % 65536, high % 256, low % 65536, low % 256
+  return tag .. string.char((high - a) / 65536, (a - b) / 256, b, (low - c) / 65536, (c - d) / 256, d)
 end
 
 -- Returns the tag and the due time. Version 1 of the index has only the tag.

@@ -21,6 +21,8 @@ local function insert(entry, due, key)
   appendEntries(listSetting, { entry })
   if key ~= '' then
     bindKeys({ key, tagOf(entry), due }, {})
+  else
+    noteUnlisted({ sub(tagField(entry), 2), due }, listSetting)
   end
   if not earliest or tonumber(due) < tonumber(earliest) then
     earliest = due
