@@ -52,7 +52,9 @@ type Offers struct {
 type Editor struct {
 	config Config
 
-	edits    *batch.Batcher[store.Edit, store.Outcome]
+	// Calls that only offer, or only cancel, have scripts that cost Redis much less.
+	offers, removals *batch.Batcher[store.Edit, store.Outcome]
+
 	overlap  overlap
 	deferred collector
 	searches *batch.Batcher[search, found]
@@ -61,9 +63,8 @@ type Editor struct {
 // New returns an Editor that lives as long as the scope.
 func New(config Config) *Editor {
 	e := &Editor{config: config}
-	e.edits = batch.New(config.Scope, batch.Config[store.Edit, store.Outcome]{
-		Fit: store.FitEdits, Send: e.sendShared, SecondCallAt: secondCallAt, Overlap: e.overlap.allowed,
-	})
+	shared := batch.Config[store.Edit, store.Outcome]{Fit: store.FitEdits, Send: e.sendShared, SecondCallAt: secondCallAt, Overlap: e.overlap.allowed}
+	e.offers, e.removals = batch.New(config.Scope, shared), batch.New(config.Scope, shared)
 	e.deferred = collector{editor: e, hurry: make(chan struct{}, 1)}
 	e.searches = batch.New(config.Scope, batch.Config[search, found]{Fit: fitSearches, Send: e.searchAll, SecondCallAt: 1})
 	return e
@@ -117,9 +118,13 @@ func (e *Editor) note(edits []store.Edit, outcomes []store.Outcome, sortWanted b
 // apply shares calls with concurrent edits. Each caller tries again by itself, so
 // nothing is sent for one that has given up.
 func (e *Editor) apply(ctx context.Context, edit store.Edit) (outcome store.Outcome) {
+	shared := e.removals
+	if edit.IsOffer() && !edit.Replace {
+		shared = e.offers
+	}
 	for {
 		err := link.Retry(ctx, func() (err error) {
-			outcome, err = e.edits.Do(ctx, edit)
+			outcome, err = shared.Do(ctx, edit)
 			return err
 		})
 		if err != nil {
