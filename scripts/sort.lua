@@ -43,7 +43,6 @@ local function abort()
 end
 
 local function goOn()
-  redis.call('PEXPIRE', KEYS.sortState, LIFETIME_MS)
   redis.call('PEXPIRE', KEYS.sorting, LIFETIME_MS)
   redis.call('PEXPIRE', KEYS.sortLate, LIFETIME_MS)
   return 'copying'
@@ -179,6 +178,7 @@ end
 if setting == 'off' or type(redis.pcall('HSET', KEYS.sortState, 'goal', goal)) ~= 'number' then
   return abort()
 end
+redis.call('PEXPIRE', KEYS.sortState, LIFETIME_MS)
 
 if markers == 0 then
   if list.length > pending and state[2] ~= '0' then

@@ -118,7 +118,7 @@ local function planIsFull(plan)
   if plan.deep == 0 then
     return spent >= CALL_BUDGET
   end
-  return plan.order.far or spent >= math.max(2 * CALL_BUDGET, walkCost(plan.order.length / 4, plan.entrySize))
+  return plan.order.far or spent >= math.max(1.5 * CALL_BUDGET, walkCost(plan.order.length / 4, plan.entrySize))
 end
 
 -- Removes the planned entries from the timeout set and the lists, after which appended
