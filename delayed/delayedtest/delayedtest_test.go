@@ -3,6 +3,7 @@ package delayedtest_test
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -96,4 +97,23 @@ func TestAdvanceExpiresTheLeaseOfARunningHandler(t *testing.T) {
 	server.WaitIdle("orders")
 	te.Equal(t, "further attempts", len(running), 1)
 	te.Equal(t, "stats", te.Must(worker.ReadStats(t.Context(), q.Ready())), worker.Stats{})
+}
+
+// On a real server, a cancel in the middle of this list would wait for the clock.
+func TestCancelsInALongQueueNeedNoAdvance(t *testing.T) {
+	orders := delayedtest.Open(delayedtest.NewServer(t), "orders", compat.String())
+	requests := make([]delayed.OfferRequest[string], 5300)
+	for i := range requests {
+		requests[i] = delayed.OfferRequest[string]{Value: strings.Repeat("x", 2400), Delay: time.Hour}
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	defer cancel()
+	middle := te.Must(orders.OfferBatch(ctx, requests))[len(requests)/2-4:][:8]
+	cancelled := make(chan bool)
+	for _, offered := range middle {
+		go func() { cancelled <- te.Must(orders.Cancel(ctx, offered.ID)) }()
+	}
+	for range middle {
+		te.Equal(t, "cancelled", <-cancelled, true)
+	}
 }

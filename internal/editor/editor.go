@@ -35,6 +35,9 @@ type Config struct {
 	Store *store.Queue
 	Scope *scope.Scope
 
+	// IgnoreRests is for a test's server, whose clock stands still, so that no rest would end.
+	IgnoreRests bool
+
 	// Canonical, if set, turns payloads that hold equal values into equal bytes.
 	Canonical func(payload []byte) ([]byte, bool)
 
@@ -78,10 +81,17 @@ func (e *Editor) sendShared(ctx context.Context, edits []store.Edit) ([]store.Ou
 	began := time.Now()
 	ctx, cancel := context.WithDeadline(ctx, began.Add(sharedCallTimeout+link.SendTime(size)).Add(e.config.Store.ConfirmTime()))
 	defer cancel()
-	outcomes, sortWanted, err := e.config.Store.Edit(ctx, edits, store.Defer)
+	outcomes, sortWanted, err := e.config.Store.Edit(ctx, edits, e.unlessIgnored(store.Defer))
 	e.overlap.observe(began, outcomes)
 	e.note(edits, outcomes, sortWanted)
 	return outcomes, err
+}
+
+func (e *Editor) unlessIgnored(resting store.Resting) store.Resting {
+	if e.config.IgnoreRests {
+		return store.Walk
+	}
+	return resting
 }
 
 // note tells transfer and the observer what a call did.
@@ -146,7 +156,7 @@ func (e *Editor) apply(ctx context.Context, edit store.Edit) (outcome store.Outc
 // walks the order list itself.
 func (e *Editor) ApplyInOrder(ctx context.Context, edits []store.Edit) (outcomes []store.Outcome, sortWanted bool) {
 	edits = edits[:store.FitEdits(edits)]
-	for resting := store.Stop; ; resting = store.Walk {
+	for resting := e.unlessIgnored(store.Stop); ; resting = store.Walk {
 		err := link.Retry(ctx, func() (err error) {
 			outcomes, sortWanted, err = e.config.Store.Edit(ctx, edits, resting)
 			return err
@@ -161,7 +171,9 @@ func (e *Editor) ApplyInOrder(ctx context.Context, edits []store.Edit) (outcomes
 		case last > 0:
 			return outcomes[:last], sortWanted
 		}
-		backoff.Sleep(ctx, outcomes[0].Wait)
+		if resting == store.Stop {
+			backoff.Sleep(ctx, outcomes[0].Wait)
+		}
 	}
 }
 
