@@ -44,6 +44,10 @@ type Stats struct {
 	// The number of items in each [State].
 	Pending, Ready, InFlight, Retrying, Dead, SetAside int
 
+	// InTransit counts the items that a [Queue.MoveTo] has taken out, and that are not known
+	// to have arrived. Those of a move that was cut off wait until it is run again.
+	InTransit int
+
 	// Listed is the order list's length, which Java reports as the queue's size. It
 	// equals Pending, unless the list is not on or the queue needs [Queue.Repair].
 	Listed    int
@@ -68,6 +72,11 @@ type Stats struct {
 	Recorded bool
 }
 
+// Items returns the number of items in all states and in transit.
+func (s Stats) Items() int {
+	return s.Pending + s.Ready + s.InFlight + s.Retrying + s.Dead + s.SetAside + s.InTransit
+}
+
 // Stats returns the queue's counts.
 func (q *Queue) Stats(ctx context.Context) (Stats, error) {
 	return handle.Call(q.core, "stats", func() (Stats, error) {
@@ -79,7 +88,7 @@ func (q *Queue) Stats(ctx context.Context) (Stats, error) {
 func statsOf(name string, s store.Stats) Stats {
 	wait, idle := s.At(s.Now)
 	return Stats{
-		Pending: s.Pending, Ready: s.Ready, InFlight: s.Leased, Retrying: s.Retrying, Dead: s.Dead, SetAside: s.SetAside,
+		Pending: s.Pending, Ready: s.Ready, InFlight: s.Leased, Retrying: s.Retrying, Dead: s.Dead, SetAside: s.SetAside, InTransit: s.InTransit,
 		Listed: s.Listed, OrderList: OrderList(s.OrderList), Paused: !s.PausedSince.IsZero(),
 		Now: s.Now, NextDue: s.NextDue, Overdue: s.Overdue(),
 		ReadyWait: wait, ReadyIdle: idle, Recorded: s.Recorded == name,

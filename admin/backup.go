@@ -10,35 +10,42 @@ import (
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin/internal/backup"
 	"github.com/rdelay/rdelay/admin/internal/queuefile"
+	"github.com/rdelay/rdelay/internal/handle"
 )
 
 // Backup writes the exports of the named queues to w, one after another, as one file for
-// [Restore]. It returns the number of items. After an error the output lacks its last
-// line, so Restore refuses it. See [Queue.Export] on queues that are in use.
+// [Restore], and returns the number of items. See [Queue.Export] on queues that are in use.
+//
+// A queue that is missing, damaged, denied or not whole does not stop the others: Backup
+// finishes the file, and returns the errors of all such queues. After any other error the
+// output lacks its last line, so Restore refuses it.
 func Backup(ctx context.Context, client *rdelay.Client, w io.Writer, names []string, options ExportOptions) (items int, err error) {
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	queues, total := make([]*Queue, len(names)), 0
-	for i, name := range names {
-		if queues[i], err = Open(client, name); err != nil {
-			return 0, err
-		}
-		stats, err := queues[i].store.Stats(ctx)
-		if err != nil {
-			return 0, queues[i].core.Fail("export", err)
-		}
-		total += stats.Items()
+	if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) == 0 {
+		return 0, fmt.Errorf("rdelay: back up: %w: no queue is named", ErrNoQueue)
 	}
-
+	total := 0
+	for _, q := range StatsOf(ctx, client, names) {
+		total += q.Items()
+	}
 	if err := queuefile.BeginBackup(w); err != nil {
 		return 0, err
 	}
-	for _, q := range queues {
-		n, err := q.Export(ctx, w, ExportOptions{Progress: func(done, _ int) { options.Progress.report(items+done, total) }})
-		if items += n; err != nil {
+	var failures error
+	exports := 0
+	for _, name := range names {
+		queue, err := handle.Attach(client, name)
+		if err != nil {
 			return items, err
 		}
+		n, begun, err := backup.Export(ctx, queue, w, func(done, _ int) { options.Progress.report(items+done, total) })
+		if items += n; begun {
+			exports++
+		}
+		if failures = errors.Join(failures, queue.Fail("export", err)); err != nil && !backup.ConcernsOneQueue(err) {
+			return items, failures
+		}
 	}
-	return items, queuefile.EndBackup(w, len(queues))
+	return items, errors.Join(failures, queuefile.EndBackup(w, exports, failures == nil))
 }
 
 // Restored is what [Restore] did to one queue.

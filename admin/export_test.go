@@ -86,30 +86,6 @@ func TestExportKeepsWhatOtherWritersLeftInTheTimeoutSet(t *testing.T) {
 	te.Equal(t, "set aside", payloads(to, admin.StateSetAside), []string{"malformed"})
 }
 
-func TestItemsThatMoveDuringAnExportAreInIt(t *testing.T) {
-	e := te.New(t)
-	s := inside(e)
-	leased := hold(e, "put back", "")
-	retry := hold(e, "retried", store.Retry)
-	e.Redis.ZAdd(e.Ctx, s.Keys.Retries, redis.Z{Member: retry.ID})
-	values := numbered("r", 1100)
-	e.Redis.RPush(e.Ctx, name, values)
-
-	var file strings.Builder
-	moved := false
-	te.Must(open(e).Export(e.Ctx, &file, admin.ExportOptions{Progress: func(int, int) {
-		if !moved {
-			moved = true
-			te.Must(s.Claim(e.Ctx, "a", time.Hour, 400))
-			te.Must(s.Claim(e.Ctx, "b", time.Hour, 400))
-			te.Must(s.Settle(e.Ctx, []store.Settlement{{Lease: leased.Lease, Verdict: store.ToHead}}))
-		}
-	}}))
-	for _, value := range append(values, "put back", "retried") {
-		te.Equal(t, value, strings.Contains(file.String(), `"payload":"`+value+`"`), true)
-	}
-}
-
 func TestADamagedExportIsRefusedWhole(t *testing.T) {
 	for _, c := range []struct{ old, changed, want string }{
 		{`{"end":9}`, ``, "cut off after line 11"},

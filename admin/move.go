@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/rdelay/rdelay/admin/internal/backup"
 	"github.com/rdelay/rdelay/admin/internal/queuefile"
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/handle"
@@ -38,6 +39,7 @@ type Moved struct {
 // They keep their state, ID, key, time and attempts. Both queues may be in use: an item
 // leaves the source before it reaches the destination, so only one side delivers it. Call
 // it again to move what was offered later, or what the source's workers still held.
+// A source that Redis does not know is [ErrNoQueue].
 //
 // If the destination has a pending item's key, its own item stays and the moved one is set
 // aside there. If it has a repeat of the same name, its own stays and the moved one ends.
@@ -51,12 +53,16 @@ func (q *Queue) MoveTo(ctx context.Context, destination *Queue, options MoveOpti
 			return Moved{}, fault.Invalid("the destination is nil")
 		}
 		stats, err := q.store.Stats(ctx)
+		if err == nil {
+			err = backup.CheckExists(ctx, q.store, stats)
+		}
 		if err != nil {
 			return Moved{}, err
 		}
 		m := &mover{from: q.store, to: destination.store, options: options, total: stats.Items()}
 		m.Source = SourceSettings(queuefile.SettingsOf(stats))
-		err = q.core.Change(ctx, store.Server, func() error {
+		// The source gets a record, so that a later run can tell it from a mistyped name.
+		err = q.core.Change(ctx, store.Writer, func() error {
 			return destination.core.Change(ctx, store.Server, func() error { return m.run(ctx) })
 		})
 		if err != nil {

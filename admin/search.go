@@ -151,17 +151,7 @@ func (s *search) examine(ctx context.Context, rows []row, visit func(*row) bool)
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if r.keyUnread && s.filter.readsKeys() {
-			if err := s.queue.readKeys(ctx, rows[i:]); err != nil {
-				return err
-			}
-		}
 		matches, cause := s.filter.matches(r)
-		if matches && r.keyUnread {
-			if err := s.queue.readKeys(ctx, rows[i:]); err != nil {
-				return err
-			}
-		}
 		s.last = r
 		s.tally.Read++
 		if r.Guess = matches && cause != nil; r.Guess {

@@ -13,16 +13,15 @@ import (
 type row struct {
 	Item
 
-	stored    *store.Item
-	count     int  // see cursor
-	keyUnread bool // keys take a call of their own, which most searches never need
+	stored *store.Item
+	count  int // see cursor
 }
 
 func rowsOf(items []store.Item) []row {
 	rows := make([]row, len(items))
 	for i := range items {
 		item := &items[i]
-		rows[i] = row{Item: itemOf(item), stored: item, count: item.Position + 1, keyUnread: item.State == store.StatePending}
+		rows[i] = row{Item: itemOf(item), stored: item, count: item.Position + 1}
 	}
 	return rows
 }
@@ -69,19 +68,6 @@ func (q *Queue) emitMembers(ctx context.Context, state State, members []store.Me
 	return emitPages(q.store.ItemsOf(ctx, store.State(state), members), next)
 }
 
-// readKeys fills in the keys of a page of pending items.
-func (q *Queue) readKeys(ctx context.Context, rows []row) error {
-	items := make([]store.Item, len(rows))
-	for i := range rows {
-		items[i] = *rows[i].stored
-	}
-	err := q.store.ReadKeys(ctx, items)
-	for i := range rows {
-		rows[i].Key, rows[i].stored.Key, rows[i].keyUnread = items[i].Key, items[i].Key, false
-	}
-	return err
-}
-
 func (q *Queue) readByKey(ctx context.Context, state State, f *filter, from cursor, next emit) error {
 	members, all, err := q.store.MembersHolding(ctx, store.State(state), f.Key)
 	if err != nil {
@@ -89,9 +75,15 @@ func (q *Queue) readByKey(ctx context.Context, state State, f *filter, from curs
 	} else if !all {
 		return q.readSet(ctx, state, from.member, f.high, next)
 	}
+	shared := state == StatePending && len(members) > 1
 	slices.SortFunc(members, compareMembers)
 	members = slices.DeleteFunc(members, func(m store.Member) bool { return compareMembers(m, from.member) <= 0 })
-	_, err = q.emitMembers(ctx, state, members, next)
+	_, err = q.emitMembers(ctx, state, members, func(rows []row) bool {
+		for i := range rows {
+			rows[i].Key, rows[i].stored.Key, rows[i].stored.KeyShared = f.Key, f.Key, shared
+		}
+		return next(rows)
+	})
 	return err
 }
 
@@ -106,9 +98,7 @@ func (q *Queue) emitPending(ctx context.Context, id store.ID, next emit) (more b
 	}
 	// Items that are looked up come in order of their IDs, so a cursor needs that as the member.
 	place := store.Member{Score: item.ID.Due, Value: item.ID.String()}
-	rows := rowsOf([]store.Item{{State: store.StatePending, Member: place, Tag: item.ID.Tag, Payload: item.Payload, Key: item.Key}})
-	rows[0].keyUnread = false
-	return next(rows), nil
+	return next(rowsOf([]store.Item{{State: store.StatePending, Member: place, Tag: item.ID.Tag, Payload: item.Payload, Key: item.Key}})), nil
 }
 
 func (q *Queue) readByID(ctx context.Context, state State, f *filter, from cursor, next emit) error {

@@ -97,7 +97,7 @@ func (s *Selection) addAndSave(ctx context.Context, search *search, w io.Writer)
 	if err = cmp.Or(writeErr, err); err != nil {
 		return err
 	}
-	return out.Close()
+	return out.Close(true)
 }
 
 func (s *Selection) add(r *row) bool {

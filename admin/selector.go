@@ -208,8 +208,6 @@ func (f *filter) setIDs() error {
 
 func (f *filter) readsPayloads() bool { return f.Contains != "" || f.where != nil }
 
-func (f *filter) readsKeys() bool { return f.Key != "" || f.where != nil && f.where.UsesKey }
-
 // matches tries the cheap conditions first, so an item that fails one is never
 // unreadable. An error means that it cannot be sure, and then true is a guess.
 func (f *filter) matches(r *row) (bool, error) {

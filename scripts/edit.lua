@@ -34,6 +34,7 @@ if mode == 'deferred' and (restLeft(microsNow()) > 0 or countDeferred() == 0) th
   return { 0, {}, 0 }
 end
 
+--#include changes
 --#include retry_keys
 --#include store
 --#include unlist
@@ -56,6 +57,8 @@ end
 local added, addedByKey, released = {}, {}, {}
 local removedEntries, removedTags, removed = {}, {}, {}
 local droppedRetries, dropped, movedRetries = {}, {}, {}
+
+local changes = {}
 
 local full
 local function isFull()
@@ -135,10 +138,12 @@ local function removeHolders(item, retries)
   return refusal
 end
 
-local function add(due, entry, key)
+-- old is the pending item or the retry whose place it takes, if any.
+local function add(due, entry, key, old)
   local item = { due = due, entry = entry, tag = sub(entry, 1, OWN_TAG_SIZE), key = key, isNew = true }
   item.more = key ~= '' and addedByKey[key] and not removed[addedByKey[key].tag]
   added[#added + 1], addedByKey[key] = item, item
+  changes[#changes + 1] = old and changeOfID(old.tag and old, due, item.tag)
 end
 
 local function reschedule(item, retries, due, tag)
@@ -155,7 +160,7 @@ local function reschedule(item, retries, due, tag)
   end
   local refusal = remove(item)
   if not refusal then
-    add(due, tag .. sub(item.entry, #item.tag + 1), item.key or keyOf(item.tag) or '')
+    add(due, tag .. sub(item.entry, #item.tag + 1), item.key or keyOf(item.tag) or '', item)
   end
   return refusal or 1
 end
@@ -170,7 +175,7 @@ local function offer(item, retries, replace, key, when, entry)
     return refusal
   end
   local due, number = dueTime(when)
-  add(due, entry, key)
+  add(due, entry, key, holder)
   return number
 end
 
@@ -278,6 +283,7 @@ for _, id in ipairs(droppedRetries) do
 end
 unbindRetryKeys(droppedRetries)
 unbindRetryKeys(staleRecords)
+logChanges(changes)
 
 if #toDefer > 0 then
   defer(toDefer, planTime(plan))

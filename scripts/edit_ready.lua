@@ -8,6 +8,7 @@
 --       each, in the list's order: its position; its due time, or '' to delete it; and
 --       its new entry or, to delete it, its payload
 -- Returns {payloads handled, payloads taken off, how far the next ones have shifted}.
+--#include changes
 --#include cost
 --#include lists
 --#include store
@@ -34,7 +35,7 @@ local function locate(payload, expected)
   return index
 end
 
-local handled, shift, taken, added = 0, 0, {}, {}
+local handled, shift, taken, added, changes = 0, 0, {}, {}, {}
 for i = 4, #ARGV, 3 do
   local position, due, body = tonumber(ARGV[i]), ARGV[i + 1], ARGV[i + 2]
   local index = locate(due == '' and body or sub(body, OWN_TAG_SIZE + 9), position + shift)
@@ -45,6 +46,7 @@ for i = 4, #ARGV, 3 do
     if due ~= '' then
       local n = #added
       added[n + 1], added[n + 2], added[n + 3] = due, body, ''
+      changes[#changes + 1] = changeOfID(nil, due, sub(body, 1, OWN_TAG_SIZE))
     end
   end
   handled = handled + 1
@@ -55,6 +57,7 @@ end
 
 if #added > 0 then
   storeEntries(added, orderSetting(), ARGV[2], {}, false)
+  logChanges(changes)
 end
 if #ready.doomed > 0 then
   redis.call('HDEL', KEYS.keyIndex, '') -- a removal first, so that a full Redis allows the rest

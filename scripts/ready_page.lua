@@ -1,33 +1,63 @@
--- Reads one page of the ready list. Consumers shift positions, so the page starts
--- after the last payload that was read, wherever that is now, or at the head if it
--- has been taken.
+-- Reads one page of the ready list. Consumers shift positions, so the page starts after
+-- the last payloads that were read, wherever those are now, or at the head if they have
+-- been taken. One payload would not do, as the list may hold equal ones.
 --
--- ARGV  the position after the last payload read, or 0; that payload, or none to
+-- ARGV  the position after the last payload read, or 0; the last few payloads, or none to
 --       start at the position whatever it holds
 -- Returns {the position after this page, {payload, ...}}.
 --#include range
 
-local NEAR = 100
+local NEAR, MAX_PUT_BACK, MAX_TRIES = 100, 10000, 500
 
 local function listed(from, to)
   return redis.call('LRANGE', KEYS.ready, from, to)
 end
 
-local function resume(position, last)
-  if position == 0 or not last or redis.call('LINDEX', KEYS.ready, position - 1) == last then
-    return position
-  end
-  -- Of equal payloads this picks the earliest: better to repeat than to skip.
-  for chunk, start in chunks(listed, math.max(position - NEAR, 0), position + NEAR, { bytes = MIB }) do
-    for i = 1, #chunk do
-      if chunk[i] == last then
-        return start + i
-      end
+local last, tries = ARGV[#ARGV], 0
+
+-- Whether the payloads that were read last end just before a position, as far as the list has them.
+local function followsAnchor(position)
+  local size = math.min(#ARGV - 1, position)
+  local found = listed(position - size, position - 1)
+  tries = tries + 1
+  for i = 1, size do
+    if found[i] ~= ARGV[#ARGV - size + i] then
+      return false
     end
   end
-  return (redis.call('LPOS', KEYS.ready, last) or -1) + 1
+  return true
 end
 
-local from = resume(tonumber(ARGV[1]), ARGV[2])
+-- Tries the places of the last payload, which rise: the least shift towards the head first.
+local function nearest(indexes, position)
+  local beyond = #indexes + 1
+  for i = #indexes, 1, -1 do
+    if indexes[i] >= position then
+      beyond = i
+    elseif tries < MAX_TRIES and followsAnchor(indexes[i] + 1) then
+      return indexes[i] + 1
+    end
+  end
+  for i = beyond, math.min(#indexes, beyond + NEAR) do
+    if followsAnchor(indexes[i] + 1) then
+      return indexes[i] + 1
+    end
+  end
+end
+
+local function resume(position)
+  if position == 0 or #ARGV == 1 or followsAnchor(position) then
+    return position
+  end
+  local start, near = math.max(position - NEAR, 0), {}
+  for i, payload in ipairs(readRange(listed, start, position)) do
+    near[#near + 1] = payload == last and start + i - 1 or nil
+  end
+  return nearest(near, position)
+    or nearest(redis.call('LPOS', KEYS.ready, last, 'COUNT', 0, 'MAXLEN', position + MAX_PUT_BACK), position)
+    or 0
+end
+
+local from = resume(tonumber(ARGV[1]))
 local page = readRange(listed, from, from + 500, 0, math.max(math.min(from, redis.call('LLEN', KEYS.ready) - from), 0))
 return { from + #page, page }

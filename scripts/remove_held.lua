@@ -4,6 +4,7 @@
 -- ARGV  '1' to requeue and '' to delete; the highest score to act on; then the
 --       members, or none for the 500 lowest
 -- Returns {members handled, items removed, members left up to that score}.
+--#include changes
 --#include range
 --#include retry_keys
 --#include work
@@ -17,7 +18,7 @@ if #members == 0 then
 end
 beginWrites()
 
-local handled, removed, bytes = 0, 0, 0
+local handled, removed, bytes, returned = 0, 0, 0, {}
 for _, member in ipairs(members) do
   handled = handled + 1
   if redis.call('ZSCORE', KEYS.set, member) then
@@ -25,6 +26,7 @@ for _, member in ipairs(members) do
     unbindRetryKeys({ member })
     if ARGV[1] == '1' then
       size = requeue(idOf(member), false)
+      returned[#returned + 1] = idOf(member)
     else
       forget(idOf(member))
     end
@@ -37,4 +39,5 @@ for _, member in ipairs(members) do
     break
   end
 end
+logChanges(returned)
 return { handled, removed, redis.call('ZCOUNT', KEYS.set, '-inf', ARGV[2]) }

@@ -6,6 +6,7 @@
 --       retry or a snooze in microseconds; the error; the item's key, or '';
 --       '1' to act only if the lease has expired
 -- Returns, for each lease handled, 1 if it was ended here and 0 if not.
+--#include changes
 --#include clock
 --#include range
 --#include retry_keys
@@ -19,6 +20,8 @@ local function recordFailure(id, cause)
   redis.call('HINCRBY', KEYS.items, id .. ':failures', 1)
   redis.call('HSET', KEYS.items, id .. ':error', cause)
 end
+
+local returned = {}
 
 -- The lease goes last, so that a key of the wrong type loses nothing.
 local function settle(lease, verdict, delay, cause, key, ifExpired)
@@ -41,6 +44,7 @@ local function settle(lease, verdict, delay, cause, key, ifExpired)
     recordFailure(id, cause)
   else
     bytes = requeue(id, verdict == 'head') or 0
+    returned[#returned + 1] = id
   end
   return redis.call('ZREM', KEYS.leases, lease), bytes
 end
@@ -54,4 +58,5 @@ for i = 2, #ARGV, 6 do
     break
   end
 end
+logChanges(returned)
 return results

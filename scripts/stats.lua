@@ -4,7 +4,8 @@
 -- Returns {now in microseconds, head's due time or '', pending, listed, ready,
 -- set aside, leased, retrying, retries that are due, dead, the time of the pause
 -- in milliseconds or -1, the order list's setting, the record's name or '', the time
--- since which the oldest ready item has waited or 0, and since which none was taken or 0}.
+-- since which the oldest ready item has waited or 0, and since which none was taken or 0,
+-- the transit list's length}.
 --#include clock
 --#include order_setting
 --#include rank
@@ -31,4 +32,5 @@ return {
   type(name) == 'string' and name or '',
   waiting and waiting.marks[1].time or 0,
   waiting and waiting.idle or 0,
+  redis.call('LLEN', KEYS.transit),
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // maxOverdue allows for a few missed polls, as admin.Check does.
@@ -125,6 +126,9 @@ func troublesOf(stats admin.Stats, err error) (troubles []trouble) {
 	}
 	if stats.SetAside > 0 {
 		troubles = append(troubles, trouble{"Set aside", "Some entries could not be transferred. Send them back or purge them.", "warning", 2})
+	}
+	if stats.InTransit > 0 {
+		troubles = append(troubles, trouble{frontend.Number(stats.InTransit) + " in transit", "A move holds these items. Unless it is running, run the same rdelay move again.", "warning", 2})
 	}
 	if stats.Paused {
 		troubles = append(troubles, trouble{"Paused", "Workers claim nothing until the queue is resumed.", "paused", 1})

@@ -55,7 +55,8 @@ names in its header, or JSON objects, one a line or in an array:
   {"payload": "order-42", "at": "2027-01-05 09:00:00", "key": "order-42"}
   {"payload": {"remind": 7}, "in": "2d"}
 
-Any file may be compressed with gzip. Every line is checked before anything is written.
+It also reads what ls --csv writes. Any file may be compressed with gzip.
+Every line is checked before anything is written.
 Redis records the progress, so running the same import again resumes it and doubles nothing.`,
 		Example: "  rdelay import orders-copy orders.jsonl\n  rdelay import reminders schedule.csv --tz Asia/Shanghai --codec text",
 		Args:    takes(2, 2),
@@ -91,7 +92,7 @@ first, adds to what the queues have, and resumes, as rdelay import does.`,
 		Args:    takes(1, 1),
 	}
 	pattern := cmd.Flags().String("match", "*", "only the queues that fit this Redis `glob`")
-	var options admin.ImportOptions
+	options := admin.ImportOptions{Warn: a.warning}
 	addAgain(cmd, &options)
 	cmd.RunE = a.connected(func(ctx context.Context, client *rdelay.Client, args []string) error {
 		return a.withRereadable(ctx, args[0], func(file io.ReadSeeker) error {

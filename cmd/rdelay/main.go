@@ -9,11 +9,12 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-	_ "time/tzdata" // --tz must work in an image that has no zone files
+	_ "time/tzdata"
 
 	"github.com/redis/go-redis/v9/logging"
 
 	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/admin"
 )
 
 // The exit codes.
@@ -81,7 +82,7 @@ func exitCode(err error) int {
 		return exitInterrupted
 	case errors.Is(err, rdelay.ErrInvalid), errors.Is(err, rdelay.ErrTooLarge):
 		return exitBadInput
-	case errors.Is(err, rdelay.ErrDuplicate):
+	case errors.Is(err, rdelay.ErrDuplicate), errors.Is(err, admin.ErrNoQueue), errors.Is(err, admin.ErrNotWhole):
 		return exitNo
 	}
 	return exitFailed

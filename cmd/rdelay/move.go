@@ -69,7 +69,7 @@ producers have not switched. Run it again to catch up.`,
 				return err
 			}
 			if names = append(names, found...); len(found) == 0 {
-				a.warning(fmt.Sprintf("the pattern %q fits no queue", pattern))
+				return fitsNoQueue(pattern)
 			}
 		}
 		return errors.Join(a.moveAll(ctx, client, slices.Compact(slices.Sorted(slices.Values(names))), &f), f.matching.doubts)
@@ -90,7 +90,7 @@ func (a *app) moveAll(ctx context.Context, source *rdelay.Client, names []string
 	}
 	items := 0
 	for _, q := range admin.StatsOf(ctx, source, names) {
-		if items += totalItems(q.Stats); q.Err != nil {
+		if items += q.Stats.Items(); q.Err != nil {
 			return q.Err
 		}
 	}
@@ -135,7 +135,7 @@ func (a *app) move(ctx context.Context, source, destination *rdelay.Client, name
 	}
 	line := fmt.Sprintf("Moved %s of %s.", frontend.Count(moved.Items, "item"), printable(name))
 	if moved.Items+moved.Left == 0 {
-		line += " The source has nothing under that name."
+		line += " The source is empty."
 	}
 	if moved.Duplicates > 0 {
 		line += fmt.Sprintf(" The destination had the ID, key or name of %d; any with a taken key are set aside there.", moved.Duplicates)

@@ -60,7 +60,7 @@ func (a *app) settingPause(paused bool, cmd *cobra.Command) *cobra.Command {
 
 // refuseUnknown keeps a setting from going to a mistyped name, while the real queue goes on as it was.
 func refuseUnknown(name string, stats admin.Stats) error {
-	if stats.Recorded || stats.Paused || stats.OrderList != admin.OrderListOn || totalItems(stats) > 0 {
+	if stats.Recorded || stats.Paused || stats.OrderList != admin.OrderListOn || stats.Items() > 0 {
 		return nil
 	}
 	return answerNo("no queue %q is known, so check the name and the database; if it has had no item yet, run rdelay register first", name)

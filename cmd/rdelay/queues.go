@@ -24,6 +24,7 @@ type statsJSON struct {
 	Retrying  int    `json:"retrying"`
 	Dead      int    `json:"dead"`
 	SetAside  int    `json:"set_aside"`
+	InTransit int    `json:"in_transit,omitempty"`
 	NextDueMS *int64 `json:"next_due_ms,omitempty"`
 	OverdueMS int64  `json:"overdue_ms"`
 
@@ -38,7 +39,7 @@ type statsJSON struct {
 
 func describeStats(name string, s admin.Stats) statsJSON {
 	return statsJSON{
-		Queue: name, Pending: s.Pending, Ready: s.Ready, InFlight: s.InFlight, Retrying: s.Retrying, Dead: s.Dead, SetAside: s.SetAside,
+		Queue: name, Pending: s.Pending, Ready: s.Ready, InFlight: s.InFlight, Retrying: s.Retrying, Dead: s.Dead, SetAside: s.SetAside, InTransit: s.InTransit,
 		NextDueMS: millis(s.NextDue), OverdueMS: s.Overdue.Milliseconds(), OrderList: s.OrderList, Paused: s.Paused,
 		ReadyWaitMS: s.ReadyWait.Milliseconds(), ReadyIdleMS: s.ReadyIdle.Milliseconds(),
 	}
@@ -126,6 +127,9 @@ func (s statsJSON) note() string {
 	var notes []string
 	if s.Alias != "" {
 		notes = append(notes, "or named "+s.Alias)
+	}
+	if s.InTransit > 0 {
+		notes = append(notes, frontend.Number(s.InTransit)+" in transit")
 	}
 	if s.Paused {
 		notes = append(notes, "paused")

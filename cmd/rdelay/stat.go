@@ -145,6 +145,9 @@ func (a *app) drawStat(frame *bytes.Buffer, row statsJSON, stats admin.Stats, ga
 	fmt.Fprintf(frame, "%s at %s\n", printable(row.Queue), stats.Now.In(a.zone).Format(time.DateTime+" MST"))
 	fmt.Fprintf(frame, "%d pending, %d ready, %d in flight, %d retrying, %d dead, %d set aside\n",
 		row.Pending, row.Ready, row.InFlight, row.Retrying, row.Dead, row.SetAside)
+	if stats.InTransit > 0 {
+		fmt.Fprintf(frame, "%d in transit; unless a move is running, run it again to deliver them\n", stats.InTransit)
+	}
 	if stats.Paused {
 		fmt.Fprintln(frame, "Workers are paused")
 	}

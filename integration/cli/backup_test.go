@@ -41,12 +41,17 @@ func TestAMistypedNameMakesNoSilentBackup(t *testing.T) {
 	s := onRedis(t)
 	s.run("repeat", "set", "orders", "sweep", "x", "--every", "1h")
 	s.rdb.Del(s.ctx, "redisson_delay_queue:{orders}", "redisson_delay_queue_timeout:{orders}")
-	s.says(s.run("export", "orders", "--fail-if-empty"), `"name":"sweep"`)
-	for _, command := range []string{"export", "backup"} {
-		_, stderr := s.exits(0, command, "ordres")
-		s.says(stderr, "warning", `"ordres"`, "--fail-if-empty")
-		s.refuses(3, `"ordres"`, command, "ordres", "--fail-if-empty")
-	}
+	s.says(s.run("export", "orders"), `"name":"sweep"`)
+	s.refuses(3, `"ordres"`, "export", "ordres")
+	s.refuses(3, `"ordres"`, "backup", "ordres")
+	s.refuses(3, `"ordres"`, "move", "ordres", "--as", "new", "--yes")
+	stdout, stderr := s.exits(3, "backup", "tennant:*", "orders")
+	s.says(stdout, `"name":"sweep"`, `{"queues":1}`)
+	s.says(stderr, `"tennant:*" fits none`)
+
+	s.run("repeat", "stop", "orders", "sweep")
+	s.says(s.run("export", "orders"), `{"end":0}`)
+	s.says(s.run("backup", "ord*"), `{"queues":1}`)
 }
 
 func TestBackUpLoseAndRestore(t *testing.T) {

@@ -35,7 +35,7 @@ type Variables struct {
 
 // Expression is a compiled condition, for one goroutine.
 type Expression struct {
-	UsesPayload, UsesKey bool // otherwise those variables may be left empty
+	UsesPayload bool // otherwise its variables may be left empty
 
 	program *vm.Program
 	machine vm.VM
@@ -64,7 +64,6 @@ func Compile(source string, zone *time.Location) (*Expression, error) {
 	walk(tree.Node, func(node ast.Node) {
 		if name, ok := node.(*ast.IdentifierNode); ok {
 			e.UsesPayload = e.UsesPayload || name.Value == "value" || name.Value == "class" || name.Value == "$env"
-			e.UsesKey = e.UsesKey || name.Value == "key" || name.Value == "$env"
 		}
 	})
 	r := &rewriter{source: []rune(source), operators: operators{zone}}

@@ -32,9 +32,16 @@ func (q *Queue) ReadyAt(ctx context.Context, position int) (ReadyPage, error) {
 	return q.readyPage(ctx, position)
 }
 
+// ReadyAnchor is how many of a page's last payloads find the next page.
+const ReadyAnchor = 32
+
 // ReadyAfter reads the page that follows another, wherever consumers have shifted that.
 func (q *Queue) ReadyAfter(ctx context.Context, page ReadyPage) (ReadyPage, error) {
-	return q.readyPage(ctx, max(page.End, 0), page.Payloads[len(page.Payloads)-1])
+	args := []any{max(page.End, 0)}
+	for _, payload := range page.Payloads[max(len(page.Payloads)-ReadyAnchor, 0):] {
+		args = append(args, payload)
+	}
+	return q.readyPage(ctx, args...)
 }
 
 func (q *Queue) readyPage(ctx context.Context, args ...any) (ReadyPage, error) {

@@ -22,6 +22,7 @@ type Keys struct {
 	Repeats, RepeatsDue            string // repeats, and the time of each one's latest occurrence
 	Imports                        string // how far each file has been imported
 	Transit                        string // the batch that a move has taken out
+	Changes                        string // recent reschedules and returns, for exports to follow
 }
 
 // keyKind describes one field of Keys.
@@ -60,6 +61,7 @@ var keyKinds = map[string]keyKind{
 	"repeatsDue":   {"repeats-due", "zset", func(k *Keys) *string { return &k.RepeatsDue }},
 	"imports":      {"imports", "hash", func(k *Keys) *string { return &k.Imports }},
 	"transit":      {"outbox", "list", func(k *Keys) *string { return &k.Transit }}, // stored under that name
+	"changes":      {"changes", "list", func(k *Keys) *string { return &k.Changes }},
 }
 
 func keysOf(name string) Keys {

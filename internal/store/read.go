@@ -12,6 +12,7 @@ var (
 	lookupScript         = link.NewScript("lookup", link.Repeatable)
 	pendingHoldersScript = link.NewScript("pending_holders", link.Repeatable)
 	firstOfferedScript   = link.NewScript("first_offered", link.Repeatable)
+	pendingPageScript    = link.NewScript("pending_page", link.Repeatable)
 	pageScript           = link.NewScript("page", link.Repeatable)
 )
 
@@ -20,8 +21,6 @@ type Pending struct {
 	ID      ID
 	Payload []byte
 	Key     string
-
-	KeyShared bool // Java has offered the key more than once
 }
 
 // Member is an element of a sorted set.
@@ -113,23 +112,40 @@ func (q *Queue) Pages(ctx context.Context, set string) iter.Seq2[[]Member, error
 }
 
 func (q *Queue) pagesAfter(ctx context.Context, set string, after Member) iter.Seq2[[]Member, error] {
-	return func(yield func([]Member, error) bool) {
-		score, value := after.Score.String(), after.Value
+	return paged(after, func(score, member string) ([]Member, error) {
+		reply, err := q.runWith(ctx, q.link.Borrowed, pageScript, extraKeys{"timeout": set}, score, member)
+		return membersOf(reply), err
+	}, func(m Member) Member { return m })
+}
+
+func (q *Queue) pendingAfter(ctx context.Context, after Member) iter.Seq2[[]Item, error] {
+	return paged(after, func(score, entry string) ([]Item, error) {
+		reply, err := q.run(ctx, q.link.Borrowed, pendingPageScript, score, entry)
+		items := entryItems(StatePending, membersOf(reply.At(0)))
+		for i := range items {
+			items[i].Key, items[i].KeyShared = reply.At(1).At(i).Text(), reply.At(2).At(i).Text() != ""
+		}
+		return items, err
+	}, func(item Item) Member { return item.Member })
+}
+
+// paged reads each page from the last member of the one before.
+func paged[T any](after Member, read func(score, member string) ([]T, error), memberOf func(T) Member) iter.Seq2[[]T, error] {
+	return func(yield func([]T, error) bool) {
+		score := after.Score.String()
 		if after == beforeAll {
 			score = ""
 		}
 		for {
-			reply, err := q.runWith(ctx, q.link.Borrowed, pageScript, extraKeys{"timeout": set}, score, value)
+			page, err := read(score, after.Value)
 			if err != nil {
 				yield(nil, err)
-				return
 			}
-			page := membersOf(reply)
 			if len(page) == 0 {
 				return
 			}
-			last := page[len(page)-1]
-			if score, value = last.Score.String(), last.Value; !yield(page, nil) {
+			after = memberOf(page[len(page)-1])
+			if score = after.Score.String(); !yield(page, nil) {
 				return
 			}
 		}
@@ -143,11 +159,8 @@ func (q *Queue) PendingPages(ctx context.Context) iter.Seq2[[]Pending, error] {
 			var items []Pending
 			for _, item := range page {
 				if item.Malformed == nil {
-					items = append(items, Pending{ID: item.PendingID(), Payload: item.Payload})
+					items = append(items, Pending{ID: item.PendingID(), Payload: item.Payload, Key: item.Key})
 				}
-			}
-			if len(items) > 0 {
-				err = q.ReadOfferKeys(ctx, items)
 			}
 			if err != nil {
 				yield(nil, err)
@@ -158,17 +171,4 @@ func (q *Queue) PendingPages(ctx context.Context) iter.Seq2[[]Pending, error] {
 			}
 		}
 	}
-}
-
-// ReadOfferKeys fills in the Key of each item that has one.
-func (q *Queue) ReadOfferKeys(ctx context.Context, items []Pending) error {
-	fields := make([]any, 0, 2*len(items))
-	for _, item := range items {
-		fields = append(fields, "t"+item.ID.Tag, "d"+item.ID.Tag)
-	}
-	reply, err := q.do(ctx, link.Repeatable, "hmget", q.Keys.KeyIndex, fields...)
-	for i := range items {
-		items[i].Key, items[i].KeyShared = reply.At(2*i).Text(), !reply.At(2*i+1).IsNil()
-	}
-	return err
 }

@@ -40,6 +40,7 @@ type Stats struct {
 
 	Pending, Listed, Ready, SetAside   int
 	Leased, Retrying, RetriesDue, Dead int
+	InTransit                          int // taken out by a move, repeats included
 
 	OrderList   OrderList
 	PausedSince time.Time // zero unless workers are paused
@@ -47,7 +48,7 @@ type Stats struct {
 
 // Items returns the number of items in all states.
 func (s Stats) Items() int {
-	return s.Pending + s.Ready + s.Leased + s.Retrying + s.Dead + s.SetAside
+	return s.Pending + s.Ready + s.Leased + s.Retrying + s.Dead + s.SetAside + s.InTransit
 }
 
 // Stats reads all counts at one instant.
@@ -93,6 +94,7 @@ func statsOf(reply link.Reply) Stats {
 		Retrying:   reply.At(7).Int(),
 		RetriesDue: reply.At(8).Int(),
 		Dead:       reply.At(9).Int(),
+		InTransit:  max(reply.At(15).Int()-transitHead, 0) / transitFields,
 		OrderList:  OrderList(reply.At(11).Text()),
 	}
 	if since := reply.At(10).Int64(); since >= 0 {

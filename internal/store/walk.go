@@ -39,7 +39,7 @@ type Item struct {
 	Payload   []byte // of a malformed entry, all its bytes
 	Malformed error  // why an entry is no item
 	Key       string
-	KeyShared bool // see [Pending]
+	KeyShared bool // Java has offered the key more than once
 	Failures  int
 	LastError string
 }
@@ -56,9 +56,17 @@ func entryItem(state State, member Member) Item {
 	return item
 }
 
+func entryItems(state State, members []Member) []Item {
+	items := make([]Item, len(members))
+	for i, member := range members {
+		items[i] = entryItem(state, member)
+	}
+	return items
+}
+
 // Walk reads a state a page at a time: the ready list from its head, and the others in
-// order of time. It yields once each item that stays in the state meanwhile. Pending items
-// come without their keys; see [Queue.ReadKeys]. An error ends it.
+// order of time. It yields once each item that stays in the state meanwhile.
+// An error ends it.
 func (q *Queue) Walk(ctx context.Context, state State) iter.Seq2[[]Item, error] {
 	if state == StateReady {
 		return q.WalkReady(ctx, 0)
@@ -71,6 +79,9 @@ var beforeAll = Member{Score: Score(math.Inf(-1))}
 
 // WalkAfter is [Queue.Walk] for a state other than ready, from a member that need not exist.
 func (q *Queue) WalkAfter(ctx context.Context, state State, after Member) iter.Seq2[[]Item, error] {
+	if state == StatePending {
+		return q.pendingAfter(ctx, after)
+	}
 	return func(yield func([]Item, error) bool) {
 		for members, err := range q.pagesAfter(ctx, q.Keys.SetOf(state), after) {
 			if err != nil {
@@ -87,15 +98,11 @@ func (q *Queue) WalkAfter(ctx context.Context, state State, after Member) iter.S
 }
 
 // ItemsOf reads the items that members of a state's sorted set stand for, and leaves out
-// any that have gone. Large payloads make it several pages. An error ends it.
+// any that have gone. It reads no keys of pending items. An error ends it.
 func (q *Queue) ItemsOf(ctx context.Context, state State, members []Member) iter.Seq2[[]Item, error] {
 	return func(yield func([]Item, error) bool) {
 		if state == StatePending || state == StateSetAside {
-			items := make([]Item, len(members))
-			for i, member := range members {
-				items[i] = entryItem(state, member)
-			}
-			yield(items, nil)
+			yield(entryItems(state, members), nil)
 			return
 		}
 		for len(members) > 0 {
@@ -127,19 +134,6 @@ func (p ReadyPage) Items() []Item {
 		items[i] = Item{State: StateReady, Payload: payload, Position: p.End - len(items) + i}
 	}
 	return items
-}
-
-// ReadKeys fills in the keys of a page of pending items.
-func (q *Queue) ReadKeys(ctx context.Context, items []Item) error {
-	pending := make([]Pending, len(items))
-	for i := range items {
-		pending[i] = Pending{ID: items[i].PendingID(), Payload: items[i].Payload}
-	}
-	err := q.ReadOfferKeys(ctx, pending)
-	for i := range items {
-		items[i].Key, items[i].KeyShared = pending[i].Key, pending[i].KeyShared
-	}
-	return err
 }
 
 // Each gives use the values of all pages, and returns the first error of either.

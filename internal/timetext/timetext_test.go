@@ -93,6 +93,7 @@ func TestParseTime(t *testing.T) {
 		"25.01.27":                "not a time",
 		"01.25.2027":              "not a time",
 		"2027010509":              "ambiguous",
+		"69403.375":               "count of days",
 		"0x1p31":                  "not a time",
 		"2027-01-05 09:00:00 CST": "not a time",
 		"20270105":                "not a time",

@@ -25,6 +25,9 @@ func parseUnix(text string, zone *time.Location, now time.Time) (time.Time, erro
 	digits, marked := strings.CutPrefix(text, unixMark)
 	number, _ := strconv.ParseFloat(digits, 64)
 	unit := UnitOf(number)
+	if number >= 36526 && number < 110000 { // the years 2000 to 2200
+		return time.Time{}, fault.Invalid("%.60q is not a time, but may be a spreadsheet's count of days; format its column as yyyy-mm-dd hh:mm:ss", text)
+	}
 	if unit == 0 {
 		return time.Time{}, notATime(text)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/rdelay/rdelay/admin/internal/hashset"
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/link"
 	"github.com/rdelay/rdelay/internal/store"
@@ -100,13 +101,13 @@ func (c *checkup) orderList(ctx context.Context, q *store.Queue, stats store.Sta
 // listsAStray looks for an orphan or a duplicate. A list of the right length with neither
 // holds exactly the pending entries.
 func listsAStray(ctx context.Context, q *store.Queue, length int) (bool, error) {
-	seed, met, falseDuplicates := maphash.MakeSeed(), newHashSet(length), 0
+	seed, met, falseDuplicates := maphash.MakeSeed(), hashset.New(length), 0
 	for page, err := range q.Audit(ctx, false) {
 		if err != nil || page.Orphans > 0 {
 			return err == nil, err
 		}
 		for _, entry := range page.Pending {
-			if met.add(maphash.String(seed, entry)) && falseDuplicates < maxFalseDuplicates {
+			if met.Add(maphash.String(seed, entry)) && falseDuplicates < maxFalseDuplicates {
 				if twice, err := q.ListedTwice(ctx, entry); twice || err != nil {
 					return twice, err
 				}
@@ -144,8 +145,8 @@ func (c *checkup) subscribers(ctx context.Context, q *store.Queue) error {
 }
 
 func (c *checkup) unfinishedMove(ctx context.Context, q *store.Queue) error {
-	held, err := q.TransitLen(ctx)
-	if held > 0 {
+	stats, err := q.Stats(ctx)
+	if held := stats.InTransit; held > 0 {
 		c.add(SeverityWarning, TopicMove, fmt.Sprintf("a move is under way or was cut off; items in transit: %d", held),
 			"Unless it is still running, run the same rdelay move again. Until then nobody delivers those items.")
 	}

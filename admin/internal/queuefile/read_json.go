@@ -70,6 +70,7 @@ func (r *reader) readLine(line []byte) (over bool, err error) {
 	case rec.End != nil && *rec.End != items:
 		return false, r.invalid(fmt.Errorf("the export should have %d items, and has %d", *rec.End, items))
 	case rec.End != nil:
+		r.warnIfIncomplete(rec)
 		r.end()
 		return !r.IsBackup, nil
 	}
@@ -92,6 +93,7 @@ func (r *reader) readBetweenParts(line []byte) (isItem, over bool, err error) {
 		if err == nil && (rec.Queues == nil || *rec.Queues != len(r.Parts)) {
 			err = fmt.Errorf("it is neither the header of an export nor the count of the backup's %d queues", len(r.Parts))
 		}
+		r.warnIfIncomplete(rec)
 		return false, true, err
 	case h.Format == backupFormat && h.Version != backupVersion:
 		return false, false, fmt.Errorf("the backup has format version %d, and this release reads version %d", h.Version, backupVersion)
@@ -101,6 +103,12 @@ func (r *reader) readBetweenParts(line []byte) (isItem, over bool, err error) {
 	}
 	r.begin(header{})
 	return true, false, nil
+}
+
+func (r *reader) warnIfIncomplete(last record) {
+	if last.Incomplete {
+		r.warn("incomplete", "the command that wrote this file reported that it is not whole")
+	}
 }
 
 func (r *reader) readScheduled(object []byte) error {

@@ -85,8 +85,9 @@ type record struct {
 	Payload       *string     `json:"payload,omitempty"`
 	PayloadBase64 []byte      `json:"payload_base64,omitempty"`
 
-	End    *int `json:"end,omitempty"`    // the number of items in an export
-	Queues *int `json:"queues,omitempty"` // the number of exports in a backup
+	End        *int `json:"end,omitempty"`        // the number of items in an export
+	Queues     *int `json:"queues,omitempty"`     // the number of exports in a backup
+	Incomplete bool `json:"incomplete,omitempty"` // with either: the writer knew that something is missing
 }
 
 // spell returns bytes as text if JSON keeps them and no terminal would obey them.

@@ -8,7 +8,7 @@ import (
 	"github.com/rdelay/rdelay/internal/store"
 )
 
-// Writer writes one export, which is whole only after Close.
+// Writer writes one export, which a reader accepts only after Close.
 type Writer struct {
 	buffer  *bufio.Writer
 	encoder *json.Encoder
@@ -38,9 +38,9 @@ func (w *Writer) write(r record) error {
 	return w.encoder.Encode(r)
 }
 
-// Close ends the export.
-func (w *Writer) Close() error {
-	if err := w.encoder.Encode(record{End: &w.written}); err != nil {
+// Close ends the export, and notes in it if it is not whole.
+func (w *Writer) Close(whole bool) error {
+	if err := w.encoder.Encode(record{End: &w.written, Incomplete: !whole}); err != nil {
 		return err
 	}
 	return w.buffer.Flush()
@@ -52,6 +52,6 @@ func BeginBackup(w io.Writer) error {
 }
 
 // EndBackup writes what comes after them.
-func EndBackup(w io.Writer, queues int) error {
-	return json.NewEncoder(w).Encode(record{Queues: &queues})
+func EndBackup(w io.Writer, queues int, whole bool) error {
+	return json.NewEncoder(w).Encode(record{Queues: &queues, Incomplete: !whole})
 }
