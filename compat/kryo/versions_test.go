@@ -83,10 +83,10 @@ func (old jobRetyped) UpgradeJava(current *job) error {
 	return err
 }
 
-func useVersions(t *testing.T, write compat.Class, previous ...compat.Class) {
+func useVersions(tb testing.TB, write compat.Class, previous ...compat.Class) {
 	was := plausible
 	versions = compat.Versions{Previous: previous, Write: write}
-	t.Cleanup(func() { versions, plausible = compat.Versions{}, was })
+	tb.Cleanup(func() { versions, plausible = compat.Versions{}, was })
 }
 
 func payloadOf[T any](value T) string { return string(te.Must(kryo.New[T]().Encode(value))) }
@@ -139,7 +139,7 @@ func TestFieldsAreCopiedWithoutLoss(t *testing.T) {
 
 func TestOtherChangesNeedAnUpgrader(t *testing.T) {
 	useVersions(t, nil, jobRenamed{})
-	codectest.WantError(t, kryo.New[job]().Validate(), "article is gone and sku is new", "func (old jobRenamed) UpgradeJava(current *job) error")
+	codectest.WantError(t, kryo.New[job]().Validate(), "article may have been renamed to sku", "func (old jobRenamed) UpgradeJava(current *job) error")
 
 	useVersions(t, jobRetyped{}, jobRetyped{})
 	codectest.WantError(t, kryo.New[job]().Validate(), "retries has changed its type", "func (old *jobRetyped) DowngradeJava(current *job) error")
@@ -225,4 +225,21 @@ func TestVersionsInMarshallingAndSerialization(t *testing.T) {
 		te.Must(marshalling.New[jobAdded]().Encode(jobAdded{"a", 1})), te.Must(marshalling.New[jobRetyped]().Encode(jobRetyped{"7", "a", 1})))
 	check(func() compat.Codec[job] { return serialization.New[job]() },
 		te.Must(serialization.New[jobAdded]().Encode(jobAdded{"a", 1})), te.Must(serialization.New[jobRetyped]().Encode(jobRetyped{"7", "a", 1})))
+}
+
+// The payload fits both versions, which is the most work.
+func BenchmarkVersions(b *testing.B) {
+	want := job{2, "sku-1", 1.5}
+	payload, one := []byte(payloadOf(want)), kryo.New[job]()
+	useVersions(b, nil, jobAdded{})
+	plausible = func(j job) bool { return strings.HasPrefix(j.SKU, "sku-") }
+	for name, codec := range map[string]compat.Codec[job]{"one": one, "two": kryo.New[job]()} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if got, err := codec.Decode(payload); err != nil || got != want {
+					b.Fatal(got, err)
+				}
+			}
+		})
+	}
 }

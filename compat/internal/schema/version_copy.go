@@ -42,24 +42,29 @@ func (b *builder) versionFields(goType reflect.Type, index []int) (fields []vers
 // pairFields returns the fields that can be copied between two versions. If that may
 // leave out a value that the other version has a place for, it says why.
 func (b *builder) pairFields(current, old reflect.Type) (pairs [][2]versionField, doubt string) {
-	added, removed := b.versionFields(current, nil), ""
+	var removed, doubts []string
+	added := b.versionFields(current, nil)
 	for _, was := range b.versionFields(old, nil) {
 		i := slices.IndexFunc(added, func(f versionField) bool { return f.javaName == was.javaName })
 		if i < 0 {
-			removed = was.javaName
+			removed = append(removed, was.javaName)
 			continue
 		}
 		if now := added[i]; copies(was.Type, now.Type) && slices.Equal(was.local, now.local) {
 			pairs = append(pairs, [2]versionField{now, was})
 		} else {
-			doubt = "the field " + was.javaName + " has changed its type"
+			doubts = append(doubts, "the field "+was.javaName+" has changed its type")
 		}
 		added = slices.Delete(added, i, i+1)
 	}
-	if doubt == "" && removed != "" && len(added) > 0 {
-		doubt = fmt.Sprintf("the field %s is gone and %s is new, which may be a renaming", removed, added[0].javaName)
+	if len(removed) > 0 && len(added) > 0 {
+		names := make([]string, len(added))
+		for i, f := range added {
+			names[i] = f.javaName
+		}
+		doubts = append(doubts, fmt.Sprintf("%s may have been renamed to %s", strings.Join(removed, " or "), strings.Join(names, " or ")))
 	}
-	return pairs, doubt
+	return pairs, strings.Join(doubts, ", and ")
 }
 
 // copies reports whether copyField works between two types.
@@ -128,7 +133,7 @@ func (b *builder) versionAdapter(t *Type, old reflect.Type, written bool) (*adap
 	case upErr != nil || downErr != nil:
 		return nil, cmp.Or(upErr, downErr)
 	case doubt != "" && upgrade == nil:
-		return nil, fmt.Errorf("since %v, %s; say what becomes of it in a method: func (old %s) UpgradeJava(current *%s) error", old, doubt, old.Name(), current.Name())
+		return nil, fmt.Errorf("since %v, %s; say what becomes of the old values in a method: func (old %s) UpgradeJava(current *%s) error", old, doubt, old.Name(), current.Name())
 	case doubt != "" && written && downgrade == nil:
 		return nil, fmt.Errorf("since %v, %s; to write that version, fill it in a method: func (old *%s) DowngradeJava(current *%s) error", old, doubt, old.Name(), current.Name())
 	}

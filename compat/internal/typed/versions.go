@@ -76,7 +76,7 @@ type reading struct {
 // decode tries every version, since a payload that fits one may have been written
 // as another. It returns the version that it has stored in dst.
 func (vs *versions) decode(payload []byte, dst reflect.Value) (int, error) {
-	var fits []reading
+	fits := make([]reading, 0, 2)
 	for n, v := range vs.all {
 		value, read := reflect.New(dst.Type()).Elem(), v.Decode
 		if v.Try != nil {
@@ -85,22 +85,39 @@ func (vs *versions) decode(payload []byte, dst reflect.Value) (int, error) {
 		switch err := read(v.schema, payload, value); {
 		case errors.Is(err, schema.ErrConversion): // it may well be of this version, so no other can stand in
 			return 0, fmt.Errorf("as %s: %w", versionName(n), err)
-		case err == nil && !slices.ContainsFunc(fits, func(r reading) bool { return vs.equal(r.value, value) }):
+		case err == nil && !slices.ContainsFunc(fits, func(r reading) bool { return reflect.DeepEqual(r.value.Addr().Interface(), value.Addr().Interface()) }):
 			fits = append(fits, reading{n, value})
 		}
 	}
 	if len(fits) == 0 {
 		return 0, vs.explain(payload, dst)
 	}
-	if len(fits) > 1 {
-		plausible := slices.DeleteFunc(slices.Clone(fits), func(r reading) bool { return !isPlausible(r.value) })
-		if len(plausible) != 1 {
-			return 0, errAmbiguous(fits, len(plausible))
-		}
-		fits = plausible
+	chosen, err := vs.choose(fits)
+	if err == nil {
+		dst.Set(chosen.value)
 	}
-	dst.Set(fits[0].value)
-	return fits[0].version, nil
+	return chosen.version, err
+}
+
+// choose picks among readings that are not deeply equal.
+func (vs *versions) choose(fits []reading) (chosen reading, _ error) {
+	if len(fits) == 1 {
+		return fits[0], nil
+	}
+	plausible := 0
+	for _, r := range fits {
+		if isPlausible(r.value) {
+			chosen, plausible = r, plausible+1
+		}
+	}
+	switch {
+	case plausible == 1:
+		return chosen, nil
+	case !slices.ContainsFunc(fits[1:], func(r reading) bool { return !vs.sameBytes(fits[0].value, r.value) }):
+		return fits[0], nil
+	default:
+		return reading{}, errAmbiguous(fits, plausible)
+	}
 }
 
 func errAmbiguous(fits []reading, plausible int) error {
@@ -111,14 +128,8 @@ func errAmbiguous(fits []reading, plausible int) error {
 	return fmt.Errorf("the payload fits %s and %s, with different values; %s", versionName(fits[0].version), versionName(fits[1].version), advice)
 }
 
-// equal falls back on the bytes, because a NaN is not equal to itself.
-func (vs *versions) equal(a, b reflect.Value) bool {
-	if reflect.DeepEqual(a.Interface(), b.Interface()) {
-		return true
-	}
-	if reflect.DeepEqual(a.Interface(), a.Interface()) {
-		return false
-	}
+// sameBytes finds the values equal that differ only in that a NaN is not equal to itself.
+func (vs *versions) sameBytes(a, b reflect.Value) bool {
 	current := vs.all[0]
 	x, errA := current.Encode(current.schema, a)
 	y, errB := current.Encode(current.schema, b)
@@ -138,29 +149,37 @@ func (vs *versions) explain(payload []byte, scratch reflect.Value) error {
 	return fmt.Errorf("the payload fits no version; as the current one: %w; as the previous one: %w", errs[0], errs[1])
 }
 
-var plausibleType = reflect.TypeFor[compat.Plausible]()
-
 // isPlausible asks a value, and all that it holds.
 func isPlausible(v reflect.Value) bool {
 	if kind := v.Kind(); kind == reflect.Pointer || kind == reflect.Interface {
 		return v.IsNil() || isPlausible(v.Elem())
 	}
-	if v.CanInterface() && reflect.PointerTo(v.Type()).Implements(plausibleType) {
-		addressable := reflect.New(v.Type())
-		if addressable.Elem().Set(v); !schema.Get[compat.Plausible](addressable).JavaPlausible() {
+	if v.Type().PkgPath() != "" && v.CanInterface() {
+		if !v.CanAddr() { // the method may have a pointer receiver
+			addressable := reflect.New(v.Type()).Elem()
+			addressable.Set(v)
+			v = addressable
+		}
+		if asked, ok := reflect.TypeAssert[compat.Plausible](v.Addr()); ok && !asked.JavaPlausible() {
 			return false
 		}
 	}
 	switch v.Kind() {
 	case reflect.Struct:
-		for f, field := range v.Fields() {
-			if (f.IsExported() || f.Anonymous) && !isPlausible(field) {
+		for i := range v.NumField() {
+			if field := v.Field(i); (field.CanInterface() || v.Type().Field(i).Anonymous) && !isPlausible(field) {
 				return false
 			}
 		}
-	case reflect.Slice, reflect.Map:
-		for key, elem := range v.Seq2() {
-			if !isPlausible(key) || !isPlausible(elem) {
+	case reflect.Slice:
+		for i := range v.Len() {
+			if !isPlausible(v.Index(i)) {
+				return false
+			}
+		}
+	case reflect.Map:
+		for entry := v.MapRange(); entry.Next(); {
+			if !isPlausible(entry.Key()) || !isPlausible(entry.Value()) {
 				return false
 			}
 		}
