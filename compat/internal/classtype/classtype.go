@@ -83,7 +83,7 @@ func (m *Mapper) isSerial() bool {
 // slot returns the type of a field or an element.
 func (m *Mapper) slot(at place) *schema.Type {
 	if at.known.Kind == classfile.KindPrimitive {
-		t := *schema.Natural(javaclass.Primitives[at.known.Name].Class())
+		t := *schema.Natural(schema.Primitives[at.known.Name].Class())
 		t.Primitive, t.Open = true, false
 		return m.scalar(&t, at)
 	}

@@ -10,9 +10,6 @@ import (
 // InJDK reports whether a class is the JDK's own, and so on no classpath.
 func InJDK(class string) bool { return strings.HasPrefix(class, "java.") }
 
-// Primitives has the kind of each of Java's primitive types.
-var Primitives = schema.Primitives
-
 // Scalar returns the type of a class of the JDK that holds one value, or nil.
 func Scalar(class string) *schema.Type {
 	if t := schema.Natural(class); t != nil && t.Kind <= schema.Enum && t.Class == class {

@@ -125,7 +125,7 @@ func (c *Class) getters(accessors *accessors) (getters []Property) {
 		holdsValue := getter != nil && getter.Name == m.Name && accessors.setters[name] && !strings.EqualFold(m.Returns, name)
 		if isMethod || holdsValue || cmp.Or(jackson(annotations, "JsonProperty"), jackson(annotations, "JsonGetter")) != nil {
 			if t.Kind == classfile.KindPrimitive { // so that Go can leave it out
-				t = classfile.Named(Primitives[t.Name].Class())
+				t = classfile.Named(schema.Primitives[t.Name].Class())
 			}
 			getters = append(getters, Property{Owner: c, Type: t, Implicit: name})
 		}

@@ -36,7 +36,7 @@ func (c *checker) properties(t *schema.Type, class *javaclass.Class, scopes map[
 		if second := names.Written[len(names.Written)-1]; second != p.Name && has(second) {
 			p.Name, p.Field = second, nil
 			if p.Type.Kind == classfile.KindPrimitive {
-				p.Type = classfile.Named(javaclass.Primitives[p.Type.Name].Class())
+				p.Type = classfile.Named(schema.Primitives[p.Type.Name].Class())
 			}
 			properties = append(properties, p)
 		}

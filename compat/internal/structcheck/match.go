@@ -42,7 +42,7 @@ func (c *checker) compare(t *schema.Type, java *classfile.Type, at site) (advice
 	scalar := javaclass.Scalar(java.Name)
 	switch {
 	case java.Kind == classfile.KindPrimitive:
-		scalar = javaclass.Scalar(javaclass.Primitives[java.Name].Class())
+		scalar = javaclass.Scalar(schema.Primitives[java.Name].Class())
 		return "; use " + scalar.Go.String(), t.Kind == scalar.Kind && t.Primitive
 	case c.needsInterface(t, java, at):
 		return "; its @JsonTypeInfo needs a Go interface with a method, and WithClasses", false
@@ -173,7 +173,7 @@ func describe(t *schema.Type) string {
 	if t.Class == "" || err != nil {
 		return goType
 	}
-	for name, kind := range javaclass.Primitives {
+	for name, kind := range schema.Primitives {
 		if t.Primitive && t.Kind == kind {
 			return goType + ", which stands for " + name
 		}

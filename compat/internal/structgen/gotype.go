@@ -53,7 +53,7 @@ func prefixed(prefix string, options []string) []string {
 func (g *generator) goType(t *classfile.Type, at site) (goType, error) {
 	switch t.Kind {
 	case classfile.KindPrimitive:
-		return goType{expr: javaclass.Scalar(javaclass.Primitives[t.Name].Class()).Go.String()}, nil
+		return goType{expr: javaclass.Scalar(schema.Primitives[t.Name].Class()).Go.String()}, nil
 	case classfile.KindVariable:
 		return g.variable(t, at)
 	case classfile.KindExtends:
