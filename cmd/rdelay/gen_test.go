@@ -28,4 +28,15 @@ func TestGenSuitsGoGenerate(t *testing.T) {
 		t.Errorf("exit code %d: %s", code, message)
 	}
 	te.Equal(t, "the file after a run that failed", string(te.Must(os.ReadFile(output))), source)
+
+	earlier := func(field string) string { return shop.Classes().Replace("com/shop/User.class", "name", field).Jar(t) }
+	for want, args := range map[string][]string{
+		"{UserPrevious{}, UserPrevious2{}}, Write: UserPrevious2{}}": {"--previous", earlier("nick"), "--previous", earlier("alias"), "--write", "previous2"},
+		"the flags give: current, previous":                          {"--previous", earlier("nick"), "--write", "old"},
+		"none.jar":                                                   {"--previous", "none.jar"},
+	} {
+		if _, printed := gen(append(args, "com.shop.User")...); !strings.Contains(printed, want) {
+			t.Errorf("%s printed no %q:\n%s", args, want, printed)
+		}
+	}
 }

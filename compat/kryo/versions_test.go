@@ -13,6 +13,7 @@ import (
 	"github.com/rdelay/rdelay/compat/kryo"
 	"github.com/rdelay/rdelay/compat/marshalling"
 	"github.com/rdelay/rdelay/compat/serialization"
+	"github.com/rdelay/rdelay/internal/format"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
@@ -209,6 +210,30 @@ func TestVersionsThatAgreeOnANaN(t *testing.T) {
 		t.Errorf("decoded %v, %v", got, err)
 	}
 }
+
+func TestWhichLayoutsAQueuesRecordLetsPass(t *testing.T) {
+	old, current := format.Of(kryo.New[jobAdded]()), format.Of(kryo.New[job]())
+	// Records keep this, so no release may compute another.
+	te.Equal(t, "the fingerprint", current.Layouts["a.Job"], []string{"609d7364f1"})
+	te.Equal(t, "unread by the current struct", current.UnreadLayout(old.Written()), "a.Job")
+
+	useVersions(t, nil, jobAdded{})
+	reader := format.Of(kryo.New[job]())
+	te.Equal(t, "unread by both versions", reader.UnreadLayout(old.Written())+reader.UnreadLayout(current.Written()), "")
+	te.Equal(t, "unread after a consumer of both", current.UnreadLayout(reader.Written())+old.UnreadLayout(reader.Written()), "a.Joba.Job")
+	versions.Write = jobAdded{}
+	te.Equal(t, "what a producer leaves", format.Of(kryo.New[job]()).Written().Layouts, old.Layouts)
+
+	versions = compat.Versions{}
+	two, three := format.Of(kryo.New[color]()), format.Of(kryo.New[moreColors]())
+	te.Equal(t, "unread after a constant was appended", three.UnreadLayout(two.Written()), "")
+	te.Equal(t, "unread by the enum without it", two.UnreadLayout(three.Written()), "a.Color")
+}
+
+type moreColors string
+
+func (moreColors) JavaClass() string       { return "a.Color" }
+func (moreColors) JavaConstants() []string { return []string{"RED", "GREEN", "BLUE"} }
 
 // These formats name the fields, so they need no test to choose.
 func TestVersionsInMarshallingAndSerialization(t *testing.T) {

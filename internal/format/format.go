@@ -52,6 +52,9 @@ type Description struct {
 	// Layouts has fingerprints for each class of a Kryo payload. A codec gives those that
 	// it reads, the one that it writes first. A record has those that may be waiting.
 	Layouts map[string][]string `json:"layouts,omitempty"`
+	// Expected is set for a codec that reads several versions and writes none. It has
+	// the layout of each, since any of them may be waiting. A record never has it.
+	Expected map[string][]string `json:"expected,omitempty"`
 	// Proven has the Fingerprint of each codec that has read the queue's items.
 	Proven []string `json:"proven,omitempty"`
 }
@@ -195,8 +198,12 @@ func (d Description) Merge(recorded Description) Description {
 	return merged
 }
 
-// Written returns a codec's description with only the layouts that it writes.
+// Written returns a codec's description with only the layouts that it writes, or expects.
 func (d Description) Written() Description {
+	if d.Expected != nil {
+		d.Layouts, d.Expected = d.Expected, nil
+		return d
+	}
 	read := d.Layouts
 	d.Layouts = map[string][]string{}
 	for class, layouts := range read {

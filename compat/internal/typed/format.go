@@ -88,7 +88,7 @@ func (c *Codec[T]) DescribeFormat() string {
 	}
 	d := c.format.Description(c.schema)
 	if c.versions != nil && d.Layouts != nil {
-		d.Layouts = c.versions.layouts()
+		d.Layouts, d.Expected = c.versions.layouts()
 	}
 	return d.Marshal()
 }

@@ -188,20 +188,26 @@ func isPlausible(v reflect.Value) bool {
 	return true
 }
 
-// layouts merges the fingerprints of all versions, with those of the one that is
-// written first.
-func (vs *versions) layouts() map[string][]string {
-	merged := make(map[string][]string)
-	for _, v := range slices.Concat(vs.all[vs.write:vs.write+1], vs.all) {
-		for class, fingerprints := range v.schema.Fingerprints() {
-			for _, fingerprint := range fingerprints {
-				if !slices.Contains(merged[class], fingerprint) {
-					merged[class] = append(merged[class], fingerprint)
-				}
+// layouts returns the fields Layouts and Expected of a format's description.
+func (vs *versions) layouts() (read, expected map[string][]string) {
+	read, expected = make(map[string][]string), make(map[string][]string)
+	add := func(to map[string][]string, class string, fingerprints []string) {
+		for _, fingerprint := range fingerprints {
+			if !slices.Contains(to[class], fingerprint) {
+				to[class] = append(to[class], fingerprint)
 			}
 		}
 	}
-	return merged
+	for _, v := range slices.Concat(vs.all[vs.write:vs.write+1], vs.all) {
+		for class, fingerprints := range v.schema.Fingerprints() {
+			add(read, class, fingerprints)
+			add(expected, class, fingerprints[:1])
+		}
+	}
+	if vs.writeErr == nil {
+		return read, nil
+	}
+	return read, expected
 }
 
 // CanonicalFunc returns nil unless a class has earlier versions. The function gives
