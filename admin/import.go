@@ -20,7 +20,8 @@ var ErrImportedBefore = backup.ErrImportedBefore
 // ImportOptions configures [Queue.Import] and [Restore]. The zero value is ready to use.
 type ImportOptions struct {
 	// Codec encodes a schedule's payloads. If it is nil, their text is stored as it
-	// is. An export needs none.
+	// is. An export needs none. If the codec has a method Check(payload []byte) error, a
+	// file is refused when most of its first payloads fail that.
 	Codec compat.Codec[string]
 
 	// Zone is for a schedule's times that name none. Nil is the local zone.

@@ -137,6 +137,8 @@ func TestOffer(t *testing.T) {
 	offer := func(fields ...string) response {
 		return s.post("offer?queue=q", append(fields, "payload", "one\r\ntwo", "mode", "in", "when", "1h", "key", "k")...)
 	}
+	te.Equal(t, "the proposal for a new queue", s.get("new?queue=q").find(`<option value="" selected>(.*?)<`), "Choose…")
+	offer().says(400, "format is not known", "one two")
 	offer("codec", "kryo").says(200, "The item was offered", "one two", "kryo")
 	te.Equal(t, "stored", s.payloads("q", admin.StatePending), []string{string(te.Must(kryo.New[string]().Encode("one\ntwo")))})
 	te.Equal(t, "the proposed codec", s.get("new?queue=q").find(`<option selected>(.*?)<`), "kryo")
@@ -146,10 +148,12 @@ func TestOffer(t *testing.T) {
 	offer("mode", "at", "when", "2020-01-05 09:00").says(400, "2020-01-05 09:00:00 UTC has passed")
 	offer("mode", "at", "when", "2027010509").says(400, "for the date, write 2027-01-05 09:00")
 	offer("codec", "morse").says(400, "morse")
-	offer("class", "com.shop.Order").says(400, "stores no objects")
+	offer("codec", "text", "class", "com.shop.Order").says(400, "stores no objects")
+	offer("codec", "text").says(400, "kryo of java.lang.String, and this is text")
+	offer("codec", "kryo-references").says(400, "codec is kryo, not kryo-references")
 	offer("payload", strings.Repeat("x", 5<<20)).says(413, "rdelay offer")
 	offer("replace", "yes").says(200, "The item was offered")
-	te.Equal(t, "replaced", s.payloads("q", admin.StatePending), []string{"one\ntwo"})
+	te.Equal(t, "replaced", s.payloads("q", admin.StatePending), []string{string(te.Must(kryo.New[string]().Encode("one\ntwo")))})
 }
 
 func TestTheOfferFormWarnsOfAMissingClass(t *testing.T) {

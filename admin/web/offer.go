@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -11,7 +10,9 @@ import (
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/delayed"
+	"github.com/rdelay/rdelay/internal/format"
 	"github.com/rdelay/rdelay/internal/frontend"
 )
 
@@ -21,17 +22,30 @@ type offerForm struct {
 	Replace                    bool
 	When                       whenForm
 
+	Proposed string // the codec that the form came with, as opposed to one that the viewer chose
 	Codecs   []string
 	Held     preview // of the queue's next item, if it has one
 	Obstacle string
 	Invalid  string
 }
 
-func (in *Inspector) codecs() []string {
-	if in.options.Encoder == nil {
-		return []string{frontend.TextCodec}
+// textOnly is the encoder of an inspector that was given none.
+type textOnly struct{}
+
+func (textOnly) Codecs() []string { return []string{frontend.TextCodec} }
+
+func (textOnly) Encode(codec, class, text string) ([]byte, error) {
+	if codec != frontend.TextCodec || class != "" {
+		return nil, errors.New("this inspector offers only text")
 	}
-	return in.options.Encoder.Codecs()
+	return []byte(text), nil
+}
+
+func (in *Inspector) encoder() compat.Encoder {
+	if in.options.Encoder == nil {
+		return textOnly{}
+	}
+	return in.options.Encoder
 }
 
 // showOffer proposes the codec and the class of the queue's items, since its consumers read those.
@@ -40,23 +54,23 @@ func (in *Inspector) showOffer(r *request) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), redisTimeout)
-	defer cancel()
-	example, err := frontend.Example(ctx, queue)
+	encoder, err := in.encoderFor(r, queue)
 	if err != nil {
 		return err
 	}
-	form := offerForm{Name: queue.Name(), Codec: frontend.TextCodec, When: whenForm{Mode: "in", Zone: r.zone.String()}}
-	if example != nil {
-		form.Held = in.detailOf(example)
+	form := offerForm{Name: queue.Name(), When: whenForm{Mode: "in", Zone: r.zone.String()}}
+	if encoder.Example != nil {
+		form.Held = in.detailOf(encoder.Example)
 	}
-	if codec := frontend.GuessCodec(in.options.Decoder, example); slices.Contains(in.codecs(), codec) {
-		if form.Codec = codec; form.Held.Class != "java.lang.String" {
-			form.Class = form.Held.Class
-		}
-	}
-	form.Obstacle = in.obstacleTo(form)
+	form.Codec, form.Class = encoder.Proposal()
+	form.Proposed, form.Obstacle = form.Codec, in.obstacleTo(form, encoder)
 	return in.renderOffer(r, form, http.StatusOK)
+}
+
+func (in *Inspector) encoderFor(r *request, queue *admin.Queue) (*frontend.QueueEncoder, error) {
+	ctx, cancel := context.WithTimeout(r.Context(), redisTimeout)
+	defer cancel()
+	return frontend.NewQueueEncoder(ctx, in.client, queue.Name(), in.encoder())
 }
 
 // Example is the queue's next item, to show the form of a payload.
@@ -68,21 +82,18 @@ func (f offerForm) Example() string {
 }
 
 // obstacleTo says why an item like the queue's next one cannot be offered, before the viewer types one.
-func (in *Inspector) obstacleTo(form offerForm) string {
-	if form.Class == "" || form.Held.Cut {
+func (in *Inspector) obstacleTo(form offerForm, encoder format.Encoder) string {
+	if form.Codec == "" || form.Class == "" && slices.Contains(in.encoder().Codecs(), form.Codec) {
 		return ""
 	}
-	if form.Payload = form.Held.text(); form.Held.Problem != "" {
-		form.Payload = "{}"
-	}
-	if _, err := in.encode(form); err != nil {
+	if _, err := encoder.Encode("", form.Class, "null"); err != nil { // which suits any class
 		return messageOf(err)
 	}
 	return ""
 }
 
 func (in *Inspector) renderOffer(r *request, form offerForm, status int) error {
-	form.Codecs = in.codecs()
+	form.Codecs = in.encoder().Codecs()
 	return in.render(r, page{template: "offer", status: status, Title: "Offer to " + form.Name, Content: form})
 }
 
@@ -93,7 +104,7 @@ func (in *Inspector) offer(r *request) error {
 	}
 	get := r.PostForm.Get
 	form := offerForm{
-		Name: queue.Name(), Codec: cmp.Or(get("codec"), frontend.TextCodec), Class: strings.TrimSpace(get("class")), Key: get("key"),
+		Name: queue.Name(), Codec: get("codec"), Class: strings.TrimSpace(get("class")), Key: get("key"),
 		Replace: get("replace") != "", When: whenFormOf(r),
 		Payload: strings.ReplaceAll(get("payload"), "\r\n", "\n"), // a browser sends every line break as CR LF
 	}
@@ -111,9 +122,9 @@ func (in *Inspector) offer(r *request) error {
 }
 
 func (in *Inspector) store(r *request, queue *admin.Queue, form offerForm) (id delayed.ID, err error) {
-	payload, err := in.encode(form)
+	payload, err := in.encode(r, queue, form)
 	if err != nil {
-		return id, badRequest("%s", messageOf(err))
+		return id, err
 	}
 	when, err := form.When.parse(r)
 	if err != nil {
@@ -134,14 +145,21 @@ func (in *Inspector) store(r *request, queue *admin.Queue, form offerForm) (id d
 	return id, err
 }
 
-func (in *Inspector) encode(form offerForm) ([]byte, error) {
-	switch {
-	case form.Codec == frontend.TextCodec && form.Class != "":
-		return nil, errors.New("the codec text stores no objects; empty the class, or choose the queue's codec")
-	case form.Codec == frontend.TextCodec:
-		return []byte(form.Payload), nil
-	case in.options.Encoder == nil:
-		return nil, errors.New("this inspector offers only text")
+func (in *Inspector) encode(r *request, queue *admin.Queue, form offerForm) ([]byte, error) {
+	encoder, err := in.encoderFor(r, queue)
+	if err != nil {
+		return nil, err
 	}
-	return in.options.Encoder.Encode(form.Codec, form.Class, form.Payload)
+	// A proposal that was left as it was settles nothing that the queue's items leave open.
+	if proposed, _ := encoder.Proposal(); form.Codec == proposed && r.PostForm.Get("proposed") == proposed {
+		form.Codec = ""
+	}
+	switch payload, err := encoder.Encode(form.Codec, form.Class, form.Payload); {
+	case errors.Is(err, format.ErrUnknown):
+		return nil, badRequest("%s; choose the codec of its consumers", messageOf(err))
+	case err != nil:
+		return nil, badRequest("%s", messageOf(err))
+	default:
+		return payload, nil
+	}
 }

@@ -30,7 +30,7 @@ With other selectors or --all, show a count and a sample, and cancel only with -
 
 ` + selectorHelp,
 		Example: `  rdelay cancel reminders --key ann
-  rdelay offer numbers 4 --in 1h | rdelay cancel numbers
+  rdelay offer numbers 4 --in 1h --codec text | rdelay cancel numbers
   rdelay cancel orders --classpath app.jar --where 'value.kind == "COUPON"' --save coupons.jsonl --yes`,
 		Args: takes(1, -1),
 	}

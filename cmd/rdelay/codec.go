@@ -2,8 +2,8 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -12,13 +12,15 @@ import (
 
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/jar"
+	"github.com/rdelay/rdelay/internal/format"
 	"github.com/rdelay/rdelay/internal/frontend"
 )
 
-// codecFlag is the values of --codec, --class and --classpath.
+// codecFlag is the values of --codec, --class, --classpath and --no-codec-check.
 type codecFlag struct {
 	name, class string
 	classpath   classpathFlag
+	unchecked   bool
 	cmd         *cobra.Command
 }
 
@@ -27,95 +29,79 @@ func (f *codecFlag) addTo(cmd *cobra.Command) {
 	names := codecNames()
 	bare := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return strings.Contains(name, "+") })
 	list := strings.Join(bare, ", ") + "; put lz4+, snappy+ or zstd+ before one to compress"
-	cmd.Flags().Func("codec", "store each payload as a string of this `codec`: "+list+" (default text)", func(name string) error {
+	cmd.Flags().Func("codec", "the `codec`, for a queue that shows none: "+list+" (default the queue's)", func(name string) error {
 		if f.name = name; !slices.Contains(names, name) {
 			return errors.New("the codecs are " + list)
 		}
 		return nil
 	})
 	completeFlag(cmd, "codec", names)
-	cmd.Flags().StringVar(&f.class, "class", "", "read each payload as JSON, and store an object of this Java `class`")
+	cmd.Flags().StringVar(&f.class, "class", "", "read each payload as JSON, and store an object of this Java `class` (default the queue's)")
 	f.classpath.addTo(cmd)
+	cmd.Flags().BoolVar(&f.unchecked, "no-codec-check", false, "store items that contradict the queue's format, when that is changing")
 }
 
 var codecNames = sync.OnceValue(func() []string { return jar.NewEncoder(nil).Codecs() })
 
-// codecFor returns the named codec. Without one it stores text, unless the queue's
-// next item shows that its consumers could not read that.
-func (f *codecFlag) codecFor(ctx context.Context, q target) (compat.Codec[string], error) {
-	switch {
-	case f.class != "" && (f.name == "" || innermost(f.name) == "text"):
-		return nil, badInput("--class needs --codec with the queue's codec for objects, such as kryo or jackson")
-	case f.class == "" && f.classpath.lists != nil:
-		return nil, badInput("--classpath needs --class, with the class of the objects to store")
-	case f.name == "text":
-		return encodeFunc(verbatim), nil
-	case f.name != "":
-		return f.named(ctx, q)
-	}
-	held, err := heldCodec(ctx, q)
-	if err != nil || held == frontend.TextCodec {
-		return encodeFunc(verbatim), err
-	}
-	return encodeFunc(func(text string) ([]byte, error) {
-		if payload := []byte(text); frontend.GuessCodec(bareDecoder(), payload) == held {
-			return payload, nil
-		}
-		advice := "--codec text stores it as it is"
-		if slices.Contains(codecNames(), held) {
-			advice = fmt.Sprintf("--codec %s stores it as a Java String, or with --class as an object, and %s", held, advice)
-		}
-		return nil, badInput("the queue holds %s payloads, and this is not one; %s", held, advice)
-	}), nil
+// payloadWriter makes a queue's payloads from what the user typed. It is a codec that only encodes.
+type payloadWriter struct {
+	encoder      format.Encoder
+	codec, class string
+	warnOfJSON   func() // nil unless JSON would become a String with nothing to show that it should
 }
 
-func (f *codecFlag) named(ctx context.Context, q target) (compat.Codec[string], error) {
+// codecFor returns a writer in the queue's format, or in that of the flags if they agree with it.
+func (f *codecFlag) codecFor(ctx context.Context, q target) (*payloadWriter, error) {
 	classpath, err := f.classpath.open()
 	if err != nil {
 		return nil, err
 	}
-	encoder := jar.NewEncoder(classpath)
-	if f.class != "" { // null suits any class, so this checks only that it is there
-		if _, err := encoder.Encode(f.name, f.class, "null"); err != nil {
-			return nil, badInput("%w; see --classpath", err)
+	encoder, w := jar.NewEncoder(classpath), &payloadWriter{codec: f.name, class: f.class}
+	if f.unchecked {
+		w.encoder = encoder.(format.Prover).ForQueue(format.Description{}, nil)
+	} else if w.encoder, err = frontend.NewQueueEncoder(ctx, q.client, q.Name(), encoder); err != nil {
+		return nil, err
+	}
+	if known, _ := w.encoder.Proposal(); known == "" && f.name != "" && f.class == "" && !strings.HasSuffix(f.name, format.Text) {
+		if classpath != nil {
+			return nil, badInput("--classpath needs --class on a queue that shows none")
+		}
+		w.warnOfJSON = sync.OnceFunc(func() {
+			f.cmd.PrintErrln("rdelay: warning: the JSON is stored as a Java String, on which a consumer that expects an object fails; --class stores an object")
+		})
+	}
+	if f.class != "" && f.class != format.StringClass { // null suits any class, so this fails early if nothing would do
+		if _, err := w.Encode("null"); err != nil {
+			return nil, badInput("%w", err)
 		}
 	}
-	// A user who may only write can still offer, so a failure to look is no error.
-	if held, err := heldCodec(ctx, q); err == nil && held != frontend.TextCodec && !strings.HasPrefix(f.name, held) {
-		f.warn("the queue holds %s payloads, so its consumers may fail on those of --codec %s", held, f.name)
+	return w, nil
+}
+
+func (w *payloadWriter) Encode(text string) ([]byte, error) {
+	if w.warnOfJSON != nil && strings.HasPrefix(strings.TrimSpace(text), "{") && json.Valid([]byte(text)) {
+		w.warnOfJSON()
 	}
-	warnOfJSON := sync.OnceFunc(func() {
-		f.warn("the JSON is stored as a Java String, on which a consumer that expects an object fails; --class stores an object")
-	})
-	return encodeFunc(func(text string) ([]byte, error) {
-		if f.class == "" && innermost(f.name) != "text" && isJSONObject(text) {
-			warnOfJSON()
-		}
-		return encoder.Encode(f.name, f.class, text)
-	}), nil
+	payload, err := w.encoder.Encode(w.codec, w.class, text)
+	return payload, withCodecAdvice(err)
 }
 
-func (f *codecFlag) warn(format string, args ...any) {
-	f.cmd.PrintErrf("rdelay: warning: "+format+"\n", args...)
+func (*payloadWriter) Decode([]byte) (string, error) { return "", errors.ErrUnsupported }
+
+// Check refuses bytes that contradict the queue's format.
+func (w *payloadWriter) Check(payload []byte) error { return withCodecAdvice(w.encoder.Check(payload)) }
+
+var _ compat.Codec[string] = (*payloadWriter)(nil)
+
+// withCodecAdvice adds the flag that cures an error.
+func withCodecAdvice(err error) error {
+	switch {
+	case errors.Is(err, format.ErrUnknown):
+		return badInput("%w; give --codec with its consumers' codec, such as kryo, jackson or text", err)
+	case errors.Is(err, format.ErrContradicts):
+		return badInput("%w; if the queue's format is changing, give --codec and --no-codec-check", err)
+	case errors.Is(err, format.ErrNeedsClass):
+		return badInput("%w; see --classpath", err)
+	}
+	return err
 }
-
-func innermost(codec string) string { return codec[strings.LastIndexByte(codec, '+')+1:] }
-
-func isJSONObject(text string) bool {
-	format := compat.Detect([]byte(text))
-	return (format == compat.FormatJSON || format == compat.FormatJackson) && strings.HasPrefix(strings.TrimSpace(text), "{")
-}
-
-func heldCodec(ctx context.Context, q target) (string, error) {
-	example, err := frontend.Example(ctx, q.Queue)
-	return frontend.GuessCodec(bareDecoder(), example), err
-}
-
-// encodeFunc is a codec for the commands that only store.
-type encodeFunc func(text string) ([]byte, error)
-
-func (f encodeFunc) Encode(text string) ([]byte, error) { return f(text) }
-
-func (encodeFunc) Decode([]byte) (string, error) { return "", errors.ErrUnsupported }
-
-func verbatim(text string) ([]byte, error) { return []byte(text), nil }

@@ -23,7 +23,7 @@ func (a *app) migrateCommand() *cobra.Command {
 		Long: `Move a sorted set whose members are payloads, and whose scores are Unix seconds or
 milliseconds, into a delayed queue. It loses nothing if it is killed. Scores whose
 unit is unclear are refused before anything moves.`,
-		Example: "  rdelay migrate jobs:scheduled jobs --yes\n  rdelay migrate jobs:scheduled jobs --unit s --follow --yes",
+		Example: "  rdelay migrate jobs:scheduled jobs --codec text --yes\n  rdelay migrate jobs:scheduled jobs --codec text --unit s --follow --yes",
 		Args:    takes(2, 2),
 	}
 	codec.addTo(cmd)

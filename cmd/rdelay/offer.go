@@ -33,11 +33,13 @@ func (a *app) offerCommand() *cobra.Command {
 	cmd := a.onQueue(&cobra.Command{
 		Use:   "offer QUEUE [PAYLOAD...] (--in DELAY | --at TIME)",
 		Short: "Store items that fall due later, and print their IDs",
-		Long:  "Offer each payload or, with none, each line of standard input that is not blank.",
-		Example: `  rdelay offer orders order-42 --in 30m --codec kryo
-  rdelay offer orders '{"id":42}' --in 30m --codec kryo --class com.shop.Order --classpath app.jar
+		Long: `Offer each payload or, with none, each line of standard input that is not blank.
+
+It is stored in the format that the queue's items or its record show. Give an object as JSON, with
+--classpath. A new queue needs --codec, and for objects --class.`,
+		Example: `  rdelay offer orders '{"id":42}' --in 30m --classpath app.jar
   rdelay offer reminders call-ann --at '2027-01-05 09:00:00' --tz Europe/Paris --key ann
-  seq 3 | rdelay offer numbers --in 2d`,
+  seq 3 | rdelay offer numbers --in 2d --codec text`,
 		Args: takes(1, -1),
 	}, func(ctx context.Context, q target, payloads []string) error { return a.offer(ctx, q, payloads, &f) })
 	f.due.addTo(cmd)
@@ -92,6 +94,10 @@ func (a *app) offer(ctx context.Context, q target, payloads []string, f *offerFl
 		return a.reportPlaced(id)
 	}
 
+	codec, err := f.codec.codecFor(ctx, q)
+	if err != nil {
+		return err
+	}
 	if f.raw {
 		payload, err := io.ReadAll(io.LimitReader(interruptible(ctx, a.stdin), int64(a.maxPayload)<<20+1))
 		if err != nil {
@@ -100,11 +106,10 @@ func (a *app) offer(ctx context.Context, q target, payloads []string, f *offerFl
 		if len(payload) > a.maxPayload<<20 {
 			return badInput("standard input has over %d MiB; see --max-payload", a.maxPayload)
 		}
+		if err := codec.Check(payload); err != nil {
+			return err
+		}
 		return store(payload)
-	}
-	codec, err := f.codec.codecFor(ctx, q)
-	if err != nil {
-		return err
 	}
 	return a.eachArgument(ctx, payloads, func(text string) error {
 		payload, err := codec.Encode(text)

@@ -41,7 +41,7 @@ func (a *app) repeatCommand() *cobra.Command {
 		Short: "List, declare, change and stop repeats",
 		Long: `A repeat makes a payload fall due again and again. It is stored in Redis. A Go process
 that transfers for the queue, such as rdelay transfer, adds each next occurrence.`,
-		Example: `  rdelay repeat set reports digest send-digest --cron '30 9 * * MON-FRI' --tz Europe/Paris
+		Example: `  rdelay repeat set reports digest send-digest --cron '30 9 * * MON-FRI' --tz Europe/Paris --codec text
   rdelay repeat ls reports
   rdelay repeat stop reports digest`,
 		Args: cobra.NoArgs,
@@ -118,7 +118,7 @@ func (a *app) setRepeatCommand() *cobra.Command {
 		Short: "Declare one, or change its payload or its schedule",
 		Long: `Declare a repeat, or change the one of that name. What you leave out stays as it is.
 A new payload keeps the time of the next occurrence, and a new schedule replaces it.`,
-		Example: `  rdelay repeat set cache refresh all --every 15m
+		Example: `  rdelay repeat set cache refresh all --every 15m --codec text
   rdelay repeat set reports digest send-digest --cron '30 9 * * MON-FRI' --tz Europe/Paris --codec kryo
   rdelay repeat set reports digest --cron @weekly --tz UTC`,
 		Args: takes(2, 3),

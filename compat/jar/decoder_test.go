@@ -297,7 +297,7 @@ func TestEncoderWritesStringsInEveryCodec(t *testing.T) {
 func TestEncoderNamesWhatIsWrong(t *testing.T) {
 	for want, request := range map[string][3]string{
 		`there is no codec "gzip+kryo"`:     {"gzip+kryo", "", "text"},
-		"text has no classes":               {"lz4+text", "java.lang.Long", "1"},
+		"text stores no objects":            {"lz4+text", "java.lang.Long", "1"},
 		"only with its class":               {"kryo", "com.shop.Order", "{}"},
 		"is not the name of a Java class":   {"kryo", "com/shop/Order", "{}"},
 		"not JSON: at byte 3":               {"kryo", "java.lang.Long", "1 2"},

@@ -84,7 +84,7 @@ func (e *encoder) encode(name, class, text string) ([]byte, error) {
 	case name == textCodec && class == "":
 		return []byte(text), nil
 	case name == textCodec:
-		return nil, errors.New("the codec text has no classes")
+		return nil, errors.New("the codec text stores no objects, so it takes no class")
 	case !known:
 		return nil, fmt.Errorf("there is no codec %.40q; the codecs are %s, each also after lz4+, snappy+ or zstd+", name, strings.Join(e.plainCodecs(), ", "))
 	}

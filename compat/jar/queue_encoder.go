@@ -246,8 +246,8 @@ func (q *queueEncoder) candidates(name, class string) ([]infer.Candidate, error)
 		return infer.AllDescribed(q.known), nil
 	}
 	request := infer.Request{Loader: q.loader, Family: family, Payloads: q.sample.payloads, Classes: []string{class}, ForWriting: true}
-	if recorded := infer.Described(q.recorded); recorded.Family == family {
-		request.Expected = &recorded
+	if infer.Described(q.recorded).Family == family {
+		request.Expected = infer.AllDescribed(q.recorded)
 	}
 	found, err := infer.Find(request)
 	switch {

@@ -33,8 +33,8 @@ func TestAKilledMoveResumes(t *testing.T) {
 		fmt.Fprintf(&schedule, `{"payload":%d,"in":"%dm","key":%[1]d}`+"\n", i, 60+i)
 		s.rdb.RPush(s.ctx, "orders", i%7)
 	}
-	s.with(schedule.String()).run("import", "orders", "-")
-	s.run("repeat", "set", "orders", "sweep", "x", "--every", "1h")
+	s.with(schedule.String()).run("import", "--codec=text", "orders", "-")
+	s.run("repeat", "set", "--codec=text", "orders", "sweep", "x", "--every", "1h")
 	before := s.run("export", "orders")
 
 	args := []string{"move", "--match", "ord*", "--to-url", "redis://" + proxy.Addr(), "--to-password-file", password}
@@ -60,7 +60,7 @@ func TestAMoveToAnotherNameOnCluster(t *testing.T) {
 	cluster := redisserver.StartCluster(t)
 	s := newShell(t, "redis://"+cluster.Addrs()[0], cluster.Client())
 	for _, queue := range []string{"q:a", "q:b", "q:c"} {
-		s.run("offer", queue, queue, "--in", "1h")
+		s.run("offer", "--codec=text", queue, queue, "--in", "1h")
 	}
 	s.says(s.run("backup", "q:*"), `{"queues":3}`)
 	s.refuses(2, "the queue itself", "move", "q:a", "--to-url", "redis://"+cluster.Addrs()[1], "--yes")

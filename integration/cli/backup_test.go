@@ -12,34 +12,34 @@ import (
 
 func TestRepeatsFromTheCommand(t *testing.T) {
 	s := onRedis(t)
-	s.says(s.run("repeat", "set", "reports", "digest", "send", "--cron", "0 9 1 1 *", "--tz", "Asia/Kathmandu", "--codec", "kryo"), "-01-01 09:00:00")
+	s.says(s.run("repeat", "set", "--codec=text", "reports", "digest", "send", "--cron", "0 9 1 1 *", "--tz", "Asia/Kathmandu", "--codec", "kryo"), "-01-01 09:00:00")
 	s.says(s.run("repeat", "ls", "reports"), "cron 0 9 1 1 * in Asia/Kathmandu", "-01-01 03:15:00", "send")
 
 	changed := s.run("repeat", "set", "reports", "digest", "--every", "P2D", "--json")
 	te.Equal(t, "with another schedule", [][]string{column(changed, "schedule"), column(changed, "codec")}, [][]string{{"every 48h0m0s"}, {"kryo"}})
-	replaced := s.run("repeat", "set", "reports", "digest", "resend", "--codec", "kryo", "--json")
+	replaced := s.run("repeat", "set", "--codec=text", "reports", "digest", "resend", "--codec", "kryo", "--json")
 	te.Equal(t, "the time with another payload", column(replaced, "next_ms"), column(changed, "next_ms"))
 	te.Equal(t, "listed", s.run("repeat", "ls", "reports", "--json"), replaced)
 	te.Equal(t, "pending", s.pending("reports"), []string{"resend"})
 	s.run("cancel", "reports", column(replaced, "id")[0])
 	s.says(s.run("repeat", "ls", "reports"), "(cancelled)")
 
-	s.refuses(2, "--cron needs --tz", "repeat", "set", "reports", "x", "y", "--cron", "@daily")
-	s.refuses(2, "maximum (23)", "repeat", "set", "reports", "x", "y", "--cron", "0 25 * * *", "--tz", "UTC")
-	s.refuses(2, "at least 10ms", "repeat", "set", "reports", "x", "y", "--every", "0s")
+	s.refuses(2, "--cron needs --tz", "repeat", "set", "--codec=text", "reports", "x", "y", "--cron", "@daily")
+	s.refuses(2, "maximum (23)", "repeat", "set", "--codec=text", "reports", "x", "y", "--cron", "0 25 * * *", "--tz", "UTC")
+	s.refuses(2, "at least 10ms", "repeat", "set", "--codec=text", "reports", "x", "y", "--every", "0s")
 	s.refuses(2, "give a payload", "repeat", "set", "reports", "digest")
 	s.refuses(3, "needs both", "repeat", "set", "reports", "digets", "--every", "1h")
 	stdout, _ := s.exits(3, "repeat", "stop", "reports", "digest", "digets", "--json")
 	te.Equal(t, "stopped", column(stdout, "stopped"), []string{"true", "false"})
 	te.Equal(t, "keys", te.Keys(s.ctx, s.rdb), nil)
 
-	s.run("repeat", "set", "ticks", "tick", "tock", "--every", "20ms")
+	s.run("repeat", "set", "--codec=text", "ticks", "tick", "tock", "--every", "20ms")
 	te.Equal(t, "taken", s.run("take", "ticks", "--count", "3"), "tock\ntock\ntock\n")
 }
 
 func TestAMistypedNameMakesNoSilentBackup(t *testing.T) {
 	s := onRedis(t)
-	s.run("repeat", "set", "orders", "sweep", "x", "--every", "1h")
+	s.run("repeat", "set", "--codec=text", "orders", "sweep", "x", "--every", "1h")
 	s.rdb.Del(s.ctx, "redisson_delay_queue:{orders}", "redisson_delay_queue_timeout:{orders}")
 	s.says(s.run("export", "orders"), `"name":"sweep"`)
 	s.refuses(3, `"ordres"`, "export", "ordres")
@@ -56,8 +56,8 @@ func TestAMistypedNameMakesNoSilentBackup(t *testing.T) {
 
 func TestBackUpLoseAndRestore(t *testing.T) {
 	s := onRedis(t)
-	s.with("Reminders;;\n\nPayload;In;Key\nann;PT30M;a\nbob;2d;b\n").run("import", "tenant:1", "-")
-	s.run("offer", "tenant:2", "cat", "--in", "1h")
+	s.with("Reminders;;\n\nPayload;In;Key\nann;PT30M;a\nbob;2d;b\n").run("import", "--codec=text", "tenant:1", "-")
+	s.run("offer", "--codec=text", "tenant:2", "cat", "--in", "1h")
 	s.run("pause", "tenant:2")
 	path := filepath.Join(t.TempDir(), "queues.jsonl.gz")
 	file := te.Must(os.Create(path))
@@ -85,7 +85,7 @@ func TestBackUpLoseAndRestore(t *testing.T) {
 func TestAListingInCSVCanBeImported(t *testing.T) {
 	s := onRedis(t)
 	for _, text := range []string{"=1+1", "'=1", `"a"`, " a\r\n", "\xfb\xff", "订单,\"7\""} {
-		s.with(text).run("offer", "q", "--raw", "--key="+text, "--in", "1h")
+		s.with(text).run("offer", "q", "--raw", "--no-codec-check", "--key="+text, "--in", "1h")
 	}
 	s.rdb.RPush(s.ctx, "q", "", "ready")
 	s.with(s.run("ls", "q", "--state", "all", "--csv", "--tz", "Asia/Shanghai")).run("import", "copy", "-")

@@ -15,7 +15,7 @@ import (
 
 func (s shell) offersAndTakes(flags ...string) {
 	s.t.Helper()
-	s.run(append(flags, "offer", "smoke", "a", "--in", "10ms")...)
+	s.run(append(flags, "offer", "--codec=text", "smoke", "a", "--in", "10ms")...)
 	s.says(s.run(append(flags, "queues")...), "smoke")
 	te.Equal(s.t, "taken", s.run(append(flags, "take", "smoke")...), "a\n")
 }
@@ -41,7 +41,7 @@ func TestCluster(t *testing.T) {
 
 	names := []string{"a", "b", "c"} // one on each master
 	for _, name := range names {
-		s.run("offer", name, "x", "--in", "1h")
+		s.run("offer", "--codec=text", name, "x", "--in", "1h")
 	}
 	te.Equal(t, "queues", column(s.run("queues", "--json"), "queue"), names)
 

@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
@@ -31,9 +30,9 @@ func TestOfferListRescheduleCancelAndTake(t *testing.T) {
 	te.Equal(t, "JSON", s.run("ls", "orders", "--json"),
 		`{"state":"pending","id":"`+id+`","time_ms":4102794000000,"key":"k","codec":"kryo","class":"java.lang.String","text":"order-42","value":"order-42","payload_base64":"A29yZGVyLTSy"}`+"\n")
 	s.refuses(3, id, "offer", "orders", "again", "--in", "1h", "--key", "k", "--codec", "kryo")
-	s.refuses(2, "holds kryo payloads", "offer", "orders", "plain", "--in", "1h")
+	s.refuses(2, "kryo of java.lang.String, and this is text", "offer", "orders", "plain", "--in", "1h", "--codec", "text")
 
-	ids := s.with("\uFEFFa\r\n\r\nb").run("offer", "orders", "--in", "2d", "--codec", "text")
+	ids := s.with("\uFEFFa\r\n\r\nb").run("offer", "orders", "--in", "2d")
 	te.Equal(t, "pending", s.pending("orders"), []string{"a", "b", "order-42"})
 	te.Equal(t, "cancelled", column(s.with(ids).run("cancel", "orders", "--json"), "cancelled"), []string{"true", "true"})
 
@@ -50,7 +49,7 @@ func TestBytesPassThroughPipesAndNeverAsControlCodes(t *testing.T) {
 	s := onRedis(t)
 	const codes = "\x1b[2J\x07\u009b\u202e\x7f\tend"
 	s.run("offer", codes, codes, "--in", "0", "--key", codes, "--codec", "kryo")
-	s.with(codes+"\xff\x00\r\n").run("offer", codes, "--raw", "--in", "1ms")
+	s.with(codes+"\xff\x00\r\n").run("offer", codes, "--raw", "--no-codec-check", "--in", "1ms")
 	for _, args := range [][]string{
 		{"queues"}, {"stat"}, {"doctor"}, {"ls", codes}, {"export", codes}, {"cancel", codes, codes}, {"import", "q", codes}, {codes},
 	} {
@@ -78,17 +77,6 @@ func TestTakePutsBackWhatItCannotPrint(t *testing.T) {
 	te.Equal(t, "ready", s.rdb.LRange(s.ctx, "orders", 0, -1).Val(), []string{"a"})
 }
 
-func TestWithNoCodecOnlyWhatConsumersCanReadIsStored(t *testing.T) {
-	s := onRedis(t)
-	for codec, encoded := range map[string]string{"kryo": "\x03order-4\xb3", "jackson": `{"@class":"a.B"}`} {
-		s.run("offer", codec, "order-42", "--in", "1h", "--codec", codec)
-		s.refuses(2, "--codec "+codec, "offer", codec, "plain", "--in", "1h")
-		s.addJobs("old", []string{encoded})
-		s.run("migrate", "old", codec, "--yes")
-		te.Equal(t, "the member", column(s.run("ls", codec, "--json"), "payload_base64")[1], base64.StdEncoding.EncodeToString([]byte(encoded)))
-	}
-}
-
 func TestALargePayloadNamesTheFlagThatAllowsIt(t *testing.T) {
 	s := onRedis(t)
 	s.rdb.RPush(s.ctx, "orders", strings.Repeat("x", 1<<20+1))
@@ -98,9 +86,9 @@ func TestALargePayloadNamesTheFlagThatAllowsIt(t *testing.T) {
 func TestQueuesAndStatLookWithoutMoving(t *testing.T) {
 	s := onRedis(t)
 	s.refuses(3, "no delayed queue", "stat")
-	s.run("offer", "orders", "due", "--at", "2020-01-01")
-	s.run("offer", "orders", "a", "b", "--in", "30m")
-	s.run("offer", "{shop}:a", "c", "--in", "90d")
+	s.run("offer", "--codec=text", "orders", "due", "--at", "2020-01-01")
+	s.run("offer", "--codec=text", "orders", "a", "b", "--in", "30m")
+	s.run("offer", "--codec=text", "{shop}:a", "c", "--in", "90d")
 	s.rdb.RPush(s.ctx, "{orders}", "another program's")
 
 	queues := s.run("queues", "--json")
@@ -125,7 +113,7 @@ func TestQueuesAndStatLookWithoutMoving(t *testing.T) {
 
 func TestPauseAndResume(t *testing.T) {
 	s := onRedis(t)
-	s.run("offer", "orders", "a", "--in", "1h")
+	s.run("offer", "--codec=text", "orders", "a", "--in", "1h")
 	s.refuses(2, "name is empty", "pause", "orders", "")
 	s.says(s.run("resume", "orders"), "orders was not paused")
 	stdout, stderr := s.exits(3, "pause", "ordres", "orders")
@@ -179,7 +167,7 @@ func TestBadInputChangesNothing(t *testing.T) {
 		"offer q x --in 30":                     "not a delay",
 		"offer q x --at 01/02/2027":             "not a time",
 		"offer q x --in 1s --codec fst":         "the codecs are",
-		"offer q x --in 1s --key=":              "a key needs",
+		"offer q x --in 1s --key= --codec text": "a key needs",
 		"offer q x --in 1s --replace":           "needs --key",
 		"offer q x y --in 1s --key k --replace": "names one item",
 		"offer q x --in 1s --url=":              "it is empty",
@@ -207,7 +195,7 @@ func TestALostReplyHasItsOwnExitCode(t *testing.T) {
 
 func TestCtrlCStopsCleanly(t *testing.T) {
 	s := onRedis(t)
-	offer := s.start("offer", "orders", "--in", "0")
+	offer := s.start("offer", "--codec=text", "orders", "--in", "0")
 	fmt.Fprint(offer.stdin, "whole\nhalf a li")
 	offer.line()
 	te.Equal(t, "offer", offer.stop(os.Interrupt), 130)
@@ -229,7 +217,7 @@ func TestAURLIsNeverTakenForAName(t *testing.T) {
 		stdout, stderr := s.exits(2, args...)
 		te.Equal(t, "output", stdout+stderr, "rdelay: an argument is a server's URL; put --url before it\n")
 	}
-	s.run("offer", "servers", url, "--in", "1h")
+	s.run("offer", "--codec=text", "servers", url, "--in", "1h")
 }
 
 func TestVersionHelpAndCompletionNeedNoRedis(t *testing.T) {

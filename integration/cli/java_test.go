@@ -81,7 +81,7 @@ func TestOfferAndTakeObjects(t *testing.T) {
 
 	s.refuses(2, `has no field "orderID"`, offer("refused", "kryo", `{"orderID":1}`)...)
 	s.refuses(2, "does not implement java.io.Serializable", offer("refused", "serialization", coupon)...)
-	s.refuses(2, "--class needs --codec", offer("refused", "text", coupon)...)
+	s.refuses(2, "stores no objects", offer("refused", "text", coupon)...)
 	s.refuses(2, "--classpath", "offer", "refused", coupon, "--in", "0", "--codec", "kryo", "--class", "com.shop.Task")
 	s.refuses(2, "--classpath needs --class", "offer", "refused", coupon, "--in", "0", "--codec", "kryo", "--classpath", classes)
 	te.Equal(t, "stored", s.run("ls", "refused", "--state", "all", "--json"), "")

@@ -8,8 +8,8 @@ import (
 
 func TestANameInDoubtIsReportedUntilItIsRegistered(t *testing.T) {
 	s := onRedis(t)
-	s.run("offer", "orders", "a", "--in", "1h")
-	s.run("offer", "{shop}", "b", "--in", "1h")
+	s.run("offer", "--codec=text", "orders", "a", "--in", "1h")
+	s.run("offer", "--codec=text", "{shop}", "b", "--in", "1h")
 	s.rdb.Del(s.ctx, "rdelay:queue:{shop}") // as Java leaves it
 	s.rdb.RPush(s.ctx, "orders:sessions", "another program's")
 

@@ -30,12 +30,12 @@ func TestAKilledImportResumesAndRoundTrips(t *testing.T) {
 	}
 	path := filepath.Join(t.TempDir(), "schedule.jsonl")
 	te.OK(t, os.WriteFile(path, []byte(schedule.String()), 0o600))
-	s.with(schedule.String()+"{}").refuses(2, "line 20001", "import", "jobs", "-")
+	s.with(schedule.String()+"{}").refuses(2, "line 20001", "import", "--codec=text", "jobs", "-")
 
-	first := s.start("import", "jobs", path)
+	first := s.start("import", "--codec=text", "jobs", path)
 	s.await("it has begun", func() bool { return s.count("jobs") > 0 })
 	first.stop(os.Kill)
-	s.says(s.run("import", "jobs", path), "imported before")
+	s.says(s.run("import", "--codec=text", "jobs", path), "imported before")
 	te.Equal(t, "pending", s.pending("jobs"), jobs)
 
 	exported := s.run("export", "jobs")
@@ -47,10 +47,10 @@ func TestAKilledImportResumesAndRoundTrips(t *testing.T) {
 func (s shell) killAndFinishMigration(source, queue string) {
 	jobs := numbered(5000)
 	s.addJobs(source, jobs)
-	first := s.start("migrate", source, queue, "--yes")
+	first := s.start("migrate", "--codec=text", source, queue, "--yes")
 	s.await("it has begun", func() bool { return s.count(queue) > 0 })
 	first.stop(os.Kill)
-	s.run("migrate", source, queue, "--yes")
+	s.run("migrate", "--codec=text", source, queue, "--yes")
 	te.Equal(s.t, "pending", s.pending(queue), jobs)
 	te.Equal(s.t, "left behind", s.rdb.Exists(s.ctx, source).Val(), 0)
 }
@@ -72,7 +72,7 @@ func TestMigrate(t *testing.T) {
 func TestDoctorFindsAndRepairsAnEviction(t *testing.T) {
 	s, _ := onServer(t, redisserver.WithConfig("appendonly yes"))
 	te.Equal(t, "an empty server", s.run("doctor"), "Checked 0 queues, and found no problem.\n")
-	s.run("offer", "orders", "a", "--in", "1h")
+	s.run("offer", "--codec=text", "orders", "a", "--in", "1h")
 	s.rdb.Del(s.ctx, compat.KeysOf("orders").Timeout)
 
 	stdout, _ := s.exits(3, "doctor")
@@ -102,7 +102,7 @@ func TestCtrlCStopsAnActionWithATrueCount(t *testing.T) {
 	const size = 5000
 	s := onRedis(t)
 	s.addJobs("old", numbered(size))
-	s.run("migrate", "old", "q", "--yes")
+	s.run("migrate", "--codec=text", "old", "q", "--yes")
 	s.exits(3, "cancel", "q", "--key", "unknown") // which loads the script
 	proxy := faultproxy.Start(t, s.addr())
 	started := make(chan *os.Process, 1)

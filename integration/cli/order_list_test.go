@@ -12,8 +12,8 @@ func TestTheOrderListGoesOffAndComesBack(t *testing.T) {
 	s := onRedis(t)
 	keys := compat.KeysOf("q")
 	listed := func() []string { return s.rdb.LRange(s.ctx, keys.Order, 0, -1).Val() }
-	late := strings.TrimSpace(s.run("offer", "q", "cancelled", "--in", "3h"))
-	s.run("offer", "q", "second", "--in", "2h")
+	late := strings.TrimSpace(s.run("offer", "--codec=text", "q", "cancelled", "--in", "3h"))
+	s.run("offer", "--codec=text", "q", "second", "--in", "2h")
 
 	s.refuses(2, "Java can no longer cancel", "order-list", "q", "off")
 	s.refuses(2, `off or on, not "of"`, "order-list", "q", "of", "--yes")
@@ -21,7 +21,7 @@ func TestTheOrderListGoesOffAndComesBack(t *testing.T) {
 	te.Equal(t, "listed", len(listed()), 2)
 
 	te.Equal(t, "off", s.run("order-list", "q", "off", "--yes", "--json"), `{"queue":"q","order_list":"off"}`+"\n")
-	s.run("offer", "q", "first", "--in", "1h")
+	s.run("offer", "--codec=text", "q", "first", "--in", "1h")
 	s.run("cancel", "q", late)
 	te.Equal(t, "listed", len(listed()), 0)
 	te.Equal(t, "pending", s.pending("q"), []string{"first", "second"})

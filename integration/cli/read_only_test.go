@@ -27,7 +27,7 @@ func grantReadOnly(t *testing.T, rdb *redis.Client, lines int) {
 
 func TestTheReadOnlyUserSeesAllAndChangesNothing(t *testing.T) {
 	check := func(s shell, servers ...*redis.Client) {
-		id := strings.TrimSpace(s.run("offer", "orders", "a", "--in", "1h", "--key", "k"))
+		id := strings.TrimSpace(s.run("offer", "--codec=text", "orders", "a", "--in", "1h", "--key", "k"))
 		s.rdb.RPush(s.ctx, "orders", "b")
 		s.rdb.HSet(s.ctx, "rdelay:items:{orders}", "r", "c", "d", "e")
 		s.rdb.ZAdd(s.ctx, "rdelay:retries:{orders}", redis.Z{Score: 1, Member: "r"})

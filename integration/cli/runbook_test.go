@@ -135,7 +135,7 @@ var incidents = map[string]func(*incident){
 		te.Equal(in.t, "ready", in.orders("ready"), []int64{7, 88123})
 	},
 	"Redis lost its data": func(in *incident) {
-		in.run("offer", "tenant:7", "a", "--in", "1h")
+		in.run("offer", "--codec=text", "tenant:7", "a", "--in", "1h")
 		before := in.run("ls", "orders", "--state", "all", "--json")
 		in.next()
 		te.OK(in.t, in.rdb.FlushAll(in.ctx).Err())

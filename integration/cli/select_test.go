@@ -21,8 +21,8 @@ func payloadsOf(listing string) (payloads [][]byte) {
 
 func TestNamedItemsAreActedOnAtOnceAndOthersOnlyWithYes(t *testing.T) {
 	s := onRedis(t)
-	ids := strings.Fields(s.run("offer", "q", "a", "b", "c", "--at", "2100-01-01"))
-	s.run("offer", "q", "keyed", "--at", "2100-01-02", "--key", "k")
+	ids := strings.Fields(s.run("offer", "--codec=text", "q", "a", "b", "c", "--at", "2100-01-01"))
+	s.run("offer", "--codec=text", "q", "keyed", "--at", "2100-01-02", "--key", "k")
 	before := s.run("export", "q")
 	s.refuses(2, "would cancel 1 item, of 4 read", "cancel", "q", "--contains", "b")
 	s.refuses(2, "would reschedule 1 item", "reschedule", "q", "--key", "k", "--contains", "e", "--by", "1h")
@@ -46,13 +46,13 @@ func TestNamedItemsAreActedOnAtOnceAndOthersOnlyWithYes(t *testing.T) {
 
 func TestAnOfferAtNowIsDue(t *testing.T) {
 	s := onRedis(t)
-	s.run("offer", "q", "a", "--at", "now")
+	s.run("offer", "--codec=text", "q", "a", "--at", "now")
 	te.Equal(t, "taken", s.run("take", "q"), "a\n")
 }
 
 func TestABadSelectorChangesNothing(t *testing.T) {
 	s := onRedis(t)
-	s.run("offer", "q", `{"kind":"COUPON"}`, `{"kind":"ORDER"}`, "--in", "1h")
+	s.run("offer", "--codec=text", "q", `{"kind":"COUPON"}`, `{"kind":"ORDER"}`, "--in", "1h")
 	before, saved := s.run("export", "q"), filepath.Join(t.TempDir(), "saved.jsonl")
 	for phrase, args := range map[string][]string{
 		"(1:12)\n | value.kind = 1\n | ...........^": {"--where", "value.kind = 1"},
@@ -74,8 +74,8 @@ func TestABadSelectorChangesNothing(t *testing.T) {
 
 func TestUnreadableItemsAreReportedAndStay(t *testing.T) {
 	s := onRedis(t)
-	s.run("offer", "q", `{"kind":"COUPON"}`, "--in", "1h")
-	s.with("\x01\x00com.shop.Ite\xed\x04boo\xeb").run("offer", "q", "--raw", "--in", "2h")
+	s.run("offer", "--codec=text", "q", `{"kind":"COUPON"}`, "--in", "1h")
+	s.with("\x01\x00com.shop.Ite\xed\x04boo\xeb").run("offer", "q", "--raw", "--no-codec-check", "--in", "2h")
 	_, stderr := s.exits(3, "ls", "q", "--where", `value.kind != "ORDER"`)
 	s.says(stderr, "Left out 1 item that could not be read", "classpath")
 	stdout, _ := s.exits(3, "cancel", "q", "--where", `value.kind != "ORDER"`, "--yes", "--json")

@@ -65,7 +65,7 @@ func (s shell) awaitReady(queue string) {
 func TestTheSidecarTransfersAndTellsOfAnOutage(t *testing.T) {
 	s, server := onServer(t)
 	c, _ := s.startSidecar("transfer", "orders", "\xff", "--match", "t:*")
-	s.run("offer", "orders", "a", "--in", "20ms")
+	s.run("offer", "--codec=text", "orders", "a", "--in", "20ms")
 	c.shows("/metrics", `rdelay_transferred_total{queue="orders"} 1`)
 	c.shows("/metrics", `rdelay_pending_items{queue="\"\\xff\""} 0`)
 	c.shows("/healthz", "200 OK\nok")
@@ -75,14 +75,14 @@ func TestTheSidecarTransfersAndTellsOfAnOutage(t *testing.T) {
 	te.Equal(t, "liveness", c.get("/livez"), "200 OK\nok\n")
 	server.Restart()
 	c.shows("/healthz", "200 OK\nok")
-	s.run("offer", "t:1", "a", "--in", "20ms")
+	s.run("offer", "--codec=text", "t:1", "a", "--in", "20ms")
 	s.awaitReady("t:1")
 	te.Equal(t, "exit code", c.stop(syscall.SIGTERM), 0)
 }
 
 func TestTheSidecarWarnsOfTyposAndOutlastsABrokenQueue(t *testing.T) {
 	s, _ := onServer(t)
-	s.run("offer", "orders", "a", "--in", "20ms")
+	s.run("offer", "--codec=text", "orders", "a", "--in", "20ms")
 	te.OK(t, s.rdb.Set(s.ctx, "broken", "", 0).Err())
 	c, _ := s.startSidecar("transfer", "broken", "orders", "odrers", "tenant:*", "--match", "tennant:*")
 	s.awaitReady("orders")
@@ -97,12 +97,12 @@ func TestTheSidecarMatchesOnCluster(t *testing.T) {
 	t.Parallel()
 	cluster := redisserver.StartCluster(t)
 	s := newShell(t, "redis://"+cluster.Addrs()[0], cluster.Client())
-	s.run("offer", "a", "x", "--in", "10ms") // one on each master
-	s.run("offer", "b", "x", "--in", "10ms")
+	s.run("offer", "--codec=text", "a", "x", "--in", "10ms") // one on each master
+	s.run("offer", "--codec=text", "b", "x", "--in", "10ms")
 	s.startSidecar("transfer", "--match", "[a-c]")
 	s.awaitReady("a")
 	s.awaitReady("b")
-	s.run("offer", "c", "x", "--in", "10ms")
+	s.run("offer", "--codec=text", "c", "x", "--in", "10ms")
 	s.awaitReady("c")
 }
 
@@ -138,7 +138,7 @@ func TestTheManifestsArgumentsAndProbes(t *testing.T) {
 	te.Equal(t, "readiness", c.get(ready), "503 Service Unavailable\nwaiting for Redis\n")
 	server.Restart()
 	c.shows(ready, "200 OK")
-	s.run("offer", "tenant:1", "a", "--in", "10ms")
+	s.run("offer", "--codec=text", "tenant:1", "a", "--in", "10ms")
 	s.awaitReady("tenant:1")
 	s.says(te.Must(s.rdb.ClientList(s.ctx).Result()), "user=app")
 	te.Equal(t, "exit code", c.stop(syscall.SIGTERM), 0)

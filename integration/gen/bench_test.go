@@ -5,6 +5,7 @@ package gen
 import (
 	"archive/zip"
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -13,7 +14,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/testbed/javapeer"
+	"github.com/rdelay/rdelay/internal/testbed/redisserver"
 	"github.com/rdelay/rdelay/internal/testbed/shop"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
@@ -34,6 +39,32 @@ func BenchmarkGen(b *testing.B) {
 			b.ReportMetric(float64(len(data))/1e6, "jar-MB")
 			b.ReportMetric(float64(classes), "classes")
 		})
+	}
+}
+
+// BenchmarkGenQueue runs the command on a million items, half pending and half ready,
+// of a mapper that has most of the settings that gen searches for.
+func BenchmarkGenQueue(b *testing.B) {
+	binary, server, keys := filepath.Join(b.TempDir(), "rdelay"), redisserver.Start(b), compat.KeysOf("orders")
+	run(b, ".", "go", "build", "-o", binary, module+"/cmd/rdelay")
+	rdb := redis.NewClient(&redis.Options{Addr: server.Addr()})
+	defer rdb.Close()
+	const items, batch = 1_000_000, 1000
+	for first := 0; first < items; first += 2 * batch {
+		var pending []redis.Z
+		var ready []any
+		for n := first; n < first+batch; n++ {
+			payload := fmt.Appendf(nil, `["com.shop.Order",{"created_at":["java.util.Date","2027-01-05 09:00:00"],"customer_name":"c%d","id":"%[1]d",`+
+				`"items":["java.util.ArrayList",[{"count":2,"sku":"book"}]],"status":"NEW","total":["java.math.BigDecimal",19.90]}]`, n)
+			pending = append(pending, redis.Z{Score: float64(4e12 + n), Member: compat.Entry{Tag: compat.NewTag(uint64(n)), Payload: payload}.Bytes()})
+			ready = append(ready, payload)
+		}
+		te.Must(rdb.ZAdd(b.Context(), keys.Timeout, pending...).Result())
+		te.Must(rdb.RPush(b.Context(), keys.Ready, ready...).Result())
+	}
+	classpath := shop.Classes().Jar(b)
+	for b.Loop() {
+		run(b, ".", binary, "gen", "--url", "redis://"+server.Addr(), "--queue", "orders", "--classpath", classpath, "--package", "shop")
 	}
 }
 

@@ -77,6 +77,7 @@ func TestTheManualLeadsFromAJarToAWorker(t *testing.T) {
 	writeFile(t, filepath.Join(dir, "go.sum"), string(te.Must(os.ReadFile("../../go.sum"))))
 	writeFile(t, filepath.Join(dir, "main.go"), strings.Replace(block("go"), "localhost:6379", server.Addr(), 1))
 	_, commands, _ := strings.Cut(block("sh"), "\n")
+	commands = "export REDIS_URL=redis://" + server.Addr() + "\n" + commands
 	// "go tool" ignores -gcflags in GOFLAGS, and so would compile every package once more.
 	run(t, dir, "sh", "-ec", strings.ReplaceAll(commands, "go tool rdelay", "go run "+module+"/cmd/rdelay"))
 	run(t, dir, "go", "build", "-o", "closer")

@@ -1,53 +1,72 @@
 package frontend
 
 import (
+	"cmp"
 	"context"
-	"strings"
 
-	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/compat/jar"
+	"github.com/rdelay/rdelay/internal/format"
+	"github.com/rdelay/rdelay/internal/handle"
+	"github.com/rdelay/rdelay/internal/link"
+	"github.com/rdelay/rdelay/internal/store"
 )
 
 // TextCodec stores a payload as it is typed.
-const TextCodec = "text"
+const TextCodec = format.Text
 
-// maxNulls is how many nulls at the head of a state are skipped to find an example.
-const maxNulls = 100
+// QueueEncoder writes what a person types in the format that a queue's record and
+// items prove, and refuses what contradicts it.
+type QueueEncoder struct {
+	format.Encoder
 
-// Example returns the payload that best shows what a queue's consumers read: its first
-// that is not null, or else a null. It is nil if the queue is empty.
-func Example(ctx context.Context, queue *admin.Queue) (payload []byte, err error) {
-	for _, state := range []admin.State{admin.StatePending, admin.StateReady, admin.StateInFlight, admin.StateRetrying} {
-		nulls := 0
-		for item, err := range queue.Items(ctx, state) {
-			if err != nil {
-				return nil, err
-			}
-			if payload = item.Payload; !compat.IsNull(payload) {
-				return payload, nil
-			}
-			if nulls++; nulls == maxNulls {
-				break
-			}
-		}
-	}
-	return payload, nil
+	// Example is an item of the queue that is not null, or nil if it has none.
+	Example []byte
 }
 
-// GuessCodec returns the [compat.Encoder]'s name for the codec that seems to have written
-// a payload. Text, JSON with no class name, unknown bytes and nil are [TextCodec].
-func GuessCodec(decoder compat.Decoder, payload []byte) string {
-	if decoder == nil || payload == nil {
-		return TextCodec
+// NewQueueEncoder reads a queue's format. An encoder that is not package jar's is
+// told nothing of it, but its payloads are checked.
+func NewQueueEncoder(ctx context.Context, client *rdelay.Client, name string, encoder compat.Encoder) (*QueueEncoder, error) {
+	core, err := handle.Attach(client, name)
+	if err != nil {
+		return nil, err
 	}
-	decoded, _ := decoder.Decode(payload) // the codec is known even so
-	switch compression, isJSON := strings.CutSuffix(decoded.Codec, compat.FormatJSON.String()); {
-	case isJSON && strings.HasPrefix(*decoded.Text, `"`): // Jackson's strings name no class
-		return compression + compat.FormatJackson.String()
-	case isJSON:
-		return compression + TextCodec
-	case decoded.Codec == compat.FormatUnknown.String():
-		return TextCodec
+	recorded, recordErr := core.Store.Format(ctx)
+	sample, sampleErr := core.Store.Sample(ctx, store.MediumSample)
+	// A user who may only write can still offer, with a codec of their choice.
+	if err := cmp.Or(recordErr, sampleErr); err != nil && !link.Denied(err) {
+		return nil, core.Fail("read the format", err)
 	}
-	return decoded.Codec
+	e := &QueueEncoder{}
+	if prover, ok := encoder.(format.Prover); ok {
+		e.Encoder = prover.ForQueue(format.Parse(recorded), sample)
+	} else {
+		e.Encoder = checked{jar.NewEncoder(nil).(format.Prover).ForQueue(format.Parse(recorded), sample), encoder}
+	}
+	for _, payload := range sample {
+		if e.Example == nil && !compat.IsNull(payload) && e.Check(payload) == nil {
+			e.Example = payload
+		}
+	}
+	return e, nil
+}
+
+// checked has a user's own encoder write the payloads.
+type checked struct {
+	format.Encoder
+
+	own compat.Encoder
+}
+
+func (c checked) Encode(codec, class, text string) ([]byte, error) {
+	proposed, _ := c.Proposal()
+	if codec = cmp.Or(codec, proposed); codec == "" {
+		return nil, format.ErrUnknown
+	}
+	payload, err := c.own.Encode(codec, class, text)
+	if err != nil {
+		return nil, err
+	}
+	return payload, c.Check(payload)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin/internal/queuefile"
+	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/finder"
 	"github.com/rdelay/rdelay/internal/handle"
@@ -117,11 +118,39 @@ func (i *importer) pass(ctx context.Context, use func(queuefile.Item) error) (qu
 	return queuefile.Read(ctx, i.file, i.limits, i.Options.Options, use)
 }
 
-// check is the first pass.
+// check is the first pass. It refuses a file that is mostly of another format than the
+// queue's. An export may well hold a stray item, as its queue did.
 func (i *importer) check(ctx context.Context) (err error) {
-	i.contents, err = i.pass(ctx, func(queuefile.Item) error { return nil })
+	const sampled = 100
+	checker, checks := i.Codec.(interface{ Check(payload []byte) error })
+	var checked int
+	var misfits []error
+	i.contents, err = i.pass(ctx, func(item queuefile.Item) error {
+		if payload, waits := waitingPayload(item); checks && waits && checked < sampled {
+			checked++
+			if err := checker.Check(payload); err != nil {
+				misfits = append(misfits, err)
+			}
+		}
+		return nil
+	})
 	i.Warn = nil // later passes would say it all again
+	if err == nil && 2*len(misfits) > checked {
+		return fault.Invalid("%v", misfits[0])
+	}
 	return err
+}
+
+// waitingPayload returns the payload of an item that consumers will get.
+func waitingPayload(item queuefile.Item) (payload []byte, ok bool) {
+	switch item.State {
+	case "ready", "retrying":
+		return item.Body, true
+	case "pending":
+		entry, err := compat.ParseEntry(item.Body)
+		return entry.Payload, err == nil
+	}
+	return nil, false
 }
 
 // visit is a later pass. It has a target, or nil, for each part.

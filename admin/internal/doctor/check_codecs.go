@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rdelay/rdelay/compat"
+	queueformat "github.com/rdelay/rdelay/internal/format"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
@@ -29,8 +30,16 @@ func (c *checkup) codecs(ctx context.Context, q *store.Queue) error {
 	if mix := tally.mix(); mix != nil {
 		c.add(SeverityWarning, TopicCodec, "the items are of several codecs: "+strings.Join(mix, ", "),
 			"A Java consumer loses each item that it cannot decode. Give every producer the consumers' codec; rdelay ls shows each item's.")
+		return nil
 	}
-	return nil
+	text, err := q.Format(ctx)
+	if recorded := queueformat.Parse(text); recorded.Known() {
+		if other, found := tally.contradicting(recorded); found {
+			c.add(SeverityWarning, TopicCodec, fmt.Sprintf("the items are %v, which contradicts the queue's record: %v", other, recorded),
+				"Give every producer the consumers' codec. If that has changed, run rdelay gen --queue again.")
+		}
+	}
+	return err
 }
 
 // codecTally counts payloads by their format.
@@ -49,6 +58,22 @@ func (t *codecTally) add(payload []byte) {
 	default:
 		t.counts[format]++
 	}
+}
+
+// contradicting returns a format that most items have, and that the record's codec does not write.
+func (t *codecTally) contradicting(recorded queueformat.Description) (_ compat.Format, found bool) {
+	outermost, _, _ := strings.Cut(recorded.Codec, "+")
+	total := t.digits
+	for _, n := range t.counts {
+		total += n
+	}
+	for format, n := range t.counts {
+		fits := format.String() == outermost || format == compat.FormatJSON && (outermost == queueformat.Text || outermost == queueformat.Jackson)
+		if !fits && 2*n > total {
+			return format, true
+		}
+	}
+	return 0, false
 }
 
 // mix returns each codec with its count, the most frequent first, or nil if one

@@ -42,8 +42,8 @@ type Request struct {
 	// ForWriting asks only how to write one more payload. A minority of the sample may
 	// then fail, and what is unknown gives Alternatives and no error.
 	ForWriting bool
-	// Expected, with ForWriting, is the result if it fits as well as any other.
-	Expected *Candidate
+	// Expected, with ForWriting, is the result and its alternatives, if the first of them fits.
+	Expected []Candidate
 }
 
 // Found is a codec that is proven on a sample.

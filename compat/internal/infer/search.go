@@ -11,6 +11,7 @@ import (
 	"github.com/rdelay/rdelay/compat/internal/classtype"
 	"github.com/rdelay/rdelay/compat/internal/databind"
 	"github.com/rdelay/rdelay/compat/internal/javaclass"
+	"github.com/rdelay/rdelay/compat/internal/objectmapper"
 	"github.com/rdelay/rdelay/compat/internal/proof"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 	kryosearch "github.com/rdelay/rdelay/compat/internal/search"
@@ -236,9 +237,8 @@ func (s *search) settle(best Candidate) (_ Candidate, alternatives []Candidate, 
 		return t.unread+t.wrong == 0 && !slices.ContainsFunc(s.Payloads, func(p []byte) bool { return t.isSurprisedBy(p, false) })
 	}
 	variants := s.variants(best)
-	if s.Expected != nil && fits(*s.Expected) {
-		best = *s.Expected
-		variants = slices.DeleteFunc(s.variants(best), func(c Candidate) bool { return c.Name() == best.Name() })
+	if len(s.Expected) > 0 && fits(s.Expected[0]) {
+		best, variants = s.Expected[0], s.Expected[1:]
 	}
 	for _, c := range variants {
 		if c != best && !slices.Contains(alternatives, c) && fits(c) {
@@ -249,7 +249,7 @@ func (s *search) settle(best Candidate) (_ Candidate, alternatives []Candidate, 
 }
 
 // variants returns the rivals that the name of a codec can choose, and the winner in
-// another zone if that is unknown.
+// another zone, since no payload shows that.
 func (s *search) variants(best Candidate) (variants []Candidate) {
 	if s.Family != compat.FormatJackson {
 		for _, rival := range s.rivals {
@@ -261,13 +261,16 @@ func (s *search) variants(best Candidate) (variants []Candidate) {
 	}
 	withUUID := best
 	withUUID.Mapper.UUIDClass = true
-	variants = append(variants, withUUID)
-	if i := slices.IndexFunc(s.rivals, func(t trial) bool { return t.Mapper.Jackson3 != best.Mapper.Jackson3 }); i >= 0 {
-		variants = append(variants, s.rivals[i].Candidate)
+	named := []Candidate{best, withUUID}
+	if i := slices.IndexFunc(s.rivals, func(t trial) bool {
+		return t.Mapper.Jackson3 != best.Mapper.Jackson3 && (t.Mapper.Typing == best.Mapper.Typing || t.Mapper.Typing == objectmapper.Stock)
+	}); i >= 0 {
+		named = append(named, s.rivals[i].Candidate)
 	}
-	for _, c := range append(variants, best) {
-		c.Mapper.DateZone, c.Mapper.Zone = cmp.Or(s.DateZone, otherZone), cmp.Or(s.MapperZone, otherZone)
-		variants = append(variants, c)
+	for _, c := range named {
+		elsewhere := c
+		elsewhere.Mapper.DateZone, elsewhere.Mapper.Zone = otherZone, otherZone
+		variants = append(variants, c, elsewhere)
 	}
 	return variants
 }

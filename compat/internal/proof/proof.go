@@ -9,10 +9,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // A tree is made of nil, map[string]any, []any, Classed and scalars. A number whose
@@ -182,10 +184,24 @@ func judgeScalars(java, golang any) Severity {
 		return Cosmetic // Jackson reads "42" and 42 alike
 	case javaIsText && goIsText && strings.HasPrefix(javaText, goText+"["):
 		return Cosmetic // a ZonedDateTime with its region
+	case javaIsText && goIsText && sameInstant(javaText, goText):
+		return Cosmetic
 	case javaIsText && !goIsText:
 		return Respelled // Jackson always reads a time or an enum as numbers
 	}
 	return Breaking
+}
+
+// sameInstant is for a mapper whose zone has more than one offset.
+func sameInstant(java, golang string) bool {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700"} {
+		a, errA := time.Parse(layout, java)
+		b, errB := time.Parse(layout, golang)
+		if errA == nil && errB == nil && strings.Contains(java, ".") == strings.Contains(golang, ".") {
+			return a.Equal(b)
+		}
+	}
+	return false
 }
 
 // sameNumber compares two spellings. Jackson takes an integer for an Instant as
@@ -194,12 +210,11 @@ func sameNumber(java, golang string) bool {
 	if golang == java+".000000000" {
 		return false
 	}
-	if !strings.ContainsAny(java+golang, ".eE") {
-		_, err := strconv.ParseFloat(java, 64)
-		return java == golang && err == nil
-	}
 	a, errA := strconv.ParseFloat(java, 64)
 	b, errB := strconv.ParseFloat(golang, 64)
+	if isInteger := !strings.ContainsAny(java, ".eE"); isInteger && math.Abs(a) >= 1<<53 { // which a float64 rounds
+		return errA == nil && java == golang
+	}
 	return errA == nil && errB == nil && a == b
 }
 

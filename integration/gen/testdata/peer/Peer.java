@@ -29,7 +29,8 @@ import org.redisson.codec.TypedJsonJacksonCodec;
 /**
  * Answers lines of tab-separated fields. "write SETUP CLASS SEED" gives the payload of a random
  * object, and both dumps of what Java reads from it. "read SETUP CLASS PAYLOAD" gives the exact dump.
- * "fill SETUP CLASS COUNT ADDRESS QUEUE" offers the objects of the first seeds.
+ * "fill SETUP CLASS COUNT ADDRESS QUEUE" offers the objects of the first seeds, and "take SETUP CLASS QUEUE"
+ * gives the plain dump of an item that is due.
  */
 public final class Peer {
     private static final Map<String, Codec> CODECS = new HashMap<>();
@@ -61,6 +62,11 @@ public final class Peer {
             fill(codec, type, Integer.parseInt(request[3]), request[4], request[5]);
             return "";
         }
+        if (request[0].equals("take")) {
+            RBlockingQueue<Object> ready = redisson.getBlockingQueue(request[3], codec);
+            redisson.getDelayedQueue(ready);
+            return new Dump(false).of(ready.take());
+        }
         String payload = ByteBufUtil.hexDump(codec.getValueEncoder().encode(new Objects(Long.parseLong(request[3])).make(type)));
         Object read = decode(codec, payload);
         return payload + "\t" + new Dump(false).of(read) + "\t" + new Dump(true).of(read);
@@ -76,7 +82,7 @@ public final class Peer {
         RBlockingQueue<Object> ready = redisson.getBlockingQueue(queue, codec);
         RDelayedQueue<Object> delayed = redisson.getDelayedQueue(ready);
         for (int seed = 0; seed < count; seed++) {
-            delayed.offer(new Objects(seed).make(type), seed % 2, TimeUnit.HOURS);
+            delayed.offer(new Objects(seed).make(type), 1 + seed, TimeUnit.HOURS);
         }
         delayed.destroy();
     }
