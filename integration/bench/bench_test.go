@@ -27,7 +27,7 @@ func TestSmallRunJudgesEveryTarget(t *testing.T) {
 		return measured
 	}
 	bench("-contenders=rdelay")
-	bench("-missing", "-scenarios=^(lateness|offer|take|worker-64|cancel-(nolist-64|recent)|busy)|^drain.*(1m|(shuffled|tied)-100k)")
+	bench("-missing", "-scenarios=^(cost|lateness|offer|take|worker-64|cancel-(nolist-64|recent)|busy)|^drain.*(1m|(shuffled|tied)-100k)")
 	measured := bench("-report", "-docs", page)
 
 	report := string(testenv.Must(os.ReadFile(page)))

@@ -111,7 +111,7 @@ func (s *bullSession) open(context.Context) error { return nil }
 func (s *bullSession) run(_ context.Context, j job) (trace, error) {
 	request := nodeRequest{Op: "work", Count: j.firstSerial, Callers: j.consumers}
 	if j.producers > 0 {
-		request = nodeRequest{Op: "offer", Callers: j.producers, Window: j.offerFor.Milliseconds(), MostDelay: j.delays[0].Milliseconds()}
+		request = nodeRequest{Op: "offer", Count: j.firstSerial, Callers: j.producers, Window: j.offerFor.Milliseconds(), MostDelay: j.delays[0].Milliseconds()}
 	}
 	reply, err := s.ask(request)
 	t := trace{offered: reply.Offered, elapsed: fromMillis(reply.Elapsed)}

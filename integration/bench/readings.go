@@ -37,8 +37,8 @@ const (
 )
 
 var columns = []metric{
-	drainRate, callRate, cancelRate, p50, p99, worst, settlingWorst, offerP99, early, overdue, caughtUp, idleRate,
-	busiestSecond, duration, redisTime, startTime, connections, newConnections, longestCall, pingP99, redisCPU, redisMemory, goMemory,
+	itemCost, itemBytes, drainRate, callRate, cancelRate, p50, p99, worst, settlingWorst, offerP99, early, overdue, caughtUp, idleRate,
+	busiestSecond, duration, redisTime, startTime, secondStart, connections, newConnections, longestCall, pingP99, redisCPU, redisMemory, goMemory,
 }
 
 // kind says how a reading's value stands to the truth.

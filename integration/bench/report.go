@@ -20,8 +20,11 @@ var tables = []struct {
 		"At a given rate there is a new offer for each cancel, and each request has a goroutine and is timed from when it was to start. " +
 		"Callers only cancel. The orders of `cancel-nolist-64` were offered at full speed, so a hundred share each due time. " +
 		"Mixed delays are spread over a day. Their order list starts out shuffled, so `cancel-mixed` reports its first 3 s apart. " +
+		"In the `java-keys` rows the clients have a key function, and Java's part is played by its commands, sent bare. " +
 		"`remove-1000` removes by value what Java offered. " +
 		"Go MB is the peak of the whole benchmark's heap goal, which is never under 4 MB, plus its stacks."},
+	{costTable, "The cost is Redis's processor time from `INFO cpu`, network included, divided by the items. " +
+		"Single calls run beside 50,000 pending items. In `cost-life` one process offers with a delay of 0.5 s, and has 8 handlers."},
 	{latenessTable, "Lateness runs from the call of offer, plus the delay, to the return of the contender's own take. " +
 		"Redisson rounds due times down to the millisecond, so it can be that much early. " +
 		"Overdue items had not arrived 1.2 s after the window; they count as arriving then, which makes a figure a lower bound (≥). " +

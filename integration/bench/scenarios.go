@@ -41,7 +41,7 @@ func scenarios() []scenario {
 		// Redisson has no ids, and its remove reads the whole list within one script.
 		withIDs = []contender{ours, plain, floor}
 	)
-	return []scenario{
+	return slices.Concat(javaKeyScenarios(), costScenarios(), []scenario{
 		{"cancel-fixed", cancelTable, "One delay, 2,000/s", withBull, orders{pending: openOrders, perSecond: 2000, window: 5 * s}.pay},
 		{"cancel-fixed-8", cancelTable, "The same from 8 clients", alone, orders{pending: openOrders, perSecond: 2000, clients: 7, window: 5 * s}.pay},
 		{"cancel-fixed-32", cancelTable, "The same from 32 clients", alone, orders{pending: openOrders, perSecond: 2000, clients: 31, window: 5 * s}.pay},
@@ -110,7 +110,7 @@ func scenarios() []scenario {
 		{"idle-group-1k", idleTable, "1,000 queues in a group", alone, grouping(1000)},
 		{"idle-group-10k", idleTable, "10,000 queues in a group", alone, grouping(10_000)},
 		{"idle-sentinel", idleTable, "A waiting worker under Sentinel, for 8 s", alone, idlingUnderSentinel},
-	}
+	})
 }
 
 // narrow returns the scenarios with only the contenders to keep, and none that has none.

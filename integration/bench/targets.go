@@ -22,7 +22,7 @@ type verdict struct {
 }
 
 func targets() []target {
-	return []target{
+	return slices.Concat(javaKeyTargets(), costTargets(), []target{
 		{"cancel-fixed", "p99 at most 150 ms", atMost(p99, 150)},
 		notBusy("cancel-fixed", 40),
 		{"cancel-fixed-8", "p99 at most 150 ms", atMost(p99, 150)},
@@ -85,7 +85,7 @@ func targets() []target {
 		{"drain-ordered-1m", "Go memory under 50 MB, and as for 100,000 to within 1 MB", flatMemory},
 		{"worker-wake", "p99 at most 5 ms", atMost(p99, 5)},
 		{"take-cancel", "at most 50 ms", atMost(worst, 50)},
-	}
+	})
 }
 
 func noMoreThan(limit float64) func(float64) bool { return func(v float64) bool { return v <= limit } }

@@ -41,11 +41,11 @@ const operations = {
 
   loadReady: ({ count }) => addAll(count, () => ({ removeOnComplete: true })),
 
-  async offer({ callers, window, mostDelay }) {
+  async offer({ count, callers, window, mostDelay }) {
     const began = performance.now();
     let offered = 0;
     await inParallel(callers, async () => {
-      while (performance.now() - began < window) await offer(offered++, mostDelay);
+      while (performance.now() - began < window) await offer(count + offered++, mostDelay);
     });
     return { offered, elapsed: performance.now() - began };
   },
@@ -97,6 +97,17 @@ const operations = {
     const elapsed = performance.now() - began;
     await worker.close();
     return { gone, elapsed };
+  },
+
+  async live({ count, perSecond, callers, mostDelay }) {
+    const handled = operations.work({ count, callers });
+    const began = performance.now();
+    for (let serial = 0; serial < count; serial++) {
+      const start = began + (serial * 1000) / perSecond;
+      while (performance.now() < start) await sleep(start - performance.now());
+      await queue.add('', data(serial), { delay: mostDelay, removeOnComplete: true });
+    }
+    return handled;
   },
 
   close: () => queue.close(),
