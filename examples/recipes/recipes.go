@@ -11,24 +11,26 @@ import (
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/blocking/worker"
 	"github.com/rdelay/rdelay/compat"
+	"github.com/rdelay/rdelay/compat/kryo"
 	"github.com/rdelay/rdelay/delayed"
 )
 
-func openOrders(ctx context.Context, client *rdelay.Client) (*delayed.Queue[string], error) {
-	return delayed.Open(ctx, client, "orders", compat.String(),
-		delayed.WithKeyFunc(func(orderID string) string { return orderID }))
+//go:generate go run ../../cmd/rdelay gen --classpath ../../internal/testbed/shop/testdata/shop.jar --output order.go com.shop.Order
+
+func openOrders(ctx context.Context, client *rdelay.Client) (*delayed.Queue[Order], error) {
+	return delayed.Open(ctx, client, "orders", kryo.New[Order](),
+		delayed.WithKeyFunc(func(order Order) string { return fmt.Sprint(*order.ID) }))
 }
 
-func placed(ctx context.Context, orders *delayed.Queue[string], orderID string) error {
-	_, err := orders.Offer(ctx, orderID, 30*time.Minute)
+func paid(ctx context.Context, orders *delayed.Queue[Order], orderID string) (inTime bool, err error) {
+	return orders.CancelKey(ctx, orderID)
+}
+
+func placed(ctx context.Context, orders *delayed.Queue[Order], order Order) error {
+	_, err := orders.Offer(ctx, order, 30*time.Minute)
 	if errors.Is(err, rdelay.ErrDuplicate) {
 		return nil // an earlier try stored it
 	}
-	return err
-}
-
-func paid(ctx context.Context, orders *delayed.Queue[string], orderID string) error {
-	_, err := orders.CancelKey(ctx, orderID)
 	return err
 }
 

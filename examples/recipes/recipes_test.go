@@ -40,13 +40,15 @@ func ready(t *testing.T, queue *delayed.Queue[string]) []string {
 func TestOnlyUnpaidOrdersClose(t *testing.T) {
 	server, ctx := delayedtest.NewServer(t), t.Context()
 	orders := te.Must(openOrders(ctx, server.Client()))
-	for _, id := range []string{"paid", "unpaid", "unpaid"} {
-		te.OK(t, placed(ctx, orders, id))
+	for _, id := range []int64{1, 2, 2} {
+		te.OK(t, placed(ctx, orders, Order{Entity: Entity[*int64]{ID: &id}}))
 	}
 	server.Advance(29 * time.Minute)
-	te.OK(t, paid(ctx, orders, "paid"))
+	te.Equal(t, "paid in time", te.Must(paid(ctx, orders, "1")), true)
 	server.Advance(time.Minute)
-	te.Equal(t, "to be closed", ready(t, orders), []string{"unpaid"})
+	unpaid := te.Must(orders.Ready().Drain(ctx, 100))
+	te.Equal(t, "orders to be closed", len(unpaid), 1)
+	te.Equal(t, "the order", *unpaid[0].ID, 2)
 }
 
 func TestABurstOfEditsIsIndexedOnce(t *testing.T) {
