@@ -11,7 +11,7 @@
 -- serial, {due time, entry, ...}}. The state is 'scan', 'watch', 'more' or 'last'.
 --#include key_upkeep
 
-local PAGE, SCANNED_AT_ONCE = 500, 2000
+local PAGE = 500
 -- What the list's tail must lose during a scan, before that has to start again.
 local NOTED_AT_START = 100
 
@@ -37,27 +37,23 @@ end
 local function scanPage(cursor)
   local _, at, start, score = string.find(cursor, '^(%d+) (%S*) ')
   local from = resumeRank(score, sub(cursor, at + 1))
-  local entries, fields, items = readRange(ranked, from, from + SCANNED_AT_ONCE), {}, {}
+  local entries, fields, items = readRange(ranked, from, from + PAGE), {}, {}
+  if #entries == 0 then
+    return { 'scan', cursor, 'done', 0, items }
+  end
   for i, entry in ipairs(entries) do
     fields[i] = tagField(entry)
   end
-  local read = 0
-  for i, key in ipairs(#fields > 0 and redis.call('HMGET', KEYS.keyIndex, unpack(fields)) or {}) do
+  local scored = redis.call('ZRANGE', KEYS.timeout, from, from + #entries - 1, 'WITHSCORES')
+  for i, key in ipairs(redis.call('HMGET', KEYS.keyIndex, unpack(fields))) do
     if not key then
       local n = #items
-      items[n + 1], items[n + 2] = redis.call('ZSCORE', KEYS.timeout, entries[i]), entries[i]
+      items[n + 1], items[n + 2] = scored[2 * i], entries[i]
     end
-    read = i
-    if #items == 2 * PAGE then
-      break
-    end
-  end
-  if from + read >= pending then
-    return { 'scan', cursor, 'done', 0, items }
   end
   -- An entry's start tells it from the others, and this sorts just after it.
-  local member = sub(entries[read], 1, 17) .. string.rep(string.char(255), 8)
-  return { 'scan', cursor, start .. ' ' .. redis.call('ZSCORE', KEYS.timeout, entries[read]) .. ' ' .. member, 0, items }
+  local member = sub(entries[#entries], 1, 17) .. string.rep(string.char(255), 8)
+  return { 'scan', cursor, from + #entries < pending and start .. ' ' .. scored[#scored] .. ' ' .. member or 'done', 0, items }
 end
 
 -- Items escape lib/arrivals.lua if the list is evicted, or an older release drops it. Each
