@@ -76,19 +76,21 @@ func TestEachSelectorInEveryState(t *testing.T) {
 		selector admin.Selector
 		want     string
 	}{
-		"nothing":         {admin.Selector{}, "pending ready in-flight retrying dead set-aside"},
-		"text":            {admin.Selector{Contains: "ead"}, "ready dead"},
-		"key":             {admin.Selector{Key: "k"}, "pending retrying"},
-		"another key":     {admin.Selector{Key: "other"}, ""},
-		"error":           {admin.Selector{ErrorContains: "stock"}, "dead"},
-		"within":          {admin.Selector{DueWithin: time.Minute}, "dead set-aside"},
-		"within a day":    {admin.Selector{DueWithin: 24 * time.Hour}, "in-flight retrying dead set-aside"},
-		"after, included": {admin.Selector{DueAfter: farFuture}, "pending"},
-		"before, not":     {admin.Selector{DueAfter: time.UnixMilli(6), DueBefore: farFuture}, "in-flight retrying dead"},
-		"attempts":        {admin.Selector{Where: `attempts > 0 && error != "timeout"`}, "dead"},
-		"key in where":    {admin.Selector{Where: `key == "k"`}, "pending retrying"},
-		"date in a zone":  {admin.Selector{Where: `due == date("2100-01-01 08:00:00")`, Zone: time.FixedZone("", 8*3600)}, "pending"},
-		"two at once":     {admin.Selector{Key: "k", Contains: "try"}, "retrying"},
+		"nothing":           {admin.Selector{}, "pending ready in-flight retrying dead set-aside"},
+		"text":              {admin.Selector{Contains: "ead"}, "ready dead"},
+		"key":               {admin.Selector{Key: "k"}, "pending retrying"},
+		"another key":       {admin.Selector{Key: "other"}, ""},
+		"error":             {admin.Selector{ErrorContains: "stock"}, "dead"},
+		"within":            {admin.Selector{DueWithin: time.Minute}, "dead set-aside"},
+		"within a day":      {admin.Selector{DueWithin: 24 * time.Hour}, "in-flight retrying dead set-aside"},
+		"after, included":   {admin.Selector{DueAfter: farFuture}, "pending"},
+		"before, not":       {admin.Selector{DueAfter: time.UnixMilli(6), DueBefore: farFuture}, "in-flight retrying dead"},
+		"attempts":          {admin.Selector{Where: `attempts > 0 && error != "timeout"`}, "dead"},
+		"key in where":      {admin.Selector{Where: `key == "k"`}, "pending retrying"},
+		"no key, no match":  {admin.Selector{Where: `key != "k"`}, ""},
+		"no time, no match": {admin.Selector{Where: `due < date("1960-01-01")`}, ""},
+		"date in a zone":    {admin.Selector{Where: `due == date("2100-01-01 08:00:00")`, Zone: time.FixedZone("", 8*3600)}, "pending"},
+		"two at once":       {admin.Selector{Key: "k", Contains: "try"}, "retrying"},
 	} {
 		c.selector.States = admin.States()
 		found, tally := search(e, c.selector)

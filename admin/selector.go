@@ -92,20 +92,26 @@ func (s Selector) compile() (*filter, error) {
 	if err := f.setPeriod(); err != nil {
 		return nil, err
 	}
+	if err := f.setWhere(); err != nil {
+		return nil, err
+	}
 	if err := f.setStates(); err != nil {
 		return nil, err
 	}
-	if err := f.setIDs(); err != nil || s.Where == "" {
-		return f, err
+	return f, f.setIDs()
+}
+
+func (f *filter) setWhere() (err error) {
+	if f.Where == "" {
+		return nil
 	}
-	var err error
-	if f.where, err = expression.Compile(s.Where, cmp.Or(s.Zone, time.Local)); err != nil {
-		return nil, fault.Invalid("bad expression: %v", err)
+	if f.where, err = expression.Compile(f.Where, cmp.Or(f.Zone, time.Local)); err != nil {
+		return fault.Invalid("bad expression: %v", err)
 	}
-	if f.where.UsesPayload && s.Decoder == nil {
-		return nil, fault.Invalid("the expression uses value or class, which need a Decoder")
+	if f.where.UsesPayload && f.Decoder == nil {
+		return fault.Invalid("the expression uses value or class, which need a Decoder")
 	}
-	return f, nil
+	return nil
 }
 
 var errNeedsDecoder = errors.New("a payload of a binary Java codec can be searched only with a Decoder")
@@ -172,13 +178,17 @@ func (f *filter) setStates() (lacking error) {
 	return lacking
 }
 
+// appliesTo also looks at the expression: key != "keep" would be true of a ready item
+// that was offered with that key, since Redis has dropped it.
 func (f *filter) appliesTo(state State) error {
+	needsKey := f.Key != "" || f.where != nil && f.where.UsesKey
+	needsTime := f.DueWithin > 0 || !f.DueAfter.IsZero() || !f.DueBefore.IsZero() || f.where != nil && f.where.UsesDue
 	switch {
-	case f.Key != "" && state != StatePending && state != StateRetrying:
+	case needsKey && state != StatePending && state != StateRetrying:
 		return fault.Invalid("Redis keeps no key for %s items; search for text in their payloads", state)
 	case f.ErrorContains != "" && (state == StatePending || state == StateReady):
 		return fault.Invalid("%s items have no error; retrying and dead ones do", state)
-	case state == StateReady && (f.DueWithin > 0 || !f.DueAfter.IsZero() || !f.DueBefore.IsZero()):
+	case state == StateReady && needsTime:
 		return fault.Invalid("Redis keeps no due time for ready items")
 	}
 	return nil

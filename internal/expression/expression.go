@@ -35,7 +35,7 @@ type Variables struct {
 
 // Expression is a compiled condition, for one goroutine.
 type Expression struct {
-	UsesPayload bool // otherwise its variables may be left empty
+	UsesPayload, UsesKey, UsesDue bool // otherwise those variables may be left empty
 
 	program *vm.Program
 	machine vm.VM
@@ -61,11 +61,14 @@ func Compile(source string, zone *time.Location) (*Expression, error) {
 		return nil, err
 	}
 	e := &Expression{zone: zone, unseen: fieldsIn(tree.Node)}
+	used := map[string]bool{}
 	walk(tree.Node, func(node ast.Node) {
 		if name, ok := node.(*ast.IdentifierNode); ok {
-			e.UsesPayload = e.UsesPayload || name.Value == "value" || name.Value == "class" || name.Value == "$env"
+			used[name.Value] = true
 		}
 	})
+	all := used["$env"]
+	e.UsesPayload, e.UsesKey, e.UsesDue = all || used["value"] || used["class"], all || used["key"], all || used["due"]
 	r := &rewriter{source: []rune(source), operators: operators{zone}}
 	options = append(options, expr.Patch(r), expr.Patch(patcher.WithTimezone{Location: zone}))
 	e.program, err = expr.Compile(source, append(options, r.functions()...)...)

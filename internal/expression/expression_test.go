@@ -127,7 +127,7 @@ func TestDecimalsAreExact(t *testing.T) {
 }
 
 func TestTimesInAPayloadCompareWithDates(t *testing.T) {
-	for _, name := range strings.Fields("instant zoned local millis seconds parts") {
+	for name := range strings.FieldsSeq("instant zoned local millis seconds parts") {
 		allHold(t, strings.ReplaceAll(`
 			X == date("2027-01-05 09:00") && X == due && X > date("2027-01-05") && date("2027-01-06") > X && X != date("2027-01-05T09:00:00Z")
 			X in [date("2027-01-05T01:00:00Z")] && date(X).Year() == 2027
