@@ -25,7 +25,7 @@ func TestSlots(t *testing.T) {
 	}
 	run("names that span slots are refused", func(t *testing.T, a *app) {
 		slot := func(key string) int64 { return testenv.Must(a.rdb.ClusterKeySlot(a.ctx, key).Result()) }
-		for _, name := range []string{"a{b", "a{}b", "a}b", "}{", "{}{a}", "{a}", "x{a}y", "}{a}", "{{a}}", "a b\x00é"} {
+		for _, name := range []string{"a{b", "a{}b", "a}b", "}{", "{}{a}", "{d}", "x{a}y", "}{a}", "{{a}}", "a b\x00é"} {
 			keys := compat.KeysOf(name)
 			if slot(keys.Ready) == slot(keys.Timeout) && slot(keys.Ready) == slot(keys.Order) {
 				q := a.open(name)

@@ -113,6 +113,9 @@ func (a *app) useWorkerOptions(ran func(script string) bool) {
 	testenv.OK(t, a.rdb.RPush(a.ctx, q.Name(), "\xff").Err())
 	testenv.Equal(t, "the dead letter", a.awaitDeadLetter(q).Payload, []byte("\xff"))
 	stop()
+	testenv.OK(t, a.rdb.RPush(a.ctx, q.Name(), "\xff").Err())
+	taken, _ := errors.AsType[*rdelay.DecodeError](testenv.ErrOf(q.Take(a.ctx)))
+	testenv.Equal(t, "a take's undecodable item", taken.Outcome, rdelay.OutcomeDead)
 }
 
 func (a *app) useTools() {
