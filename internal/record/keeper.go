@@ -16,10 +16,10 @@ import (
 )
 
 const (
-	renewal = time.Hour
-	// These bound what notes cost Redis when very many queues have a backlog.
+	renewal       = time.Hour
 	notesPerRound = 50
-	rest          = 100 * time.Millisecond
+	// restPerNote keeps notes to a few percent of Redis's time when very many queues have a backlog.
+	restPerNote = 10 * time.Millisecond
 	// closeTimeout is how long a client's Close waits for its last notes.
 	closeTimeout = 2 * time.Second
 )
@@ -114,7 +114,7 @@ func (k *Keeper) send() {
 		for i, noted := range store.NoteAll(k.ctx, notes) {
 			queues[i].noted(notes[i], noted)
 		}
-		backoff.Sleep(k.closing, rest)
+		backoff.Sleep(k.closing, time.Duration(len(notes))*restPerNote)
 	}
 }
 

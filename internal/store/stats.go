@@ -54,6 +54,10 @@ func (s Stats) Items() int {
 // Stats reads all counts at one instant.
 func (q *Queue) Stats(ctx context.Context) (Stats, error) {
 	reply, err := q.run(ctx, q.link.Borrowed, statsScript, callerClock())
+	if link.Denied(err) {
+		// If the ACL denies only the record, another hash stands in, and reads as no record.
+		reply, err = q.runWith(ctx, q.link.Borrowed, statsScript, extraKeys{"record": q.Keys.Items}, callerClock())
+	}
 	if err != nil {
 		return Stats{}, err
 	}
@@ -72,7 +76,9 @@ func StatsOfAll(ctx context.Context, queues []*Queue) ([]Stats, []error) {
 	}
 	stats, errs := make([]Stats, len(calls)), make([]error, len(calls))
 	for i, result := range queues[0].link.Borrowed.Pipeline(ctx, calls) {
-		if q := queues[i]; result.Err != nil {
+		if q := queues[i]; link.Denied(result.Err) {
+			stats[i], errs[i] = q.Stats(ctx)
+		} else if result.Err != nil {
 			errs[i] = q.explain(ctx, result.Err, q.Keys.bind(statsScript, nil)...)
 		} else {
 			stats[i] = statsOf(result.Reply)

@@ -85,6 +85,7 @@ local function observe(length, now, moved)
     marks = marks,
     idle = kept > 0 and taken == 0 and tonumber(fields[4] or '') or now,
     unreported = unreported,
+    unchanged = length == before and taken == 0 and moved == 0,
   }
 end
 
@@ -100,6 +101,9 @@ local function thin(marks)
 end
 
 local function saveWaiting(state, length)
+  if state.unchanged then
+    return
+  end
   if #state.marks > MAX_MARKS then
     thin(state.marks)
   end
