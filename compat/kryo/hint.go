@@ -86,8 +86,9 @@ func changedClass(s *schema.Schema) error {
 func (f *format) doubtUUIDs(s *schema.Schema, payload []byte, goType reflect.Type) error {
 	other := *f
 	other.uuidFields = !f.uuidFields
-	switch seen, err := other.read(s, payload, reflect.New(goType).Elem()); {
-	case err != nil || seen.oddUUID:
+	seen, err := other.read(s, payload, reflect.New(goType).Elem())
+	switch fits := err == nil && !seen.oddUUID; {
+	case !fits:
 		return nil
 	case other.uuidFields:
 		return errors.New("the payload has a UUID as Redisson 3.19.0 writes it, which needs kryo.WithUUIDFields")

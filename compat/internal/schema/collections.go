@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -112,7 +113,7 @@ var collectionTable = []struct {
 	{"concurrent.ConcurrentHashMap", "AbstractMap concurrent.ConcurrentMap", Mutable, "concurrenthashmap", EndedByTwoNulls, ""},
 	{"concurrent.ConcurrentSkipListMap", "AbstractMap concurrent.ConcurrentMap NavigableMap", Sorted, "concurrentskiplistmap", EndedByNull, ""},
 
-	// No field can declare the others.
+	// Go has no tag option for the others, so it reads them but no field may declare one.
 	{"RegularEnumSet", "EnumSet", OfEnum, "", Inherited, ""},
 	{"JumboEnumSet", "EnumSet", OfEnum, "", Inherited, ""},
 	{"EnumSet$SerializationProxy", "Set", StandIn, "", Delegated, "elements"},
@@ -176,10 +177,14 @@ var collectionTable = []struct {
 	{"kotlin.collections.EmptyMap", "Map", Mutable, "", InFields, ""},
 }
 
-// Collections has the classes that a payload can name, and Declarable the classes
-// and interfaces that a field or a subclass can declare.
-var Collections, Declarable = func() (classes, declarable map[string]Collection) {
-	classes, declarable = make(map[string]Collection), make(map[string]Collection)
+// Collections has the classes that a payload can name.
+var Collections = indexCollections(func(c Collection) bool { return c.Family != Abstract })
+
+// Declarable has the classes and interfaces that a field or a subclass can declare.
+var Declarable = indexCollections(func(c Collection) bool { return c.Family == Abstract || c.Option != "" })
+
+func indexCollections(keep func(Collection) bool) map[string]Collection {
+	all := make(map[string]Collection)
 	qualified := func(name string) string {
 		if first, _, found := strings.Cut(name, "."); found && first != "concurrent" {
 			return name
@@ -190,20 +195,16 @@ var Collections, Declarable = func() (classes, declarable map[string]Collection)
 		class, option := qualified(row.class), strings.Trim(row.option, "()")
 		c := Collection{List, row.family, option, option == row.option, row.storage, strings.Fields(row.fields), []string{class}}
 		for super := range strings.FieldsSeq(row.supertypes) {
-			c.supertypes = append(c.supertypes, declarable[qualified(super)].supertypes...)
+			c.supertypes = append(c.supertypes, all[qualified(super)].supertypes...)
 		}
 		if c.Is("java.util.Map") {
 			c.Kind = Map
 		}
-		if c.Family != Abstract {
-			classes[class] = c
-		}
-		if c.Family == Abstract || option != "" {
-			declarable[class] = c
-		}
+		all[class] = c
 	}
-	return classes, declarable
-}()
+	maps.DeleteFunc(all, func(_ string, c Collection) bool { return !keep(c) })
+	return all
+}
 
 // Is reports whether Java can assign the collection to a variable of the declared class.
 func (c Collection) Is(declared string) bool { return slices.Contains(c.supertypes, declared) }
