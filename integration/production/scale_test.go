@@ -67,8 +67,9 @@ func TestAThousandQueues(t *testing.T) {
 		return channels == count
 	})
 
-	// For each master the private pool for transfers and the user's, and two for the subscriber.
-	limit := len(masters)*(8+ownPool) + 2
+	// For each master the private pool for transfers, the user's, and those of the 32 offers that
+	// waited for a replica at once; and two for the subscriber.
+	limit := len(masters)*(8+ownPool+32) + 2
 	a.expectIdleUsage("idle", masters, queues, limit)
 
 	var l ledger
@@ -126,8 +127,9 @@ func (a *app) expectIdleUsage(state string, masters []*redis.Client, queues []*q
 	scripts, pops := rate(before.scripts, after.scripts), rate(before.pops, after.pops)
 	a.t.Logf("%s: %d connections; each second %.0f scripts, %.0f pops, %.0f commands with those inside scripts, %.0f new connections",
 		state, after.connections, scripts, pops, rate(before.commands, after.commands), rate(before.accepted, after.accepted))
-	// The window can hold one call more than it has whole intervals.
-	if n := float64(len(queues)); after.connections > connections || scripts > float64(len(masters))*100*1.35 || pops > n*0.85 {
+	// The window can hold one call more than it has whole intervals. The observer gets each
+	// queue's counts every 5 s.
+	if n := float64(len(queues)); after.connections > connections || scripts > float64(len(masters))*100*1.35+n/3 || pops > n*0.85 {
 		a.t.Errorf("%s: that is more than the docs say", state)
 	}
 }

@@ -105,6 +105,10 @@ func (c *confirmer) attempt(ctx context.Context, calls []Call) []Result {
 		results[i].Err = classify(ctx, rdb, calls[i].safety, results[i].Err)
 	}
 	release(timeout)
+	// While a slot migrates, only the Cluster client can follow a single key to its new master.
+	if _, asked := redis.IsAskError(results[0].Err); asked && len(calls) == 1 && len(calls[0].keys) == 1 && !c.Strict() {
+		return nil
+	}
 	return results
 }
 
