@@ -72,8 +72,8 @@ type option func(*clientState)
 func (o option) apply(state *clientState) { o(state) }
 
 // WithLogger sets where faults in the background are reported; the default is
-// [slog.Default]. Each message is logged at most once a minute for each queue,
-// with a count of the repeats.
+// [slog.Default]. Each message is logged at most once a minute for each queue
+// and cause, with a count of the repeats.
 func WithLogger(logger *slog.Logger) Option {
 	return option(func(state *clientState) { state.logger = logger })
 }

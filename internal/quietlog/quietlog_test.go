@@ -1,6 +1,8 @@
 package quietlog_test
 
 import (
+	"errors"
+	"fmt"
 	"log/slog"
 	"strings"
 	"testing"
@@ -34,4 +36,28 @@ func TestRepeatsAreCountedNotLogged(t *testing.T) {
 			t.Errorf("logged:\n%swant:\n%s", &out, want)
 		}
 	})
+}
+
+func TestANewCauseShowsInAFloodOfAnother(t *testing.T) {
+	var out strings.Builder
+	log := quietlog.New(slog.New(slog.NewTextHandler(&out, nil)))
+	log.Warn("failed", "error", errors.New("the lease expired"))
+	for n := range 1000 {
+		log.Warn("failed", "id", n, "error", fmt.Errorf("close order-%d: no such table", n))
+	}
+	log.Warn("failed", "error", errors.New("status 500"))
+	log.Warn("failed", "error", errors.New("status 429"))
+	for text, want := range map[string]int{"lease expired": 1, "no such table": 4, "status 500": 1, "status 429": 1} {
+		if got := strings.Count(out.String(), text); got != want {
+			t.Errorf("%q shows %d times, want %d", text, got, want)
+		}
+	}
+
+	out.Reset()
+	for n := range 100 {
+		log.Warn("unlike", "error", errors.New(strings.Repeat("x", n+1)))
+	}
+	if lines := strings.Count(out.String(), "\n"); lines != 31 {
+		t.Errorf("errors that all differ took %d lines", lines)
+	}
 }
