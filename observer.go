@@ -72,11 +72,30 @@ type HandleEvent struct {
 	Duration time.Duration // in the handler; 0 if none ran, as when a lease is recovered
 	Err      error         // why the attempt failed
 
+	// Lateness is, for an acknowledged item, the time from when it fell due until now, with
+	// all its retries and snoozes. A ready item has no due time, so the start is an estimate
+	// from the queue's record, good to a second or two. It is 0 if nothing is known.
+	Lateness time.Duration
+
 	ID  string // the item's, as in its worker.Message
 	Key string // from the queue's key function, if it has one
 
 	// Abandoned means that the handler ignored its timeout, and is still running.
 	Abandoned bool
+}
+
+// StatsEvent reports a whole queue's counts. It comes every 5 s for each queue that the
+// client transfers for or has a worker on, and less often beyond 2,500 such queues.
+type StatsEvent struct {
+	Queue string
+
+	Pending, Ready, InFlight, Retrying, Dead int
+
+	// ReadyWait is how long the oldest ready item has waited, whoever moved it there and
+	// whoever consumes. It is a lower bound: the time counts from when a Go process first saw the item.
+	ReadyWait time.Duration
+
+	Err error // if set, only Queue is
 }
 
 // WorkerEvent reports that a worker has started on a queue, or has found it paused
@@ -110,6 +129,7 @@ func (ReleaseEvent) isEvent()     {}
 func (OfferEvent) isEvent()       {}
 func (TransferEvent) isEvent()    {}
 func (HandleEvent) isEvent()      {}
+func (StatsEvent) isEvent()       {}
 func (WorkerEvent) isEvent()      {}
 func (WorkerErrorEvent) isEvent() {}
 

@@ -33,8 +33,20 @@ from_apt() {
     sudo -n true 2>/dev/null || return
     apt=(sudo -n "${apt[@]}")
   fi
-  say "installing $* with apt"
+  say "installing ${*:-package lists} with apt"
   "${apt[@]}" update && "${apt[@]}" install -y --no-install-recommends "$@"
+}
+
+# unpacked_from_apt DIRECTORY PACKAGE... unpacks the first of the packages that apt has.
+unpacked_from_apt() {
+  local prefix=$1 package
+  shift
+  have apt-get && mkdir -p "$prefix" || return
+  from_apt || true # a new machine has no package lists
+  for package; do
+    (cd "$prefix" && apt-get -qq download "$package" 2>/dev/null && dpkg -x ./*.deb . && rm ./*.deb) && return
+  done
+  return 1
 }
 
 # from_conda DIRECTORY PACKAGE... does nothing if it has filled DIRECTORY before.
@@ -92,6 +104,12 @@ fi
 if ! have npm && ! { ! have micromamba && from_apt nodejs npm; }; then
   from_conda "$cache/nodejs" nodejs=22
   PATH=$cache/nodejs/bin:$PATH
+fi
+
+# For the alerts' test. Debian's package would also start a server, so it is only unpacked.
+PATH=$PATH:$cache/prometheus/usr/bin:$cache/prometheus/bin
+if ! have promtool && ! unpacked_from_apt "$cache/prometheus" promtool prometheus; then
+  from_conda "$cache/prometheus" prometheus
 fi
 
 go run ./internal/testbed/prepare

@@ -99,7 +99,7 @@ func TestItemsThatMoveOnAreExportedOnce(t *testing.T) {
 			te.Must(due.Release(e.Ctx, admin.ActionOptions{}))
 			te.Must(s.Claim(e.Ctx, "a", time.Hour, 350))
 			te.Must(s.Claim(e.Ctx, "b", time.Hour, 350))
-			te.Must(s.Settle(e.Ctx, []store.Settlement{{Lease: leased.Lease, Verdict: store.ToHead}}))
+			te.Must(s.Settle(e.Ctx, []store.Settlement{{Lease: leased.Lease, Verdict: store.ToTail}}))
 		})
 		te.OK(t, err)
 		te.Equal(t, "items", everyPayload(restored), everyPayload(e))
@@ -118,7 +118,7 @@ func TestAnItemThatIsTakenAndPutBackIsExportedOnce(t *testing.T) {
 		if done == 500 {
 			claim = te.Must(s.Claim(e.Ctx, "a", time.Hour, 1)).Claims[0]
 		} else if done == 1000 {
-			te.Must(s.Settle(e.Ctx, []store.Settlement{{Lease: claim.Lease, Verdict: store.ToHead}}))
+			te.Must(s.Settle(e.Ctx, []store.Settlement{{Lease: claim.Lease, Verdict: store.ToTail}}))
 		}
 	}}))
 	restored := te.New(t)
@@ -175,7 +175,7 @@ func TestAnExportGivesUpOnAQueueThatItCannotFollow(t *testing.T) {
 	putBack := writerFunc(func([]byte) {
 		e.Redis.LPush(e.Ctx, name, strings.Repeat(rand.Text(), 6000), "claimed")
 		claim := te.Must(s.Claim(e.Ctx, rand.Text(), time.Hour, 1)).Claims[0]
-		te.Must(s.Settle(e.Ctx, []store.Settlement{{Lease: claim.Lease, Verdict: store.ToHead}}))
+		te.Must(s.Settle(e.Ctx, []store.Settlement{{Lease: claim.Lease, Verdict: store.ToTail}}))
 	})
 	putBack(nil)
 	te.Fails(t, te.ErrOf(open(e).Export(e.Ctx, putBack, admin.ExportOptions{})), admin.ErrNotWhole, "pause the consumers")

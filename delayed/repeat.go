@@ -26,12 +26,32 @@ func Every(interval time.Duration) Schedule { return newSchedule(schedule.Every(
 // Cron returns a schedule that follows the clocks of a time zone, which has an IANA
 // name such as "Europe/Paris" or "UTC".
 //
-// The expression has five fields: minute, hour, day of month, month and day of week,
-// as in "30 9 * * MON-FRI". It can also be @hourly, @daily, @weekly, @monthly or @yearly.
+// An expression of five fields is read as in a crontab: minute, hour, day of month, month
+// and day of week, as in "30 9 * * MON-FRI". If both days are restricted, either is enough.
+// It can also be @hourly, @daily, @weekly, @monthly or @yearly.
 //
-// A local time that a change of clocks skips fires at the moment of the change. One
-// that it repeats fires only the first time.
+// One of six fields is read as in Spring: it starts with the second, both days must match,
+// and they may have L, W and #. What Quartz would read differently is refused.
+//
+// A local time that a change of clocks skips fires at the moment of the change. One that
+// it repeats fires only the first time, unless the expression has every hour.
 func Cron(expression, zone string) Schedule { return newSchedule(schedule.Cron(expression, zone)) }
+
+// From returns the schedule with a start. An interval then falls due at the start, and counts
+// from it. Give every process the same time, or each declares another schedule.
+func (s Schedule) From(start time.Time) Schedule { return newSchedule(sealed.Open(&s).From(start)) }
+
+// Until returns the schedule with an end, which is the last time at which it may fall due.
+// The repeat then stops by itself, and declaring it again stores nothing.
+func (s Schedule) Until(end time.Time) Schedule { return newSchedule(sealed.Open(&s).Until(end)) }
+
+// SkipIfBusy returns a schedule that skips an occurrence while the last one is pending, ready,
+// in a worker's handler or awaiting a retry. Take and Java leave no trace, so an item that
+// they have taken counts as done. A ready item with an equal payload counts as the last one.
+//
+// Such an occurrence is not pending beforehand: a Go process that transfers adds it when
+// its time has come.
+func (s Schedule) SkipIfBusy() Schedule { return newSchedule(sealed.Open(&s).SkipIfBusy()) }
 
 // String returns text such as "every 1h0m0s" or "cron 30 9 * * * in Europe/Paris".
 func (s Schedule) String() string { return string(sealed.Open(&s)) }
@@ -51,8 +71,7 @@ func (s Schedule) String() string { return string(sealed.Open(&s)) }
 //   - with another value, the pending occurrence gets that value and keeps its time;
 //   - with another schedule, the first occurrence of that schedule takes its place.
 //
-// After any error it is safe to call again. It does not wait for [WithReplicaAck] or
-// [WithDiskAck].
+// After any error it is safe to call again.
 func (q *Queue[T]) Repeat(ctx context.Context, name string, value T, schedule Schedule) error {
 	return q.h.Do("repeat", func() error {
 		payload, err := q.h.Encode(value)

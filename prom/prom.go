@@ -4,11 +4,12 @@
 //	prometheus.MustRegister(metrics)
 //	client := rdelay.NewClient(rdb, rdelay.WithObserver(metrics))
 //
-// docs/monitoring.md lists the metrics, and gives alerts.
+// docs/monitoring.md lists the metrics, and deploy/alerts.yml has alerts.
 package prom
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -30,7 +31,8 @@ type Observer struct {
 
 	transferred, setAside, transferErrors, timeouts, abandoned *prometheus.CounterVec
 	pending, ready, overdue, lastTransfer, paused              *prometheus.GaugeVec
-	lateness, handlerDuration                                  *prometheus.HistogramVec
+	inFlight, retrying, dead, readyWait                        *prometheus.GaugeVec
+	transferLateness, lateness, handlerDuration                *prometheus.HistogramVec
 }
 
 // vector is a metric's series.
@@ -92,7 +94,12 @@ func New() *Observer {
 	o.ready = o.gauge("ready_items", "Items that were waiting for a consumer when the last transfer began.")
 	o.overdue = o.gauge("overdue_seconds", "How long the oldest pending item had been due, after the last transfer.")
 	o.lastTransfer = o.gauge("last_transfer_timestamp_seconds", "When the transfer last ran without an error, or 0 if it never has.")
-	o.lateness = o.histogram("transfer_lateness_seconds", "How late the latest item was, for each transfer that moved any.")
+	o.inFlight = o.gauge("in_flight_items", "Items that any worker has under a lease.")
+	o.retrying = o.gauge("retrying_items", "Items that wait for a retry or the end of a snooze.")
+	o.dead = o.gauge("dead_items", "Dead letters.")
+	o.readyWait = o.gauge("ready_wait_seconds", "How long the oldest ready item has waited, at least.")
+	o.transferLateness = o.histogram("transfer_lateness_seconds", "How late the latest item was, for each transfer that moved any.")
+	o.lateness = o.histogram("lateness_seconds", "Time from when an item fell due until it was acknowledged.", 900, 3600, 6*3600, 24*3600)
 	o.handlerDuration = o.histogram("handler_duration_seconds", "Time spent in workers' handlers.")
 	return o
 }
@@ -109,8 +116,8 @@ func (o *Observer) gauge(name, help string) *prometheus.GaugeVec {
 	return keep(o, prometheus.NewGaugeVec(prometheus.GaugeOpts{Namespace: namespace, Name: name, Help: help}, []string{"queue"}))
 }
 
-func (o *Observer) histogram(name, help string) *prometheus.HistogramVec {
-	return keep(o, prometheus.NewHistogramVec(prometheus.HistogramOpts{Namespace: namespace, Name: name, Help: help, Buckets: buckets}, []string{"queue"}))
+func (o *Observer) histogram(name, help string, longer ...float64) *prometheus.HistogramVec {
+	return keep(o, prometheus.NewHistogramVec(prometheus.HistogramOpts{Namespace: namespace, Name: name, Help: help, Buckets: slices.Concat(buckets, longer)}, []string{"queue"}))
 }
 
 func keep[C vector](o *Observer, collector C) C {
@@ -148,6 +155,8 @@ func (o *Observer) Observe(event rdelay.Event) {
 		o.observeTransfer(label(event.Queue), event)
 	case rdelay.HandleEvent:
 		o.observeAttempt(label(event.Queue), event)
+	case rdelay.StatsEvent:
+		o.observeStats(label(event.Queue), event)
 	case rdelay.WorkerEvent:
 		o.observeWorker(label(event.Queue), event)
 	case rdelay.WorkerErrorEvent:
@@ -168,6 +177,7 @@ func (o *Observer) observeWorker(queue string, event rdelay.WorkerEvent) {
 	o.handled.create(queue)
 	o.workerErrors.create(queue)
 	o.timeouts.WithLabelValues(queue)
+	o.lateness.WithLabelValues(queue)
 	o.abandoned.WithLabelValues(queue)
 	if paused := o.paused.WithLabelValues(queue); event.Paused {
 		paused.Set(1)
@@ -181,11 +191,26 @@ func (o *Observer) observeAttempt(queue string, event rdelay.HandleEvent) {
 	if event.Duration > 0 {
 		o.handlerDuration.WithLabelValues(queue).Observe(event.Duration.Seconds())
 	}
+	if event.Lateness > 0 {
+		o.lateness.WithLabelValues(queue).Observe(event.Lateness.Seconds())
+	}
 	if errors.Is(event.Err, rdelay.ErrHandlerTimeout) {
 		o.timeouts.WithLabelValues(queue).Inc()
 	}
 	if event.Abandoned {
 		o.abandoned.WithLabelValues(queue).Inc()
+	}
+}
+
+func (o *Observer) observeStats(queue string, event rdelay.StatsEvent) {
+	for gauge, value := range map[*prometheus.GaugeVec]float64{
+		o.inFlight: float64(event.InFlight), o.retrying: float64(event.Retrying), o.dead: float64(event.Dead), o.readyWait: event.ReadyWait.Seconds(),
+	} {
+		if event.Err != nil {
+			gauge.DeleteLabelValues(queue) // an old value would pass for today's
+		} else {
+			gauge.WithLabelValues(queue).Set(value)
+		}
 	}
 }
 
@@ -205,7 +230,7 @@ func (o *Observer) observeTransfer(queue string, event rdelay.TransferEvent) {
 	o.ready.WithLabelValues(queue).Set(float64(event.Ready - event.Moved))
 	o.overdue.WithLabelValues(queue).Set(event.Overdue.Seconds())
 	if event.Moved > 0 {
-		o.lateness.WithLabelValues(queue).Observe(event.Lateness.Seconds())
+		o.transferLateness.WithLabelValues(queue).Observe(event.Lateness.Seconds())
 	}
 }
 

@@ -51,7 +51,8 @@ var everyKind = []rdelay.Event{
 	rdelay.TransferEvent{Queue: "q", Moved: 7, SetAside: 1, Lateness: 250 * time.Millisecond},
 	rdelay.TransferEvent{Queue: "q", Pending: 9, Ready: 8, Overdue: 2 * time.Second},
 	rdelay.TransferEvent{Queue: "q", Err: errors.New("down")},
-	rdelay.HandleEvent{Queue: "q", Outcome: rdelay.OutcomeAcknowledged, Duration: 1500 * time.Millisecond},
+	rdelay.HandleEvent{Queue: "q", Outcome: rdelay.OutcomeAcknowledged, Duration: 1500 * time.Millisecond, Lateness: time.Minute},
+	rdelay.StatsEvent{Queue: "q", InFlight: 2, Retrying: 500, Dead: 3, ReadyWait: 56 * time.Second},
 	rdelay.HandleEvent{Queue: "q", Outcome: rdelay.OutcomeRetried},
 	rdelay.WorkerEvent{Queue: "q", Paused: true},
 	rdelay.HandleEvent{Queue: "q", Outcome: rdelay.OutcomeDead, ID: "id", Key: "key", Err: rdelay.ErrHandlerTimeout, Abandoned: true},
@@ -75,6 +76,8 @@ func TestEventsBecomeMetrics(t *testing.T) {
 		"rdelay_worker_errors_total q claim": 0, "rdelay_worker_errors_total q renew": 1,
 		"rdelay_worker_errors_total q settle": 0, "rdelay_worker_errors_total q rate_limit": 0,
 		"rdelay_handler_timeouts_total q": 1, "rdelay_handlers_abandoned_total q": 1, "rdelay_paused q": 1,
+		"rdelay_lateness_seconds q sum": 60, "rdelay_lateness_seconds q count": 1,
+		"rdelay_in_flight_items q": 2, "rdelay_retrying_items q": 500, "rdelay_dead_items q": 3, "rdelay_ready_wait_seconds q": 56,
 		"rdelay_handler_duration_seconds q sum": 1.5, "rdelay_handler_duration_seconds q count": 1,
 	})
 }
@@ -100,6 +103,10 @@ func TestATransferThatNeverWorkedCanRaiseTheAlert(t *testing.T) {
 
 func TestABusyQueueWhoseConsumersKeepUpShowsNoReadyItems(t *testing.T) {
 	te.Equal(t, "ready", observed(rdelay.TransferEvent{Queue: "q", Moved: 3, Ready: 3})["rdelay_ready_items q"], 0)
+}
+
+func TestCountsThatCannotBeReadAreNotShown(t *testing.T) {
+	te.Equal(t, "metrics", observed(rdelay.StatsEvent{Queue: "q", Dead: 3}, rdelay.StatsEvent{Queue: "q", Err: errors.New("down")}), nil)
 }
 
 func TestEveryNameHasALabelOfItsOwn(t *testing.T) {
@@ -130,4 +137,9 @@ func TestMetricsAreWellNamedAndDocumented(t *testing.T) {
 	documented := regexp.MustCompile(`rdelay_\w+`).FindAllString(string(te.Must(os.ReadFile("../docs/monitoring.md"))), -1)
 	distinct := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 	te.Equal(t, "documented", distinct(documented), distinct(names))
+
+	rules := string(te.Must(os.ReadFile("../deploy/alerts.yml")))
+	for _, match := range regexp.MustCompile(`(rdelay_\w+?)(_bucket|_count)?\b`).FindAllStringSubmatch(rules, -1) {
+		te.Equal(t, "an alert's "+match[1]+" exists", slices.Contains(names, match[1]), true)
+	}
 }

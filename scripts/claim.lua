@@ -3,12 +3,15 @@
 --
 -- ARGV  the caller's clock; the claim's token; the lease in milliseconds; the
 --       most items to claim; '1' to put the ready list before the retries,
---       except those with the time 0, which a stopping worker left unfinished
--- Returns {retries, fresh, expired, backlog, wait, vanished, paused}:
+--       except those with the time 0, which a stopping worker left unfinished; the most
+--       leases that the queue may have, or 0 for any number
+-- Returns {retries, fresh, expired, backlog, wait, vanished, paused, in flight}:
 -- {ID, attempt, payload, ...}; payloads, whose IDs are the token, a dot and their
 -- number from 1; up to 100 expired leases as {lease, attempt, ...}; the items left
 -- to claim; if there are none, the milliseconds until a retry or a lease falls due,
--- or -1; the number of retries whose payload was evicted; and 1 if paused.
+-- or -1; the number of retries whose payload was evicted; 1 if paused; and
+-- the number of leases, if that is limited.
+--#include busy_repeats
 --#include clock
 --#include range
 --#include retry_keys
@@ -18,6 +21,11 @@ local now = math.floor(microsNow() / 1000)
 local token, expiry = ARGV[2], decimal(now + tonumber(ARGV[3]))
 local paused = redis.call('GET', KEYS.paused)
 local limit = paused and 0 or tonumber(ARGV[4])
+local maxInFlight, inFlight = tonumber(ARGV[6]), 0
+if maxInFlight > 0 then
+  inFlight = redis.call('ZCARD', KEYS.leases)
+  limit = math.max(math.min(limit, maxInFlight - inFlight), 0)
+end
 local ready = redis.call('LLEN', KEYS.ready)
 local nextRetry = redis.call('ZRANGE', KEYS.retries, 0, 0, 'WITHSCORES')[2]
 local nextExpiry = redis.call('ZRANGE', KEYS.leases, 0, 0, 'WITHSCORES')[2]
@@ -70,6 +78,7 @@ if #taken + #fresh > 0 then
 end
 if #fresh > 0 then
   redis.call('HSET', KEYS.items, unpack(fields))
+  followOccurrences(fields)
 end
 if #leases > 0 then
   redis.call('ZADD', KEYS.leases, unpack(leases))
@@ -82,19 +91,9 @@ if #fresh > 0 then
   redis.call('LTRIM', KEYS.ready, #fresh, -1)
 end
 
--- Older workers leave the keys of the retries that they claim.
-if #taken + #fresh == 0 then
-  local records = redis.call('ZCARD', KEYS.retryIndex)
-  if records > 0 and not nextRetry then
-    redis.call('UNLINK', KEYS.retryIndex, KEYS.retryKeys)
-  elseif records > 0 and records > redis.call('ZCARD', KEYS.retries) then
-    sweepRetryKeys()
-  end
-end
-
 local backlog, wait = ready - #fresh + due - #taken, -1
 if backlog == 0 and (nextRetry or nextExpiry) then
   local soonest = math.min(nextRetry and scoreValue(nextRetry) or 2 ^ 53, nextExpiry and scoreValue(nextExpiry) + 1 or 2 ^ 53)
   wait = math.ceil(math.max(soonest - now, 0))
 end
-return { retries, fresh, expired, backlog, wait, #taken - count, paused and 1 or 0 }
+return { retries, fresh, expired, backlog, wait, #taken - count, paused and 1 or 0, inFlight + #leases / 2 }

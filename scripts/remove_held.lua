@@ -25,7 +25,7 @@ for _, member in ipairs(members) do
     local size = 0
     unbindRetryKeys({ member })
     if ARGV[1] == '1' then
-      size = requeue(idOf(member), false)
+      size = requeue(idOf(member))
       returned[#returned + 1] = idOf(member)
     else
       forget(idOf(member))

@@ -1,7 +1,8 @@
 -- Declares a repeat, or changes its payload or its schedule.
 --
 -- ARGV  the caller's clock; the channel; the name; the schedule; an entry with the
---       payload; the first due time, as in lib/when.lua, should one be needed
+--       payload; the first due time, as in lib/when.lua, should one be needed; '1' if
+--       it skips while busy, and so has no pending occurrence
 -- Returns {now in microseconds, the time of the latest occurrence}. The time is ''
 -- if a first one is needed and the one given is not in the future.
 --#include remove_item
@@ -38,7 +39,7 @@ end
 
 recordRepeat(name, schedule, entry, due)
 -- A new payload does not bring back an occurrence that has left.
-if old or not sameSchedule then
+if ARGV[7] ~= '1' and (old or not sameSchedule) then
   insert(entry, due, '')
 end
 if old then

@@ -3,6 +3,7 @@
 -- ARGV  the name
 -- Returns 1, or 0 if there was no such repeat.
 --#include remove_item
+--#include forget_repeat
 --#include insert
 --#include occurrence
 --#include repeats
@@ -13,8 +14,8 @@ checkTypes()
 checkRepeatTypes()
 
 local item = findOccurrence(latestEntry(name))
-local existed = redis.call('ZREM', KEYS.repeatsDue, name) + redis.call('HDEL', KEYS.repeats, 's' .. name, 'e' .. name)
+local existed = forgetRepeat(name)
 if item then
   removeItem(item)
 end
-return math.min(existed, 1)
+return existed and 1 or 0

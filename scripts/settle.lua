@@ -2,7 +2,7 @@
 -- requeueing large payloads.
 --
 -- ARGV  the caller's clock, then six for each lease: the lease; the verdict
---       ('retry', 'snooze', 'keep', 'bury', 'head' or 'tail'); the delay of a
+--       ('retry', 'snooze', 'keep', 'bury' or 'tail'); the delay of a
 --       retry or a snooze in microseconds; the error; the item's key, or '';
 --       '1' to act only if the lease has expired
 -- Returns, for each lease handled, 1 if it was ended here and 0 if not.
@@ -43,13 +43,12 @@ local function settle(lease, verdict, delay, cause, key, ifExpired)
     redis.call('ZADD', KEYS.dead, decimal(now), id)
     recordFailure(id, cause)
   else
-    bytes = requeue(id, verdict == 'head') or 0
+    bytes = requeue(id) or 0
     returned[#returned + 1] = id
   end
   return redis.call('ZREM', KEYS.leases, lease), bytes
 end
 
-sweepRetryKeys()
 local results, bytes = {}, 0
 for i = 2, #ARGV, 6 do
   local ended, size = settle(ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3], ARGV[i + 4], ARGV[i + 5])

@@ -11,7 +11,7 @@ import (
 )
 
 // Option configures a worker in [Run], a whole group in [NewGroup], or some of its
-// queues in [Handle] and [HandlePattern]. What NewGroup is given is the default for
+// queues in [Handle], [HandleBatch] and [HandlePattern]. What NewGroup is given is the default for
 // every queue. An option that makes no sense where it is given is [rdelay.ErrInvalid].
 type Option interface{ apply(*config, place) error }
 
@@ -64,10 +64,11 @@ type config struct {
 func defaults() config {
 	return config{pattern: defaultPatternConfig, Policy: runner.Policy{
 		Concurrency: 1,
+		BatchSize:   1,
 		Weight:      1,
 		Lease:       30 * time.Second,
-		MaxAttempts: 10,
-		Backoff:     backoff.Policy{First: time.Second, Limit: 10 * time.Minute},
+		MaxAttempts: 50,
+		Backoff:     backoff.Policy{First: time.Second, Limit: time.Hour},
 		Grace:       10 * time.Second,
 	}}
 }

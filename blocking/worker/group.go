@@ -27,7 +27,6 @@ func NewGroup(options ...Option) (*Group, error) {
 	if err != nil {
 		return nil, fmt.Errorf("rdelay: new group: %w", err)
 	}
-	c.KeepUnfinished = true
 	return &Group{defaults: c, runner: runner.New(c.Concurrency)}, nil
 }
 
@@ -40,6 +39,10 @@ var errNoGroup = fault.Invalid("the group must come from worker.NewGroup")
 // that the group has from Handle already is [rdelay.ErrInvalid]; one that it has from a
 // pattern passes to this handler. A group that has stopped is [rdelay.ErrClosed].
 func Handle[T any](group *Group, queue *blocking.Queue[T], handler Handler[T], options ...Option) error {
+	return handleWith(group, queue, options, func(h *handle.Queue[T], c config) error { return add(group, h, handler, c, false) })
+}
+
+func handleWith[T any](group *Group, queue *blocking.Queue[T], options []Option, add func(*handle.Queue[T], config) error) error {
 	h, err := inside("handle", queue)
 	if err != nil {
 		return err
@@ -47,18 +50,17 @@ func Handle[T any](group *Group, queue *blocking.Queue[T], handler Handler[T], o
 	return h.Do("handle", func() error {
 		c, err := group.configFor(inHandle, options)
 		if err == nil {
-			err = add(group, h, handler, c, false)
+			err = add(h, c)
 		}
 		if err == nil {
-			group.owners.addHandled(h.Session, h.Name)
+			group.owners.addHandled(h.Core)
 		}
 		return err
 	})
 }
 
 // Run handles the items of the group's queues until ctx ends, and then drains as the
-// function [Run] does and returns nil. An item that is unfinished then keeps its ID and
-// its attempt count, and is the next that any worker of its queue claims.
+// function [Run] does and returns nil.
 //
 // When the last client whose queues it was given is closed, Run drains too, and returns
 // [rdelay.ErrClosed]. It outlasts every other fault, which it logs and reports to the
@@ -87,26 +89,33 @@ func add[T any](g *Group, h *handle.Queue[T], handler Handler[T], c config, prov
 	if err != nil {
 		return err
 	}
-	q := runner.Queue{Core: h.Core, Policy: c.Policy, Provisional: provisional}
-	q.Handler = func(ctx context.Context, item *runner.Item) error {
-		value, err := h.Decode(item.Payload)
+	return addLane(g, h, c, provisional, func(ctx context.Context, items []*runner.Item) error {
+		m, err := messageOf(h, items[0])
 		if err != nil {
-			return runner.UndecodableError{Err: err}
+			return err
 		}
-		if h.HasKeyFunc() {
-			findKey(h, item, value)
-		}
-		return handler(ctx, Message[T]{ID: item.ID, Value: value, Attempt: item.Attempt, Queue: h.Name, Key: item.Key()})
+		return handler(ctx, m)
+	})
+}
+
+func addLane[T any](g *Group, h *handle.Queue[T], c config, provisional bool, handler func(context.Context, []*runner.Item) error) error {
+	q := runner.Queue{Core: h.Core, Policy: c.Policy, Provisional: provisional, Handler: handler}
+	if h.HasKeyFunc() {
+		q.FindKey = func(item *runner.Item) { _, _ = messageOf(h, item) } // what cannot be decoded has no key
+	}
+	_, err := g.runner.Add(q)
+	return err
+}
+
+func messageOf[T any](h *handle.Queue[T], item *runner.Item) (Message[T], error) {
+	value, err := h.Decode(item.Payload)
+	if err != nil {
+		return Message[T]{}, runner.UndecodableError{Err: err}
 	}
 	if h.HasKeyFunc() {
-		q.FindKey = func(item *runner.Item) {
-			if value, err := h.Decode(item.Payload); err == nil {
-				findKey(h, item, value)
-			}
-		}
+		findKey(h, item, value)
 	}
-	_, err = g.runner.Add(q)
-	return err
+	return Message[T]{ID: item.ID, Value: value, Attempt: item.Attempt, Queue: h.Name, Key: item.Key()}, nil
 }
 
 // findKey leaves an item without a key if the key function fails, as its handler may not.

@@ -96,7 +96,7 @@ func TestAQueueAddedBesideAFloodIsServedAtOnce(t *testing.T) {
 func TestBrokenQueuesStopNoOther(t *testing.T) {
 	e := te.New(t)
 	group := te.Must(worker.NewGroup(worker.WithConcurrency(2), worker.WithMaxAttempts(1)))
-	damage := []string{"rdelay:items:{a}", "rdelay:leases:{b}", "rdelay:dead:{c}", "rdelay:retry-keys-index:{d}"}
+	damage := []string{"rdelay:items:{a}", "rdelay:leases:{b}", "rdelay:dead:{c}"}
 	for i, key := range damage {
 		te.Must(e.Redis.Set(e.Ctx, key, "in the way", 0).Result())
 		te.OK(t, worker.Handle(group, list(e, string(rune('a'+i)), 5), func(context.Context, message) error { return errors.New("no") }))
@@ -113,14 +113,14 @@ func TestBrokenQueuesStopNoOther(t *testing.T) {
 	te.Equal(t, "outcomes", awaitOutcomes(e, 20), slices.Repeat([]rdelay.Outcome{rdelay.OutcomeAcknowledged}, 20))
 
 	te.Must(e.Redis.Del(e.Ctx, damage...).Result())
-	te.Equal(t, "once mended", awaitOutcomes(e, 40)[20:], slices.Repeat([]rdelay.Outcome{rdelay.OutcomeDead}, 20))
+	te.Equal(t, "once mended", awaitOutcomes(e, 35)[20:], slices.Repeat([]rdelay.Outcome{rdelay.OutcomeDead}, 15))
 }
 
 func TestALargeGroupPollsOnAFewConnections(t *testing.T) {
 	t.Parallel()
 	e := te.NewProxied(t)
 	blocked := countCommands(e, func(c faultproxy.Command) bool { return c.Is("blmove") })
-	group := te.Must(worker.NewGroup(worker.WithConcurrency(4), quickRetries))
+	group := te.Must(worker.NewGroup(worker.WithConcurrency(4), quickRetries, worker.WithMaxAttempts(10)))
 	handler, calls := byHand(e)
 	for i := range 200 {
 		te.OK(t, worker.Handle(group, list(e, fmt.Sprint("tenant:", i), 0), handler))
@@ -185,7 +185,7 @@ func TestADeployKeepsAnItemsHistory(t *testing.T) {
 			return errors.Join(worker.Handle(group, q, handler), group.Run(ctx))
 		},
 		"Run": func(ctx context.Context, q *blocking.Queue[string], handler worker.Handler[string]) error {
-			return worker.Run(ctx, q, handler, append(options, worker.WithKeepUnfinished())...)
+			return worker.Run(ctx, q, handler, options...)
 		},
 	} {
 		e := te.New(t)
@@ -218,22 +218,21 @@ func TestADeployKeepsAnItemsHistory(t *testing.T) {
 func TestAGroupRefusesBadInput(t *testing.T) {
 	e := te.New(t)
 	te.Fails(t, te.ErrOf(worker.NewGroup(worker.WithWeight(0))), rdelay.ErrInvalid, "WithWeight needs 1 to 1000000, not 0")
-	te.Fails(t, te.ErrOf(worker.NewGroup(worker.WithKeepUnfinished())), rdelay.ErrInvalid, "a group always has")
 	te.Fails(t, new(worker.Group).Run(e.Ctx), rdelay.ErrInvalid, "NewGroup")
 
 	sms := func(limit int) worker.Option { return worker.WithRateLimit("sms", limit, time.Second) }
 	group, q := te.Must(worker.NewGroup()), open(e, "a")
 	te.OK(t, worker.Handle(group, list(e, "texts", 0), succeed, sms(50)))
 	for phrase, err := range map[string]error{
-		"NewGroup":                      worker.Handle(nil, q, succeed),
-		"queue is nil":                  worker.Handle(group, nil, succeed),
-		"handler is nil":                worker.Handle(group, q, nil),
-		"handles this queue already":    worker.Handle(group, list(e, "texts", 0), succeed),
-		"positive time, not -1s":        worker.Handle(group, q, succeed, worker.WithTimeout(-time.Second)),
-		"both 50 per 1s and 60 per 1s":  worker.Handle(group, q, succeed, sms(60)),
-		"both 50 per 1s and 70 per 1s":  worker.Handle(group, q, succeed, sms(50), sms(70)),
-		"1 to 1024 bytes, not 1025":     worker.Handle(group, q, succeed, worker.WithRateLimit(strings.Repeat("x", 1025), 1, time.Second)),
-		"belongs in Run, not in Handle": worker.Handle(group, q, succeed, worker.WithKeepUnfinished()),
+		"NewGroup":                     worker.Handle(nil, q, succeed),
+		"queue is nil":                 worker.Handle(group, nil, succeed),
+		"handler is nil":               worker.Handle(group, q, nil),
+		"handles this queue already":   worker.Handle(group, list(e, "texts", 0), succeed),
+		"positive time, not -1s":       worker.Handle(group, q, succeed, worker.WithTimeout(-time.Second)),
+		"both 50 per 1s and 60 per 1s": worker.Handle(group, q, succeed, sms(60)),
+		"both 50 per 1s and 70 per 1s": worker.Handle(group, q, succeed, sms(50), sms(70)),
+		"1 to 1024 bytes, not 1025":    worker.Handle(group, q, succeed, worker.WithRateLimit(strings.Repeat("x", 1025), 1, time.Second)),
+		"not in Handle":                worker.Handle(group, q, succeed, worker.WithoutSorting()),
 	} {
 		te.Fails(t, err, rdelay.ErrInvalid, phrase)
 	}

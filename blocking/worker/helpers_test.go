@@ -105,6 +105,16 @@ func deadLetters[T any](e *te.Env, q *blocking.Queue[T]) (letters []worker.DeadL
 
 func readyValues(e *te.Env) []string { return te.Must(e.Redis.LRange(e.Ctx, name, 0, -1).Result()) }
 
+// keptValues returns, sorted, the items that were unfinished at a shutdown.
+func keptValues(e *te.Env) (values []string) {
+	for _, id := range te.Must(e.Redis.ZRange(e.Ctx, retries, 0, -1).Result()) {
+		if e.Redis.ZScore(e.Ctx, retries, id).Val() == 0 {
+			values = append(values, e.Redis.HGet(e.Ctx, items, id).Val())
+		}
+	}
+	return slices.Sorted(slices.Values(values))
+}
+
 func allKeys(e *te.Env) []string { return te.Keys(e.Ctx, e.Redis) }
 
 // runs matches the calls of a script.

@@ -68,7 +68,7 @@ func TestARecoveredOrUnfinishedItemHoldsItsKey(t *testing.T) {
 		close(started)
 		<-ctx.Done()
 		return ctx.Err()
-	}, slowRetries, worker.WithGracePeriod(0), worker.WithKeepUnfinished())
+	}, slowRetries, worker.WithGracePeriod(0), worker.WithMaxAttempts(10))
 	te.Receive(e.Ctx, t, started)
 	awaitOutcomes(e, 2)
 	te.OK(t, stop())
@@ -103,22 +103,6 @@ func TestLogsAndEventsNameTheItem(t *testing.T) {
 		e.AwaitLog(fmt.Sprintf(`%q queue=orders id=%s key="ann\x1b[2J" attempt=%d`, text, id, attempt))
 	}
 	te.Equal(t, "before any offer", te.Events[rdelay.OpenEvent](e), []rdelay.OpenEvent{{Queue: name}})
-}
-
-func TestKeysThatOlderWorkersLeftAreSwept(t *testing.T) {
-	for _, waiting := range []int{0, 1} {
-		e := te.New(t)
-		q := openKeyed(e, "a", "b", "c")
-		snooze := func(context.Context, message) error { return worker.Snooze(time.Hour) }
-		stop := start(t, e, q.Ready(), snooze)
-		awaitOutcomes(e, 3)
-		te.OK(t, stop())
-		te.Must(e.Redis.ZRemRangeByRank(e.Ctx, retries, int64(waiting), -1).Result())
-		start(t, e, q.Ready(), snooze)
-		e.Await("the stale records are gone", func() bool {
-			return e.Redis.HLen(e.Ctx, retryKeys).Val() == int64(waiting) && e.Redis.ZCard(e.Ctx, retryIndex).Val() == int64(waiting)
-		})
-	}
 }
 
 func TestRetireFreesKeys(t *testing.T) {

@@ -111,7 +111,7 @@ func TestAWorkerTakesOverFormatVersion1(t *testing.T) {
 	plantVersion1(e)
 	q := open(e)
 	handler, calls := byHand(e)
-	start(t, e, q, handler, quickRetries)
+	start(t, e, q, handler, quickRetries, worker.WithMaxAttempts(10))
 	for _, want := range []message{{ID: "b.1", Value: "retry due", Attempt: 5, Queue: name}, {ID: "a.1", Value: "expired", Attempt: 2, Queue: name}} {
 		c := te.Receive(e.Ctx, t, calls)
 		te.Equal(t, "message", c.message, want)

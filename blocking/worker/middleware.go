@@ -15,6 +15,9 @@ import (
 // The message's Value is the decoded payload. A middleware may pass on another context,
 // or another value of the same type, and its result is the attempt's. It runs within the
 // timeout, and does not see payloads that the codec cannot read.
+//
+// With [HandleBatch] it runs once for each batch. Value is then the []Message[T], Attempt is
+// the highest among them, and ID and Key are empty. next returns nil if every item succeeded.
 type Middleware func(next Handler[any]) Handler[any]
 
 // WithMiddleware wraps handlers. The first given is outermost, and a group's is

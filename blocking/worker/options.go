@@ -44,7 +44,8 @@ func WithLease(lease time.Duration) Option {
 }
 
 // WithMaxAttempts sets after how many failed attempts an item becomes a dead
-// letter. An expired lease counts as one. The default is 10.
+// letter. An expired lease counts as one. The default is 50, which with the default
+// backoff lasts over a day.
 func WithMaxAttempts(attempts int) Option {
 	return option{"WithMaxAttempts", anywhere, func(c *config) error {
 		c.MaxAttempts = attempts
@@ -54,7 +55,7 @@ func WithMaxAttempts(attempts int) Option {
 
 // WithBackoff sets the wait before the first retry, which doubles with each
 // further one up to limit. Up to a quarter is taken off each wait at random. The
-// defaults are 1 s and 10 min.
+// defaults are 1 s and 1 h.
 func WithBackoff(first, limit time.Duration) Option {
 	return option{"WithBackoff", anywhere, func(c *config) error {
 		if first <= 0 || limit < first {
@@ -77,8 +78,8 @@ func WithGracePeriod(grace time.Duration) Option {
 
 // WithUndecodableReturns sends a payload that the codec cannot read back to the
 // ready list's tail, up to that many times, for a consumer that can. The first
-// return is at once and later ones follow the backoff. By default, and past the
-// limit, it becomes a dead letter.
+// return is at once and later ones follow the backoff. Past the limit it becomes a
+// dead letter. By default it is retried like any failure, so a newer binary can still get it.
 //
 // The list cannot carry a count, so equal payloads share one. It is forgotten an
 // hour after the last return and its wait, so a backlog longer than that resets it.
@@ -123,12 +124,15 @@ func WithTimeout(timeout time.Duration) Option {
 	}}
 }
 
-// WithKeepUnfinished makes [Run] stop as a [Group] does: an item that is unfinished
-// keeps its ID and its attempt count, and is the next that any worker claims. It waits
-// among the retries, where Take and Java do not see it; see [Retire].
-func WithKeepUnfinished() Option {
-	return option{"WithKeepUnfinished, which a group always has,", inRun, func(c *config) error {
-		c.KeepUnfinished = true
-		return nil
+// WithMaxInFlight lets at most that many of the queue's items be in handlers at once, over
+// all processes; 1 means no overlap. Give it to every worker of the queue. Items that wait
+// stay in Redis, and a worker that is held back looks again every 250 ms.
+//
+// It counts leases. So a process that dies frees its share when its leases have expired,
+// and a handler that is abandoned after [WithTimeout] no longer counts.
+func WithMaxInFlight(items int) Option {
+	return option{"WithMaxInFlight", anywhere, func(c *config) error {
+		c.MaxInFlight = items
+		return atLeast("WithMaxInFlight", items, 1)
 	}}
 }

@@ -28,7 +28,7 @@ import (
 // 50,000 keys, and later if it has more. If an ACL denies either command, that is logged.
 //
 // A queue that the group was given by Handle, on the same client, is left out of every
-// pattern, even after it is closed. Of two patterns, the one that was added first takes a
+// pattern, and stays out of those that were there when it was closed. Of two patterns, the one that was added first takes a
 // queue. Keys that start with "redisson_" or "rdelay:" are never taken.
 //
 // The names "shop" and "{shop}" share every key but the ready list. A queue is served

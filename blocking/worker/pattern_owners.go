@@ -1,11 +1,13 @@
 package worker
 
 import (
+	"context"
 	"slices"
 	"sync"
 
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/finder"
+	"github.com/rdelay/rdelay/internal/handle"
 	"github.com/rdelay/rdelay/internal/session"
 	"github.com/rdelay/rdelay/internal/store"
 )
@@ -13,8 +15,8 @@ import (
 // owners decides which of a group's patterns takes a queue, if any.
 type owners struct {
 	mu sync.Mutex
-	// A queue stays here once it is closed, or a pattern would read it with the wrong codec.
-	handled  map[queueID]bool
+	// A closed queue stays here if a pattern fits it, which would give it to the wrong handler.
+	handled  map[queueID]*handle.Core // nil once it is closed
 	patterns map[*session.Session][]selector
 }
 
@@ -33,19 +35,32 @@ func (s selector) takes(name string) bool {
 	return s.glob.Takes(name) && (s.filter == nil || s.filter(name))
 }
 
-func (o *owners) addHandled(s *session.Session, name string) {
+func (o *owners) addHandled(queue *handle.Core) {
+	id := queueID{queue.Session, queue.Name}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.handled == nil {
-		o.handled = map[queueID]bool{}
+		o.handled = map[queueID]*handle.Core{}
 	}
-	o.handled[queueID{s, name}] = true
+	o.handled[id] = queue
+	context.AfterFunc(queue.Scope.Context(), func() {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		switch fits := func(s selector) bool { return s.glob.Takes(id.name) || s.glob.Takes(store.Twin(id.name)) }; {
+		case o.handled[id] != queue: // it was opened again
+		case slices.ContainsFunc(o.patterns[id.session], fits):
+			o.handled[id] = nil
+		default:
+			delete(o.handled, id)
+		}
+	})
 }
 
 func (o *owners) isHandled(s *session.Session, name string) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.handled[queueID{s, name}]
+	_, handled := o.handled[queueID{s, name}]
+	return handled
 }
 
 // addPattern returns the test of whether a queue is the new pattern's.

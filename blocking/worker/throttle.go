@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	minPeriod = time.Millisecond
+	minPeriod = time.Second // Go's timers and a network are too coarse to keep a shorter one
 	maxPeriod = 366 * 24 * time.Hour
 	maxRate   = 1_000_000 // a second
 )
@@ -21,14 +21,13 @@ const (
 // limit is kept in the queue's Redis under its name, and so is shared by all queues and
 // processes that use that name. Items wait in Redis, and use no attempt for it.
 //
-// A window of the period's length never holds over a tenth more than the limit, or one
-// more if the limit is under 10. Retries and snoozed items count too. If a queue has
+// No window of the period's length holds more than the limit, and a backlog gets over nine
+// tenths of it. Retries and snoozed items count too. If a queue has
 // several limits, its own or its group's, they all apply. If Redis denies the limit's
 // key or cannot be reached, items wait, and the worker reports it.
 //
-// The name has 1 to 1,024 bytes, the period is from 1 ms to 366 days, and the rate is at
-// most a million a second. Prefer a period of a second or more: one of only a few round
-// trips to Redis gives far less than its rate. Two rates under one name are an error within
+// The name has 1 to 1,024 bytes, the period is from 1 s to 366 days, and the rate is at
+// most a million a second. Two rates under one name are an error within
 // a group. Across processes, as during a deploy, the total is held to the higher one.
 func WithRateLimit(name string, limit int, period time.Duration) Option {
 	return option{"WithRateLimit", anywhere, func(c *config) error {
@@ -38,7 +37,7 @@ func WithRateLimit(name string, limit int, period time.Duration) Option {
 		case limit < 1:
 			return fault.Invalid("WithRateLimit needs a limit of at least 1, not %d", limit)
 		case period < minPeriod || period > maxPeriod:
-			return fault.Invalid("WithRateLimit needs a period from %v to 366 days, not %v", minPeriod, period)
+			return fault.Invalid("WithRateLimit needs a period from %v to 366 days, not %v; starts are evenly spaced, so for 1 a millisecond write 1000 a second", minPeriod, period)
 		case float64(limit) > maxRate*period.Seconds():
 			return fault.Invalid("WithRateLimit needs at most %d a second, not %d per %v", maxRate, limit, period)
 		}
@@ -56,8 +55,7 @@ func WithRateLimit(name string, limit int, period time.Duration) Option {
 // returns, nothing more is claimed; handlers that have an item finish it. The pause is
 // stored in Redis, so it outlasts restarts. Pausing a paused queue changes nothing.
 //
-// Offers and transfer go on. Take, Java consumers and workers of rdelay's first release
-// are not paused.
+// Offers and transfer go on. Take and Java consumers are not paused.
 func Pause[T any](ctx context.Context, queue *blocking.Queue[T]) error {
 	return setPaused(ctx, "pause", queue, true)
 }

@@ -42,7 +42,7 @@ func TestALimitedQueueWaitsInRedisAndHoldsUpNoOther(t *testing.T) {
 	group, limited, free := te.Must(worker.NewGroup()), open(e, "a", "b", "c"), list(e, "free", 0)
 	te.OK(t, worker.Handle(group, limited, succeed, worker.WithRateLimit("daily", 1, 24*time.Hour)))
 	te.OK(t, worker.Handle(group, free, succeed))
-	te.OK(t, worker.Handle(group, list(e, "idle", 0), succeed, worker.WithRateLimit("unused", 1, time.Millisecond)))
+	te.OK(t, worker.Handle(group, list(e, "idle", 0), succeed, worker.WithRateLimit("unused", 1000, time.Second)))
 	startGroup(t, e, group)
 	for handled := 1; handled <= 20; handled++ {
 		awaitOutcomes(e, handled)

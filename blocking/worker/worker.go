@@ -51,9 +51,8 @@ type Handler[T any] func(ctx context.Context, m Message[T]) error
 //
 // When ctx ends Run claims no more, and running handlers get the grace period to
 // finish. Then their contexts are cancelled, and what they have not acknowledged a
-// second later goes back to the head of the ready list, where it starts afresh.
+// second later keeps its ID and its attempt count, and is the next that any worker claims.
 // Run then returns nil, even if a handler ignores its context and is still running.
-// See also [WithKeepUnfinished].
 //
 // Within that second [RetryAfter], [NoRetry] and [Snooze] still count, unless they
 // wrap the context's error or [rdelay.ErrClosed], and RetryAfter makes no dead letter.

@@ -223,17 +223,17 @@ func TestAClaimPassesAMebibyteByFewItems(t *testing.T) {
 func TestUndecodablePayloads(t *testing.T) {
 	const retried, returned, buried = rdelay.OutcomeRetried, rdelay.OutcomeReturned, rdelay.OutcomeDead
 	for returns, want := range map[int][]rdelay.Outcome{
-		0: {buried},
+		0: {retried, buried},
 		1: {returned, buried},
 		3: {returned, retried, returned, retried, returned, buried},
 	} {
 		e := te.New(t)
-		open(e, "not a number")
 		q := te.Must(blocking.Open(e.Ctx, e.Client, name, compat.Long()))
+		open(e, "not a number")
 		start(t, e, q, func(context.Context, worker.Message[int64]) error {
 			t.Error("the handler ran")
 			return nil
-		}, quickRetries, worker.WithUndecodableReturns(returns))
+		}, quickRetries, worker.WithMaxAttempts(2), worker.WithUndecodableReturns(returns))
 
 		te.Equal(t, "outcomes", awaitOutcomes(e, len(want)), want)
 		letter := deadLetters(e, q)[0]
@@ -259,7 +259,7 @@ func TestDrainingLetsHandlersFinish(t *testing.T) {
 	te.Equal(t, "ready", readyValues(e), []string{"b"})
 }
 
-func TestDrainingReturnsUnfinishedItemsToTheHead(t *testing.T) {
+func TestDrainingKeepsUnfinishedItemsWithNoAttemptUsed(t *testing.T) {
 	e := te.New(t)
 	q := open(e, "stuck", "polite", "finishes late", "unclaimed")
 	started := make(chan struct{})
@@ -278,8 +278,8 @@ func TestDrainingReturnsUnfinishedItemsToTheHead(t *testing.T) {
 		te.Receive(e.Ctx, t, started)
 	}
 	te.OK(t, stop())
-	te.Equal(t, "ready", readyValues(e), []string{"stuck", "polite", "unclaimed"})
-	te.Equal(t, "keys left", allKeys(e), []string{name})
+	te.Equal(t, "stats", te.Must(worker.ReadStats(e.Ctx, q)), worker.Stats{Ready: 1, Retrying: 2})
+	te.Equal(t, "kept", keptValues(e), []string{"polite", "stuck"})
 }
 
 func TestAnExplicitResultCountsAfterTheGracePeriod(t *testing.T) {
@@ -300,8 +300,8 @@ func TestAnExplicitResultCountsAfterTheGracePeriod(t *testing.T) {
 		te.Receive(e.Ctx, t, started)
 	}
 	te.OK(t, stop())
-	te.Equal(t, "ready", slices.Sorted(slices.Values(readyValues(e))), []string{"cancelled", "closed", "plain"})
-	te.Equal(t, "stats", te.Must(worker.ReadStats(e.Ctx, q)), worker.Stats{Ready: 3, Retrying: 2, Dead: 1})
+	te.Equal(t, "kept", keptValues(e), []string{"cancelled", "closed", "plain"})
+	te.Equal(t, "stats", te.Must(worker.ReadStats(e.Ctx, q)), worker.Stats{Retrying: 5, Dead: 1})
 	te.Equal(t, "dead letter", string(deadLetters(e, q)[0].Payload), "no retry")
 }
 
@@ -318,7 +318,7 @@ func TestClosingTheClientDrains(t *testing.T) {
 	}()
 	te.Receive(e.Ctx, t, started)
 	te.OK(t, e.Client.Close())
-	te.Equal(t, "ready", readyValues(e), []string{"a"})
+	te.Equal(t, "kept", keptValues(e), []string{"a"})
 	te.Fails(t, <-ended, rdelay.ErrClosed)
 }
 
@@ -333,7 +333,7 @@ func TestAHandlerThatMeetsTheClosingQueueSpendsNoAttempt(t *testing.T) {
 	c.result <- q.Put(e.Ctx, "follow-up")
 	te.Equal(t, "outcomes", awaitOutcomes(e, 1), []rdelay.Outcome{rdelay.OutcomeReturned})
 	_ = stop()
-	te.Equal(t, "ready", readyValues(e), []string{"a"})
+	te.Equal(t, "kept", keptValues(e), []string{"a"})
 }
 
 func TestBadArgumentsClaimNothing(t *testing.T) {
@@ -354,8 +354,8 @@ func TestBadArgumentsClaimNothing(t *testing.T) {
 		"returned a nil handler":           worker.WithMiddleware(func(worker.Handler[any]) worker.Handler[any] { return nil }),
 		"a name of 1 to 1024 bytes, not 0": worker.WithRateLimit("", 1, time.Second),
 		"a limit of at least 1, not 0":     worker.WithRateLimit("sms", 0, time.Second),
-		"1ms to 366 days, not 1ns":         worker.WithRateLimit("sms", 1, 1),
-		"at most 1000000 a second":         worker.WithRateLimit("sms", 1001, time.Millisecond),
+		"1s to 366 days, not 1ns":          worker.WithRateLimit("sms", 1, 1),
+		"at most 1000000 a second":         worker.WithRateLimit("sms", 1_000_001, time.Second),
 		"or HandlePattern, not in Run":     worker.WithWeight(2),
 		"an option is nil":                 nil,
 	} {

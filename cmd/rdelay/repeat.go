@@ -10,9 +10,8 @@ import (
 
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/compat"
-	"github.com/rdelay/rdelay/delayed"
 	"github.com/rdelay/rdelay/internal/frontend"
-	"github.com/rdelay/rdelay/internal/timetext"
+	"github.com/rdelay/rdelay/internal/schedule"
 )
 
 // repeatPayloadWidth is how much of a payload the table shows.
@@ -102,6 +101,8 @@ func (a *app) nextOccurrence(r admin.Repeat, now time.Time) (next, id string) {
 	switch {
 	case r.Next.IsZero():
 		return "never; set it again", "-"
+	case r.Next.After(now) && schedule.Text(r.Schedule.String()).Has(schedule.SkipPart):
+		return a.clock(r.Next) + " (unless busy)", "-"
 	case r.Next.After(now) && r.ID == "":
 		return a.clock(r.Next) + " (cancelled)", "-"
 	case r.Next.After(now):
@@ -110,84 +111,6 @@ func (a *app) nextOccurrence(r admin.Repeat, now time.Time) (next, id string) {
 		r.ID = "-"
 	}
 	return fmt.Sprintf("%s (%s behind)", a.clock(r.Next), frontend.Duration(now.Sub(r.Next))), r.ID
-}
-
-func (a *app) setRepeatCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "set QUEUE NAME [PAYLOAD] [--every INTERVAL | --cron EXPRESSION --tz ZONE]",
-		Short: "Declare one, or change its payload or its schedule",
-		Long: `Declare a repeat, or change the one of that name. What you leave out stays as it is.
-A new payload keeps the time of the next occurrence, and a new schedule replaces it.`,
-		Example: `  rdelay repeat set cache refresh all --every 15m --codec text
-  rdelay repeat set reports digest send-digest --cron '30 9 * * MON-FRI' --tz Europe/Paris --codec kryo
-  rdelay repeat set reports digest --cron @weekly --tz UTC`,
-		Args: takes(2, 3),
-	}
-	var codec codecFlag
-	codec.addTo(cmd)
-	every := cmd.Flags().String("every", "", "fall due after each `interval`, such as 90s, 15m or 1d")
-	cron := cmd.Flags().String("cron", "", "fall due by this `expression` of five fields, in the zone of --tz")
-	cmd.MarkFlagsMutuallyExclusive("every", "cron")
-
-	return a.onQueue(cmd, func(ctx context.Context, q target, args []string) error {
-		r := admin.Repeat{Name: args[0]}
-		switch {
-		case cmd.Flags().Changed("every"):
-			interval, err := timetext.ParseDelay(*every)
-			if err != nil {
-				return err
-			}
-			r.Schedule = delayed.Every(interval)
-		case cmd.Flags().Changed("cron") && a.zone == time.Local:
-			return badInput("--cron needs --tz with the zone whose clocks it follows, such as Europe/Paris or UTC")
-		case cmd.Flags().Changed("cron"):
-			r.Schedule = delayed.Cron(*cron, a.zone.String())
-		case len(args) == 1:
-			return badInput("give a payload, a schedule with --every or --cron, or both")
-		}
-		if len(args) == 2 {
-			encoder, err := codec.codecFor(ctx, q)
-			if err != nil {
-				return err
-			}
-			payload, err := encoder.Encode(args[1])
-			if err != nil {
-				return badInput("%w", err)
-			}
-			r.Payload = append([]byte{}, payload...) // not nil, which means that it is left out
-		}
-		return a.setRepeat(ctx, q, r)
-	})
-}
-
-// setRepeat takes a payload or a schedule that r lacks from the stored repeat.
-func (a *app) setRepeat(ctx context.Context, q target, r admin.Repeat) error {
-	if keepSchedule := r.Schedule == (delayed.Schedule{}); keepSchedule || r.Payload == nil {
-		stored, found, err := q.LookupRepeat(ctx, r.Name)
-		switch {
-		case err != nil:
-			return err
-		case !found:
-			return answerNo("there is no repeat %q; a new one needs both a payload and --every or --cron", r.Name)
-		case keepSchedule:
-			r.Schedule = stored.Schedule
-		case stored.Payload == nil:
-			return answerNo("the payload of the repeat %q is lost; give it again", r.Name)
-		default:
-			r.Payload = stored.Payload
-		}
-	}
-	if err := q.Repeat(ctx, r.Name, r.Payload, r.Schedule); err != nil {
-		return err
-	}
-	stored, found, err := q.LookupRepeat(ctx, r.Name)
-	if err != nil {
-		return err
-	}
-	if !found {
-		return answerNo("the repeat %q was stored, and someone has stopped it since", r.Name)
-	}
-	return report(a, describeRepeat(bareDecoder(), stored), fmt.Sprintf("%s repeats %s; the next is due at %s.", printable(r.Name), r.Schedule, a.clock(stored.Next)))
 }
 
 type stoppedJSON struct {

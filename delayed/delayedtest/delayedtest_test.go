@@ -66,7 +66,8 @@ func TestRetriesFollowTheDefaultBackoff(t *testing.T) {
 	})
 	te.Must(q.Offer(t.Context(), "v", 0))
 
-	for attempt, wait := int64(1), time.Second; attempt <= 10; attempt, wait = attempt+1, 2*wait {
+	began := server.Now()
+	for attempt, wait := int64(1), time.Second; attempt <= 50; attempt, wait = attempt+1, min(2*wait, time.Hour) {
 		server.WaitIdle("orders")
 		server.Advance(wait*3/4 - time.Millisecond)
 		server.WaitIdle("orders")
@@ -74,6 +75,7 @@ func TestRetriesFollowTheDefaultBackoff(t *testing.T) {
 		server.Advance(wait/4 + time.Millisecond)
 	}
 	te.Equal(t, "stats", te.Must(worker.ReadStats(t.Context(), q.Ready())), worker.Stats{Dead: 1})
+	te.Equal(t, "the shortest waits would last a day", server.Now().Sub(began)*3/4-time.Hour > 24*time.Hour, true)
 }
 
 func TestAdvanceExpiresTheLeaseOfARunningHandler(t *testing.T) {

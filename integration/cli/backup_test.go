@@ -24,6 +24,11 @@ func TestRepeatsFromTheCommand(t *testing.T) {
 	s.run("cancel", "reports", column(replaced, "id")[0])
 	s.says(s.run("repeat", "ls", "reports"), "(cancelled)")
 
+	s.says(s.run("repeat", "set", "reports", "digest", "--from", "2090-01-01", "--until", "2091-01-01", "--skip-if-busy"), "from 2090-01-01T00:00:00Z until 2091-01-01T00:00:00Z skip-if-busy")
+	s.says(s.run("repeat", "set", "reports", "digest", "--cron", "0 0 9 L * *", "--tz", "UTC", "--until", ""), "in UTC from 2090-01-01T00:00:00Z skip-if-busy", "2090-01-31 09:00:00")
+	s.says(s.run("repeat", "ls", "reports"), "(unless busy)")
+	s.says(s.run("repeat", "set", "reports", "digest", "--skip-if-busy=false"), "from 2090-01-01T00:00:00Z; the next")
+	s.refuses(3, "has ended", "repeat", "set", "reports", "old", "x", "--every", "1h", "--until", "2020-01-01")
 	s.refuses(2, "--cron needs --tz", "repeat", "set", "--codec=text", "reports", "x", "y", "--cron", "@daily")
 	s.refuses(2, "maximum (23)", "repeat", "set", "--codec=text", "reports", "x", "y", "--cron", "0 25 * * *", "--tz", "UTC")
 	s.refuses(2, "at least 10ms", "repeat", "set", "--codec=text", "reports", "x", "y", "--every", "0s")

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -26,6 +27,7 @@ import (
 
 const (
 	jobsQueue, ticksQueue = "jobs", "ticks"
+	maxInFlight           = 6
 	tickInterval          = 50 * time.Millisecond
 )
 
@@ -44,15 +46,17 @@ const (
 	cancelledWaiting   = "cancelled after an attempt"
 	rescheduledWaiting = "rescheduled after an attempt"
 	javasEdited        = "Java's job edited by key"
+	batched            = "jobs shared a batch"
 	deployed           = "a group was replaced"
 )
 
 // fleet is a rolling deploy: groups that come and go and a Java producer, all on one
 // queue. Everyone transfers.
 type fleet struct {
-	t      *testing.T
-	server *redisserver.Server
-	ledger *ledger
+	t       *testing.T
+	server  *redisserver.Server
+	ledger  *ledger
+	running atomic.Int64
 
 	mu       sync.Mutex
 	values   []string
@@ -94,7 +98,7 @@ func playWorkers(t *testing.T, server *redisserver.Server, peer *javapeer.Peer) 
 	awaitOrFail(ctx, t, "every state has been edited", func() bool {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		return min(f.seen[cancelledPending], f.seen[cancelledWaiting], f.seen[rescheduledWaiting], f.seen[javasEdited], f.seen[deployed], len(f.ticks)) >= 15
+		return min(f.seen[cancelledPending], f.seen[cancelledWaiting], f.seen[rescheduledWaiting], f.seen[javasEdited], f.seen[deployed], f.seen[batched], len(f.ticks)) >= 15
 	})
 	traffic.stop()
 
@@ -160,8 +164,38 @@ func (f *fleet) deploy(ctx context.Context) error {
 	life, cancel := context.WithTimeout(ctx, 100*time.Millisecond+rand.N(200*time.Millisecond))
 	defer cancel()
 	defer f.note(deployed)
-	return errors.Join(
-		worker.Handle(group, jobs.Ready(), f.handleJob, worker.WithWeight(3)), worker.Handle(group, ticks.Ready(), f.handleTick), group.Run(life))
+	options := []worker.Option{worker.WithWeight(3), worker.WithMaxInFlight(maxInFlight)}
+	var err error
+	if rand.N(2) == 0 {
+		err = worker.Handle(group, jobs.Ready(), func(ctx context.Context, m worker.Message[string]) error {
+			defer f.run(1)()
+			return f.handleJob(ctx, m)
+		}, options...)
+	} else {
+		err = worker.HandleBatch(group, jobs.Ready(), 4, 5*time.Millisecond, f.handleJobs, options...)
+	}
+	return errors.Join(err, worker.Handle(group, ticks.Ready(), f.handleTick), group.Run(life))
+}
+
+// run counts jobs as running until done is called.
+func (f *fleet) run(jobs int) (done func()) {
+	if running := f.running.Add(int64(jobs)); running > maxInFlight {
+		f.t.Errorf("%d jobs run at once", running)
+	}
+	time.Sleep(time.Millisecond)
+	return func() { f.running.Add(-int64(jobs)) }
+}
+
+func (f *fleet) handleJobs(ctx context.Context, batch []worker.Message[string]) error {
+	defer f.run(len(batch))()
+	if len(batch) > 1 {
+		f.note(batched)
+	}
+	results := make([]error, len(batch))
+	for i, m := range batch {
+		results[i] = f.handleJob(ctx, m)
+	}
+	return worker.Each(results)
 }
 
 func (f *fleet) handleTick(_ context.Context, m worker.Message[string]) error {

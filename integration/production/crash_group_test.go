@@ -30,8 +30,10 @@ import (
 const groupEnv = "RDELAY_TEST_GROUP"
 
 const (
-	digestQueue    = "tenant:digest"
-	digestInterval = 100 * time.Millisecond
+	digestQueue = "tenant:digest"
+	// batchQueue is served in batches, under a limit that the leases of killed processes count against.
+	batchQueue, batchesInFlight = "batches", 60
+	digestInterval              = 100 * time.Millisecond
 	// stubborn starts the value of an item that is snoozed for ever, so only a cancel ends it.
 	stubborn = "stubborn-"
 )
@@ -67,6 +69,17 @@ func runGroupProcess(addrs string) {
 	if err := worker.HandlePattern(group, client, "tenant:*", compat.String(), handler, worker.WithKeyFunc(ownKey)); err != nil {
 		panic(err)
 	}
+	batches := testenv.Must(delayed.Open(context.Background(), client, batchQueue, compat.String()))
+	batchHandler := func(ctx context.Context, batch []worker.Message[string]) error {
+		results := make([]error, len(batch))
+		for i, m := range batch {
+			results[i] = handler(ctx, m)
+		}
+		return worker.Each(results)
+	}
+	if err := worker.HandleBatch(group, batches.Ready(), 10, 20*time.Millisecond, batchHandler, worker.WithMaxInFlight(batchesInFlight)); err != nil {
+		panic(err)
+	}
 	panic(group.Run(context.Background()))
 }
 
@@ -81,6 +94,7 @@ func TestNothingIsLostWhenGroupsAreKilled(t *testing.T) {
 	for _, name := range namesOnEachMaster {
 		tenants = append(tenants, a.openProducer("tenant:{"+name+"}", delayed.WithKeyFunc(ownKey)))
 	}
+	batches := a.openProducer(batchQueue)
 	var (
 		l           ledger
 		mu          sync.Mutex
@@ -115,6 +129,9 @@ func TestNothingIsLostWhenGroupsAreKilled(t *testing.T) {
 			if err := watch.Look(a.ctx); err != nil {
 				t.Error(err)
 			}
+			if leases := testenv.Must(worker.ReadStats(a.ctx, batches.Ready())).InFlight; leases > batchesInFlight {
+				t.Errorf("%d items are in flight", leases)
+			}
 		}
 	})}
 	for range processes {
@@ -133,7 +150,11 @@ func TestNothingIsLostWhenGroupsAreKilled(t *testing.T) {
 	for i := range items {
 		delay := rand.N(2 * time.Second)
 		value, answer := l.enter(delay)
-		a.offer(tenantOf(i), value, delay)
+		if i%4 == 0 {
+			a.offer(batches, value, delay)
+		} else {
+			a.offer(tenantOf(i), value, delay)
+		}
 		answer(nil)
 	}
 	testenv.OK(t, worker.Pause(a.ctx, tenantOf(0).Ready()))
@@ -149,7 +170,7 @@ func TestNothingIsLostWhenGroupsAreKilled(t *testing.T) {
 	}
 	a.await("the repeat has gone on", locked(func() bool { return len(occurrences) >= 10 }))
 	testenv.Must(digests.StopRepeat(a.ctx, "digest"))
-	for _, q := range append(tenants, digests) {
+	for _, q := range append(tenants, digests, batches) {
 		a.awaitEmpty(q)
 	}
 	for _, stop := range stops {

@@ -21,6 +21,7 @@ func (c *Core) StartWatchedTransfer(options transfer.Options, worked func(store.
 		}
 		c.observeTransfer(result, err)
 	}
+	c.ReportStats()
 	return c.Record.WhileNamed(func(named *scope.Scope) error {
 		return c.Session.Transfers.Start(transfer.Queue{Options: options, Store: c.Store, Scope: named, Log: c.Log, Report: report})
 	})

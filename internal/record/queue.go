@@ -39,6 +39,10 @@ type Queue struct {
 	hasWork   bool
 	format    string // yet to be stored
 
+	emptied  bool          // a claim has left no item, since the last note
+	lateness time.Duration // of the last transfer that moved any
+	movedAt  time.Time
+
 	delivery struct {
 		sync.Mutex
 
@@ -86,6 +90,9 @@ func (q *Queue) SetFormat(format string) {
 // Transferred takes the result of a transfer or a poll.
 func (q *Queue) Transferred(result store.Transferred) {
 	q.update(func() bool {
+		if result.Moved > 0 {
+			q.lateness, q.movedAt = result.Lateness, time.Now()
+		}
 		q.wrote, q.hasWork = q.wrote || result.Moved > 0, result.Pending+result.Ready > 0
 		return q.sawReady(result.Ready, result.Moved) || q.Noted.Name == "" && (q.hasWork || q.wrote)
 	})
@@ -94,7 +101,7 @@ func (q *Queue) Transferred(result store.Transferred) {
 // Claimed takes how many items a worker has leased, and how many it has left.
 func (q *Queue) Claimed(items, backlog int) {
 	q.update(func() bool {
-		q.wrote = q.wrote || items > 0
+		q.wrote, q.emptied = q.wrote || items > 0, q.emptied || backlog == 0
 		waiting := q.sawReady(backlog, 0)
 		if q.Noted.Name == "" {
 			return q.wrote
@@ -114,13 +121,19 @@ func (q *Queue) sawReady(ready, moved int) bool {
 	return waiting
 }
 
-// Waiting returns what the last note said of the ready items.
-func (q *Queue) Waiting() (waiting store.Waiting) {
+// Behind returns about how long ago the oldest ready item fell due: its wait in the ready
+// list, and the lateness of this process's last transfer.
+func (q *Queue) Behind(now time.Time) (behind time.Duration) {
 	q.update(func() bool {
-		waiting = q.Noted.Waiting
+		if !q.emptied {
+			behind, _ = q.Noted.At(now)
+		}
+		if time.Since(q.movedAt) < behind+interval {
+			behind += q.lateness
+		}
 		return false
 	})
-	return waiting
+	return behind
 }
 
 func (q *Queue) update(change func() (worthANote bool)) {
@@ -166,7 +179,7 @@ func (q *Queue) noted(note store.Note, noted store.Noted) {
 		if noted.Err == nil && noted.Name != "" && q.format == note.Format {
 			q.format = ""
 		}
-		q.Noted = noted
+		q.Noted, q.emptied = noted, false
 		disputed = q.disputed()
 		return false
 	})

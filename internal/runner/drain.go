@@ -58,7 +58,7 @@ func (l *Lane) drain() {
 		return
 	}
 	for _, j := range l.currentJobs() {
-		if !j.decided.Swap(true) {
+		if !j.rider && !j.decided.Swap(true) {
 			l.finish(j, errUnfinished, 0)
 		}
 	}
@@ -90,7 +90,7 @@ func (l *Lane) end() {
 	l.tasks.Wait()
 
 	r.mu.Lock()
-	for _, timer := range []*time.Timer{l.timer, l.heartbeat} {
+	for _, timer := range []*time.Timer{l.timer, l.fillTimer, l.heartbeat} {
 		if timer != nil {
 			timer.Stop()
 		}

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/internal/backoff"
 	"github.com/rdelay/rdelay/internal/fault"
@@ -26,7 +24,7 @@ type exchange struct {
 	succeeded, failed []*job
 	claims            bool
 	request           store.ClaimRequest
-	permitsUntil      time.Time
+	permits           validity
 
 	acknowledged, settled *store.Answer[[]bool]
 	claimed               *store.Answer[store.Claimed]
@@ -47,6 +45,7 @@ func (l *Lane) takeBatch(list *[]*job) []*job {
 	}
 	batch := slices.Clone((*list)[:n])
 	*list = slices.Delete(*list, 0, n)
+	l.makeRoom(n)
 	l.refresh()
 	return batch
 }
@@ -59,8 +58,8 @@ func (e *exchange) takeClaim() {
 		if l.grant > 0 {
 			l.readyFirst = l.snoozes && !l.readyFirst
 		}
-		e.request = store.ClaimRequest{Lease: l.Lease, Limit: l.grant, ReadyFirst: l.readyFirst}
-		e.permitsUntil = l.permitsUntil
+		e.request = store.ClaimRequest{Lease: l.Lease, Limit: l.grant, ReadyFirst: l.readyFirst, MaxInFlight: l.MaxInFlight}
+		e.permits = l.permits
 		l.grant, l.claiming, l.woken = 0, true, false
 		l.claims++
 		l.unsettled.Add(1)
@@ -93,10 +92,10 @@ func leasesOf(jobs []*job) []string {
 func (e *exchange) addClaim(round *store.Round) {
 	switch q := e.lane.Core.Store; {
 	case e.request.Limit > 0:
-		e.request.Token = uuid.NewString()
+		e.request.Token = newToken(e.lane.oldestDue())
 		e.claimed = round.Claim(q, e.request)
 	case e.claims:
-		e.claimed = round.Look(q)
+		e.claimed = round.Look(q, e.lane.MaxInFlight)
 	}
 }
 
@@ -126,13 +125,13 @@ func (e *exchange) concludeClaim(sent, now time.Time) bool {
 	l, found, err := e.lane, e.claimed.Value, e.claimed.Err
 	defer l.unsettled.Done()
 	l.claiming = false
-	l.reserve(-e.request.Limit)
+	l.reserve(-l.slotsFor(e.request.Limit))
 	if unused := e.request.Limit - len(found.Claims); unused > 0 {
-		l.refund(unused, e.permitsUntil)
+		l.refund(unused, e.permits.until)
 	}
-	for _, claim := range found.Claims {
+	for batch := range slices.Chunk(found.Claims, l.BatchSize) {
 		l.failures = 0
-		l.admit(claim, l.Lease-now.Sub(sent))
+		l.admit(batch, l.Lease-now.Sub(sent), e.permits)
 	}
 	if found.Vanished > 0 {
 		l.report(func() {

@@ -18,7 +18,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 func queueOn(client *rdelay.Client, name string) Queue {
 	return Queue{
 		Core:    te.Must(handle.Attach(client, name)),
-		Handler: func(context.Context, *Item) error { return nil },
+		Handler: func(context.Context, []*Item) error { return nil },
 		Policy: Policy{
 			Concurrency: 1000, Weight: 1, Lease: time.Minute, MaxAttempts: 3,
 			Backoff: backoff.Policy{First: time.Minute, Limit: time.Minute},

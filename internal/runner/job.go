@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -29,9 +30,13 @@ const (
 	stuck                    // its lane's, so that a lane that cannot settle stops claiming
 )
 
-// job is one attempt at one item, from its claim until its lease is settled.
+// job is one attempt at one item, from its claim until its lease is settled. The first
+// job of a batch holds the slot and runs the handler, and the others ride with it.
 type job struct {
 	Item
+
+	riders []*job
+	rider  bool
 
 	lane   *Lane
 	state  jobState
@@ -40,6 +45,7 @@ type job struct {
 	// expiry cancels the handler when the lease must be presumed lost. It counts
 	// from before the request, so it fires before Redis can give the item away.
 	expiry   *time.Timer
+	permits  validity
 	deadline time.Time // by a test's clock, if it has a timeout
 
 	decided    atomic.Bool // whoever sets it calls finish
@@ -54,9 +60,11 @@ type job struct {
 }
 
 func (l *Lane) move(j *job, to jobState) {
-	l.count(j.state, -1)
+	if !j.rider {
+		l.count(j.state, -1)
+		l.count(to, 1)
+	}
 	j.state = to
-	l.count(to, 1)
 }
 
 func (l *Lane) count(state jobState, n int) {
@@ -73,16 +81,25 @@ func (l *Lane) count(state jobState, n int) {
 	}
 }
 
-// admit takes on a claim whose lease has that long to run.
-func (l *Lane) admit(claim store.Claim, lease time.Duration) {
-	j := &job{Item: Item{Claim: claim}, lane: l}
-	j.ctx, j.cancel = context.WithCancelCause(l.runner.base)
-	j.expiry = time.AfterFunc(lease, func() { j.cancel(fault.ErrLeaseLost) })
+// all returns the job and its riders.
+func (j *job) all() []*job { return append([]*job{j}, j.riders...) }
+
+// admit takes on one handler's claims, whose leases have that long to run.
+func (l *Lane) admit(claims []store.Claim, lease time.Duration, permits validity) {
+	ctx, cancel := context.WithCancelCause(l.runner.base)
+	expiry := time.AfterFunc(lease, func() { cancel(fault.ErrLeaseLost) })
 	if l.jobs == nil {
 		l.jobs = map[*job]struct{}{}
 	}
-	l.jobs[j] = struct{}{}
-	l.unsettled.Add(1)
+	jobs := make([]job, len(claims))
+	j := &jobs[0]
+	for i, claim := range claims {
+		jobs[i] = job{Item: Item{Claim: claim}, lane: l, rider: i > 0, ctx: ctx, cancel: cancel, expiry: expiry, permits: permits}
+		if l.jobs[&jobs[i]] = struct{}{}; i > 0 {
+			jobs[i].state, j.riders = running, append(j.riders, &jobs[i])
+		}
+	}
+	l.unsettled.Add(len(jobs))
 	l.move(j, waiting)
 	l.runner.waiting = append(l.runner.waiting, j)
 	l.keepLeases()
@@ -113,7 +130,9 @@ func (r *Runner) startWaiting() {
 
 // handBack ends a job whose handler never started.
 func (l *Lane) handBack(j *job) {
-	l.findKey(&j.Item)
+	for _, j := range j.all() {
+		l.findKey(&j.Item)
+	}
 	if !j.decided.Swap(true) {
 		l.finish(j, errUnfinished, 0)
 	}
@@ -122,6 +141,10 @@ func (l *Lane) handBack(j *job) {
 func (l *Lane) handle(j *job) {
 	if l.route.starting.Add(-1) == 0 {
 		l.route.poke()
+	}
+	if len(l.limiters) > 0 && !l.awaitPermits(j) {
+		l.handBack(j)
+		return
 	}
 	ctx, started, err := j.ctx, time.Now(), errExited
 	if l.Timeout > 0 {
@@ -133,8 +156,6 @@ func (l *Lane) handle(j *job) {
 		if value := recover(); value != nil {
 			err = fmt.Errorf("the handler panicked: %v", value)
 			l.Core.Log.Error("handler panicked", j.LogAttrs("error", err, "stack", string(debug.Stack()))...)
-		} else if err != nil {
-			err = l.explain(ctx, err)
 		}
 		if j.decided.Swap(true) {
 			l.returnedLate(j)
@@ -142,31 +163,44 @@ func (l *Lane) handle(j *job) {
 			l.finish(j, err, time.Since(started))
 		}
 	}()
-	err = l.Handler(ctx, &j.Item)
-	// A nil pointer returned as an error panics when it is unwrapped. Let that
-	// happen here, where it fails the attempt and not the process.
-	_ = errors.Is(err, errExited)
+	items := make([]*Item, 1+len(j.riders))
+	for i, j := range j.all() {
+		items[i] = &j.Item
+	}
+	// A nil pointer returned as an error panics when it is unwrapped. Explaining does
+	// that here, where it fails the attempt and not the process.
+	err = l.explain(ctx, l.Handler(ctx, items))
 }
 
-// finish hands a job to its route, to be settled.
-func (l *Lane) finish(j *job, result error, took time.Duration) {
-	var settlement store.Settlement
-	if result != nil {
-		settlement = l.judge(&j.Item, result)
+// finish hands a job and its riders to their route, to be settled.
+func (l *Lane) finish(first *job, result error, took time.Duration) {
+	jobs := first.all()
+	results, ok := result.(Results) //nolint:errorlint // wrapped, it would apply to all
+	if !ok {
+		results = slices.Repeat(Results{result}, len(jobs))
+	}
+	var settlements []store.Settlement
+	for i, j := range jobs {
+		if results[i] != nil {
+			settlements = append(settlements, l.judge(&j.Item, results[i]))
+		}
 	}
 	r := l.runner
 	r.mu.Lock()
 	defer r.unlock()
-	if j.state == retired {
+	if first.state == retired {
 		return
 	}
-	j.result, j.took, j.settlement = result, took, settlement
 	l.pace = max(took, (l.pace+took)/2)
-	l.snoozes = l.snoozes || settlement.Verdict == store.Snooze
-	l.move(j, finished)
-	if result == nil {
-		l.succeeded = append(l.succeeded, j)
-	} else {
+	for i, j := range jobs {
+		j.result, j.took, j.abandoned = results[i], took, first.abandoned
+		l.move(j, finished)
+		if j.result == nil {
+			l.succeeded = append(l.succeeded, j)
+			continue
+		}
+		j.settlement, settlements = settlements[0], settlements[1:]
+		l.snoozes = l.snoozes || j.settlement.Verdict == store.Snooze
 		l.failed = append(l.failed, j)
 	}
 	l.route.post(l)

@@ -98,6 +98,7 @@ func (rt *route) afterJump(ctx context.Context) (err error) {
 		for _, lim := range l.limiters {
 			lim.reopen()
 		}
+		l.full = false
 		l.wake(1)
 	}
 	r.plan()

@@ -27,10 +27,13 @@ type Lane struct {
 	graceOver  atomic.Bool
 
 	// What is known of the queue.
-	backlog  int // items to claim, beyond those granted; at least 1 if there may be any
-	paused   bool
-	lookedAt time.Time
-	failures int
+	backlog   int // items to claim, beyond those granted; at least 1 if there may be any
+	paused    bool
+	full      bool      // it has as many items in flight as MaxInFlight allows
+	fillBy    time.Time // when a batch goes, full or not; zero while no item waits
+	fillTimer *time.Timer
+	lookedAt  time.Time
+	failures  int
 
 	// Its place among the lanes that want slots.
 	heap     *laneHeap
@@ -40,14 +43,14 @@ type Lane struct {
 	pace     time.Duration // how long its handlers take; 0 until one has returned
 
 	// The next claim, and the one in flight.
-	grant        int // slots for the next
-	permitsUntil time.Time
-	look         bool // it is wanted even with no slots
-	claiming     bool
-	claims       uint64 // how many were sent
-	woken        bool   // since the last was sent
-	snoozes      bool   // a handler has snoozed, so retries must not always come first
-	readyFirst   bool
+	grant      int // items for the next
+	permits    validity
+	look       bool // it is wanted even with no slots
+	claiming   bool
+	claims     uint64 // how many were sent
+	woken      bool   // since the last was sent
+	snoozes    bool   // a handler has snoozed, so retries must not always come first
+	readyFirst bool
 
 	jobs              map[*job]struct{}
 	succeeded, failed []*job // finished, and yet to be sent
@@ -66,6 +69,7 @@ type Lane struct {
 func (r *Runner) newLane(q Queue, rt *route) *Lane {
 	l := &Lane{Queue: q, runner: r, route: rt}
 	l.Concurrency = min(l.Concurrency, r.concurrency)
+	l.BatchSize = l.largestBatch()
 	l.upkeep, l.stopUpkeep = context.WithCancel(context.Background())
 	for _, rate := range q.Rates {
 		l.limiters = append(l.limiters, r.useLimiter(q.Core.Session, rate))
@@ -83,6 +87,7 @@ func (l *Lane) start() {
 	// Nothing is claimed until the first event has been sent.
 	l.report(func() {
 		l.Core.Observe(rdelay.WorkerEvent{Queue: l.Core.Name})
+		l.Core.ReportStats()
 		stopListening := l.Core.OnReady(l.Wake)
 		l.runner.mu.Lock()
 		defer l.runner.mu.Unlock()
@@ -105,12 +110,12 @@ func (l *Lane) Wake(items int) {
 func (l *Lane) wake(items int) {
 	l.woken = true
 	switch {
-	case !l.active() || l.paused:
-	case len(l.limiters) == 0:
+	case !l.active() || l.paused || l.full:
+	case len(l.limiters) == 0 && l.BatchSize == 1:
 		l.backlog = max(l.backlog, items-l.grant)
 		l.refresh()
-	case l.backlog+l.grant == 0 && !l.claiming:
-		l.askToLook() // a permit must not be spent on a guess
+	case l.grant == 0 && !l.claiming && l.claimable() == 0:
+		l.askToLook() // neither a permit nor a batch's wait must be spent on a guess
 	}
 }
 
@@ -136,19 +141,32 @@ func (l *Lane) learn(found store.Claimed, now time.Time) {
 		l.revoke()
 	}
 	l.backlog = max(found.Backlog-l.grant, 0)
+	l.fill(len(found.Claims) >= l.BatchSize)
+	if l.MaxInFlight > 0 {
+		room := l.MaxInFlight - found.InFlight
+		l.backlog, l.full = min(l.backlog, max(room-l.grant, 0)), room <= 0
+	}
 	if found.Backlog == 0 {
 		l.failures = 0
 	}
 	switch {
 	case len(found.Expired) > 0:
 		l.suspend(func() bool { return l.recoverOrReport(found.Expired) })
-	case l.paused:
+	case l.paused, l.full:
 	case l.woken:
 		l.wake(1)
 	case found.Backlog == 0:
 		l.sleep(found.Wait)
 	}
 	l.refresh()
+}
+
+// makeRoom notes that leases are about to end, so that a claim follows in the same round.
+func (l *Lane) makeRoom(leases int) {
+	if l.full && leases > 0 {
+		l.full = false
+		l.wake(leases)
+	}
 }
 
 // sleep waits for the ready list, or for limit unless that is negative.

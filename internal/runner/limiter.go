@@ -1,22 +1,14 @@
 package runner
 
 import (
-	"container/heap"
-	"fmt"
-	"math/rand/v2"
-	"slices"
 	"time"
 
-	"github.com/rdelay/rdelay"
-	"github.com/rdelay/rdelay/internal/backoff"
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/session"
-	"github.com/rdelay/rdelay/internal/store"
 )
 
-// maxJitter bounds the random wait by which processes take turns at a limit. It
-// costs no rate, as a permit can be taken late.
-const maxJitter = 20 * time.Millisecond
+// validity is when permits may be used.
+type validity struct{ from, until time.Time }
 
 // limiter is a runner's side of one rate limit.
 type limiter struct {
@@ -29,8 +21,8 @@ type limiter struct {
 	opened  bool     // it is in Runner.opened
 
 	permits int
-	until   time.Time // when they lapse
-	fresh   bool      // they have just come, so even the briefest limit makes progress
+	validity
+	fresh bool // they have just come, so even the briefest limit makes progress
 
 	asking   int  // requests for permits that involve it
 	closed   bool // Redis has no permit until the timer fires
@@ -40,20 +32,20 @@ type limiter struct {
 	credit credit // only on a test's clock
 }
 
-// tolerance is how far a handler's start may lie behind its permit's time. Permits
-// are evenly spaced, so a window then holds at most a tenth more, or one more.
-func (r Rate) tolerance() time.Duration {
-	spacing := float64(r.Period) / float64(r.Limit)
-	return min(time.Duration(spacing*float64(max(r.Limit/10, 1))), r.Period/10)
-}
+// tolerance is how far a handler's start may lie behind its permit's time.
+func (r Rate) tolerance() time.Duration { return r.Period / 14 }
 
-// Of the tolerance, two fifths are for taking a permit late, and two more for using
-// it. The rest is for the claim.
-func (r Rate) maxAge() time.Duration   { return r.tolerance() / 5 * 2 }
-func (r Rate) lifetime() time.Duration { return r.tolerance() / 5 * 4 }
+// stretched is the time over which Limit permits are spread. It is the period and the
+// tolerance, so that no period holds more starts than the limit, however late each one is.
+func (r Rate) stretched() time.Duration { return r.Period + r.tolerance() }
+
+// Of the tolerance, two fifths are for taking a permit late, and the rest for using it.
+func (r Rate) maxAge() time.Duration { return r.tolerance() / 5 * 2 }
 
 // burst returns the most permits that can be had at once.
-func (r Rate) burst() int { return 1 + int(float64(r.maxAge())/float64(r.Period)*float64(r.Limit)) }
+func (r Rate) burst() int {
+	return 1 + int(float64(r.maxAge())/float64(r.stretched())*float64(r.Limit))
+}
 
 func (r *Runner) checkRates(s *session.Session, rates []Rate) error {
 	for _, rate := range rates {
@@ -148,124 +140,4 @@ func (lim *limiter) closeFor(d time.Duration) {
 		lim.reopen()
 		lim.runner.plan()
 	})
-}
-
-// permit returns how many of its slots the lane has permits for. With none, the lane
-// is blocked on a limiter, and may hold some free slots while Redis is asked.
-func (l *Lane) permit(slots, free int) (permitted, held int) {
-	if i := slices.IndexFunc(l.limiters, (*limiter).blocks); i >= 0 {
-		heap.Push(&l.limiters[i].blocked, l)
-		return 0, 0
-	}
-	for _, lim := range l.limiters {
-		slots = min(slots, lim.available())
-	}
-	if slots == 0 {
-		heap.Push(&l.limiters[0].blocked, l)
-		return 0, l.askForPermits(free)
-	}
-	for i, lim := range l.limiters {
-		lim.permits -= slots
-		if i == 0 && l.grant == 0 || lim.until.Before(l.permitsUntil) {
-			l.permitsUntil = lim.until
-		}
-	}
-	return slots, 0
-}
-
-// askForPermits asks those of the lane's limits that have none. It holds slots
-// meanwhile, and the other limits' permits, so that neither is missing when the
-// answer comes. It lets go of both if Redis is slow.
-func (l *Lane) askForPermits(free int) (held int) {
-	r, wanted := l.runner, map[*limiter]int{}
-	for _, lim := range l.limiters {
-		lim.asking++
-		if lim.available() == 0 {
-			wanted[lim] = min(free, lim.burst(), min(l.backlog, l.room())+max(len(lim.blocked)-1, 0))
-			held = max(held, wanted[lim])
-		}
-	}
-	r.asking += held
-	holding := true
-	letGo := func(asked bool) {
-		if !asked && holding {
-			holding, r.asking = false, r.asking-held
-		}
-		for _, lim := range l.limiters {
-			if asked == (wanted[lim] > 0) {
-				lim.asking--
-				lim.open()
-			}
-		}
-	}
-	slow := time.AfterFunc(stallAfter, func() {
-		r.mu.Lock()
-		defer r.unlock()
-		if holding {
-			letGo(false)
-			r.plan()
-		}
-	})
-	l.tasks.Go(func() {
-		for _, lim := range l.limiters {
-			if wanted[lim] > 0 && !l.takePermits(lim, wanted[lim]) {
-				break
-			}
-		}
-		slow.Stop()
-		r.mu.Lock()
-		defer r.unlock()
-		for _, lim := range l.limiters {
-			lim.fresh = holding
-		}
-		if holding {
-			letGo(false)
-		}
-		letGo(true)
-		r.plan()
-		for _, lim := range l.limiters {
-			lim.fresh = false
-		}
-	})
-	return held
-}
-
-// takePermits asks Redis, and reports whether it got any.
-func (l *Lane) takePermits(lim *limiter, wanted int) bool {
-	defer lim.session.Clock.Hold()()
-	r := l.runner
-	r.mu.Lock()
-	maxAge := lim.maxAge()
-	if clock := lim.session.Clock; clock != nil {
-		maxAge = lim.credit.maxAge(clock.Now())
-	}
-	r.mu.Unlock()
-	got, err := l.Core.Store.TakePermits(l.upkeep, store.PermitRequest{
-		Name: lim.Name, Limit: lim.Limit, Period: lim.Period, MaxAge: maxAge, Wanted: wanted,
-	})
-	if l.upkeep.Err() != nil {
-		return false
-	}
-	if err != nil {
-		l.reportError(rdelay.StepRateLimit, fmt.Errorf("the rate limit %.100q: %w", lim.Name, err))
-	}
-
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if err != nil {
-		lim.failures++
-		lim.closeFor(backoff.Reconnect.Delay(lim.failures))
-		return false
-	}
-	now := lim.session.Clock.Now()
-	lim.failures = 0
-	if got.Count > 0 {
-		lim.add(got.Count, now.Add(lim.lifetime()-min(got.Age, lim.maxAge())))
-		lim.credit.items -= got.Count
-	}
-	if got.Wait > 0 {
-		lim.credit = credit{since: now.Add(got.Wait)}
-		lim.closeFor(got.Wait + rand.N(min(lim.maxAge()/2, maxJitter)+1))
-	}
-	return got.Count > 0
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"testing"
 	"time"
 
@@ -23,29 +24,39 @@ func stock(lim *limiter, permits int, lastFor time.Duration) {
 }
 
 // The fullest window begins with every permit that is as old as a permit may get.
-func TestNoWindowHoldsOverATenthMore(t *testing.T) {
+func TestNoWindowHoldsMoreThanTheLimit(t *testing.T) {
 	for _, limit := range []int{1, 2, 9, 10, 19, 50, 999, 1000} {
-		for _, period := range []time.Duration{time.Millisecond, time.Second, 366 * 24 * time.Hour} {
-			rate, spacing := Rate{Limit: limit, Period: period}, period/time.Duration(limit)
-			if extra := float64(rate.tolerance()) / float64(spacing); extra > float64(max(limit/10, 1))+0.01 {
-				t.Errorf("%d per %v lets %.2f more into a window", limit, period, extra)
+		for _, period := range []time.Duration{time.Second, 366 * 24 * time.Hour} {
+			rate := Rate{Limit: limit, Period: period}
+			spacing := float64(rate.request(1, 0).Period) / float64(limit)
+			if fullest := float64(period+rate.tolerance()) / spacing; fullest > float64(limit)+1e-9 {
+				t.Errorf("%d per %v lets %.2f into a window", limit, period, fullest)
 			}
-			if rate.lifetime() > period/10 || rate.maxAge() >= rate.lifetime() || rate.lifetime() >= rate.tolerance() {
-				t.Errorf("%d per %v: a permit is taken within %v, and used within %v", limit, period, rate.maxAge(), rate.lifetime())
+			if sustained := float64(period) / spacing; sustained < 0.93*float64(limit) {
+				t.Errorf("%d per %v sustains only %.2f", limit, period, sustained)
 			}
 		}
 	}
 }
 
+func TestAJobWhosePermitHasLapsedWaitsForAnother(t *testing.T) {
+	p := newPlanner(t, 1)
+	l := p.lane("q", 0, limitedBy(Rate{Name: "daily", Limit: 1, Period: 24 * time.Hour}))
+	ctx, cancel := context.WithTimeout(p.env.Ctx, time.Second)
+	defer cancel()
+	valid, lapsed := &job{ctx: ctx, permits: validity{until: time.Now().Add(time.Hour)}}, &job{ctx: ctx}
+	te.Equal(t, "they may start", []bool{l.awaitPermits(lapsed), l.awaitPermits(valid), l.awaitPermits(lapsed)}, []bool{true, true, false})
+}
+
 func TestRedisGivesNoMoreThanABurst(t *testing.T) {
 	e := te.New(t)
 	rate := Rate{Name: "daily", Limit: 1000, Period: 24 * time.Hour}
-	request := store.PermitRequest{Name: rate.Name, Limit: rate.Limit, Period: rate.Period, MaxAge: rate.maxAge(), Wanted: 30}
+	request := rate.request(20, 0)
 	var counts []int
 	for _, queue := range []string{"a", "b", "c"} {
 		counts = append(counts, te.Must(queueOn(e.Client, queue).Core.Store.TakePermits(e.Ctx, request)).Count)
 	}
-	te.Equal(t, "permits", counts, []int{30, rate.burst() - 30, 0})
+	te.Equal(t, "permits", counts, []int{20, rate.burst() - 20, 0})
 }
 
 func TestLanesShareALimitsPermitsByWeight(t *testing.T) {

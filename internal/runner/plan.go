@@ -8,12 +8,12 @@ import (
 	"github.com/rdelay/rdelay/internal/store"
 )
 
-// A lane whose handlers are quick is served up to maxBatch slots at once, if they
-// come to no more than batchTime of work. One call for each item would cost more
+// A lane whose handlers are quick is served up to maxShare items at once, if they
+// come to no more than shareTime of work. One call for each item would cost more
 // than the others lose by waiting.
 const (
-	maxBatch  = 64
-	batchTime = time.Millisecond
+	maxShare  = 64
+	shareTime = time.Millisecond
 )
 
 // laneHeap orders lanes by start-time fair queueing: each item moves its lane back by
@@ -52,7 +52,7 @@ func (l *Lane) dequeue() {
 // refresh makes the lane runnable if it wants slots, and dequeues it if not.
 func (l *Lane) refresh() {
 	r := l.runner
-	switch wants := l.backlog > 0 && l.room() > 0 && l.mayClaim(); {
+	switch wants := l.claimable() > 0 && l.room() > 0 && l.mayClaim(); {
 	case !wants:
 		l.dequeue()
 	case l.heap == nil:
@@ -67,8 +67,10 @@ func (l *Lane) mayClaim() bool {
 	return l.active() && !l.paused && !l.route.stalled && l.abandoned < maxAbandoned(l.Concurrency)
 }
 
-// room returns how many more slots the lane may have.
-func (l *Lane) room() int { return min(l.Concurrency-l.occupied, store.MaxLeases-l.grant) }
+// room returns how many more items the lane may claim.
+func (l *Lane) room() int {
+	return min(l.Concurrency-l.occupied, store.MaxLeases/l.BatchSize-l.slotsFor(l.grant)) * l.BatchSize
+}
 
 // free returns the slots that nothing holds. A stalled route holds none, so that one
 // silent server does not stop the queues on the others.
@@ -91,19 +93,18 @@ func (r *Runner) plan() {
 	free, served := r.free(), 0
 	for l := r.front(); l != nil && free > 0; l = r.front() {
 		l.dequeue()
-		slots := min(free, l.room(), l.backlog, l.share())
+		items := min(free*l.BatchSize, l.room(), l.wholeBatches(min(l.claimable(), l.share())))
 		if len(l.limiters) > 0 {
 			var held int
-			slots, held = l.permit(slots, free)
+			items, held = l.permit(min(items, l.backlog), free)
 			free -= held
 		}
-		if slots > 0 {
-			l.give(slots)
-			free, last, served = free-slots, l, served+1
+		if items > 0 {
+			free, last, served = free-l.give(items), l, served+1
 		}
 	}
 	// A backlog may have grown since it was seen, and nobody else wants the slots.
-	if served == 1 && len(last.limiters) == 0 && min(free, last.room()) > 0 {
+	if served == 1 && len(last.limiters) == 0 && last.BatchSize == 1 && min(free, last.room()) > 0 {
 		last.give(min(free, last.room()))
 	}
 }
@@ -123,7 +124,7 @@ func (r *Runner) front() (first *Lane) {
 	return first
 }
 
-// share returns how many slots the lane gets before it is another's turn.
+// share returns how many items the lane gets before it is another's turn.
 func (l *Lane) share() int {
 	next := l.runner.front()
 	if next == nil {
@@ -131,37 +132,40 @@ func (l *Lane) share() int {
 	}
 	share := max(1, int(min((next.position-l.position)*float64(l.Weight), store.MaxLeases)))
 	if l.pace > 0 {
-		share = max(share, int(min(batchTime/l.pace, maxBatch)))
+		share = max(share, int(min(shareTime/l.pace, maxShare)))
 	}
 	return share
 }
 
-func (l *Lane) give(slots int) {
+// give adds items to the lane's next claim, and returns the slots that they take.
+func (l *Lane) give(items int) (slots int) {
 	r := l.runner
 	r.turn = max(r.turn, l.position)
-	l.position = r.turn + float64(slots)/float64(l.Weight)
-	l.grant, l.backlog = l.grant+slots, max(l.backlog-slots, 0)
+	l.position = r.turn + float64(items)/float64(l.Weight)
+	slots = l.slotsFor(l.grant+items) - l.slotsFor(l.grant)
+	l.grant, l.backlog = l.grant+items, max(l.backlog-items, 0)
 	l.reserve(slots)
 	l.route.post(l)
 	l.refresh()
+	return slots
 }
 
 // revoke takes back the slots of a claim that has not been sent.
 func (l *Lane) revoke() {
-	if slots := l.grant; slots > 0 {
-		l.grant, l.backlog = 0, l.backlog+slots
-		l.refund(slots, l.permitsUntil)
-		l.reserve(-slots)
+	if items := l.grant; items > 0 {
+		l.grant, l.backlog = 0, l.backlog+items
+		l.refund(items, l.permits.until)
+		l.reserve(-l.slotsFor(items))
 		l.route.poke()
 	}
 }
 
-// refund undoes the charge for slots that brought no item.
-func (l *Lane) refund(slots int, permitsUntil time.Time) {
+// refund undoes the charge for items that were not claimed after all.
+func (l *Lane) refund(items int, permitsUntil time.Time) {
 	l.dequeue()
-	l.position -= float64(slots) / float64(l.Weight)
+	l.position -= float64(items) / float64(l.Weight)
 	for _, lim := range l.limiters {
-		lim.add(slots, permitsUntil)
+		lim.add(items, permitsUntil)
 	}
 }
 

@@ -48,7 +48,7 @@ func TestASingleLaneMayClaimMoreThanItHasSeen(t *testing.T) {
 }
 
 func TestOnlyQuickHandlersAreServedInBatches(t *testing.T) {
-	for pace, lanesServed := range map[time.Duration]int{0: 8, time.Second: 8, batchTime / 4: 2, time.Nanosecond: 1} {
+	for pace, lanesServed := range map[time.Duration]int{0: 8, time.Second: 8, shareTime / 4: 2, time.Nanosecond: 1} {
 		p := newPlanner(t, 8)
 		for i := range 8 {
 			p.lane(fmt.Sprint(i), flood, nil).pace = pace

@@ -62,13 +62,14 @@ func (l *Lane) watchReadyList() {
 	})
 }
 
-// probe is one lane's part of a poll. It has one of the three answers.
+// probe is one lane's part of a poll. It has one of the answers.
 type probe struct {
 	lane   *Lane
 	claims uint64 // the lane's, when the probe was planned
 
 	found  *store.Answer[store.Claimed] // all that a claim would tell, by a script
 	ready  *store.Answer[int]
+	leased *store.Answer[int]
 	paused *store.Answer[bool]
 }
 
@@ -78,6 +79,8 @@ func (p *probe) err() error {
 		return p.found.Err
 	case p.ready != nil:
 		return p.ready.Err
+	case p.leased != nil:
+		return p.leased.Err
 	}
 	return p.paused.Err
 }
@@ -105,10 +108,10 @@ func (rt *route) lanesToPoll() (idle, toLook []*Lane, pause time.Duration) {
 	pause = max(pollInterval, time.Duration(len(rt.lanes))*pollSpacing)
 	for l := range rt.lanes {
 		switch {
-		case !l.active() || l.claiming || l.watching && !l.paused:
+		case !l.active() || l.claiming || l.watching && !l.paused && !l.full:
 		case (rt.stalled || now.Sub(l.lookedAt) >= pollsPerLook*pause) && len(toLook) <= len(rt.lanes)/pollsPerLook:
 			toLook = append(toLook, l)
-		case l.backlog == 0 || l.paused:
+		case l.claimable() == 0 || l.paused:
 			idle = append(idle, l)
 		}
 	}
@@ -126,9 +129,11 @@ func (rt *route) probe(ctx context.Context, lanes []*Lane, look bool) {
 		p := &probes[i]
 		switch p.lane, p.claims = l, l.claims; {
 		case look:
-			l.woken, p.found = false, round.Look(l.Core.Store)
+			l.woken, p.found = false, round.Look(l.Core.Store, l.MaxInFlight)
 		case l.paused:
 			p.paused = round.IsPaused(l.Core.Store)
+		case l.full:
+			p.leased = round.CountLeased(l.Core.Store)
 		default:
 			p.ready = round.CountReady(l.Core.Store)
 		}
@@ -161,7 +166,7 @@ func (p *probe) conclude(now time.Time) {
 		if l.backlog > 0 && (l.abandoned >= maxAbandoned(l.Concurrency) || l.runner.tooManyAbandoned()) {
 			l.report(func() { l.reportError(rdelay.StepClaim, errTooManyAbandoned) })
 		}
-	case p.paused != nil && !p.paused.Value:
+	case p.paused != nil && !p.paused.Value, p.leased != nil && p.leased.Value < l.MaxInFlight:
 		l.askToLook()
 	case p.ready != nil && p.ready.Value > 0:
 		l.wake(p.ready.Value)

@@ -14,8 +14,9 @@ import (
 type Queue struct {
 	Policy
 
-	Core    *handle.Core
-	Handler func(context.Context, *Item) error
+	Core *handle.Core
+	// Handler gets up to BatchSize items. Its error applies to all, unless it is [Results].
+	Handler func(context.Context, []*Item) error
 	// FindKey, which may be nil, sets the key of an item that no handler here has seen.
 	FindKey func(*Item)
 	// Provisional queues give way to one of the same name that is not.
@@ -24,17 +25,24 @@ type Queue struct {
 
 // Policy is a queue's options; see package worker.
 type Policy struct {
-	Concurrency    int
-	Weight         int
-	Rates          []Rate // asked in this order
-	Lease          time.Duration
-	Timeout        time.Duration // 0 for none
-	MaxAttempts    int
-	Backoff        backoff.Policy
-	MaxReturns     int
-	Grace          time.Duration
-	KeepUnfinished bool
+	Concurrency int
+	Weight      int
+	Rates       []Rate // asked in this order
+	Lease       time.Duration
+	Timeout     time.Duration // 0 for none
+	MaxAttempts int
+	Backoff     backoff.Policy
+	MaxReturns  int
+	Grace       time.Duration
+	MaxInFlight int // over all processes; 0 for no limit
+	BatchSize   int // 1 for a plain handler
+	BatchWait   time.Duration
 }
+
+// Results is a handler's error that has a result for each of its items.
+type Results []error //nolint:errname // it is a list of results
+
+func (Results) Error() string { return "the items have results of their own" }
 
 // Rate is a named limit on how many handlers start in each period.
 type Rate struct {

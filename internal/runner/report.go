@@ -23,7 +23,7 @@ func outcomeOf(verdict store.Verdict) rdelay.Outcome {
 		return rdelay.OutcomeSnoozed
 	case store.Bury:
 		return rdelay.OutcomeDead
-	case store.Keep, store.ToHead, store.ToTail:
+	case store.Keep, store.ToTail:
 		return rdelay.OutcomeReturned
 	default: // a job that succeeded needs no verdict
 		return rdelay.OutcomeAcknowledged
@@ -41,7 +41,7 @@ func (l *Lane) reportJob(j *job) {
 	if j.settlement.Verdict != store.Snooze {
 		event.Err = j.result
 	}
-	if j.abandoned {
+	if j.abandoned && !j.rider {
 		l.Core.Log.Error("a handler ignored its timeout, and was left running", j.LogAttrs()...)
 	}
 	l.reportItem(&j.Item, event)
@@ -58,6 +58,9 @@ func (l *Lane) reportItem(item *Item, event rdelay.HandleEvent) {
 	default:
 	}
 	event.Queue, event.ID, event.Key, event.Attempt = l.Core.Name, item.ID, item.Key(), item.Attempt
+	if event.Outcome == rdelay.OutcomeAcknowledged {
+		event.Lateness = l.sinceDue(item.ID)
+	}
 	l.Core.Observe(event)
 }
 

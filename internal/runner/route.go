@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
@@ -36,6 +37,7 @@ type route struct {
 	starting atomic.Int32 // handlers that have not had a processor yet
 	sentAt   time.Time    // of the round in flight; zero if there is none
 	stalled  bool
+	fastest  time.Duration // of its round trips; 0 before the first
 
 	pollUntil time.Time // Redis has refused to block
 }
@@ -158,9 +160,10 @@ func (rt *route) send(ctx context.Context, exchanges []exchange) {
 	}
 	if answered {
 		rt.setStalled(false)
+		rt.fastest = min(cmp.Or(rt.fastest, never), now.Sub(sent))
 	}
 	for _, l := range rt.outbox {
-		if len(l.limiters) > 0 && l.grant > 0 && rt.id.session.Clock.Now().After(l.permitsUntil) {
+		if len(l.limiters) > 0 && l.grant > 0 && rt.id.session.Clock.Now().After(l.permits.until) {
 			l.revoke() // its permits lapsed while it waited for this round
 			l.refresh()
 		}

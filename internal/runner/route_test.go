@@ -18,11 +18,12 @@ func TestASilentServerHoldsNoSlots(t *testing.T) {
 	e, r := te.NewProxied(t), New(1)
 	far, near := queueOn(e.Client, "far"), queueOn(e.NewClient(e.Connect(&redis.Options{Addr: e.Redis.Options().Addr})), "near")
 	handled := make(chan string, 10)
-	near.Handler = func(context.Context, *Item) error {
+	near.Handler = func(context.Context, []*Item) error {
 		handled <- "near"
 		return nil
 	}
-	far.Handler = func(_ context.Context, item *Item) error {
+	far.Handler = func(_ context.Context, items []*Item) error {
+		item := items[0]
 		if string(item.Payload) == "silences" {
 			e.Proxy.Blackhole(faultproxy.All)
 		}

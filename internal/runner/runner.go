@@ -3,8 +3,9 @@
 //
 // A [Lane] is one queue's state. A route is the lanes on one server: it sends their
 // acknowledgements and claims together, one round trip at a time, and polls those
-// that are idle. A slot is the right to run one handler, and plan shares out the
-// free ones. A look is a claim of no items, which only reads the queue's state.
+// that are idle. A slot is the right to run one handler, on one item or one batch, and
+// plan shares out the free ones. To learn whether a queue has work, a lane calls claim
+// with a limit of 0; that is a look.
 //
 // Runner.mu guards all of this state, and is never held across a call to Redis, a
 // handler, a logger or an observer.

@@ -37,6 +37,15 @@ func (e UndecodableError) Unwrap() error { return e.Err }
 // explain replaces a handler's error that says nothing about its item, and adds the
 // timeout to one that came after it.
 func (l *Lane) explain(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	if results, ok := err.(Results); ok { //nolint:errorlint // wrapped, it would apply to all
+		for i := range results {
+			results[i] = l.explain(ctx, results[i])
+		}
+		return results
+	}
 	_, chosen := errors.AsType[*ChoiceError](err)
 	closed := errors.Is(err, fault.ErrClosed)
 	interrupted := closed || errors.Is(err, context.Canceled) || ctx.Err() != nil && errors.Is(err, ctx.Err())
@@ -52,12 +61,10 @@ func (l *Lane) explain(ctx context.Context, err error) error {
 // judge decides where an item goes after a handler's error.
 func (l *Lane) judge(item *Item, result error) store.Settlement {
 	s := store.Settlement{Lease: item.Lease, Key: item.Key()}
-	switch unfinished := errors.Is(result, errUnfinished); {
-	case unfinished && l.KeepUnfinished:
+	switch {
+	case errors.Is(result, errUnfinished):
 		s.Verdict = store.Keep
-	case unfinished:
-		s.Verdict = store.ToHead
-	case errors.As(result, new(UndecodableError)):
+	case l.MaxReturns > 0 && errors.As(result, new(UndecodableError)):
 		s.Verdict, s.Delay = l.afterUndecodable(item)
 	default:
 		s.Verdict, s.Delay = l.afterFailure(item.Attempt, result)
@@ -84,9 +91,6 @@ func (l *Lane) afterFailure(attempt int, err error) (store.Verdict, time.Duratio
 // afterUndecodable holds an item among the retries before each return but its
 // first. Otherwise an idle worker would use up the returns within milliseconds.
 func (l *Lane) afterUndecodable(item *Item) (store.Verdict, time.Duration) {
-	if l.MaxReturns == 0 {
-		return store.Bury, 0
-	}
 	if waited := item.Attempt > 1; waited {
 		return store.ToTail, 0
 	}

@@ -19,7 +19,7 @@ func TestWhereAFailedItemGoes(t *testing.T) {
 		return fmt.Errorf("wrapped: %w", &ChoiceError{Verdict: verdict, Delay: time.Hour, Err: err})
 	}
 	const retry, snooze, bury, keep = store.Retry, store.Snooze, store.Bury, store.Keep
-	l := newPlanner(t, 1).lane("q", 0, func(q *Queue) { q.KeepUnfinished = true })
+	l := newPlanner(t, 1).lane("q", 0, nil)
 	for name, c := range map[string]struct {
 		result                     error
 		first, last, lastAndDeploy store.Verdict

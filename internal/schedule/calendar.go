@@ -1,16 +1,12 @@
 package schedule
 
 import (
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/robfig/cron/v3"
+	cron "github.com/netresearch/go-cron"
 
 	"github.com/rdelay/rdelay/internal/fault"
 )
-
-const maxExpressionSize = 1024
 
 // calendar is a cron expression in a time zone.
 //
@@ -38,65 +34,36 @@ func parseCalendar(expression, zoneName string) (calendar, error) {
 	return calendar{spec: spec, zone: zone}, nil
 }
 
-func parseExpression(expression string) (*cron.SpecSchedule, error) {
-	switch {
-	case len(expression) > maxExpressionSize:
-		return nil, fault.Invalid("the cron expression has %d bytes, and the limit is %d", len(expression), maxExpressionSize)
-	case strings.Contains(expression, "TZ="):
-		return nil, fault.Invalid("give the time zone apart from the cron expression %.60q", expression)
-	}
-	parsed, err := cron.ParseStandard(withSundayAsZero(expression))
-	if err != nil {
-		return nil, fault.Invalid("%.60q is not a cron expression of minute, hour, day of month, month and day of week: %.100q", expression, err)
-	}
-	spec, ok := parsed.(*cron.SpecSchedule)
-	if !ok {
-		return nil, fault.Invalid("%.60q is an interval, not a cron expression", expression)
-	}
-	spec.Location = time.UTC
-	// The parser takes a bare comma for a field, and then searches minute by minute.
-	if min(spec.Minute, spec.Hour, spec.Dom, spec.Month, spec.Dow) == 0 || spec.Next(time.Unix(0, 0)).IsZero() {
-		return nil, fault.Invalid("the cron expression %.60q matches no date", expression)
-	}
-	return spec, nil
-}
-
-// withSundayAsZero rewrites the day of the week 7, which crontab takes and the parser does not.
-func withSundayAsZero(expression string) string {
-	fields := strings.Fields(expression)
-	if len(fields) != 5 {
-		return expression
-	}
-	days := strings.Split(fields[4], ",")
-	for i, day := range days {
-		span, step, stepped := strings.Cut(day, "/")
-		first, toSunday := strings.CutSuffix(span, "-7")
-		switch {
-		case first == "7" && !stepped:
-			days[i] = "0"
-		case toSunday && !stepped:
-			days[i] = first + "-6,0"
-		case toSunday:
-			from, badFirst := strconv.Atoi(first)
-			by, badStep := strconv.Atoi(step)
-			if badFirst != nil || badStep != nil || by <= 0 {
-				continue // the parser reports it
-			}
-			if days[i] = first + "-6/" + step; (7-from)%by == 0 {
-				days[i] += ",0"
-			}
-		}
-	}
-	return strings.Join(append(fields[:4], strings.Join(days, ",")), " ")
-}
-
 func (c calendar) next(now time.Time) time.Time {
+	const allHours = 1<<24 - 1
+	due := c.nextWallTime(now)
+	if c.spec.Hour&allHours != allHours {
+		return due
+	}
+	// A schedule that has every hour goes on through an hour that the clocks repeat.
+	for from, after := now.In(c.zone), now; ; {
+		_, seconds := from.Zone()
+		offset := time.Duration(seconds) * time.Second
+		match := c.spec.Next(after.Add(offset).UTC()).Add(-offset)
+		_, end := from.ZoneBounds()
+		switch lasts := !end.After(from); {
+		case match.After(now) && match.Before(due) && (lasts || match.Before(end)):
+			return match
+		case lasts || !end.Before(due):
+			return due
+		}
+		from, after = end, end.Add(-time.Second)
+	}
+}
+
+// nextWallTime returns the first occurrence after now, if each wall time counts only once.
+func (c calendar) nextWallTime(now time.Time) time.Time {
 	_, offset := now.In(c.zone).Zone()
 	wall := now.Add(time.Duration(offset) * time.Second).UTC()
 	for {
 		match := c.spec.Next(wall)
 		if match.IsZero() {
-			wall = wall.AddDate(4, 0, 0) // the search ends after five years, and leap days can be eight apart
+			wall = wall.AddDate(searchYears, 0, 0)
 			continue
 		}
 		if due := c.firstReaching(match); due.After(now) {

@@ -8,6 +8,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rdelay/rdelay/internal/link"
+	"github.com/rdelay/rdelay/internal/monitor"
 	"github.com/rdelay/rdelay/internal/quietlog"
 	"github.com/rdelay/rdelay/internal/record"
 	"github.com/rdelay/rdelay/internal/scope"
@@ -27,6 +28,7 @@ type Session struct {
 
 	Transfers *transfer.Scheduler
 	Records   *record.Keeper
+	Monitor   *monitor.Monitor
 
 	subscriber *subscriber.Subscriber
 	subscribe  sync.Once
@@ -50,6 +52,7 @@ func New(rdb redis.UniversalClient, logger *slog.Logger) (*Session, error) {
 		Clock:      testclock.Of(rdb),
 	}
 	s.Transfers = transfer.NewScheduler(s.Scope.Context(), s.Listen)
+	s.Monitor = monitor.New(s.Scope, l.Transfer)
 	s.unfollow = s.Clock.Follow(testclock.Follower{AfterJump: s.Transfers.CatchUp})
 	return s, nil
 }

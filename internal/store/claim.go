@@ -24,10 +24,11 @@ type Claim struct {
 
 // ClaimRequest asks for items.
 type ClaimRequest struct {
-	Token      string // used only once
-	Lease      time.Duration
-	Limit      int
-	ReadyFirst bool // before due retries, except those that were kept unfinished
+	Token       string // used only once
+	Lease       time.Duration
+	Limit       int
+	ReadyFirst  bool // before due retries, except those that were kept unfinished
+	MaxInFlight int  // the most leases that the queue may have; 0 for any number
 }
 
 // Claimed is the result of one claim call.
@@ -37,18 +38,19 @@ type Claimed struct {
 	Backlog  int           // ready items and due retries that are left
 	Wait     time.Duration // with no backlog, until a retry or a lease falls due; otherwise negative
 	Vanished int           // retries whose payload was evicted
+	InFlight int           // counted only under a MaxInFlight
 	Paused   bool
 }
 
 // Claim leases up to MaxLeases items.
 func (r *Round) Claim(q *Queue, request ClaimRequest) *Answer[Claimed] {
-	args := []any{callerClock(), request.Token, request.Lease.Milliseconds(), min(request.Limit, MaxLeases), flag(request.ReadyFirst)}
+	args := []any{callerClock(), request.Token, request.Lease.Milliseconds(), min(request.Limit, MaxLeases), flag(request.ReadyFirst), request.MaxInFlight}
 	return addScript(r, q, claimScript, func(reply link.Reply) Claimed { return claimedOf(reply, request.Token) }, args)
 }
 
 // Look is a claim of no items.
-func (r *Round) Look(q *Queue) *Answer[Claimed] {
-	return addScript(r, q, lookScript, func(reply link.Reply) Claimed { return claimedOf(reply, "") }, []any{callerClock(), "", 0, 0, ""})
+func (r *Round) Look(q *Queue, maxInFlight int) *Answer[Claimed] {
+	return addScript(r, q, lookScript, func(reply link.Reply) Claimed { return claimedOf(reply, "") }, []any{callerClock(), "", 0, 0, "", maxInFlight})
 }
 
 // Claim is [Round.Claim] by itself.
@@ -67,6 +69,7 @@ func claimedOf(reply link.Reply, token string) Claimed {
 		Wait:     time.Duration(min(reply.At(4).Int64(), time.Hour.Milliseconds())) * time.Millisecond,
 		Vanished: reply.At(5).Int(),
 		Paused:   reply.At(6).Bool(),
+		InFlight: reply.At(7).Int(),
 	}
 	for row := range retries.Rows(3) {
 		id := row.At(0).Text()

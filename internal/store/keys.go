@@ -20,6 +20,7 @@ type Keys struct {
 	Items, Leases, Retries, Dead   string // what workers hold
 	Paused                         string // exists while workers must not claim
 	Repeats, RepeatsDue            string // repeats, and the time of each one's latest occurrence
+	Busy                           string // the last occurrences of repeats that skip while busy
 	Imports                        string // how far each file has been imported
 	Transit                        string // the batch that a move has taken out
 	Changes                        string // recent reschedules and returns, for exports to follow
@@ -59,6 +60,7 @@ var keyKinds = map[string]keyKind{
 	"paused":       {"paused", "string", func(k *Keys) *string { return &k.Paused }},
 	"repeats":      {"repeats", "hash", func(k *Keys) *string { return &k.Repeats }},
 	"repeatsDue":   {"repeats-due", "zset", func(k *Keys) *string { return &k.RepeatsDue }},
+	"busy":         {"busy", "hash", func(k *Keys) *string { return &k.Busy }},
 	"imports":      {"imports", "hash", func(k *Keys) *string { return &k.Imports }},
 	"transit":      {"outbox", "list", func(k *Keys) *string { return &k.Transit }}, // stored under that name
 	"changes":      {"changes", "list", func(k *Keys) *string { return &k.Changes }},

@@ -40,23 +40,28 @@ func CheckRepeatName(name string) error {
 }
 
 // SetRepeat declares or changes a repeat, and returns the time of its latest occurrence.
+// A schedule that has ended only stops the repeat.
 func (q *Queue) SetRepeat(ctx context.Context, name string, payload []byte, text schedule.Text) (Score, error) {
 	s, err := schedule.Parse(text)
 	if err := errors.Join(CheckRepeatName(name), err); err != nil {
 		return 0, err
 	}
-	// A cron time depends on Redis's clock, which the script gives in answer to a past one.
+	// Most first times depend on Redis's clock, which the script gives in answer to a past one.
 	first := At(0)
-	if s.Interval > 0 {
+	if s.Interval > 0 && s.From.IsZero() && s.Until.IsZero() {
 		first = After(s.Interval)
 	}
 	for entry := q.NewEntry(payload); ; {
-		reply, err := q.run(ctx, q.writes, repeatSetScript, callerClock(), q.Keys.Channel, name, string(text), entry, string(first))
+		reply, err := q.run(ctx, q.writes, repeatSetScript, callerClock(), q.Keys.Channel, name, string(text), entry, string(first), flag(s.SkipIfBusy))
 		if due, stored := reply.At(1).Score(); stored || err != nil {
 			return Score(due), err
 		}
-		now := time.UnixMicro(reply.At(0).Int64())
-		first = At(Score(s.Next(now, now).UnixMilli()))
+		due, ok := s.First(time.UnixMicro(reply.At(0).Int64()))
+		if !ok {
+			_, err := q.StopRepeat(ctx, name)
+			return MaxDue, err
+		}
+		first = At(Score(due.UnixMilli()))
 	}
 }
 

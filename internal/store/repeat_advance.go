@@ -52,7 +52,9 @@ func (q *Queue) DueRepeats(ctx context.Context, skip int) (DueRepeats, error) {
 type Advance struct {
 	DueRepeat
 
-	Next Score
+	Next       Score
+	Ends       bool // there is no next one
+	SkipIfBusy bool // the occurrence to add is the one of Last
 }
 
 // AdvanceRepeats adds the next occurrence of each repeat that nobody has advanced,
@@ -61,7 +63,7 @@ func (q *Queue) AdvanceRepeats(ctx context.Context, advances []Advance) error {
 	for len(advances) > 0 {
 		args := []any{q.Keys.Channel}
 		for _, a := range advances {
-			args = append(args, a.Name, string(a.Schedule), a.Last.String(), a.Next.String(), a.tag())
+			args = append(args, a.Name, string(a.Schedule), a.Last.String(), a.Next.String(), a.tag(), flag(a.Ends), flag(a.SkipIfBusy))
 		}
 		reply, err := q.run(ctx, q.link.Transfer, repeatAdvanceScript, args...)
 		if err != nil {

@@ -32,6 +32,16 @@ func (r *Round) CountReady(q *Queue) *Answer[int] {
 	return addCall(r, q, link.Command(link.Repeatable, "llen", q.Keys.Ready), []string{q.Keys.Ready}, link.Reply.Int)
 }
 
+// CountLeased reads the number of items in flight.
+func (r *Round) CountLeased(q *Queue) *Answer[int] {
+	return addCall(r, q, link.Command(link.Repeatable, "zcard", q.Keys.Leases), []string{q.Keys.Leases}, link.Reply.Int)
+}
+
+// Stats reads all of the queue's counts.
+func (r *Round) Stats(q *Queue) *Answer[Stats] {
+	return addScript(r, q, statsScript, statsOf, []any{callerClock()})
+}
+
 // IsPaused reads whether the queue's workers are paused.
 func (r *Round) IsPaused(q *Queue) *Answer[bool] {
 	exists := func(reply link.Reply) bool { return !reply.IsNil() }

@@ -27,6 +27,7 @@ type PermitRequest struct {
 	Limit  int // in each Period
 	Period time.Duration
 	MaxAge time.Duration // of a permit that nobody took at its time
+	Lead   time.Duration // how long after the answer they will be used
 	Wanted int
 }
 
@@ -42,7 +43,7 @@ func (q *Queue) TakePermits(ctx context.Context, request PermitRequest) (Permits
 	key := sideKey("rate", request.Name)
 	spacing := float64(request.Period) / float64(time.Microsecond) / float64(request.Limit)
 	reply, err := q.link.Background.Attempt(ctx, takePermitsScript, []string{key},
-		callerClock(), request.Wanted, strconv.FormatFloat(spacing, 'f', -1, 64), request.MaxAge.Microseconds())
+		callerClock(), request.Wanted, strconv.FormatFloat(spacing, 'f', -1, 64), request.MaxAge.Microseconds(), request.Lead.Microseconds())
 	if err != nil {
 		return Permits{}, fmt.Errorf("the key %q: %w", key, err)
 	}

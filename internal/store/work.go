@@ -44,7 +44,6 @@ const (
 	Snooze Verdict = "snooze" // among the retries, with no failure counted
 	Keep   Verdict = "keep"   // the same, and first in line
 	Bury   Verdict = "bury"
-	ToHead Verdict = "head"
 	ToTail Verdict = "tail"
 )
 

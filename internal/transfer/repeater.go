@@ -63,8 +63,12 @@ func (r *repeater) advance(ctx context.Context, page store.DueRepeats) (time.Tim
 			r.passed++
 			continue
 		}
-		next := s.Next(repeat.Last.Time(), page.Now)
-		advances, wake = append(advances, store.Advance{DueRepeat: repeat, Next: store.Score(next.UnixMilli())}), sooner(wake, next)
+		next, goesOn := s.Next(repeat.Last.Time(), page.Now)
+		advances = append(advances, store.Advance{DueRepeat: repeat, Next: store.Score(next.UnixMilli()), Ends: !goesOn, SkipIfBusy: s.SkipIfBusy})
+		if s.SkipIfBusy {
+			next = page.Now // its occurrence is due as it is added
+		}
+		wake = sooner(wake, next)
 	}
 	if err := r.store.AdvanceRepeats(ctx, advances); err != nil {
 		return time.Time{}, err

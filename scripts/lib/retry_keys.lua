@@ -1,7 +1,6 @@
 -- The keys of items that wait for a retry or a snooze. retryKeys is a hash from ID to
 -- key, and retryIndex scores those IDs by a digest of the key, since a key can have
--- many holders. Older workers know nothing of it, so a record counts only while
--- its retry exists.
+-- many holders. A record counts only while its retry exists, since either may be evicted.
 --#include clock
 --#include key_digest
 
@@ -37,19 +36,4 @@ local function retriesHolding(key)
   end
   table.sort(holders, function(a, b) return scoreValue(a.due) < scoreValue(b.due) end)
   return holders, stale
-end
-
--- Drops the stale records among a few that the caller's clock picks.
-local function sweepRetryKeys()
-  local records, stale = redis.call('ZCARD', KEYS.retryIndex), {}
-  if records == 0 then
-    return
-  end
-  local from = math.max(tonumber(ARGV[1]) % records - 7, 0)
-  for _, id in ipairs(redis.call('ZRANGE', KEYS.retryIndex, from, from + 15)) do
-    if not redis.call('ZSCORE', KEYS.retries, id) then
-      stale[#stale + 1] = id
-    end
-  end
-  unbindRetryKeys(stale)
 end

@@ -17,11 +17,9 @@ local function forget(id)
 end
 
 -- Returns the item to the ready list, and its size, or nil if it was evicted.
-local function requeue(id, atHead)
+local function requeue(id)
   local payload = redis.call('HGET', KEYS.items, id)
-  if payload and atHead then
-    redis.call('LPUSH', KEYS.ready, payload)
-  elseif payload then
+  if payload then
     redis.call('RPUSH', KEYS.ready, payload)
   end
   forget(id)

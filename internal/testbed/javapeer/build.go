@@ -93,10 +93,16 @@ func FetchJars(release Release) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	pom := filepath.Join(dir, "pom.xml")
-	return buildcache.Dir("java/jars", string(release), []string{pom}, func(out string) error {
-		return run("mvn", "--batch-mode", "--quiet", "--file", pom, "--activate-profiles", string(release),
-			"org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies", "-DoutputDirectory="+out)
+	return fetch(string(release), filepath.Join(dir, "pom.xml"), "--activate-profiles", string(release))
+}
+
+// FetchDependencies is [FetchJars] for the dependencies of any pom.
+func FetchDependencies(pom string) (string, error) { return fetch("other", pom) }
+
+func fetch(label, pom string, flags ...string) (string, error) {
+	return buildcache.Dir("java/jars", label, []string{pom}, func(out string) error {
+		return run("mvn", append(flags, "--batch-mode", "--quiet", "--file", pom,
+			"org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies", "-DoutputDirectory="+out)...)
 	})
 }
 

@@ -1,0 +1,2 @@
+// Package cron compares six-field cron expressions with Spring's and Quartz's own classes.
+package cron
