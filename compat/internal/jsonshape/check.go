@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -34,122 +33,175 @@ type scanner struct {
 
 // peek goes to the start of the next token.
 func (in *scanner) peek() byte {
-	for {
-		if c := in.text[in.pos]; c > ' ' && c != ',' && c != ':' {
-			return c
-		}
-		in.pos++
+	text, pos := in.text, in.pos
+	for text[pos] <= ' ' || text[pos] == ',' || text[pos] == ':' {
+		pos++
 	}
+	in.pos = pos
+	return text[pos]
 }
 
 func (in *scanner) value(s *Shape) error {
 	switch c := in.peek(); {
 	case c == '"':
-		in.quoted()
-	case c != '{' && c != '[':
-		in.scalar(s != nil && s.goType.Kind() == reflect.Interface)
-	case c == '{' && s != nil && s.byName != nil:
+		in.skipString()
+	case s != nil && c == '{' && s.byName != nil:
 		return in.object(s)
-	default:
-		if s != nil && s.elem != nil {
-			s = s.elem
-		}
+	case s != nil && s.elem != nil && (c == '{' || c == '['):
 		for in.pos++; in.peek() != c+2; { // the closing bracket
-			if err := in.value(s); err != nil {
+			if err := in.value(s.elem); err != nil {
 				return err
 			}
 		}
 		in.pos++
+	default:
+		in.skip(s != nil && s.isAny)
 	}
 	return nil
 }
 
-// quoted returns a string with its quotes.
-func (in *scanner) quoted() (token []byte, escaped bool) {
-	text, end := in.text, in.pos+1
-	for ; text[end] != '"'; end++ {
-		if text[end] == '\\' {
-			escaped = true
-			end++
+// skip goes past a value that holds no struct.
+func (in *scanner) skip(inAny bool) {
+	for depth := 0; ; {
+		switch in.peek() {
+		case '"':
+			in.skipString()
+		case '{', '[':
+			in.pos, depth = in.pos+1, depth+1
+		case '}', ']':
+			in.pos, depth = in.pos+1, depth-1
+		default:
+			in.scalar(inAny)
+		}
+		if depth == 0 {
+			return
 		}
 	}
-	token, in.pos = text[in.pos:end+1], end+1
-	return token, escaped
+}
+
+// skipString goes past the first quote that no odd number of backslashes escapes.
+func (in *scanner) skipString() {
+	for in.pos++; ; {
+		end := in.pos + bytes.IndexByte(in.text[in.pos:], '"')
+		before := end - 1
+		for in.text[before] == '\\' {
+			before--
+		}
+		if in.pos = end + 1; (end-before)%2 == 1 {
+			return
+		}
+	}
 }
 
 func (in *scanner) scalar(inAny bool) {
-	text, end := in.text, in.pos
-	for end < len(text) && text[end] > ' ' && text[end] != ',' && text[end] != ']' && text[end] != '}' {
-		end++
+	text, start, end, letters := in.text, in.pos, in.pos, false
+	for ; end < len(text); end++ {
+		if c := text[end]; c < '-' && c != '+' || c|0x20 == '}' { // a space, a comma or either closing bracket
+			break
+		} else if c > '9' {
+			letters = true
+		}
 	}
-	if inAny && text[in.pos] <= '9' && !in.rounded {
-		in.rounded = isRounded(string(text[in.pos:end]))
+	if in.pos = end; inAny && text[start] <= '9' && (letters || end-start > alwaysExact) {
+		in.rounded = in.rounded || isRounded(string(text[start:end]))
 	}
-	in.pos = end
 }
 
 // name reads a property's name.
 func (in *scanner) name() []byte {
-	token, escaped := in.quoted()
-	if !escaped {
-		return token[1 : len(token)-1]
+	text, start, end := in.text, in.pos, in.pos+1
+	for text[end] != '"' && text[end] != '\\' {
+		end++
 	}
+	if text[end] == '"' {
+		in.pos = end + 1
+		return text[start+1 : end]
+	}
+	in.skipString()
 	var name string
-	_ = json.Unmarshal(token, &name) // it is valid
+	_ = json.Unmarshal(text[start:in.pos], &name) // it is valid
 	return []byte(name)
+}
+
+// cutName goes past a property's name if it is the given one.
+func (in *scanner) cutName(name string) bool {
+	end := in.pos + 1 + len(name)
+	if end >= len(in.text) || in.text[end] != '"' || string(in.text[in.pos+1:end]) != name {
+		return false
+	}
+	in.pos = end + 1
+	return true
 }
 
 func (in *scanner) object(s *Shape) error {
 	var tally objectmapper.Tally
 	in.pos++
-	start, next := *in, 0 // properties mostly come in the order of the fields
+	start, next := in.pos, 0 // properties mostly come in the order of the fields
 	for in.peek() != '}' {
-		name := in.name()
-		i, known := next, next < len(s.fields) && s.fields[next].name == string(name)
-		if !known {
-			i, known = s.find(name, &tally)
-		}
-		var inner *Shape
-		if known && i != skipped {
-			inner, next = s.fields[i].shape, i+1
-			tally.Fill(s.fields[i].group)
-		} else if !known && string(name) == sniff.FastjsonClass && in.peek() == '"' {
-			if class := *in; sniff.IsClassName(string(class.name())) {
-				return sniff.ErrFastjsonClass
+		i := next
+		if next == len(s.fields) || !in.cutName(s.fields[next].name) {
+			name := in.name()
+			if i = s.find(name, next, &tally); i == unknown && string(name) == sniff.FastjsonClass && in.peek() == '"' {
+				if class := *in; sniff.IsClassName(string(class.name())) {
+					return sniff.ErrFastjsonClass
+				}
 			}
 		}
-		if err := in.value(inner); err != nil {
-			return err
+		var inner *Shape
+		if i != unknown {
+			inner, next = s.fields[i].shape, i+1
+			tally.Fill(s.fields[i].group)
+		}
+		switch c := in.peek(); {
+		case c == '"':
+			in.skipString()
+		case c|0x20 != '{': // neither opening bracket
+			in.scalar(inner != nil && inner.isAny)
+		default:
+			if err := in.value(inner); err != nil {
+				return err
+			}
 		}
 	}
 	in.pos++
 	if group, found := tally.NearMiss(&s.guard); found {
-		return start.nearMiss(s, group)
+		in.pos = start
+		return in.nearMiss(s, group)
 	}
 	if tally.NothingMatches(&s.guard) {
-		start.peek()
-		return objectmapper.NoMatchError(string(start.name()), s.goType.String(), "give its fields json tags with the payload's names")
+		in.pos = start
+		in.peek()
+		return objectmapper.NoMatchError(string(in.name()), s.goType.String(), "give its fields json tags with the payload's names")
 	}
 	return nil
 }
 
-// find returns the field that encoding/json gives a property to, which may differ
-// in case. If there is none, it tells the tally.
-func (s *Shape) find(name []byte, tally *objectmapper.Tally) (i int, known bool) {
-	if i, known = s.byName[string(name)]; known {
-		return i, true
-	}
-	if string(name) == "@class" { // it says nothing about the fields
-		return skipped, true
+// sameName is true where encoding/json gives a property to a field, which may differ in case.
+func sameName(field string, property []byte) bool {
+	return len(field) == len(property) && strings.EqualFold(field, string(property))
+}
+
+const unknown = -1
+
+// find returns the field that a property goes to, which is likely to be the one
+// given. If there is none, it tells the tally.
+func (s *Shape) find(name []byte, likely int, tally *objectmapper.Tally) int {
+	if likely < len(s.fields) && sameName(s.fields[likely].name, name) {
+		return likely
 	}
 	group, near := s.guard.Near(string(name))
 	if near {
-		if i = slices.IndexFunc(s.fields, func(f field) bool { return f.group == group && bytes.EqualFold([]byte(f.name), name) }); i >= 0 {
-			return i, true
+		if i, exact := s.byName[string(name)]; exact {
+			return i
+		}
+		if i := slices.IndexFunc(s.fields, func(f field) bool { return f.group == group && sameName(f.name, name) }); i >= 0 {
+			return i
 		}
 	}
-	tally.Miss(group, near)
-	return 0, false
+	if string(name) != "@class" && !slices.Contains(s.skipped, string(name)) {
+		tally.Miss(group, near)
+	}
+	return unknown
 }
 
 // nearMiss reads an object again, to find the property that resembles a field of the group.
@@ -161,7 +213,7 @@ func (in *scanner) nearMiss(s *Shape, group int) error {
 		if near, ok := s.guard.Near(name); ok && near == group {
 			return objectmapper.NearMissError(name, s.goType.String()+"."+f.goName, f.name, cure(f, name))
 		}
-		_ = in.value(nil) // nothing can fail with no shape
+		in.skip(false)
 	}
 }
 

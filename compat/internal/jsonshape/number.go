@@ -8,10 +8,12 @@ import (
 	"strings"
 )
 
+// alwaysExact is the length up to which a float64 keeps a number that has no exponent.
+const alwaysExact = 15
+
 // isRounded reports whether a float64 is no safe place for a number. That is so of
 // every long beyond 2⁵³, even one that fits, so that all such ids have one type.
 func isRounded(number string) bool {
-	const alwaysExact = 15 // digits
 	if len(number) <= alwaysExact && !strings.ContainsAny(number, "eE") {
 		return false
 	}

@@ -19,12 +19,14 @@ import (
 // neither a struct nor an any, and so has nothing to check.
 type Shape struct {
 	goType reflect.Type
+	isAny  bool
 	elem   *Shape // of a slice, an array or a map
 
 	// Of a struct.
-	fields []field
-	byName map[string]int
-	guard  objectmapper.Guard
+	fields  []field
+	byName  map[string]int
+	guard   objectmapper.Guard
+	skipped []string // the properties that a generated struct leaves out on purpose
 }
 
 type field struct {
@@ -71,7 +73,7 @@ func (b *builder) shape(goType reflect.Type) *Shape {
 		b.shapes[goType], s.byName = s, make(map[string]int)
 		b.addFields(s, goType, nil, nil)
 	case reflect.Interface:
-		if goType.NumMethod() > 0 {
+		if s.isAny = goType.NumMethod() == 0; !s.isAny {
 			s = nil
 		}
 	default:
@@ -92,7 +94,11 @@ func (b *builder) addFields(s *Shape, goType reflect.Type, index []int, outer []
 		}
 		switch embedded := f.Anonymous && inner.Kind() == reflect.Struct; {
 		case f.Name == "_":
-			s.skip(f.Tag.Get("java"))
+			for option := range strings.SplitSeq(f.Tag.Get("java"), ",") {
+				if name, ok := strings.CutPrefix(option, "skip="); ok {
+					s.skipped = append(s.skipped, name)
+				}
+			}
 		case tag == "-" || !f.IsExported() && !embedded:
 		case embedded && name == "":
 			if !slices.Contains(outer, inner) {
@@ -100,25 +106,14 @@ func (b *builder) addFields(s *Shape, goType reflect.Type, index []int, outer []
 			}
 		default:
 			b.err = cmp.Or(b.err, checkTimeTag(goType, f))
-			name = cmp.Or(name, f.Name)
+			if name == "" || strings.ContainsAny(name, `"\`) { // as encoding/json has it
+				name = f.Name
+			}
 			next := field{name, f.Name, at, s.guard.Add(name), b.shape(f.Type)}
-			if i, taken := s.byName[name]; !taken || i == skipped {
+			if i, taken := s.byName[name]; !taken {
 				s.byName[name], s.fields = len(s.fields), append(s.fields, next)
 			} else if len(at) < len(s.fields[i].index) {
 				s.fields[i] = next
-			}
-		}
-	}
-}
-
-// skipped stands in byName for a property that a generated struct leaves out on purpose.
-const skipped = -1
-
-func (s *Shape) skip(javaTag string) {
-	for option := range strings.SplitSeq(javaTag, ",") {
-		if name, ok := strings.CutPrefix(option, "skip="); ok {
-			if _, taken := s.byName[name]; !taken {
-				s.byName[name] = skipped
 			}
 		}
 	}

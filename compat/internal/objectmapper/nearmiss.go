@@ -14,7 +14,10 @@ import (
 type Guard struct {
 	groups  map[string]int // by folded name
 	count   int
-	longest int // of the folded names
+	longest int // of the names
+	// ends has a bit for each pair of a first and a last letter, which rules out most
+	// properties at a fraction of the cost of folding them.
+	ends [32]uint32
 }
 
 // Add registers a field's names, and returns their group.
@@ -25,6 +28,7 @@ func (g *Guard) Add(names ...string) (group int) {
 	var keys []string
 	for _, name := range names {
 		keys = append(keys, string(fold(nil, name)), string(fold(nil, withoutIs(name))))
+		g.longest = max(g.longest, len(name))
 	}
 	group = g.count
 	for _, key := range keys {
@@ -34,14 +38,17 @@ func (g *Guard) Add(names ...string) (group int) {
 	}
 	g.count = max(g.count, group+1)
 	for _, key := range keys {
-		g.groups[key], g.longest = group, max(g.longest, len(key))
+		g.groups[key] = group
+		if key != "" {
+			g.ends[key[0]%32] |= 1 << (key[len(key)-1] % 32)
+		}
 	}
 	return group
 }
 
 // Near returns the group that a property resembles.
 func (g *Guard) Near(property string) (group int, ok bool) {
-	if len(property) > 2*g.longest+len("is_") { // even with a separator after each letter
+	if len(property) > 2*g.longest+len("is_") || !g.mayBeNear(property) { // even with a separator after each letter
 		return 0, false
 	}
 	var buf [64]byte
@@ -52,6 +59,17 @@ func (g *Guard) Near(property string) (group int, ok bool) {
 	}
 	return group, ok
 }
+
+func (g *Guard) mayBeNear(property string) bool {
+	if property == "" {
+		return true
+	}
+	first, last := property[0], property[len(property)-1]
+	return !isPlain(first) || !isPlain(last) || first|0x20 == 'i' || g.ends[first%32]&(1<<(last%32)) != 0
+}
+
+// isPlain is true of a byte that folding keeps, apart from its case.
+func isPlain(c byte) bool { return c >= '0' && c < utf8.RuneSelf && c != '_' }
 
 func fold(dst []byte, name string) []byte {
 	for _, r := range name {
