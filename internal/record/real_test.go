@@ -35,7 +35,7 @@ func TestTheRecordNeedsNoAccessToTheTwinsList(t *testing.T) {
 	t.Parallel()
 	e := te.New(t)
 	logInWith(e, "~shop", "~redisson_*", "~rdelay:*")
-	offerAsJava(e, 1)
+	offerAsJava(e)
 	te.Must(open(e, "shop", delayed.WithoutTransfer()))
 	e.Await("it is recorded", func() bool { return recorded(e) == "shop" })
 	te.Equal(t, "the log", e.Log(), "")

@@ -27,8 +27,8 @@ func recorded(e *te.Env) string { return e.Redis.HGet(e.Ctx, key, "name").Val() 
 func ready(e *te.Env, name string) int64 { return te.Must(e.Redis.LLen(e.Ctx, name).Result()) }
 
 // offerAsJava stores a due item, and leaves no record.
-func offerAsJava(e *te.Env, tag uint64) {
-	entry, keys := compat.Entry{Tag: compat.NewTag(tag), Payload: []byte("a")}.Bytes(), compat.KeysOf("shop")
+func offerAsJava(e *te.Env) {
+	entry, keys := compat.Entry{Tag: compat.NewTag(1), Payload: []byte("a")}.Bytes(), compat.KeysOf("shop")
 	for _, words := range [][]any{{"rpush", keys.Order, entry}, {"zadd", keys.Timeout, 1, entry}, {"publish", keys.Channel, 1}} {
 		te.Must(e.Redis.Do(e.Ctx, words...).Result())
 	}
@@ -58,7 +58,7 @@ func TestTheFirstOfferRecordsTheNameAndTheOtherIsRefused(t *testing.T) {
 func TestTheOneReadyListRefusesTheOtherNameUntilThatIsRegistered(t *testing.T) {
 	t.Parallel()
 	e := te.New(t)
-	offerAsJava(e, 1)
+	offerAsJava(e)
 	te.Must(e.Redis.RPush(e.Ctx, "{shop}", "a").Result())
 	te.Fails(t, te.ErrOf(open(e, "shop")), rdelay.ErrInvalid, `as "{shop}"`)
 	te.Equal(t, "the record", recorded(e), "")
@@ -70,7 +70,7 @@ func TestASidecarTransfersANameOnlyWhileTheRecordAgrees(t *testing.T) {
 	t.Parallel()
 	e := te.New(t)
 	te.OK(t, te.Must(admin.Open(e.Client, "{shop}")).Register(e.Ctx))
-	offerAsJava(e, 1)
+	offerAsJava(e)
 	sidecar := te.Must(admin.NewTransferrer(e.Client, admin.TransferOptions{Queues: []string{"shop"}}))
 	go func() { _ = sidecar.Run(e.Ctx) }() // it ends with the test
 	e.AwaitLog("the queue has another name")
@@ -85,7 +85,7 @@ func TestItemsThatNobodyTakesShowAfterTheirTransferHasGone(t *testing.T) {
 	t.Parallel()
 	e := te.New(t)
 	te.Must(open(e, "shop"))
-	offerAsJava(e, 1)
+	offerAsJava(e)
 	e.Await("it is reported", func() bool {
 		events := te.Events[rdelay.TransferEvent](e)
 		return len(events) > 0 && events[len(events)-1].Ready == 1
