@@ -1,9 +1,10 @@
 # promtool test rules deploy/alerts_test.yml
 #
-# Each test lists every alert that fires. A series has one sample a minute.
+# Each test lists every alert that fires.
 rule_files: [alerts.yml]
 tests:
   - name: a healthy queue, with a few retries and one bad item
+    interval: 1m
     input_series:
       - &transferring { series: 'rdelay_last_transfer_timestamp_seconds{queue="orders"}', values: 0+60x90 }
       - { series: 'rdelay_overdue_seconds{queue="orders"}', values: 0x90 }
@@ -19,6 +20,7 @@ tests:
       - { expr: &firing 'count by (alertname) (ALERTS{alertstate="firing"})', eval_time: 80m, exp_samples: [] }
 
   - name: the database is down, so every attempt fails
+    interval: 1m
     input_series:
       - *transferring
       - { series: 'rdelay_handled_total{queue="orders",outcome="acknowledged"}', values: 0x10 }
@@ -27,6 +29,7 @@ tests:
       - { expr: *firing, eval_time: 3m, exp_samples: [{ labels: '{alertname="DelayedQueueHandlersFailing"}', value: 1 }] }
 
   - name: items are done a minute late, as Prometheus 2 and 3 label the bucket
+    interval: 1m
     input_series:
       - *transferring
       - { series: 'rdelay_lateness_seconds_bucket{queue="orders",le="30"}', values: 0x10 }
@@ -37,6 +40,7 @@ tests:
       - { expr: *firing, eval_time: 3m, exp_samples: [{ labels: '{alertname="DelayedQueueLate"}', value: 2 }] }
 
   - name: nobody consumes
+    interval: 1m
     input_series:
       - *transferring
       - &waiting { series: 'rdelay_ready_wait_seconds{queue="orders"}', values: 0+60x90 }
@@ -44,6 +48,7 @@ tests:
       - { expr: *firing, eval_time: 4m, exp_samples: [{ labels: '{alertname="DelayedQueueNotConsumed"}', value: 1 }] }
 
   - name: a pause is no fault for an hour
+    interval: 1m
     input_series:
       - *transferring
       - *waiting
@@ -53,6 +58,7 @@ tests:
       - { expr: *firing, eval_time: 61m, exp_samples: [{ labels: '{alertname="DelayedQueuePaused"}', value: 1 }] }
 
   - name: one transfer has stopped, and another falls behind
+    interval: 1m
     input_series:
       - *transferring
       - { series: 'rdelay_overdue_seconds{queue="orders"}', values: 45x10 }
@@ -61,10 +67,12 @@ tests:
       - { expr: *firing, eval_time: 3m, exp_samples: [{ labels: '{alertname="DelayedQueueStalled"}', value: 2 }] }
 
   - name: nothing is scraped
+    interval: 1m
     promql_expr_test:
       - { expr: *firing, eval_time: 3m, exp_samples: [{ labels: '{alertname="DelayedQueueUnwatched"}', value: 1 }] }
 
   - name: a worker fails, hangs and gives up
+    interval: 1m
     input_series:
       - *transferring
       - { series: 'rdelay_worker_errors_total{queue="orders",step="claim"}', values: 0+3x10 }

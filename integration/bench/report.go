@@ -41,6 +41,7 @@ var tables = []struct {
 	{networkTable, "In the `far` rows a proxy adds 30 ms to each round trip. Two trips an item would allow `far-worker` 133 a second. " +
 		"`far-steady-1m` has 64 takers, and its lateness includes the wait for the first sort. " +
 		"`sizes` offers, lists, cancels, transfers and consumes runs of small items that are followed by 64 of 1 MiB, and then random sizes."},
+	{replicaTable, "The replica shares the two cores. Each caller waits for one call before it makes the next, and cancels take the newest item first."},
 	{toolTable, "Each runs through package `admin`, on items of 64 bytes."},
 	{idleTable, "Commands within scripts count too. Queues are opened one after the other. " +
 		"A group has started when it has handled one item of each queue. Redis's CPU is that of the idle time afterwards."},

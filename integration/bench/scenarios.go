@@ -16,6 +16,7 @@ const (
 	responseTable   table = "Response times"
 	groupTable      table = "Worker groups"
 	networkTable    table = "Distant servers and large items"
+	replicaTable    table = "With a replica"
 	toolTable       table = "Tools on long queues"
 	idleTable       table = "Idle"
 )
@@ -41,7 +42,7 @@ func scenarios() []scenario {
 		// Redisson has no ids, and its remove reads the whole list within one script.
 		withIDs = []contender{ours, plain, floor}
 	)
-	return slices.Concat(javaKeyScenarios(), costScenarios(), []scenario{
+	return slices.Concat(javaKeyScenarios(), costScenarios(), replicaScenarios(), []scenario{
 		{"cancel-fixed", cancelTable, "One delay, 2,000/s", withBull, orders{pending: openOrders, perSecond: 2000, window: 5 * s}.pay},
 		{"cancel-fixed-8", cancelTable, "The same from 8 clients", alone, orders{pending: openOrders, perSecond: 2000, clients: 7, window: 5 * s}.pay},
 		{"cancel-fixed-32", cancelTable, "The same from 32 clients", alone, orders{pending: openOrders, perSecond: 2000, clients: 31, window: 5 * s}.pay},
@@ -80,12 +81,15 @@ func scenarios() []scenario {
 		{"offer-nolist-64", throughputTable, "The same with no order list", alone, withoutList(offeringAs(job{producers: 64, offerFor: 3 * s, keyed: true}))},
 		{"take-64", throughputTable, "Take from 64 callers", []contender{ours, redisson, floor}, consuming(false)},
 		{"worker-64", throughputTable, "64 no-op handlers, against Redisson's take", []contender{ours, redisson, bullMQ}, consuming(true)},
+		{"batch-100", throughputTable, "No-op handlers of batches of 100", alone, batching},
 		{"group-100", throughputTable, "64 no-op handlers over 100 queues", alone, consumingMany},
 		{"busy-offer", throughputTable, "Offer from 8 callers in a busy process", []contender{ours, plain}, offeringWhileBusy},
 		{"busy-worker", throughputTable, "8 no-op handlers in a busy process", alone, workingWhileBusy},
 
 		{"cancel-recent", responseTable, "Cancel by ID, one at a time, in the newest 10,000 of 100,000", withIDs, cancelling(100_000)},
 		{"worker-wake", responseTable, "From a push to an idle handler or take", []contender{ours, redisson, floor}, waking},
+		{"batch-lone", responseTable, "One item for a batch of 100, beyond its wait of 20 ms", alone, batchingAlone},
+		{"in-flight-1", responseTable, "Between handlers, from 3 clients with one in flight", alone, oneAtATime},
 		{"take-cancel", responseTable, "From cancelling a Take to its return", alone, abandoning},
 
 		{"group-quiet", groupTable, "One quiet queue among 1,000 idle", alone, quietAmongMany(0)},
