@@ -59,5 +59,7 @@ local function resume(position)
 end
 
 local from = resume(tonumber(ARGV[1]))
-local page = readRange(listed, from, from + 500, 0, math.max(math.min(from, redis.call('LLEN', KEYS.ready) - from), 0))
+-- A page costs a few skips to its position, so deep pages are longer.
+local depth = math.max(math.min(from, redis.call('LLEN', KEYS.ready) - from), 0)
+local page = readRange(listed, from, from + math.max(500, math.floor(depth / 500)), 0, depth)
 return { from + #page, page }

@@ -3,7 +3,7 @@ local MIB = 1048576
 local READ_AT_ONCE = 8
 -- Each read of a list first skips to its position, so a long list that is read in small
 -- chunks costs the square of its length. A chunk has one more element for so many bytes skipped.
-local SKIPPED_PER_ELEMENT = 300000
+local SKIPPED_PER_ELEMENT = 100000
 
 -- Iterates over positions from..to-1 in chunks, yielding each with its first
 -- position, until budget.bytes is spent. Chunks start at one element, and grow
