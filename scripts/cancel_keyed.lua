@@ -25,33 +25,52 @@ if redis.call('ZCARD', KEYS.timeout) < #stored then
 end
 
 -- Many items can share a millisecond, and a sorted set cannot be searched by a member's
--- start. But the bare tag, added for a moment, lands just before its entry.
-local function entryAmongTies(due, tag)
-  redis.call('ZREM', KEYS.timeout, tag) -- an ACL must refuse it now or never; and a full Redis allows the rest
-  redis.call('ZADD', KEYS.timeout, due, tag)
-  local rank = redis.pcall('ZRANK', KEYS.timeout, tag)
-  redis.call('ZREM', KEYS.timeout, tag)
-  return redis.call('ZRANGE', KEYS.timeout, rank, rank)[1]
-end
-
-local results, stale, bytes = { 0 }, {}, 0
-for i = 2, #stored do
-  results[i - 1] = 0
-  if stored[i] then
-    local tag, due = unpackHolder(stored[i])
-    local entry = redis.call('ZRANGEBYSCORE', KEYS.timeout, due, due, 'LIMIT', '0', '1')[1]
+-- start. But the bare tag, added for a moment, lands just before its entry. Once one item
+-- has needed that, those after it are expected to.
+local tags, entries, probes, leaving, bytes = { false }, { false }, {}, {}, 0
+for i = 1, #stored - 1 do
+  tags[i] = false
+  if stored[i + 1] then
+    local tag, due = unpackHolder(stored[i + 1])
+    local entry = #probes > 0 and '' or redis.call('ZRANGEBYSCORE', KEYS.timeout, due, due, 'LIMIT', '0', '1')[1]
+    tags[i], entries[i], bytes = tag, entry, bytes + #(entry or '')
     if entry and string.sub(entry, 1, #tag) ~= tag then
-      bytes, entry = bytes + #entry, entryAmongTies(due, tag)
+      local n = #leaving + 1
+      entries[i], leaving[n], probes[2 * n - 1], probes[2 * n] = true, tag, due, tag
     end
-    if entry and string.sub(entry, 1, #tag) == tag then
-      bytes, results[i - 1] = bytes + #entry, redis.call('ZREM', KEYS.timeout, entry)
-    end
-    local n = #stale
-    stale[n + 1], stale[n + 2] = ARGV[i + 1], 't' .. tag
   end
   if bytes >= 1048576 then
     break
   end
+end
+if #probes > 0 then
+  -- An ACL must refuse these now or never; and after a removal a full Redis allows the rest.
+  redis.call('ZRANK', KEYS.timeout, leaving[1])
+  redis.call('ZRANGE', KEYS.timeout, '1', '0')
+  redis.call('ZREM', KEYS.timeout, leaving[1])
+  redis.call('ZADD', KEYS.timeout, unpack(probes))
+end
+
+local results, stale, taken = { 0 }, {}, {}
+for i = 1, #tags do
+  local tag, entry = tags[i], entries[i]
+  if entry == true then
+    if bytes >= 1048576 and i > 1 then
+      break
+    end
+    local rank = redis.call('ZRANK', KEYS.timeout, tag) + 1
+    entry = redis.call('ZRANGE', KEYS.timeout, rank, rank)[1] or ''
+    bytes, entry = bytes + #entry, string.sub(entry, 1, #tag) == tag and entry
+  end
+  results[i] = entry and not taken[tag] and 1 or 0
+  if tag and not taken[tag] then
+    local n = #stale
+    stale[n + 1], stale[n + 2], taken[tag] = ARGV[i + 2], 't' .. tag, true
+    leaving[#leaving + 1] = entry or nil
+  end
+end
+if #leaving > 0 then
+  redis.call('ZREM', KEYS.timeout, unpack(leaving))
 end
 if #stale > 0 then
   redis.call('HDEL', KEYS.keyIndex, unpack(stale))

@@ -3,6 +3,7 @@ package store_test
 import (
 	"errors"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rdelay/rdelay/internal/fault"
@@ -147,4 +148,21 @@ func TestAFullRedisRefusesOnlyTheEditsThatAdd(t *testing.T) {
 	}
 	te.Equal(t, "pending", payloadsOf(f.pending()), []string{"b", "c"})
 	f.checkListed()
+}
+
+func TestCancelsAmongTiesWithNoOrderList(t *testing.T) {
+	f := newFixture(t)
+	te.Must(f.SetOrderList(f.Ctx, store.OrderListOff))
+	var offers []store.Edit
+	for i := range 20 {
+		offers = append(offers, f.offer(strconv.Itoa(i), strconv.Itoa(i), store.Score(future+i/8)))
+	}
+	f.apply(offers...)
+	te.OK(t, f.Redis.ZRem(f.Ctx, f.Keys.Timeout, offers[4].Entry, offers[19].Entry).Err()) // as Java's transfer does
+	var cancels []store.Edit
+	for _, key := range []string{"0", "0", "3", "4", "5", "none", "3", "8", "19"} {
+		cancels = append(cancels, cancel(store.Target{Key: key}))
+	}
+	te.Equal(t, "outcomes", done(f.call(cancels...)), []bool{true, false, true, false, true, false, false, true, false})
+	te.Equal(t, "pending", payloadsOf(f.pending()), strings.Fields("1 2 6 7 9 10 11 12 13 14 15 16 17 18"))
 }
