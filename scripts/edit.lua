@@ -43,11 +43,6 @@ end
 
 local EDIT_COST = 700
 
--- All tags of one client start alike.
-local function callerOf(tag)
-  return sub(tag, 1, 4)
-end
-
 checkIndexTypes()
 local plan, checkRetries = newPlan(), anyRetryKeys()
 if mode == 'defer' or mode == 'stop' then

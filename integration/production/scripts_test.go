@@ -87,14 +87,18 @@ func (a *app) useLongQueues() {
 	for i := range requests {
 		requests[i] = delayed.OfferRequest[string]{Value: "kept", At: later}
 	}
+	requests[len(requests)/3].Options = []delayed.OfferOption{delayed.WithKey("next")}
 	middle := testenv.Must(q.OfferBatch(a.ctx, requests))[len(requests)/2].ID
 	testenv.OK(a.t, a.rdb.Do(a.ctx, "zadd", "rdelay:deferred:{orders-kept}", 1, "head-of-a-dead-process").Err())
 	testenv.Equal(a.t, "cancelled", testenv.Must(q.Cancel(a.ctx, middle)), true)
+	testenv.Equal(a.t, "cancelled next", testenv.Must(q.CancelKey(a.ctx, "next")), true)
 	testenv.Must(q.Clear(a.ctx))
 }
 
 func (a *app) useWorkerOptions(ran func(script string) bool) {
 	t, q := a.t, a.open("orders-worked", delayed.WithKeyFunc(func(value string) string { return value }))
+	a.offer(a.openProducer("orders-worked"), "unkeyed", time.Hour)
+	testenv.Equal(t, "cancelled by a key that it got later", testenv.Must(q.CancelKey(a.ctx, "unkeyed")), true)
 	testenv.OK(t, errors.Join(worker.Pause(a.ctx, q.Ready()), worker.Resume(a.ctx, q.Ready())))
 	a.offer(q, "snoozed", 0)
 	renewed := make(chan struct{})

@@ -146,6 +146,7 @@ func (e *Editor) apply(ctx context.Context, edit store.Edit) (outcome store.Outc
 		if !outcome.Again {
 			return outcome
 		}
+		edit.Resent = true
 	}
 }
 

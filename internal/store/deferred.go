@@ -16,10 +16,32 @@ var (
 	collectScript       = link.NewScript("collect", link.Repeatable)
 )
 
+var deferCancelsScript = link.NewScript("defer_cancels", link.Once)
+
 // MaxCollect is the most edits that [Queue.Collect] takes.
 const MaxCollect = 1000
 
 var errLost = fmt.Errorf("%w: the request or its answer was lost while it waited in Redis", fault.ErrOutcomeUnknown)
+
+// deferShortly defers cancels by key with a short script, if the last removals were deferred
+// too. With a nil reply and no error, it did nothing.
+func (q *Queue) deferShortly(ctx context.Context, edits []Edit) (link.Reply, error) {
+	if !q.contended.Load() {
+		return link.Reply{}, nil
+	}
+	var anyOrigin bool
+	fields := make([]any, len(edits))
+	for i := range edits {
+		if !edits[i].isCancelByKey() || edits[i].Resent {
+			return link.Reply{}, nil
+		}
+		anyOrigin, fields[i] = anyOrigin || edits[i].Target.AnyOrigin, "k"+edits[i].Target.Key
+	}
+	keys := q.Keys.bind(deferCancelsScript, nil)
+	reply, err := q.writes.Attempt(ctx, deferCancelsScript, keys, append([]any{callerClock(), flag(anyOrigin), q.tags.Next()}, fields...)...)
+	q.contended.Store(!reply.IsNil())
+	return reply, q.explain(ctx, err, keys...)
+}
 
 // Collected is the result of [Queue.Collect].
 type Collected struct {

@@ -4,6 +4,7 @@ package store_test
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -174,4 +175,24 @@ func TestLargeEntriesMakeAShorterListCostly(t *testing.T) {
 	}
 	f.deferAll(cancel(store.Target{ID: f.apply(edits...)[4000].ID}))
 	te.Equal(t, "a walk to the middle", te.Must(f.WalkCost(f.Ctx)).Longest, 800*time.Microsecond)
+}
+
+func TestCancelsByKeyThatFollowADeferredOneTakeAShortcut(t *testing.T) {
+	f := newFixture(t)
+	edits := make([]store.Edit, longList)
+	for i := range edits {
+		edits[i] = f.offer("v", strconv.Itoa(i), inOrder(i))
+	}
+	f.apply(edits...)
+	at := func(i int) store.Edit { return cancel(store.Target{Key: strconv.Itoa(i)}) }
+	f.removeAsJava(string(edits[9001].Entry))
+	cancels := []store.Edit{at(longList/2 - 1), at(9000), at(9001)}
+	tickets := append(f.deferAll(cancels[0]), f.deferAll(cancels[1:]...)...)
+	te.Equal(t, "outcomes", f.collect(cancels, tickets), []store.Outcome{{Done: true}, {Done: true}, {Again: true}})
+
+	f.restFor(longRest)
+	cancels[2].Resent = true
+	te.Equal(t, "the item that Java removed", f.call(cancels[2]), []store.Outcome{{}})
+	te.Equal(t, "near an end, and unknown", done(f.call(at(5), at(-1))), []bool{true, false})
+	f.checkListed()
 }

@@ -21,10 +21,14 @@ type Edit struct {
 	Target  Target
 	NewID   ID
 	Release bool // move the item to the ready list
+
+	Resent bool // its last outcome was Again, so no shortcut may guess at it
 }
 
 // IsOffer reports whether the edit stores a new item.
 func (e *Edit) IsOffer() bool { return e.Entry != nil }
+
+func (e *Edit) isCancelByKey() bool { return e.Target.Key != "" && !e.Release && e.NewID == ID{} }
 
 // Outcome is what became of an Edit.
 type Outcome struct {
@@ -65,10 +69,21 @@ func FitEdits(edits []Edit) int {
 // whether removals have become costly enough for a sort. It makes one attempt, so that
 // each caller can decide on another, with link.Retry.
 func (q *Queue) Edit(ctx context.Context, edits []Edit, resting Resting) (outcomes []Outcome, sortWanted bool, err error) {
-	var wait time.Duration
-	reply, err := q.editShortly(ctx, edits)
-	if reply.IsNil() && (err == nil || errors.Is(err, fault.ErrNotDurable)) {
+	var reply link.Reply
+	undone := func() bool { return reply.IsNil() && (err == nil || errors.Is(err, fault.ErrNotDurable)) }
+	if resting == Defer {
+		reply, err = q.deferShortly(ctx, edits)
+	}
+	var short bool
+	if undone() {
+		reply, err = q.editShortly(ctx, edits)
+		short = !undone()
+	}
+	if undone() {
 		reply, err = q.editGenerally(ctx, edits, resting)
+	}
+	var wait time.Duration
+	if !short {
 		sortWanted, reply, wait = reply.At(0).Bool(), reply.At(1), microseconds(reply.At(2))
 	}
 	if err != nil && !errors.Is(err, fault.ErrNotDurable) {
@@ -78,6 +93,9 @@ func (q *Queue) Edit(ctx context.Context, edits []Edit, resting Resting) (outcom
 	for i := range outcomes {
 		if outcomes[i] = outcomeOf(&edits[i], reply.At(i), err); outcomes[i].Again || outcomes[i].Ticket != "" {
 			outcomes[i].Wait = wait
+		}
+		if outcomes[i].Ticket != "" {
+			q.contended.Store(true)
 		}
 	}
 	return outcomes, sortWanted, nil

@@ -56,7 +56,7 @@ func (q *Queue) editShortly(ctx context.Context, edits []Edit) (link.Reply, erro
 		case e.IsOffer() && !e.Replace:
 			offers++
 			keyed += min(len(e.Key), 1)
-		case e.Target.Key != "" && !e.Release && e.NewID == ID{}:
+		case e.isCancelByKey():
 			cancels++
 		}
 	}

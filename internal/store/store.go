@@ -27,6 +27,7 @@ type Queue struct {
 
 	shortcuts    shortcuts
 	largeReplies atomic.Bool // see consume
+	contended    atomic.Bool // see deferShortly
 	twinDenied   atomic.Bool // see NoteAll
 }
 

@@ -9,10 +9,17 @@
 --   load         the time spent on walks, which fades by LOAD_MEMORY
 --#include clock
 
-local MAX_REST, LOAD_MEMORY = 40000, 10000000
+local MAX_REST, LOAD_MEMORY = 35000, 10000000
 -- A rest that ends later than this comes from a clock that was wrong.
 local MAX_WAIT = 5000000
 local REMOVALS_LIFETIME_MS = 60000
+-- A walk of up to so many comparisons starts no rest, and of the second waits for none.
+local CHEAP_WALK, TRIVIAL_WALK = 26000, 2500
+
+-- All tags of one client start alike.
+local function callerOf(tag)
+  return string.sub(tag, 1, 4)
+end
 
 -- Rests only spread the load, so no error here may fail a removal.
 local function noteRemovals(...)

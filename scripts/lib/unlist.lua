@@ -7,8 +7,6 @@
 --#include sort_copy
 --#include sort_debt
 
--- A walk of up to so many comparisons starts no rest, and of the second waits for none.
-local CHEAP_WALK, TRIVIAL_WALK = 26000, 2500
 local CHEAP_SEARCH, MAX_TAIL_SEARCH, HURRIED_SEARCH = 5000, 100000, 64
 -- A rest is one walk long for each removal that shared the walk, within these limits.
 local MIN_REST_FACTOR, MAX_REST_FACTOR = 0.25, 10
