@@ -106,9 +106,11 @@ func tenants(t *testing.T, e *te.Env) (file string) {
 	te.OK(t, producer(e, "tenant:\x1b\xff").Repeat(e.Ctx, "digest", []byte("b"), hourly))
 	e.Redis.RPush(e.Ctx, "tenant:ready", "c", "c")
 	e.Redis.RPush(e.Ctx, "tenant:sessions", "no queue")
-	producer(e, "tenant:ready")
 	e.Redis.Set(e.Ctx, "tenant:config", "no queue", 0)
 	offer(e, farFuture, "another queue's")
+	for _, name := range []string{name, "tenant:1", "tenant:\x1b\xff", "tenant:ready"} {
+		te.OK(t, te.Must(admin.Open(e.Client, name)).Register(e.Ctx)) // producers do that in the background
+	}
 
 	names := te.Must(admin.Match(e.Ctx, e.Client, "tenant:*"))
 	te.Equal(t, "names", names, []string{"tenant:\x1b\xff", "tenant:1", "tenant:ready"})
@@ -124,7 +126,7 @@ func restore(e *te.Env, file, pattern string) ([]admin.Restored, error) {
 func TestManyQueuesAreBackedUpAndRestored(t *testing.T) {
 	from, to := te.New(t), te.New(t)
 	file := tenants(t, from)
-	te.Equal(t, "by a leading wildcard", te.Must(admin.Match(from.Ctx, from.Client, "*")), []string{name, "tenant:\x1b\xff", "tenant:1"})
+	te.Equal(t, "by a leading wildcard", te.Must(admin.Match(from.Ctx, from.Client, "*")), []string{name, "tenant:\x1b\xff", "tenant:1", "tenant:ready"})
 
 	te.Equal(t, "one of them", te.Must(restore(to, file, "tenant:r*")), []admin.Restored{{Queue: "tenant:ready", Imported: admin.Imported{Stored: 2}}})
 	te.Equal(t, "all", te.Must(restore(to, file, "*")), []admin.Restored{
