@@ -7,13 +7,14 @@
 --#include entry
 --#include page
 
-local page, tags = pageAfter(ARGV[1], ARGV[2]), {}
+local page = pageAfter(ARGV[1], ARGV[2])
 
 local function indexed(prefix)
   local fields = {}
   for i = 1, #page / 2 do
-    tags[i] = tags[i] or tagOf(page[2 * i - 1]) or ''
-    fields[i] = prefix .. tags[i]
+    -- Only an entry that starts with 8 can have the longer tag.
+    local entry = page[2 * i - 1]
+    fields[i] = prefix .. (byte(entry, 1) == 8 and tagOf(entry) or sub(entry, 1, OWN_TAG_SIZE))
   end
   return #fields > 0 and redis.call('HMGET', KEYS.keyIndex, unpack(fields))
 end

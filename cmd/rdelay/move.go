@@ -90,7 +90,7 @@ func (a *app) moveAll(ctx context.Context, source *rdelay.Client, names []string
 	}
 	items := 0
 	for _, q := range admin.StatsOf(ctx, source, names) {
-		if items += q.Stats.Items(); q.Err != nil {
+		if items += q.Items(); q.Err != nil {
 			return q.Err
 		}
 	}
