@@ -75,7 +75,7 @@ func (e *encoder) Encode(codec, class, text string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return compressors[outer].Encode(payload)
+	return compressAs(outer, payload)
 }
 
 func (e *encoder) encode(name, class, text string) ([]byte, error) {

@@ -49,6 +49,7 @@ func TestGenerateCodec(t *testing.T) {
 		"a set":        {payloads: []string{`["java.util.HashSet",["a"]]`}, noJar: true, want: []string{"jackson.New[[]any](jackson.WithTag("}},
 		"an object":    {payloads: []string{kryoUser}, want: []string{"kryo.New[User]()", "type User struct"}},
 		"a stray item": {payloads: []string{kryoUser, "text", "\x01\x00com.shop.Use\xf2\x00\x00bo\xe2"}, want: []string{"kryo.New[User]()", "1 of the sampled items"}},
+		"a map":        {payloads: []string{`{"@class":"java.util.HashMap","a":` + jacksonUser + "}"}, want: []string{"New[map[string]any](", "WithClasses([]compat.Class{User{}}...)"}},
 		"null fields":  {payloads: []string{jacksonUser}, want: []string{"jackson.New[User]()", "com.shop.User.bornAt."}},
 		"subclasses": {
 			payloads: []string{`{"@class":"com.shop.Event$Shipped","orderId":1}`, `{"@class":"com.shop.Event$Refunded","cents":1,"orderId":1}`},
@@ -98,6 +99,21 @@ func TestGenerateCodec(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestGenerateCodecOnDamagedPayloads(t *testing.T) {
+	classpath := datedUser(t)
+	for _, payload := range []string{kryoUser, jacksonUser, datedJSON} {
+		for i := range payload {
+			for _, damaged := range []string{payload[:i], payload[:i] + "\xff" + payload[i+1:]} {
+				sample := jar.Sample{Payloads: payloadsOf(damaged), Zone: "UTC"}
+				source, _, err := jar.GenerateCodec(classpath, "shop", []string{"com.shop.User"}, sample)
+				if err == nil && damaged == payload[:i] && i > 0 {
+					t.Errorf("%q gives:\n%.600s", damaged, source)
+				}
+			}
+		}
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/rdelay/rdelay/compat/internal/javaclass"
 	"github.com/rdelay/rdelay/compat/internal/plain"
 	"github.com/rdelay/rdelay/compat/internal/proof"
-	"github.com/rdelay/rdelay/compat/internal/schema"
 	"github.com/rdelay/rdelay/compat/internal/typed"
 	"github.com/rdelay/rdelay/internal/format"
 )
@@ -65,12 +63,6 @@ func (e *encoder) forQueue(recorded format.Description, sample majority) *queueE
 	return q
 }
 
-func isCollection(class string) bool { return schema.Collections[class].Kind != 0 }
-
-func contradiction(cause string, args ...any) error {
-	return fmt.Errorf("%w: %w", format.ErrContradicts, fmt.Errorf(cause, args...))
-}
-
 func (q *queueEncoder) Proposal() (codec, class string) {
 	if !q.known.Known() || q.other != nil {
 		return "", ""
@@ -112,29 +104,42 @@ func (q *queueEncoder) Encode(codec, class, text string) ([]byte, error) {
 	return payload, err
 }
 
-func (q *queueEncoder) encode(codec, class, text string) (payload []byte, err error) {
+func (q *queueEncoder) encode(codec, class, text string) ([]byte, error) {
 	compression, family := q.known.Split()
 	namedCompression, name := format.Description{Codec: codec}.Split()
-	isPlainJSON := q.known.Settings[format.Typing] == format.NoTyping || family == format.Text
+	// Jackson without class names writes text, so its name suits such a queue too.
+	namesQueues := codec == "" || namedCompression == compression &&
+		(strings.HasPrefix(name, family) || family == format.Text && strings.HasPrefix(name, format.Jackson))
 	switch {
-	case codec != "" && !slices.Contains(q.Codecs(), codec), name == textCodec:
-		payload, err = q.encoder.Encode(codec, class, text)
-	case codec == "" && class == "" && family != format.Text && !isPlainJSON && q.isPayload(text):
-		payload = []byte(text)
-	case class == "" && (codec == "" || namedCompression == compression && strings.HasPrefix(name, format.Jackson)) && isPlainJSON && (q.known.Class == "" || !q.hasClasspath):
-		payload, err = q.encoder.Encode(compression+textCodec, "", text)
-	case codec != "" && (namedCompression != compression || !strings.HasPrefix(name, family) && (family != format.Text || !strings.HasPrefix(name, format.Jackson))):
+	case name == textCodec || codec != "" && !slices.Contains(q.Codecs(), codec):
+		return q.encodeChecked(codec, class, text)
+	case !namesQueues:
 		return nil, contradiction("the queue's format is %v, not %s", q.known, codec)
-	default:
-		if payload, err = q.encodeObject(name, class, text); err == nil {
-			payload, err = compressAs(compression, payload)
-		}
-		return payload, err
+	case class == "" && q.isText() && (q.known.Class == "" || !q.hasClasspath):
+		return q.encodeChecked(compression+textCodec, "", text)
+	case class == "" && codec == "" && q.isPayload(text):
+		return q.encodeChecked(textCodec, "", text)
 	}
+	payload, err := q.encodeObject(name, class, text)
+	if err != nil {
+		return nil, err
+	}
+	return compressAs(compression, payload)
+}
+
+// encodeChecked takes no setting from the queue, and checks the result.
+func (q *queueEncoder) encodeChecked(codec, class, text string) ([]byte, error) {
+	payload, err := q.encoder.Encode(codec, class, text)
 	if err != nil {
 		return nil, err
 	}
 	return payload, q.check(payload)
+}
+
+// isText reports whether the payloads are text or JSON, with no class names.
+func (q *queueEncoder) isText() bool {
+	_, family := q.known.Split()
+	return family == format.Text || q.known.Settings[format.Typing] == format.NoTyping
 }
 
 // isPayload reports whether text is already of the queue's codec, as a sorted set's members may be.
@@ -257,85 +262,4 @@ func (q *queueEncoder) candidates(name, class string) ([]infer.Candidate, error)
 		return nil, contradiction("%w", err)
 	}
 	return append([]infer.Candidate{found.Candidate}, found.Alternatives...), nil
-}
-
-// checkClass accepts any class where the queue has several, since its consumers then take a supertype.
-func (q *queueEncoder) checkClass(class string) error {
-	expected := q.known.Class
-	if len(q.sample.classes) == 1 && isCollection(q.sample.classes[0]) && !q.recorded.Known() {
-		expected = q.sample.classes[0]
-	}
-	if class == "" || expected == "" || class == expected || isCollection(class) && schema.Collections[class].Kind == schema.Collections[expected].Kind {
-		return nil
-	}
-	if c, err := q.loader.Load(class); err == nil && c.Is(expected) {
-		return nil
-	}
-	return contradiction("the queue's items are of %s, not of %s", javaclass.Printable(expected), javaclass.Printable(class))
-}
-
-// checkLayouts refuses a jar whose classes Kryo writes otherwise than those of the record.
-func (q *queueEncoder) checkLayouts() error {
-	for _, class := range slices.Sorted(maps.Keys(q.recorded.Layouts)) {
-		if c, err := q.loader.Load(class); err == nil && !c.IsEnum() {
-			if layout, err := c.Fingerprint(); err == nil && !slices.Contains(q.recorded.Layouts[class], layout) {
-				return contradiction("the classpath has another version of %s than the queue's record", c.Name)
-			}
-		}
-	}
-	return nil
-}
-
-func (q *queueEncoder) checkContent(text []byte) error {
-	content := q.known.Settings[format.Content]
-	if q.known.Settings[format.Typing] == format.NoTyping {
-		content = format.JSON
-	}
-	var err error
-	switch content {
-	case format.JSON:
-		err = json.Unmarshal(text, new(json.RawMessage))
-		if err == nil && len(q.sample.payloads) > 0 && q.sample.Settings[format.Content] == format.JSON && !isJSONContainer(text) && !compat.IsNull(text) {
-			err = errors.New("it is no object or array")
-		}
-	case format.Integer:
-		_, err = compat.Long().Decode(text)
-	case format.Decimal:
-		_, err = compat.Double().Decode(text)
-	}
-	if err != nil {
-		return contradiction("the queue's items are %s, and %.40q is not", map[string]string{
-			format.JSON: "JSON", format.Integer: "integers", format.Decimal: "numbers",
-		}[content], text)
-	}
-	return nil
-}
-
-func (q *queueEncoder) Check(payload []byte) error {
-	err := q.check(payload)
-	if err != nil && q.other != nil && q.other.check(payload) == nil {
-		return nil
-	}
-	return err
-}
-
-func (q *queueEncoder) check(payload []byte) error {
-	compression, family := q.known.Split()
-	p, err := expand(payload)
-	m := majorityOf([][]byte{payload})
-	isText := err == nil && p.isText() && p.codec == compression+p.format.String()
-	switch {
-	case !q.known.Known():
-		return nil
-	case isText && (family == format.Text || q.known.Settings[format.Typing] == format.NoTyping):
-		return q.checkContent(p.data)
-	case isText && family == format.Jackson && json.Valid(p.data) && p.format != compat.FormatJSON: // such as null or a number
-		return q.checkClass(infer.ClassOf(compat.FormatJackson, p.data))
-	case m.Codec != q.known.Codec:
-		return contradiction("the queue's format is %v, and this is %s", q.known, p.codec)
-	}
-	if texts := m.texts(); len(texts) > 0 {
-		return cmp.Or(q.checkClass(m.Class), q.checkContent(texts[0]))
-	}
-	return q.checkClass(m.Class)
 }

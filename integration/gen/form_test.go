@@ -15,6 +15,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/admin/web"
 	"github.com/rdelay/rdelay/compat/jar"
 	"github.com/rdelay/rdelay/internal/testbed/javapeer"
@@ -61,9 +62,14 @@ func TestJavaTakesWhatTheInspectorsFormOffers(t *testing.T) {
 			t.Run(fmt.Sprint(release, " ", setup), func(t *testing.T) {
 				q := queueRun{name: fmt.Sprintf("%x", setup), root: "peer.Ticket", setup: setup, java: java}
 				te.Equal(t, "filling the queue", q.askJava("fill", "4", server.Addr(), q.name)[0], "ok")
+				te.OK(t, te.Must(admin.Open(client, q.name)).Register(t.Context())) // only Java has used the name
 				page := send(http.MethodGet, "/new?queue="+q.name, nil).Body.String()
 				shown := func(pattern string) string {
-					return html.UnescapeString(regexp.MustCompile(pattern).FindStringSubmatch(page)[1])
+					match := regexp.MustCompile(pattern).FindStringSubmatch(page)
+					if match == nil {
+						t.Fatalf("%s is not in:\n%s", pattern, page)
+					}
+					return html.UnescapeString(match[1])
 				}
 				form := url.Values{
 					"codec": {shown(`<option selected>(.*?)<`)}, "class": {shown(`name="class" value="(.*?)"`)}, "proposed": {shown(`name="proposed" value="(.*?)"`)},

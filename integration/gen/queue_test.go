@@ -70,6 +70,9 @@ func (q queueRun) askJava(verb string, fields ...string) []string {
 // askedFor matches the refusals that a flag or an argument cures.
 var askedFor = regexp.MustCompile(`--zone|--mapper-zone|--pattern '(\w+)|names no class`)
 
+// knownRefusals are for payloads that Java cannot read back either.
+var knownRefusals = regexp.MustCompile(`may hold several classes, and the payload names none`)
+
 // generate gives gen no hint but those that it asks for. It returns the source, or else the refusal.
 func (q *queueRun) generate(t *testing.T, command []string, zone string) (source, refusal string) {
 	args := append(command[1:len(command):len(command)], "--queue", q.name, "--package", q.name)
@@ -158,7 +161,9 @@ func TestGenFindsEachQueuesCodec(t *testing.T) {
 		}
 		source, refusal := q.generate(t, command, zone)
 		if refusal != "" {
-			t.Logf("%s, %s: %.400s", q.name, q.setup, refusal)
+			if !knownRefusals.MatchString(refusal) && !knownLimits.MatchString(refusal) {
+				t.Errorf("%s, %s: %.600s", q.name, q.setup, refusal)
+			}
 			count["queues refused"]++
 			continue
 		}

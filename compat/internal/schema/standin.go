@@ -45,7 +45,10 @@ var heldType = reflect.TypeFor[held]()
 func Holding(t *Type, stored func(body reflect.Value)) *Dynamic {
 	return &Dynamic{
 		Store: func(dst, body reflect.Value) {
-			stored(body)
+			if stored(body); dst.Kind() != reflect.Interface { // the collection that a class extends
+				dst.Set(body)
+				return
+			}
 			kept := reflect.New(body.Type()).Elem()
 			kept.Set(body) // which is lent
 			dst.Set(reflect.ValueOf(held{t, kept}))

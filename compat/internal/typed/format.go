@@ -22,7 +22,7 @@ func (f Format) Compare(s *schema.Schema, payload []byte, value reflect.Value) (
 	}
 	again, err := f.Encode(s, value)
 	if err != nil { // a struct may be only for reading, and then each offer says so
-		return []proof.Difference{{Severity: proof.Respelled, Cause: err}}, nil
+		return []proof.Difference{{Severity: proof.Respelled, Cause: err}}, nil //nolint:nilerr // the difference holds it
 	}
 	if f.Tree == nil || bytes.Equal(payload, again) {
 		return nil, nil
