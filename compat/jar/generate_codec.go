@@ -131,6 +131,9 @@ func (g *codecGenerator) findObjects(family compat.Format, payloads [][]byte) er
 	if err != nil {
 		return g.explain(err, family, payloads[0])
 	}
+	if root := schema.Natural(found.Root); root != nil && root.Kind <= schema.Enum && len(g.Classes) > 0 {
+		return fmt.Errorf("the items are of %s, which holds no %s", found.Root, javaclass.Printable(g.Classes[0]))
+	}
 	g.Subclasses = found.Subclasses
 	g.Codec.Root, g.Codec.Family, g.Codec.Options = found.Root, family, found.Options()
 	g.Codec.Call, g.Codec.Packages = family.String()+".New", append(g.Codec.Packages, family.String())

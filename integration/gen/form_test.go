@@ -5,6 +5,7 @@ package gen
 import (
 	"fmt"
 	"html"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -45,7 +46,9 @@ func TestJavaTakesWhatTheInspectorsFormOffers(t *testing.T) {
 		java, classpath := program.Start(t, "peer.Peer"), te.Must(jar.Open(program.Classes()))
 		rdb := redis.NewClient(&redis.Options{Addr: server.Addr()})
 		client := rdelay.NewClient(rdb)
-		inspector := web.New(client, web.Options{AllowChanges: true, Decoder: jar.NewDecoder(classpath), Encoder: jar.NewEncoder(classpath)})
+		inspector := web.New(client, web.Options{
+			AllowChanges: true, Decoder: jar.NewDecoder(classpath), Encoder: jar.NewEncoder(classpath), Logger: slog.New(slog.DiscardHandler),
+		})
 		t.Cleanup(func() {
 			inspector.Close()
 			client.Close()

@@ -161,7 +161,9 @@ func TestGenFindsEachQueuesCodec(t *testing.T) {
 		}
 		source, refusal := q.generate(t, command, zone)
 		if refusal != "" {
-			if !knownRefusals.MatchString(refusal) && !knownLimits.MatchString(refusal) {
+			// A naming strategy brings back what @JsonIgnoreProperties names by its Java name.
+			unignored := strings.Contains(q.setup, "naming") && strings.Contains(sourceOf[n], "@JsonIgnoreProperties") && strings.Contains(refusal, "has no field for")
+			if !unignored && !knownRefusals.MatchString(refusal) && !knownLimits.MatchString(refusal) {
 				t.Errorf("%s, %s: %.600s", q.name, q.setup, refusal)
 			}
 			count["queues refused"]++

@@ -22,7 +22,7 @@ var dialects = func() (all []objectmapper.Settings) {
 // competeMappers returns the best settings for each dialect that decodes the witnesses.
 // If none does, it returns the one that came closest.
 func (s *search) competeMappers() (rivals []trial) {
-	var closest Candidate
+	var closest trial
 	furthest := -1
 	for _, dialect := range dialects {
 		for _, naming := range objectmapper.Namings {
@@ -35,13 +35,12 @@ func (s *search) competeMappers() (rivals []trial) {
 				break
 			}
 			if seen.values > furthest {
-				c.Mapper = s.withTimes(c.Mapper, seen)
-				closest, furthest = c, seen.values
+				closest, furthest = trial{Candidate: c, unread: 1, err: seen.err, failedOn: seen.failedOn}, seen.values
 			}
 		}
 	}
 	if rivals == nil {
-		return []trial{s.try(closest)}
+		return []trial{closest}
 	}
 	return rivals
 }

@@ -51,6 +51,7 @@ var dateLayouts, clockLayouts, dateTimeLayouts = func() (dates, clocks, both []s
 // survey is what decoding some payloads met, with the forms of times and enums left open.
 type survey struct {
 	err      error
+	failedOn []byte
 	values   int                      // that were decoded before it
 	texts    map[schema.Kind][]string // of the times that have no pattern of their own
 	javaTime bool                     // there was a value of that package
@@ -63,7 +64,7 @@ func (s *search) survey(c Candidate, payloads [][]byte) *survey {
 	for _, payload := range payloads {
 		_, err := versions[0].decode(payload)
 		if err != nil && !slices.ContainsFunc(versions[1:], func(v version) bool { _, err := v.decode(payload); return err == nil }) {
-			seen.err = err
+			seen.err, seen.failedOn = err, payload
 			break
 		}
 	}
