@@ -115,9 +115,10 @@ func TestAnItemThatIsTakenAndPutBackIsExportedOnce(t *testing.T) {
 	var claim store.Claim
 	var file strings.Builder
 	te.Must(open(e).Export(e.Ctx, &file, admin.ExportOptions{Progress: func(done, _ int) {
-		if done == 500 {
+		switch done {
+		case 500:
 			claim = te.Must(s.Claim(e.Ctx, "a", time.Hour, 1)).Claims[0]
-		} else if done == 1000 {
+		case 1000:
 			te.Must(s.Settle(e.Ctx, []store.Settlement{{Lease: claim.Lease, Verdict: store.ToTail}}))
 		}
 	}}))
