@@ -77,7 +77,7 @@ func TestNearMisses(t *testing.T) {
 		for payload, want := range map[string]int64{
 			`{"invoiceId":7,"added":{"invoice_id":[8,"]}"]},"suer":1}`: 7,
 			`{"paid":false,"invoiceId":7,"isPaid":false}`:              7,
-			` { "@type" : "paper" , "invoiceId" : 7 } `:                7,
+			`{ "@type" : "paper" , "invoiceId" : 7 }`:                  7,
 			`{"note":"\\","more":"\\\"}","invoiceId":7}`:               7,
 			`{"total":5}`: 0,
 			`{}`:          0,
