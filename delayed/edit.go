@@ -1,9 +1,12 @@
 package delayed
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"time"
 
+	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/handle"
 	"github.com/rdelay/rdelay/internal/store"
 )
@@ -133,7 +136,8 @@ func (q *Queue[T]) RemoveFunc(ctx context.Context, pick func(Item[T]) bool) (int
 
 // PopPending removes and returns what [Queue.PeekPending] would, due or not, as
 // Java's poll does. With [rdelay.ErrOutcomeUnknown] it reports false but still
-// returns the item, which may have been removed. One that cannot be decoded becomes
+// returns the item, which may have been removed; with [rdelay.ErrNotDurable] it reports
+// true. One that cannot be decoded becomes
 // a dead letter.
 func (q *Queue[T]) PopPending(ctx context.Context) (Item[T], bool, error) {
 	return handle.Find(q.h.Core, "pop pending", func() (Item[T], bool, error) {
@@ -144,12 +148,11 @@ func (q *Queue[T]) PopPending(ctx context.Context) (Item[T], bool, error) {
 			}
 			item, decodeErr := q.decode(pending)
 			removed, err := q.editor().Cancel(ctx, store.Target{ID: pending.ID})
-			if err != nil {
-				return item, false, err
-			}
-			if removed {
+			if removed || errors.Is(err, fault.ErrOutcomeUnknown) {
 				q.h.Bury(ctx, nil, decodeErr)
-				return item, decodeErr == nil, decodeErr
+			}
+			if removed || err != nil {
+				return item, removed && decodeErr == nil, cmp.Or(err, decodeErr)
 			}
 		}
 	})

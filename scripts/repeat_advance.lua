@@ -17,8 +17,7 @@ local work = 0 -- in bytes
 
 local function isBusy(entry)
   local payload = payloadOf(entry)
-  local id = redis.call('HGET', KEYS.busy, payloadField(payload))
-  if id and redis.call('HEXISTS', KEYS.items, id) == 1 and not redis.call('ZSCORE', KEYS.dead, id) then
+  if #stillHeld(redis.call('HGET', KEYS.busy, payloadField(payload)) or '') > 0 then
     return true
   end
   work = work + redis.call('LLEN', KEYS.ready) * 16
@@ -28,7 +27,9 @@ end
 local function insertUnlessBusy(name, entry, due)
   local last = redis.call('HGET', KEYS.busy, 'n' .. name)
   if not (last and isBusy(last)) then
-    redis.call('HSET', KEYS.busy, 'n' .. name, entry, payloadField(payloadOf(entry)), '')
+    local field = payloadField(payloadOf(entry))
+    local followed = redis.call('HGET', KEYS.busy, field)
+    redis.call('HSET', KEYS.busy, 'n' .. name, entry, field, followed or '')
     if last and payloadOf(last) ~= payloadOf(entry) then
       redis.call('HDEL', KEYS.busy, payloadField(payloadOf(last)))
     end

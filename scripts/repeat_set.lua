@@ -10,6 +10,7 @@
 --#include occurrence
 --#include repeats
 --#include when
+--#include write_nothing
 
 local name, schedule, entry = ARGV[3], ARGV[4], ARGV[5]
 local now = microsNow()
@@ -21,6 +22,7 @@ redis.call('ZCARD', KEYS.timeout)
 local oldEntry, due = latestEntry(name), latestTime(name)
 local sameSchedule = oldEntry and due and scheduleOf(name) == schedule
 if sameSchedule and payloadOf(oldEntry) == payloadOf(entry) then
+  writeNothing()
   return { now, due }
 end
 

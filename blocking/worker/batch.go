@@ -46,46 +46,64 @@ func HandleBatch[T any](group *Group, queue *blocking.Queue[T], size int, wait t
 	})
 }
 
-// onMessage is the handler as a middleware sees it.
+// onMessage is the handler as a middleware sees it. Either may sort or copy the batch, so
+// from here on each result goes by the ID that is now beside it.
 func (handler BatchHandler[T]) onMessage(ctx context.Context, m Message[[]Message[T]]) error {
 	err := handler(ctx, m.Value)
-	if results, ok := resultsIn(err); ok && len(results) == len(m.Value) && !slices.ContainsFunc(results, isFailure) {
-		return nil
+	list, ok := resultsIn(err)
+	if !ok {
+		return err
 	}
-	return err
+	if list, err = withIDs(list, m.Value); err != nil || !slices.ContainsFunc(list.results, isFailure) {
+		return err
+	}
+	return list
 }
+
+func withIDs[T any](list each, batch []Message[T]) (each, error) {
+	if len(list.results) != len(batch) {
+		return list, fmt.Errorf("the handler returned %d results for a batch of %d", len(list.results), len(batch))
+	}
+	list.byID = make(map[string]error, len(batch))
+	for i, m := range batch {
+		list.byID[m.ID] = list.results[i]
+	}
+	if _, blank := list.byID[""]; blank || len(list.byID) < len(batch) {
+		return list, errors.New("the handler overwrote messages of its batch, so its results cannot be matched to the items")
+	}
+	return list, nil
+}
+
+var errNoResult = errors.New("the batch's results have none for this item")
 
 func runBatch[T any](ctx context.Context, h *handle.Queue[T], handler Handler[[]Message[T]], items []*runner.Item) error {
 	all := Message[[]Message[T]]{Queue: h.Name, Value: make([]Message[T], 0, len(items))}
-	results, positions := make(runner.Results, len(items)), make(map[string]int, len(items))
+	results := make(runner.Results, len(items))
 	for i, item := range items {
 		var m Message[T]
 		if m, results[i] = messageOf(h, item); results[i] == nil {
-			all.Value, all.Attempt, positions[m.ID] = append(all.Value, m), max(all.Attempt, m.Attempt), i
+			all.Value, all.Attempt = append(all.Value, m), max(all.Attempt, m.Attempt)
 		}
 	}
 	if len(all.Value) == 0 {
 		return results
 	}
 	err := handler(ctx, all)
-	own, ok := resultsIn(err)
-	if ok && len(own) != len(all.Value) {
-		err, ok = fmt.Errorf("the handler returned %d results for a batch of %d", len(own), len(all.Value)), false
+	list, hasList := resultsIn(err)
+	if hasList && list.byID == nil { // a middleware's own
+		list, err = withIDs(list, all.Value)
+		hasList = err == nil
 	}
-	if !ok {
-		for _, i := range positions {
+	for i, item := range items {
+		switch own, found := list.byID[item.ID]; {
+		case results[i] != nil: // it could not be decoded
+		case !hasList:
 			results[i] = err
+		case found:
+			results[i] = own
+		default:
+			results[i] = errNoResult
 		}
-		return results
-	}
-	// The handler may have sorted its batch, so each result goes by the ID that is now beside it.
-	for n, m := range all.Value {
-		i, known := positions[m.ID]
-		if !known {
-			return errors.New("the handler overwrote messages of its batch, so its results cannot be matched to the items")
-		}
-		delete(positions, m.ID)
-		results[i] = own[n]
 	}
 	return results
 }
@@ -93,23 +111,26 @@ func runBatch[T any](ctx context.Context, h *handle.Queue[T], handler Handler[[]
 // Each returns a [BatchHandler]'s result from one for each message, in the batch's order.
 // Each of those means what it would from a [Handler]. A list of another length fails
 // the whole batch. [errors.Is] finds every one of them in the result.
-func Each(results []error) error { return each(slices.Clone(results)) }
+func Each(results []error) error { return each{results: slices.Clone(results)} }
 
-type each []error //nolint:errname // it is a list of results
+type each struct { //nolint:errname // it is a list of results
+	results []error
+	byID    map[string]error // once they are matched to a batch
+}
 
 func isFailure(err error) bool { return err != nil }
 
 func (e each) Error() string {
-	failures := slices.DeleteFunc(slices.Clone(e), func(err error) bool { return err == nil })
+	failures := slices.DeleteFunc(slices.Clone(e.results), func(err error) bool { return err == nil })
 	if len(failures) == 0 {
-		return fmt.Sprintf("%d results, and no failure", len(e))
+		return fmt.Sprintf("%d results, and no failure", len(e.results))
 	}
-	return fmt.Sprintf("%d of %d items failed, the first with: %v", len(failures), len(e), failures[0])
+	return fmt.Sprintf("%d of %d items failed, the first with: %v", len(failures), len(e.results), failures[0])
 }
 
 // Is stands in for Unwrap, through which one item's NoRetry could apply to all.
 func (e each) Is(target error) bool {
-	return slices.ContainsFunc(e, func(err error) bool { return errors.Is(err, target) })
+	return slices.ContainsFunc(e.results, func(err error) bool { return errors.Is(err, target) })
 }
 
 // resultsIn finds a handler's list of results, which a middleware may have wrapped. One that
@@ -120,8 +141,8 @@ func resultsIn(err error) (results each, found bool) {
 		case each:
 			return err, true
 		case *runner.ChoiceError:
-			return nil, false
+			return each{}, false
 		}
 	}
-	return nil, false
+	return each{}, false
 }

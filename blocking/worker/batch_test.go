@@ -70,6 +70,7 @@ func TestEachItemOfABatchHasItsOwnResult(t *testing.T) {
 	}, slowRetries, worker.WithMiddleware(func(next worker.Handler[any]) worker.Handler[any] {
 		return func(ctx context.Context, m worker.Message[any]) error {
 			values := valuesOf(m.Value.([]worker.Message[int64]))
+			m.Value = slices.Clone(m.Value.([]worker.Message[int64])) // so the worker does not see the sorting
 			err := next(ctx, m)
 			seen = fmt.Sprint(values, m.Attempt, errors.Is(err, down), " ", err)
 			return fmt.Errorf("traced: %w", err)

@@ -84,7 +84,7 @@ func (s *answers) note(key string, due time.Time, err error) {
 		s.given.Add(1)
 		s.due.Store(key, due)
 		return
-	case errors.Is(err, rdelay.ErrOutcomeUnknown):
+	case errors.Is(err, rdelay.ErrOutcomeUnknown), errors.Is(err, rdelay.ErrNotDurable):
 		s.inDoubt.Add(1)
 	default:
 		s.refused.Add(1)
@@ -159,9 +159,12 @@ func TestNoFailoverUndoesAnAnswer(t *testing.T) {
 			old := group.Master()
 			old.StartReplica(redisserver.WithConfig("replica-priority 0")) // confirms writes that the promoted one never gets
 			a := newApp(t, group.Client())
+			strict := a.startAsking("{orders}:strict", delayed.WithReplicaAck(1, time.Second))
 			return a, func(*answers) bool {
 				group.Failover()
 				a.await("the old master is left", func() bool { return a.quiet(old.Client()) })
+				lost, undone := a.broken(strict)
+				testenv.Equal(t, "lost and undone, with one replica asked for", []int{lost, undone}, []int{0, 0})
 				return true
 			}
 		},

@@ -160,3 +160,17 @@ func TestFailoverToALaggingReplica(t *testing.T) {
 		})
 	}
 }
+
+func TestAChangeThatIsNotDurableIsMadeAllTheSame(t *testing.T) {
+	t.Parallel()
+	a := newApp(t, redisserver.Start(t).Client())
+	q := a.openProducer("orders", delayed.WithReplicaAck(1, time.Millisecond))
+	testenv.Fails(t, q.Repeat(a.ctx, "digest", "send", delayed.Cron("@yearly", "UTC")), rdelay.ErrNotDurable)
+	item, popped, err := q.PopPending(a.ctx)
+	testenv.Fails(t, err, rdelay.ErrNotDurable)
+	testenv.Equal(t, "popped", []any{item.Value, popped}, []any{"send", true})
+
+	// The first removal is still not confirmed, so this false is not either.
+	_, err = q.Cancel(a.ctx, item.ID)
+	testenv.Fails(t, err, rdelay.ErrNotDurable)
+}

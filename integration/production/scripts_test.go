@@ -56,7 +56,7 @@ func TestEveryScriptWithTheDocumentedACLs(t *testing.T) {
 			expectNoDenials(t, root)
 
 			for script := range sources {
-				if !ran(script) && script != "disown" && script != "read" { // which only a Cluster needs
+				if !ran(script) && script != "disown" && script != "read" && script != "write_nothing" { // which need a Cluster or a replica
 					t.Errorf("the script %s has not run", script)
 				}
 			}

@@ -80,14 +80,21 @@ func (p *Pool) CheckDurability(ctx context.Context) error {
 func (c *confirmer) attempt(ctx context.Context, calls []Call) []Result {
 	var master *masterState // nil unless the write waits by default
 	var err error
-	if !c.NoReplicas && c.Replicas == 0 {
+	if !c.NoReplicas && (c.Replicas == 0 || c.link.underSentinel()) {
 		master, err = c.link.replicas.of(ctx, c.scratch)
 	}
 	if err != nil {
 		return slices.Repeat([]Result{{Err: err}}, len(calls))
 	}
 	replicas := master.answering()
+	if replicas <= c.Replicas {
+		replicas = 0 // the strict wait covers them
+	}
 	if replicas == 0 && !c.Strict() {
+		// A Cluster client of Sentinel's stays on the old master for longer than the private ones.
+		if c.link.underSentinel() && c.link.Clustered() {
+			return c.link.Blocking.AttemptPipeline(ctx, calls)
+		}
 		return nil
 	}
 

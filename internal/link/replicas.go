@@ -121,7 +121,7 @@ func (m *masterState) onConnection(ctx context.Context, use func(*redis.Tx) erro
 // needed returns how many of so many replicas must confirm a write. SENTINEL FAILOVER
 // promotes one while the others still follow the old master, so there it is all of them.
 func (m *masterState) needed(replicas int) int {
-	if m.link.private != nil && m.link.private.underSentinel {
+	if m.link.underSentinel() {
 		return replicas
 	}
 	return min(replicas, 1)
@@ -210,6 +210,8 @@ func (m *masterState) await(ctx context.Context, conn processor, wanted int, wai
 		}
 	}
 }
+
+func (l *Link) underSentinel() bool { return l.private != nil && l.private.underSentinel }
 
 // askForMaster has the private connections learn of a failover from Sentinel or the Cluster.
 func (l *Link) askForMaster(ctx context.Context) {

@@ -115,10 +115,15 @@ func (l *Lane) awaitPermits(j *job) bool {
 	if time.Now().Before(j.permits.until) {
 		return true
 	}
+	var roundTrip time.Duration
 	// The permits that lapse soonest come last.
 	for _, rate := range slices.SortedFunc(slices.Values(l.Rates), func(a, b Rate) int { return cmp.Compare(b.Period, a.Period) }) {
 		for missing, failures := 1+len(j.riders), 0; missing > 0; {
+			sent := time.Now()
 			got, err := l.Core.Store.TakePermits(j.ctx, rate.request(missing, 0))
+			if took := time.Since(sent); got.Age+took-roundTrip > rate.tolerance() {
+				got.Count, roundTrip = 0, took // these came late too, unless every call now takes that long
+			}
 			if err != nil {
 				failures++
 				got.Wait = backoff.Reconnect.Delay(failures)
@@ -141,6 +146,7 @@ func (l *Lane) takePermits(lim *limiter, wanted int) bool {
 		request.Period, request.Lead, request.MaxAge = lim.Period, 0, lim.credit.maxAge(clock.Now())
 	}
 	r.mu.Unlock()
+	sent := time.Now()
 	got, err := l.Core.Store.TakePermits(l.upkeep, request)
 	if l.upkeep.Err() != nil {
 		return false
@@ -160,7 +166,11 @@ func (l *Lane) takePermits(lim *limiter, wanted int) bool {
 	lim.failures = 0
 	if got.Count > 0 {
 		lim.from = now.Add(request.Lead)
-		lim.add(got.Count, lim.from.Add(lim.tolerance()-min(got.Age, lim.maxAge())))
+		age := min(got.Age, lim.maxAge())
+		if lim.session.Clock == nil {
+			age += max(now.Sub(sent)-request.Lead, 0) // a slow reply has aged them
+		}
+		lim.add(got.Count, lim.from.Add(lim.tolerance()-age))
 		lim.credit.items -= got.Count
 	}
 	if got.Wait > 0 {

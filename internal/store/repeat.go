@@ -53,7 +53,7 @@ func (q *Queue) SetRepeat(ctx context.Context, name string, payload []byte, text
 	}
 	for entry := q.NewEntry(payload); ; {
 		reply, err := q.run(ctx, q.writes, repeatSetScript, callerClock(), q.Keys.Channel, name, string(text), entry, string(first), flag(s.SkipIfBusy))
-		if due, stored := reply.At(1).Score(); stored || err != nil {
+		if due, stored := reply.At(1).Score(); stored || err != nil && !errors.Is(err, fault.ErrNotDurable) {
 			return Score(due), err
 		}
 		due, ok := s.First(time.UnixMicro(reply.At(0).Int64()))
