@@ -44,7 +44,7 @@ const (
 )
 
 // Difference is a place where Go does not write what Java did.
-type Difference struct {
+type Difference struct { //nolint:errname // most are no errors
 	Severity Severity
 	Path     string // such as "items[0].price"; empty for the whole payload
 	Java, Go any    // the trees there
@@ -180,7 +180,7 @@ func judgeScalars(java, golang any) Severity {
 	javaText, javaIsText := java.(string)
 	goText, goIsText := golang.(string)
 	switch {
-	case sameNumber(fmt.Sprint(scalar(java)), fmt.Sprint(scalar(golang))) && !(javaIsText && goIsText):
+	case sameNumber(fmt.Sprint(scalar(java)), fmt.Sprint(scalar(golang))) && (!javaIsText || !goIsText):
 		return Cosmetic // Jackson reads "42" and 42 alike
 	case javaIsText && goIsText && strings.HasPrefix(javaText, goText+"["):
 		return Cosmetic // a ZonedDateTime with its region
