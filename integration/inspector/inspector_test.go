@@ -42,6 +42,8 @@ func TestAJavaTeamWorksOnItsOrders(t *testing.T) {
 	ui := startUI(t, server.Addr(), "--classpath", classes.Classes(), "--allow-changes")
 	b.visit(ui.url)
 	b.follow("a.row")
+	b.sees("The name is in doubt") // only Java has used the queue, and nothing is ready
+	b.follow("#troubles button")
 	b.sees(`Order {id: 1, customer: "ann", tags: ["gift"]}`)
 	b.follow("a.row")
 	b.sees("com.shop.Order", "kryo", `"customer": "ann"`)
@@ -81,7 +83,7 @@ func TestAJavaTeamWorksOnItsOrders(t *testing.T) {
 	b.follow("#offer")
 	b.sees("The item was offered")
 	te.Equal(t, "Java takes the offered object", java("take"), "6 eve []")
-	te.Equal(t, "changes logged", strings.Count(ui.logged(), "change made"), 4)
+	te.Equal(t, "changes logged", strings.Count(ui.logged(), "change made"), 5)
 }
 
 func TestLiveRefreshKeepsTheViewersPlace(t *testing.T) {
