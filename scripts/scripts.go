@@ -22,6 +22,7 @@ package scripts
 import (
 	"embed"
 	"io/fs"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -35,22 +36,22 @@ var files embed.FS
 func Sources() map[string]string {
 	paths := must(fs.Glob(files, "*.lua"))
 	sources := make(map[string]string, len(paths))
-	for _, path := range paths {
+	for _, file := range paths {
 		var source strings.Builder
-		expand(&source, path, map[string]bool{})
-		sources[strings.TrimSuffix(path, ".lua")] = numberKeys(source.String())
+		expand(&source, file, map[string]bool{})
+		sources[strings.TrimSuffix(file, ".lua")] = numberKeys(source.String())
 	}
 	return sources
 }
 
-func expand(source *strings.Builder, path string, included map[string]bool) {
-	if included[path] {
+func expand(source *strings.Builder, file string, included map[string]bool) {
+	if included[file] {
 		return
 	}
-	included[path] = true
-	for line := range strings.Lines(string(must(files.ReadFile(path)))) {
+	included[file] = true
+	for line := range strings.Lines(string(must(files.ReadFile(file)))) {
 		if name, ok := strings.CutPrefix(line, "--#include "); ok {
-			expand(source, "lib/"+strings.TrimSpace(name)+".lua", included)
+			expand(source, path.Join("lib", strings.TrimSpace(name)+".lua"), included)
 		} else {
 			source.WriteString(line)
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -56,7 +57,8 @@ func TestEveryScriptWithTheDocumentedACLs(t *testing.T) {
 			expectNoDenials(t, root)
 
 			for script := range sources {
-				if !ran(script) && script != "disown" && script != "read" && script != "write_nothing" { // which need a Cluster or a replica
+				// The first three need a Cluster or a replica. The others need a database, so integration/outbox runs them.
+				if !ran(script) && !slices.Contains([]string{"disown", "read", "write_nothing", "relay", "progress"}, script) {
 					t.Errorf("the script %s has not run", script)
 				}
 			}

@@ -23,6 +23,10 @@ type Edit struct {
 	Release bool // move the item to the ready list
 
 	Resent bool // its last outcome was Again, so no shortcut may guess at it
+
+	// Progress, if set, moves in the same step as the edit. Then every edit of the call has
+	// one, which starts where the last ended, and none may be deferred.
+	Progress *Progress
 }
 
 // IsOffer reports whether the edit stores a new item.
@@ -75,7 +79,7 @@ func (q *Queue) Edit(ctx context.Context, edits []Edit, resting Resting) (outcom
 		reply, err = q.deferShortly(ctx, edits)
 	}
 	var short bool
-	if undone() {
+	if undone() && edits[0].Progress == nil {
 		reply, err = q.editShortly(ctx, edits)
 		short = !undone()
 	}
@@ -102,16 +106,20 @@ func (q *Queue) Edit(ctx context.Context, edits []Edit, resting Resting) (outcom
 }
 
 func (q *Queue) editGenerally(ctx context.Context, edits []Edit, resting Resting) (reply link.Reply, err error) {
-	keys := q.Keys.bind(editScript, nil)
 	args := append(make([]any, 0, 5+5*len(edits)), callerClock(), q.Keys.Channel, flag(q.writes.MayWait()), string(resting), q.tags.Next())
 	for i := range edits {
 		args = edits[i].appendTo(args)
 	}
+	script := editScript
+	if edits[0].Progress != nil {
+		script, args = relayScript, appendProgress(args, edits)
+	}
+	keys := q.Keys.bind(script, nil)
 	if resting == Walk {
-		result := q.writes.AttemptPipeline(ctx, []link.Call{editScript.Call(keys, args...), q.collectCall(nil, 0)})[0] // times the walk
+		result := q.writes.AttemptPipeline(ctx, []link.Call{script.Call(keys, args...), q.collectCall(nil, 0)})[0] // times the walk
 		reply, err = result.Reply, result.Err
 	} else {
-		reply, err = q.writes.Attempt(ctx, editScript, keys, args...)
+		reply, err = q.writes.Attempt(ctx, script, keys, args...)
 	}
 	return reply, q.explain(ctx, err, keys...)
 }
@@ -141,6 +149,8 @@ func outcomeOf(edit *Edit, reply link.Reply, unconfirmed error) Outcome {
 		return Outcome{Again: true}
 	case text == "behind":
 		return Outcome{Err: ErrBehind}
+	case text == "moved":
+		return Outcome{Err: ErrProgressMoved}
 	case text == "lost":
 		return Outcome{Err: errLost}
 	case text == "full":
@@ -156,7 +166,7 @@ func outcomeOf(edit *Edit, reply link.Reply, unconfirmed error) Outcome {
 	case reply.Bool():
 		return Outcome{ID: edit.NewID, Done: true, Err: unconfirmed}
 	}
-	return Outcome{}
+	return Outcome{Err: unconfirmed}
 }
 
 // NewID returns an ID for an item that is to be rescheduled.

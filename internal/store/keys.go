@@ -24,6 +24,7 @@ type Keys struct {
 	Imports                        string // how far each file has been imported
 	Transit                        string // the batch that a move has taken out
 	Changes                        string // recent reschedules and returns, for exports to follow
+	Progress                       string // how much of each outbox table has been applied
 }
 
 // keyKind describes one field of Keys.
@@ -64,6 +65,7 @@ var keyKinds = map[string]keyKind{
 	"imports":      {"imports", "hash", func(k *Keys) *string { return &k.Imports }},
 	"transit":      {"outbox", "list", func(k *Keys) *string { return &k.Transit }}, // stored under that name
 	"changes":      {"changes", "list", func(k *Keys) *string { return &k.Changes }},
+	"progress":     {"relay", "hash", func(k *Keys) *string { return &k.Progress }},
 }
 
 func keysOf(name string) Keys {
