@@ -113,7 +113,7 @@ func runBatch[T any](ctx context.Context, h *handle.Queue[T], handler Handler[[]
 // the whole batch. [errors.Is] finds every one of them in the result.
 func Each(results []error) error { return each{results: slices.Clone(results)} }
 
-type each struct { //nolint:errname // it is a list of results
+type each struct {
 	results []error
 	byID    map[string]error // once they are matched to a batch
 }
