@@ -32,9 +32,12 @@ for i = 1, #stored - 1 do
   tags[i] = false
   if stored[i + 1] then
     local tag, due = unpackHolder(stored[i + 1])
-    local entry = #probes > 0 and '' or redis.call('ZRANGEBYSCORE', KEYS.timeout, due, due, 'LIMIT', '0', '1')[1]
-    tags[i], entries[i], bytes = tag, entry, bytes + #(entry or '')
-    if entry and string.sub(entry, 1, #tag) ~= tag then
+    local ties = #probes == 0 and redis.call('ZRANGEBYSCORE', KEYS.timeout, due, due, 'LIMIT', '0', '3')
+    tags[i], entries[i] = tag, false
+    for j = 1, ties and #ties or 0 do
+      entries[i], bytes = string.sub(ties[j], 1, #tag) == tag and ties[j] or entries[i], bytes + #ties[j]
+    end
+    if not entries[i] and (not ties or #ties == 3) then
       local n = #leaving + 1
       entries[i], leaving[n], probes[2 * n - 1], probes[2 * n] = true, tag, due, tag
     end

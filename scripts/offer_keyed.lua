@@ -6,7 +6,6 @@
 --       fields of the key index, or '' twice. No key comes twice.
 -- Returns each item's due time, or nil if it did nothing.
 --#include append
---#include behind
 --#include holder
 --#include when
 
@@ -18,8 +17,11 @@ local stored = redis.call('HMGET', KEYS.keyIndex, unpack(fields))
 local listed = redis.pcall('GET', KEYS.orderSetting) ~= 'off'
 if not stored[1] or redis.call('ZCARD', KEYS.retryIndex) > 0 or not listed and redis.call('LLEN', KEYS.order) > 0 then
   return nil
-elseif ARGV[3] == '1' and not keysAreCurrent(stored[2]) or ARGV[3] == '' and stored[2] and not isNoted('-1') then
-  return nil
+elseif ARGV[3] == '1' or stored[2] then
+--#include behind
+  if ARGV[3] == '1' and not keysAreCurrent(stored[2]) or ARGV[3] == '' and not isNoted('-1') then
+    return nil
+  end
 end
 -- Now and then, an index that is full of stale keys is left to edit.lua, which sweeps it.
 if ARGV[1] % 64 < count and redis.call('HLEN', KEYS.keyIndex) > 2.5 * redis.call('ZCARD', KEYS.timeout) + 8 then
@@ -39,8 +41,8 @@ for i = 1, count do
     first = i
   end
   if keyField ~= '' then
-    bindings[bound + 1], bindings[bound + 2] = keyField, packHolder(sub(ownField, 2), due)
-    bindings[bound + 3], bindings[bound + 4] = ownField, sub(keyField, 2)
+    bindings[bound + 1], bindings[bound + 2] = keyField, packHolder(string.sub(ownField, 2), due, number)
+    bindings[bound + 3], bindings[bound + 4] = ownField, string.sub(keyField, 2)
     bound = bound + 4
   end
 end

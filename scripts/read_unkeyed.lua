@@ -59,8 +59,11 @@ end
 -- Items escape lib/arrivals.lua if the list is evicted, or an older release drops it. Each
 -- item has two fields in the index, so a count shows that. Malformed entries have none.
 local function itemsEscaped()
-  local unindexed = math.max(pending - math.floor((redis.call('HLEN', KEYS.keyIndex) - 3) / 2), 0)
-  local known = redis.call('HGET', KEYS.keyIndex, 'unindexed')
+  local state, fields = redis.call('HMGET', KEYS.keyIndex, 'unindexed', 'until', 'scan', 'serial', 'sweep'), redis.call('HLEN', KEYS.keyIndex)
+  for i = 1, #state do
+    fields = fields - (state[i] and 1 or 0)
+  end
+  local known, unindexed = state[1], math.max(pending - math.floor(fields / 2), 0)
   if not known then
     redis.call('HSET', KEYS.keyIndex, 'unindexed', unindexed)
   end

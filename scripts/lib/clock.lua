@@ -5,7 +5,7 @@ local function microsNow()
   if time.err then
     return tonumber(ARGV[1])
   end
-  return tonumber(time[1]) * 1000000 + tonumber(time[2])
+  return time[1] * 1000000 + time[2]
 end
 
 -- Lua's own conversion keeps only 14 digits.

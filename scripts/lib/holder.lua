@@ -2,8 +2,8 @@
 -- bytes. That fits the allocator's class of 16 bytes, which decimal digits would not. A due
 -- time that six bytes cannot hold goes before the tag, as 24 characters.
 
-local function packHolder(tag, due)
-  local n = due + 0
+-- Takes the due time both as text and as a number.
+local function packHolder(tag, due, n)
   if n < 0 or n >= 2 ^ 48 or n % 1 ~= 0 then
     return string.format('%24s', due) .. tag
   end

@@ -45,7 +45,7 @@ local function migrateKeys()
     local tag, n = scored[i], #holders
     local key = keyOf(tag)
     if key and redis.call('HGET', KEYS.keyIndex, 'k' .. key) == tag then
-      holders[n + 1], holders[n + 2] = 'k' .. key, packHolder(tag, scored[i + 1])
+      holders[n + 1], holders[n + 2] = 'k' .. key, packHolder(tag, scored[i + 1], scoreValue(scored[i + 1]))
     elseif key and not redis.call('HGET', KEYS.keyIndex, 'd' .. tag) and not findByID(scored[i + 1], tag) then
       redis.call('HDEL', KEYS.keyIndex, 't' .. tag) -- the key has passed to a newer item
     end

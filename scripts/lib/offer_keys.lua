@@ -87,17 +87,18 @@ local function bindKeys(bindings, gone)
     local holder = bound[key] or stored
     if holder and holder ~= SHARED then
       local other = findHolder(holder)
-      if other and other.tag ~= tag and not gone[other.tag] then
-        share(key, other.tag, other.due)
+      if bound[key] or other and other.tag ~= tag and not gone[other.tag] then
+        local otherTag, otherDue = unpackHolder(holder)
+        share(key, otherTag, otherDue or other.due)
         holder = SHARED
-      elseif not bound[key] then
+      else
         redis.call('HDEL', KEYS.keyIndex, 't' .. unpackHolder(holder))
       end
     end
     if holder == SHARED then
       share(key, tag, due)
     end
-    bound[key] = holder == SHARED and SHARED or packHolder(tag, due)
+    bound[key] = holder == SHARED and SHARED or packHolder(tag, due, scoreValue(due))
     fields[4 * i - 3], fields[4 * i - 2], fields[4 * i - 1], fields[4 * i] = keyFields[i], bound[key], 't' .. tag, key
   end
   redis.call('HSET', KEYS.keyIndex, unpack(fields))

@@ -9,7 +9,7 @@ local function dueTime(when)
     lastWhen = when
     if string.byte(when, 1) == 43 then -- '+'
       micros = micros or microsNow()
-      lastNumber = math.ceil((micros + tonumber(string.sub(when, 2))) / 1000)
+      lastNumber = math.ceil((micros + string.sub(when, 2)) / 1000)
       lastDue = decimal(lastNumber)
     else
       lastDue, lastNumber = when, tonumber(when)
