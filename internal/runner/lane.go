@@ -33,6 +33,7 @@ type Lane struct {
 	fillBy    time.Time // when a batch goes, full or not; zero while no item waits
 	fillTimer *time.Timer
 	lookedAt  time.Time
+	fedAt     [2]time.Time // the last two times that this process's transfer found items ready
 	failures  int
 
 	// Its place among the lanes that want slots.
@@ -88,7 +89,7 @@ func (l *Lane) start() {
 	l.report(func() {
 		l.Core.Observe(rdelay.WorkerEvent{Queue: l.Core.Name})
 		l.Core.ReportStats()
-		stopListening := l.Core.OnReady(l.Wake)
+		stopListening := l.Core.OnReady(l.feed)
 		l.runner.mu.Lock()
 		defer l.runner.mu.Unlock()
 		l.started, l.detach = true, append(l.detach, stopListening)
@@ -98,6 +99,17 @@ func (l *Lane) start() {
 			l.askToLook() // slots are shared fairly only once the backlogs are known
 		}
 	})
+}
+
+// feedGap is the longest pause in a steady flow of items from this process's transfer.
+const feedGap = 15 * time.Millisecond
+
+// feed is Wake for this process's transfer.
+func (l *Lane) feed(items int) {
+	l.runner.mu.Lock()
+	defer l.runner.mu.Unlock()
+	l.fedAt = [2]time.Time{l.fedAt[1], time.Now()}
+	l.wake(items)
 }
 
 // Wake says that the queue has that many items to claim.
@@ -171,6 +183,12 @@ func (l *Lane) makeRoom(leases int) {
 
 // sleep waits for the ready list, or for limit unless that is negative.
 func (l *Lane) sleep(limit time.Duration) {
+	// In a steady flow the next transfer is about to wake the lane. Blocking as well would
+	// cost Redis a round trip and an empty claim for each item.
+	steady := time.Since(l.fedAt[0]) < feedGap
+	if steady && (limit < 0 || limit > feedGap) {
+		limit = feedGap
+	}
 	switch {
 	case limit < 0:
 	case l.timer == nil:
@@ -178,7 +196,9 @@ func (l *Lane) sleep(limit time.Duration) {
 	default:
 		l.timer.Reset(limit)
 	}
-	l.watchReadyList()
+	if !steady {
+		l.watchReadyList()
+	}
 }
 
 // suspend claims nothing while a task runs, nor for a while after if that fails.
