@@ -10,6 +10,8 @@
 local CHEAP_SEARCH, MAX_TAIL_SEARCH, HURRIED_SEARCH = 5000, 100000, 64
 -- A rest is one walk long for each removal that shared the walk, within these limits.
 local MIN_REST_FACTOR, MAX_REST_FACTOR = 0.25, 10
+-- Without this, many processes that cancel a little each would never meet, and each walk alone.
+local EXTRA_REST_FACTOR = 4
 
 -- Reads what planning needs, and checks the lists' types.
 --   caller    set it to respect rests; without it, every removal may walk
@@ -142,7 +144,7 @@ local function restAfterPlan(plan, caller, timed)
   end
   local walk = walkCost(plan.walked, plan.entrySize)
   -- Sharing saves only the walk, and a rest pays only if more removals can share the next.
-  local factor = caller and not planIsFull(plan) and math.min(plan.deep, MAX_REST_FACTOR) * walk / (walk + spent) or 0
+  local factor = caller and not planIsFull(plan) and math.min(plan.deep + EXTRA_REST_FACTOR, MAX_REST_FACTOR) * walk / (walk + spent) or 0
   local lone = plan.deep == 1 and caller
   if plan.order.far and plan.copy then -- the sort will spare the others their scans
     factor, lone = MAX_REST_FACTOR, nil
