@@ -103,13 +103,14 @@ func (s *Scheduler) startSort(q *queue, goal store.SortGoal) {
 
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if goal == store.SortMend {
+		switch {
+		case goal == store.SortMend:
 			q.nextMend = time.Now().Add(mendSpacing)
-		} else if state == store.SortAborted {
+		case state == store.SortAborted:
 			// Scanning for as long as the attempt took keeps items moving even if every
 			// attempt fails.
 			q.coolOff = time.Now().Add(max(time.Since(started), minCoolOff))
-		} else {
+		default:
 			q.debt = 0
 		}
 		q.sorting, q.due, q.notBefore = false, atOnce, time.Time{}
