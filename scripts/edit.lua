@@ -45,6 +45,7 @@ local EDIT_COST = 700
 
 checkIndexTypes()
 local plan, checkRetries = newPlan(), anyRetryKeys()
+plan.inBulk = mode == 'stop' or mode == 'walk'
 if mode == 'defer' or mode == 'stop' then
   plan.caller = callerOf(callTag)
 end
@@ -286,6 +287,5 @@ elseif #tickets > 0 then
   answerDeferred(tickets, answers, planTime(plan))
   answers = {}
 end
-local inBulk = mode == 'stop' or mode == 'walk'
-restAfterPlan(plan, not inBulk and callerOf(callTag), mode == 'walk' or mode == 'deferred')
+restAfterPlan(plan, not plan.inBulk and callerOf(callTag), mode == 'walk' or mode == 'deferred')
 return { planWantsASort(plan) and 1 or 0, answers, math.ceil(plan.rest or 0) }

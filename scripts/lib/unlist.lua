@@ -8,6 +8,8 @@
 --#include sort_debt
 
 local CHEAP_SEARCH, MAX_TAIL_SEARCH, HURRIED_SEARCH = 5000, 100000, 64
+-- A call that walks may do more than others, or the walks would take most of the time.
+local WALK_BUDGET, BULK_WALK_BUDGET = 1.5 * CALL_BUDGET, 3.5 * CALL_BUDGET
 -- A rest is one walk long for each removal that shared the walk, within these limits.
 local MIN_REST_FACTOR, MAX_REST_FACTOR = 0.25, 10
 -- Without this, many processes that cancel a little each would never meet, and each walk alone.
@@ -15,6 +17,7 @@ local EXTRA_REST_FACTOR = 4
 
 -- Reads what planning needs, and checks the lists' types.
 --   caller    set it to respect rests; without it, every removal may walk
+--   inBulk    set it if the caller has its next removals at hand
 --   deep      the planned removals that are not cheap
 --   rest      the microseconds until the next walk, if a removal had to ask
 --   searched  the comparisons that a sorted list would have saved
@@ -118,7 +121,7 @@ local function planIsFull(plan)
   if plan.deep == 0 then
     return spent >= CALL_BUDGET
   end
-  return plan.order.far or spent >= math.max(1.5 * CALL_BUDGET, walkCost(plan.order.length / 4, plan.entrySize))
+  return plan.order.far or spent >= math.max(plan.inBulk and BULK_WALK_BUDGET or WALK_BUDGET, walkCost(plan.order.length / 4, plan.entrySize))
 end
 
 -- Removes the planned entries from the timeout set and the lists, after which appended
@@ -136,8 +139,7 @@ local function unlistPlanned(plan, entries, appended)
   end
 end
 
--- Takes the caller, or nothing if that has its next removals at hand; and whether
--- collect.lua follows.
+-- Takes the caller, or nothing for a bulk edit; and whether collect.lua follows.
 local function restAfterPlan(plan, caller, timed)
   if plan.deep == 0 then
     return
