@@ -34,7 +34,7 @@ func TestAKilledMoveResumes(t *testing.T) {
 		s.rdb.RPush(s.ctx, "orders", i%7)
 	}
 	s.with(schedule.String()).run("import", "--codec=text", "orders", "-")
-	s.run("repeat", "set", "--codec=text", "orders", "sweep", "x", "--every", "1h")
+	s.run("repeat", "set", "--codec=text", "orders", "sweep", "0", "--every", "1h")
 	before := s.run("export", "orders")
 
 	args := []string{"move", "--match", "ord*", "--to-url", "redis://" + proxy.Addr(), "--to-password-file", password}

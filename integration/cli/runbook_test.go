@@ -148,7 +148,7 @@ var incidents = map[string]func(*incident){
 		destination, before := in.at(in.newURL), in.run("ls", "orders", "--state", "all", "--json")
 		in.next()
 		te.Equal(in.t, "moved", destination.run("ls", "orders", "--state", "all", "--json"), before)
-		in.run("offer", "orders", "late", "--codec", "kryo", "--in", "1d")
+		in.run("offer", "orders", "late", "--codec", "kryo", "--no-codec-check", "--in", "1d")
 		in.next()
 		te.Equal(in.t, "items there", len(payloadsOf(destination.run("ls", "orders", "--state", "all", "--json"))), strings.Count(before, "\n")+1)
 		te.Equal(in.t, "left", in.run("ls", "orders", "--state", "all", "--json"), "")
