@@ -98,6 +98,24 @@ type StatsEvent struct {
 	Err error // if set, only Queue is
 }
 
+// OutboxEvent reports what an outbox's relay has done since its last event. The first
+// comes when the outbox is opened, so that counters can start at 0. A running relay sends
+// one at least each second, unless it waits for Redis or the database.
+type OutboxEvent struct {
+	Queue string
+
+	Sent     int // offers and cancels that this relay applied to Redis, Replayed included
+	Replayed int // those that Redis had had before, and lost
+	Overdue  int // replayed offers that were already due, and so may be delivered twice
+	Losses   int // times that it found Redis to have lost data, and began a replay
+
+	// Lag is the age of the oldest change that Redis lacks, or of a replay under way. It is
+	// known while Redis is down; while the database is down, it keeps its last value.
+	Lag time.Duration
+
+	Err error // why a step failed; the relay tries again
+}
+
 // WorkerEvent reports that a worker has started on a queue, or has found it paused
 // or resumed. The first comes before any [HandleEvent], so that counters can start at 0.
 type WorkerEvent struct {
@@ -130,6 +148,7 @@ func (OfferEvent) isEvent()       {}
 func (TransferEvent) isEvent()    {}
 func (HandleEvent) isEvent()      {}
 func (StatsEvent) isEvent()       {}
+func (OutboxEvent) isEvent()      {}
 func (WorkerEvent) isEvent()      {}
 func (WorkerErrorEvent) isEvent() {}
 

@@ -5,7 +5,7 @@
 #
 # Redis, the JDK and Maven come from apt where it can be used, and otherwise from
 # conda-forge, as Node.js does. Whatever is not from apt lives under rdelay in the user's
-# cache directory. Chromium comes from apt alone. The other servers need micromamba:
+# cache directory. Chromium and the databases come from apt alone. The other servers need micromamba:
 # without it their tests are skipped, and the last line says so.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -23,6 +23,8 @@ have() { command -v "$1" >/dev/null; }
 
 have_redis() { have redis-server; }
 have_browser() { have chromium || have chromium-browser || have google-chrome || [[ -d "/Applications/Google Chrome.app" ]]; }
+have_postgres() { have initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; }
+have_mariadb() { have mariadbd || [[ -x /usr/sbin/mariadbd ]]; }
 have_java() { have mvn && [[ $(javac -version 2>&1) =~ javac\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 17)); }
 
 # from_apt PACKAGE... works for root, and where sudo needs no password.
@@ -98,6 +100,14 @@ fi
 # For the inspector's tests. conda-forge has none, and without one only those tests fail.
 if ! have_browser && ! from_apt chromium; then
   say "cannot install Chromium; install it or Google Chrome for integration/inspector"
+fi
+
+# For the outbox's tests, which start servers of their own. Without these only those tests fail.
+if ! have_postgres && ! from_apt postgresql; then
+  say "cannot install PostgreSQL; put its initdb on PATH for integration/outbox"
+fi
+if ! have_mariadb && ! from_apt mariadb-server-core; then
+  say "cannot install MariaDB; put its mariadbd on PATH for integration/outbox"
 fi
 
 # For BullMQ, a contender in the benchmark.

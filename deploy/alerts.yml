@@ -70,3 +70,17 @@ groups:
           or max by (queue) (delta(rdelay_dead_items[15m])) > 0
         annotations:
           summary: An item became a dead letter. Run rdelay dead ls.
+
+      # The lag freezes while the database is down, so errors count too.
+      - alert: DelayedQueueOutboxBehind
+        expr: >
+          max by (queue) (rdelay_outbox_lag_seconds) > 30
+          or min by (queue) (increase(rdelay_outbox_errors_total[2m])) > 0
+        for: 3m
+        annotations:
+          summary: Committed offers and cancels do not reach Redis. The relay's log has the cause.
+
+      - alert: DelayedQueueOutboxReplayed
+        expr: sum by (queue) (increase(rdelay_outbox_losses_total[15m])) > 0
+        annotations:
+          summary: Redis lost data. The outbox has replayed its rows, but items offered in other ways may be gone.

@@ -86,3 +86,18 @@ tests:
           - { labels: '{alertname="DelayedQueueWorkerFailing"}', value: 1 }
           - { labels: '{alertname="DelayedQueueHandlersHung"}', value: 1 }
           - { labels: '{alertname="DelayedQueueDeadLetters"}', value: 2 }
+
+  - name: one outbox lags, one has no database, and one replays after a single error
+    interval: 1m
+    input_series:
+      - *transferring
+      - { series: 'rdelay_outbox_lag_seconds{queue="orders"}', values: 0+60x10 }
+      - { series: 'rdelay_outbox_errors_total{queue="texts"}', values: 0+100x10 }
+      - { series: 'rdelay_outbox_errors_total{queue="mail"}', values: 0 0 0 0 1x6 }
+      - { series: 'rdelay_outbox_losses_total{queue="mail"}', values: 0 0 0 0 1x6 }
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 7m
+        exp_samples:
+          - { labels: '{alertname="DelayedQueueOutboxBehind"}', value: 2 }
+          - { labels: '{alertname="DelayedQueueOutboxReplayed"}', value: 1 }

@@ -29,10 +29,12 @@ type Observer struct {
 
 	offers, handled, workerErrors labelled
 
-	transferred, setAside, transferErrors, timeouts, abandoned *prometheus.CounterVec
-	pending, ready, overdue, lastTransfer, paused              *prometheus.GaugeVec
-	inFlight, retrying, dead, readyWait                        *prometheus.GaugeVec
-	transferLateness, lateness, handlerDuration                *prometheus.HistogramVec
+	transferred, setAside, transferErrors, timeouts, abandoned            *prometheus.CounterVec
+	pending, ready, overdue, lastTransfer, paused                         *prometheus.GaugeVec
+	inFlight, retrying, dead, readyWait                                   *prometheus.GaugeVec
+	outboxSent, outboxReplayed, outboxOverdue, outboxLosses, outboxErrors *prometheus.CounterVec
+	outboxLag                                                             *prometheus.GaugeVec
+	transferLateness, lateness, handlerDuration                           *prometheus.HistogramVec
 }
 
 // vector is a metric's series.
@@ -101,6 +103,12 @@ func New() *Observer {
 	o.transferLateness = o.histogram("transfer_lateness_seconds", "How late the latest item was, for each transfer that moved any.")
 	o.lateness = o.histogram("lateness_seconds", "Time from when an item fell due until it was acknowledged.", 900, 3600, 6*3600, 24*3600)
 	o.handlerDuration = o.histogram("handler_duration_seconds", "Time spent in workers' handlers.")
+	o.outboxSent = o.counter("outbox_sent_total", "Offers and cancels that this process's relay applied to Redis.")
+	o.outboxReplayed = o.counter("outbox_replayed_total", "Offers and cancels that the relay sent again, since Redis had lost them.")
+	o.outboxOverdue = o.counter("outbox_replayed_overdue_total", "Replayed offers that were already due, and so may be delivered twice.")
+	o.outboxLosses = o.counter("outbox_losses_total", "Times that the relay found Redis to have lost data.")
+	o.outboxErrors = o.counter("outbox_errors_total", "Steps of the relay that failed and will be tried again.")
+	o.outboxLag = o.gauge("outbox_lag_seconds", "The age of the oldest committed change that Redis lacks.")
 	return o
 }
 
@@ -157,6 +165,8 @@ func (o *Observer) Observe(event rdelay.Event) {
 		o.observeAttempt(label(event.Queue), event)
 	case rdelay.StatsEvent:
 		o.observeStats(label(event.Queue), event)
+	case rdelay.OutboxEvent:
+		o.observeOutbox(label(event.Queue), event)
 	case rdelay.WorkerEvent:
 		o.observeWorker(label(event.Queue), event)
 	case rdelay.WorkerErrorEvent:
@@ -211,6 +221,17 @@ func (o *Observer) observeStats(queue string, event rdelay.StatsEvent) {
 		} else {
 			gauge.WithLabelValues(queue).Set(value)
 		}
+	}
+}
+
+func (o *Observer) observeOutbox(queue string, event rdelay.OutboxEvent) {
+	o.outboxSent.WithLabelValues(queue).Add(float64(event.Sent))
+	o.outboxReplayed.WithLabelValues(queue).Add(float64(event.Replayed))
+	o.outboxOverdue.WithLabelValues(queue).Add(float64(event.Overdue))
+	o.outboxLosses.WithLabelValues(queue).Add(float64(event.Losses))
+	o.outboxLag.WithLabelValues(queue).Set(event.Lag.Seconds())
+	if failures := o.outboxErrors.WithLabelValues(queue); event.Err != nil {
+		failures.Inc()
 	}
 }
 

@@ -57,6 +57,7 @@ var everyKind = []rdelay.Event{
 	rdelay.WorkerEvent{Queue: "q", Paused: true},
 	rdelay.HandleEvent{Queue: "q", Outcome: rdelay.OutcomeDead, ID: "id", Key: "key", Err: rdelay.ErrHandlerTimeout, Abandoned: true},
 	rdelay.WorkerErrorEvent{Queue: "q", Step: rdelay.StepRenew},
+	rdelay.OutboxEvent{Queue: "q", Sent: 9, Replayed: 6, Overdue: 2, Losses: 1, Lag: 3 * time.Second, Err: errors.New("down")},
 	nil,
 }
 
@@ -78,12 +79,14 @@ func TestEventsBecomeMetrics(t *testing.T) {
 		"rdelay_handler_timeouts_total q": 1, "rdelay_handlers_abandoned_total q": 1, "rdelay_paused q": 1,
 		"rdelay_lateness_seconds q sum": 60, "rdelay_lateness_seconds q count": 1,
 		"rdelay_in_flight_items q": 2, "rdelay_retrying_items q": 500, "rdelay_dead_items q": 3, "rdelay_ready_wait_seconds q": 56,
+		"rdelay_outbox_sent_total q": 9, "rdelay_outbox_replayed_total q": 6, "rdelay_outbox_replayed_overdue_total q": 2,
+		"rdelay_outbox_losses_total q": 1, "rdelay_outbox_errors_total q": 1, "rdelay_outbox_lag_seconds q": 3,
 		"rdelay_handler_duration_seconds q sum": 1.5, "rdelay_handler_duration_seconds q count": 1,
 	})
 }
 
 func TestCountersExistBeforeTheirFirstEvent(t *testing.T) {
-	before := observed(rdelay.OpenEvent{Queue: "q"}, rdelay.TransferEvent{Queue: "q"}, rdelay.WorkerEvent{Queue: "q"})
+	before := observed(rdelay.OpenEvent{Queue: "q"}, rdelay.TransferEvent{Queue: "q"}, rdelay.WorkerEvent{Queue: "q"}, rdelay.OutboxEvent{Queue: "q"})
 	for series := range observed(everyKind...) {
 		if value, exists := before[series]; strings.Contains(series, "_total ") && (!exists || value != 0) {
 			t.Errorf("%s does not start at 0", series)

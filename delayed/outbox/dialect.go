@@ -1,0 +1,209 @@
+package outbox
+
+import (
+	"database/sql"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Dialect is a kind of database.
+type Dialect string
+
+// The dialects.
+const (
+	Postgres Dialect = "postgres"
+	MySQL    Dialect = "mysql" // from MySQL 8.0 and MariaDB 10.6
+	SQLite   Dialect = "sqlite"
+)
+
+// Schema returns the SQL that creates the table rdelay_outbox, unless it exists. Execute
+// it, or copy it into a migration. It is empty for an unknown dialect.
+func (d Dialect) Schema() string {
+	if s := dialects[d]; s != nil {
+		return s.schema
+	}
+	return ""
+}
+
+// tableVersion is in every row. A later schema changes the check on it, which stops the
+// writes of older releases.
+const tableVersion = 1
+
+const columns = `CREATE TABLE IF NOT EXISTS rdelay_outbox (
+  queue      {name} NOT NULL,
+  item_key   {name} NOT NULL,
+  payload    {bytes},
+  cancelled  SMALLINT NOT NULL,
+  due_ms     BIGINT NOT NULL,
+  written_ms BIGINT NOT NULL,
+  batch      BIGINT NOT NULL,
+  version    SMALLINT NOT NULL DEFAULT 1,
+  CONSTRAINT rdelay_outbox_version CHECK (version = 1),
+  PRIMARY KEY (queue, item_key)`
+
+const indexes = `
+);
+CREATE INDEX IF NOT EXISTS rdelay_outbox_batch ON rdelay_outbox (queue, batch, written_ms);
+CREATE INDEX IF NOT EXISTS rdelay_outbox_due ON rdelay_outbox (queue, due_ms, item_key);
+`
+
+// MySQL's driver takes one statement at a time.
+const inlineIndexes = `,
+  INDEX rdelay_outbox_batch (queue, batch, written_ms),
+  INDEX rdelay_outbox_due (queue, due_ms, item_key)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
+`
+
+// The relay never waits for a row that a user's transaction has locked. It picks those
+// that are free, and comes back for the others.
+const (
+	pickUnsent = `FROM rdelay_outbox {byBatch} WHERE queue = $1 AND batch = $3 ORDER BY written_ms LIMIT {batchRows} {skipLocked}`
+	pickKeys   = `FROM rdelay_outbox {byKey} WHERE queue = $1 AND batch + 0 BETWEEN 1 AND $2 AND item_key IN ({keys}) {skipLocked}`
+
+	nextNumber = `UPDATE rdelay_outbox SET batch = $2 + 1 WHERE queue = $1 AND item_key = {noKey} AND batch = $2`
+	joinPicked = ` STRAIGHT_JOIN rdelay_outbox o {byKey} ON o.queue = picked.queue AND o.item_key = picked.item_key`
+)
+
+// variant is what differs between databases.
+type variant struct {
+	schema    string
+	fragments []string // pairs of a name in braces and its SQL
+	inserted  string   // the format for a column of the row that an upsert tried to insert
+	now       string   // Unix milliseconds, rounded up
+	numbered  bool     // parameters are $1, and not ?
+	isolation sql.IsolationLevel
+
+	number []string
+	delete string
+}
+
+var dialects = map[Dialect]*statements{
+	Postgres: statementsOf(variant{
+		schema: columns + indexes,
+		fragments: []string{
+			"{name}", "BYTEA", "{bytes}", "BYTEA", "{noKey}", "''", "{byBatch}", "", "{byDue}", "", "{byKey}", "",
+			"{skipLocked}", "FOR UPDATE SKIP LOCKED", "{afterCursor}", "(due_ms, item_key) > ($2, $3)",
+			"{orUpdate}", "ON CONFLICT (queue, item_key) DO UPDATE SET",
+		},
+		inserted: "excluded.%s",
+		now:      `CAST(ceil(extract(epoch FROM statement_timestamp()) * 1000) AS BIGINT)`,
+		numbered: true,
+		number: []string{`WITH head AS (UPDATE rdelay_outbox SET batch = batch + 1 WHERE queue = $1 AND item_key = '' AND batch = $2 RETURNING batch)
+			UPDATE rdelay_outbox SET batch = head.batch FROM head WHERE ctid = ANY (ARRAY (SELECT ctid ` + pickUnsent + `))`},
+		delete: `DELETE FROM rdelay_outbox WHERE ctid = ANY (ARRAY (SELECT ctid ` + pickKeys + `))`,
+	}),
+	MySQL: statementsOf(variant{
+		schema: columns + inlineIndexes,
+		fragments: []string{
+			"{name}", "VARBINARY(1024)", "{bytes}", "LONGBLOB", "{noKey}", "''",
+			"{byBatch}", "FORCE INDEX (rdelay_outbox_batch)", "{byDue}", "FORCE INDEX (rdelay_outbox_due)", "{byKey}", "FORCE INDEX (PRIMARY)",
+			"{skipLocked}", "FOR UPDATE SKIP LOCKED", "{afterCursor}", "(due_ms > $2 OR due_ms = $2 AND item_key > $3)",
+			"{orUpdate}", "ON DUPLICATE KEY UPDATE",
+		},
+		inserted:  "VALUES(%s)",
+		now:       `((TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6)) + 999) DIV 1000)`,
+		isolation: sql.LevelReadCommitted, // or its locks on gaps would hold up users' inserts
+		number:    []string{nextNumber, `UPDATE (SELECT queue, item_key ` + pickUnsent + `) picked` + joinPicked + ` SET o.batch = $2 + 1`},
+		delete:    `DELETE o FROM (SELECT queue, item_key ` + pickKeys + `) picked` + joinPicked,
+	}),
+	SQLite: statementsOf(variant{
+		schema: columns + indexes,
+		fragments: []string{
+			"{name}", "BLOB", "{bytes}", "BLOB", "{noKey}", "x''",
+			"{byBatch}", "INDEXED BY rdelay_outbox_batch", "{byDue}", "INDEXED BY rdelay_outbox_due", "{byKey}", "",
+			"{skipLocked}", "", "{afterCursor}", "(due_ms, item_key) > ($2, $3)",
+			"{orUpdate}", "ON CONFLICT (queue, item_key) DO UPDATE SET",
+		},
+		inserted: "excluded.%s",
+		now:      `(CAST(round((julianday('now') - 2440587.5) * 86400000) AS INTEGER) + 1)`,
+		number:   []string{nextNumber, `UPDATE rdelay_outbox SET batch = $2 + 1 WHERE rowid IN (SELECT rowid ` + pickUnsent + `)`},
+		delete:   `DELETE FROM rdelay_outbox WHERE rowid IN (SELECT rowid ` + pickKeys + `)`,
+	}),
+}
+
+// statements is all the SQL for one database. In each, $1 is the queue's name.
+type statements struct {
+	schema    string
+	isolation sql.IsolationLevel
+
+	offerAfter, offerAt, cancel              statement
+	version, status, insertHead, renewSource statement
+	readBatch, readByDue, readPayload        statement
+	setAside, countDue, delete               statement
+	number                                   []statement // in one transaction, which ends if the first changes no row
+}
+
+func statementsOf(v variant) *statements {
+	var keys []string
+	for i := range deleteRows {
+		keys = append(keys, "$"+strconv.Itoa(3+i))
+	}
+	fill := strings.NewReplacer(append(v.fragments,
+		"{keys}", strings.Join(keys, ", "), "{batchRows}", strconv.Itoa(batchRows), "{inlineBytes}", strconv.Itoa(inlineBytes))...).Replace
+	of := func(template string) statement { return v.statement(fill(template)) }
+
+	const (
+		insert = `INSERT INTO rdelay_outbox (queue, item_key, payload, cancelled, due_ms, written_ms, batch, version) VALUES `
+		oldest = `(SELECT written_ms FROM rdelay_outbox {byBatch} WHERE queue = $1 AND written_ms > 0 AND batch = `
+		first  = ` ORDER BY written_ms LIMIT 1)`
+		read   = `SELECT due_ms, item_key, batch, cancelled, coalesce(length(payload), 0), CASE WHEN length(payload) <= {inlineBytes} THEN payload END FROM rdelay_outbox `
+	)
+	take := func(column string) string { return ", " + column + " = " + fmt.Sprintf(v.inserted, column) }
+	rewrite := ` {orUpdate} batch = 0` + take("payload") + take("cancelled") + take("written_ms")
+	s := &statements{
+		schema: fill(v.schema), isolation: v.isolation,
+
+		offerAfter: of(insert + `($1, $2, $3, 0, {now} + $4, {now}, 0, 1)` + rewrite + take("due_ms")),
+		offerAt:    of(insert + `($1, $2, $3, 0, $4, {now}, 0, 1)` + rewrite + take("due_ms")),
+		// A cancel keeps the due time, so its row lasts as long as a snapshot could bring the item back.
+		cancel: of(insert + `($1, $2, NULL, 1, {now}, {now}, 0, 1)` + rewrite),
+
+		version: of(`SELECT version FROM rdelay_outbox LIMIT 1`),
+		status: of(`SELECT version, payload, batch, {now}, ` + oldest + `0` + first + `, ` + oldest + `-1` + first + `, ` + oldest + `head.batch` + first +
+			` FROM rdelay_outbox head WHERE queue = $1 AND item_key = {noKey}`),
+		insertHead:  of(insert + `($1, {noKey}, $2, 1, -1, 0, 1, 1) {orUpdate} cancelled = 1`),
+		renewSource: of(`UPDATE rdelay_outbox SET payload = $3 WHERE queue = $1 AND item_key = {noKey} AND payload = $2`),
+
+		// "+ 0" keeps PostgreSQL, which takes no hints, from the index that would read the whole table.
+		readBatch:   of(read + `{byBatch} WHERE queue = $1 AND batch = $4 AND (due_ms + 0, item_key) > ($2, $3) ORDER BY due_ms + 0, item_key`),
+		readByDue:   of(read + `{byDue} WHERE queue = $1 AND {afterCursor} ORDER BY due_ms, item_key LIMIT {batchRows}`),
+		readPayload: of(`SELECT payload FROM rdelay_outbox {byKey} WHERE queue = $1 AND item_key = $2 AND batch + 0 = $3`),
+
+		setAside: of(`UPDATE rdelay_outbox SET batch = -1 WHERE queue = $1 AND item_key = $2 AND batch + 0 = $3`),
+		countDue: of(`SELECT count(*) FROM (SELECT 1 AS one FROM rdelay_outbox {byDue}
+			WHERE queue = $1 AND due_ms > $2 AND due_ms <= $3 AND batch + 0 BETWEEN 1 AND $4 AND cancelled = 0 LIMIT $5) counted`),
+		delete: of(v.delete),
+	}
+	for _, template := range v.number {
+		s.number = append(s.number, of(template))
+	}
+	return s
+}
+
+// statement is SQL in a database's own syntax.
+type statement struct {
+	text     string
+	template string // text with {now} for the time, so that a test's clock can stand in
+	params   []int  // for each parameter that the driver takes, the index of its argument
+}
+
+var parameter = regexp.MustCompile(`\$\d+`)
+
+func (v variant) statement(template string) statement {
+	var s statement
+	s.template = parameter.ReplaceAllStringFunc(template, func(name string) string {
+		n, _ := strconv.Atoi(name[1:])
+		if !v.numbered {
+			s.params = append(s.params, n-1)
+			return "?"
+		}
+		for len(s.params) < n {
+			s.params = append(s.params, len(s.params))
+		}
+		return name
+	})
+	s.text = strings.ReplaceAll(s.template, "{now}", v.now)
+	return s
+}

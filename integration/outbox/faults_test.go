@@ -1,0 +1,79 @@
+//go:build integration
+
+package outbox
+
+import (
+	"context"
+	"errors"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/delayed/outbox"
+	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
+	te "github.com/rdelay/rdelay/internal/testbed/testenv"
+)
+
+func TestRowsWaitWhileRedisIsFullOrDown(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, db database) {
+		env := te.NewProxied(t)
+		s := openShop(t, db, env.Client)
+		te.OK(t, env.Redis.ConfigSet(env.Ctx, "maxmemory", "1").Err())
+		background(t, s.Run)
+		te.OK(t, s.Offer(env.Ctx, db, "a", "a", time.Hour))
+		env.Await("the relay says that Redis is full", func() bool { return errors.Is(total(env).Err, rdelay.ErrOutOfMemory) && total(env).Lag > 0 })
+
+		env.Proxy.Refuse(faultproxy.All)
+		env.Proxy.Cut(faultproxy.All)
+		te.OK(t, errors.Join(env.Redis.ConfigSet(env.Ctx, "maxmemory", "0").Err(), s.Offer(env.Ctx, db, "b", "b", time.Hour)))
+		lag := total(env).Lag
+		env.Await("the lag grows", func() bool { return total(env).Lag > lag+time.Second })
+		env.Proxy.Admit()
+		env.Await("both are sent", func() bool { return slices.Equal(s.pending(), []string{"a", "b"}) && total(env).Lag == 0 })
+		te.Equal(t, "losses", total(env).Losses, 0)
+	})
+}
+
+func TestARowThatRedisRefusesHoldsUpNoOther(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, db database) {
+		env := te.New(t)
+		s := openShop(t, db, env.Client)
+		te.OK(t, env.Redis.ConfigSet(env.Ctx, "proto-max-bulk-len", "1mb").Err())
+		te.OK(t, errors.Join(s.Offer(env.Ctx, db, "a", "a", time.Hour), s.Offer(env.Ctx, db, "large", strings.Repeat("x", 2<<20), 2*time.Hour),
+			s.Offer(env.Ctx, db, "b", "b", 3*time.Hour)))
+		ctx, stop := context.WithCancel(env.Ctx)
+		ended := make(chan error)
+		go func() { ended <- s.Run(ctx) }()
+		env.AwaitLog(`set aside the row with the key \"large\"`)
+		env.Await("the others are sent", func() bool { return slices.Equal(s.pending(), []string{"a", "b"}) && total(env).Lag > 0 })
+		stop()
+		te.OK(t, <-ended)
+
+		te.OK(t, env.Redis.ConfigSet(env.Ctx, "proto-max-bulk-len", "512mb").Err())
+		background(t, openShop(t, db, env.Client).Run)
+		env.Await("it is sent after all", func() bool { return te.Must(s.queue.Len(env.Ctx)) == 3 })
+	})
+}
+
+func TestTheDocumentedACLIsEnough(t *testing.T) {
+	t.Parallel()
+	env, db := te.New(t), newSQLite(t)
+	db.run(t, outbox.SQLite.Schema())
+	var acl []any
+	for word := range strings.FieldsSeq(regexp.MustCompile(`ACL SETUSER rdelay on .*`).FindString(string(te.Must(os.ReadFile("../../docs/operations.md"))))) {
+		acl = append(acl, word)
+	}
+	te.OK(t, env.Redis.Do(env.Ctx, acl...).Err())
+	s := openShop(t, db, env.NewClient(env.Connect(&redis.Options{Addr: env.Redis.Options().Addr, Username: "rdelay", Password: "PASSWORD"})))
+	background(t, te.Must(outbox.Open(env.Ctx, db.DB, db.dialect, s.queue, outbox.WithRetention(time.Second))).Run)
+	te.OK(t, errors.Join(s.Cancel(env.Ctx, db, "a"), s.Offer(env.Ctx, db, "b", "b", 0)))
+	te.Equal(t, "taken", te.Must(s.queue.Take(env.Ctx)), "b")
+	env.Await("the rows are deleted", func() bool { return db.rows(t) == 0 })
+	te.OK(t, total(env).Err)
+}

@@ -1,0 +1,7 @@
+//go:build integration && !linux
+
+package outbox
+
+import "syscall"
+
+func dieWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{} }

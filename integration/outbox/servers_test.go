@@ -1,0 +1,137 @@
+//go:build integration
+
+package outbox
+
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	_ "github.com/go-sql-driver/mysql"
+	_ "github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/rdelay/rdelay/delayed/outbox"
+	te "github.com/rdelay/rdelay/internal/testbed/testenv"
+)
+
+// The tests share one server of each kind, which starts when the first needs it.
+var (
+	postgres, mariaDB = sync.OnceValue(startPostgres), sync.OnceValue(startMariaDB)
+
+	servers sync.Map // the set of those that run
+	serial  atomic.Int64
+)
+
+func TestMain(m *testing.M) {
+	if config := os.Getenv(relayVariable); config != "" {
+		relayProcess(config)
+	}
+	databases[outbox.Postgres], databases[outbox.MySQL] = newPostgres, newMariaDB
+	m.Run()
+	for s := range servers.Range {
+		s.(*server).stop()
+	}
+}
+
+func newPostgres(tb testing.TB) database {
+	name := postgres().create(tb, "SCHEMA")
+	return connect(tb, outbox.Postgres, "pgx", postgres().dsn+"&search_path="+name)
+}
+
+func newMariaDB(tb testing.TB) database {
+	return connect(tb, outbox.MySQL, "mysql", mariaDB().dsn+mariaDB().create(tb, "DATABASE"))
+}
+
+type server struct {
+	dir, port, dsn string
+	owner          *syscall.Credential
+	process        *exec.Cmd
+	db             *sql.DB
+}
+
+func newServer() *server {
+	listener := te.Must(net.Listen("tcp", "127.0.0.1:0"))
+	defer listener.Close()
+	s := &server{dir: te.Must(os.MkdirTemp("", "rdelay-database")), port: strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)}
+	if os.Geteuid() == 0 { // neither database runs as root
+		nobody := te.Must(user.Lookup("nobody"))
+		uid, gid := te.Must(strconv.Atoi(nobody.Uid)), te.Must(strconv.Atoi(nobody.Gid))
+		s.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
+		te.Must(0, os.Chown(s.dir, uid, gid))
+	}
+	return s
+}
+
+func startPostgres() *server {
+	s, initdb := newServer(), program("initdb", "/usr/lib/postgresql/*/bin")
+	if output, err := s.command(initdb, "-D", s.dir, "-U", "postgres", "-A", "trust", "--no-sync", "--no-locale", "-E", "UTF8").CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("initdb: %v\n%s", err, output))
+	}
+	s.dsn = "postgres://postgres@127.0.0.1:" + s.port + "/postgres?sslmode=disable"
+	return s.start("pgx", filepath.Join(filepath.Dir(initdb), "postgres"), "-D", s.dir, "-h", "127.0.0.1", "-p", s.port, "-k", "", "-N", "300")
+}
+
+// startMariaDB needs no system tables, since it checks no passwords. The collation is a usual
+// default, which ignores case and trailing spaces.
+func startMariaDB() *server {
+	s := newServer()
+	s.dsn = "root@tcp(127.0.0.1:" + s.port + ")/"
+	return s.start("mysql", program("mariadbd", "/usr/sbin"), "--no-defaults", "--datadir="+s.dir, "--socket="+filepath.Join(s.dir, "socket"),
+		"--bind-address=127.0.0.1", "--port="+s.port, "--skip-grant-tables", "--innodb-flush-log-at-trx-commit=0", "--max-connections=300",
+		"--character-set-server=utf8mb4", "--collation-server=utf8mb4_general_ci")
+}
+
+// program looks on PATH, and then where Debian puts it.
+func program(name, debianDir string) string {
+	path, _ := exec.LookPath(name)
+	if path = cmp.Or(append([]string{path}, te.Must(filepath.Glob(filepath.Join(debianDir, name)))...)...); path == "" {
+		panic(name + " is not installed; run ./test.sh --install")
+	}
+	return te.Must(filepath.EvalSymlinks(path))
+}
+
+func (s *server) command(path string, args ...string) *exec.Cmd {
+	cmd := exec.Command(path, args...)
+	cmd.Dir, cmd.SysProcAttr = s.dir, dieWithParent()
+	cmd.SysProcAttr.Credential = s.owner
+	return cmd
+}
+
+func (s *server) start(driver, path string, args ...string) *server {
+	log := te.Must(os.Create(filepath.Join(s.dir, "server.log")))
+	defer log.Close()
+	s.process, s.db = s.command(path, args...), te.Must(sql.Open(driver, s.dsn))
+	s.process.Stderr = log
+	te.Must(0, s.process.Start())
+	servers.Store(s, nil)
+	for deadline := time.Now().Add(2 * time.Minute); s.db.Ping() != nil; time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			panic(fmt.Sprintf("%s did not start:\n%s", path, te.Must(os.ReadFile(log.Name()))))
+		}
+	}
+	return s
+}
+
+func (s *server) create(tb testing.TB, kind string) string {
+	name := fmt.Sprint("test", serial.Add(1))
+	te.OK(tb, te.ErrOf(s.db.Exec("CREATE "+kind+" "+name)))
+	return name
+}
+
+func (s *server) stop() {
+	s.db.Close()
+	_ = s.process.Process.Signal(syscall.SIGQUIT)
+	_ = s.process.Wait()
+	_ = os.RemoveAll(s.dir)
+}
