@@ -34,18 +34,10 @@ func TestFlushingRedisHalfWayLeavesNoOrderOpen(t *testing.T) {
 	shop := newShop(t, client, 100*time.Millisecond)
 	want := placeOrders(t, shop, "order", orders)
 
-	ticks := make(chan time.Time)
-	work(t, func(ctx context.Context) error { return shop.Run(ctx, ticks) })
+	work(t, shop.Run)
 	check(t, testenv.Receive(ctx, t, flushed))
-	if countUnpaid(t, shop) == 0 {
-		t.Fatal("the flush lost nothing")
-	}
-	for countUnpaid(t, shop) > 0 {
-		select {
-		case ticks <- time.Now():
-		case <-ctx.Done():
-			t.Fatalf("%d orders are still unpaid", countUnpaid(t, shop))
-		}
+	for left := unpaid; left > 0; time.Sleep(10 * time.Millisecond) {
+		check(t, shop.store.db.QueryRowContext(ctx, `SELECT count(*) FROM orders WHERE status = ?`, Unpaid).Scan(&left))
 	}
 	checkSettled(t, shop, want)
 }

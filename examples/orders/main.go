@@ -1,5 +1,5 @@
-// Orders is a shop that closes an order unless it is paid in time. SQLite holds the
-// truth, and a delayed queue only says when to look at it.
+// Orders is a shop that closes an order unless it is paid in time. An order and its
+// timeout commit together in SQLite, and an outbox takes the timeout to Redis.
 package main
 
 import (
@@ -24,7 +24,6 @@ var (
 	redisAddr = flag.String("redis", "127.0.0.1:6379", "Redis's `address`")
 	dbPath    = flag.String("db", "orders.db", "SQLite `file`")
 	timeToPay = flag.Duration("timeout", 30*time.Minute, "how long an order may stay unpaid")
-	scanEvery = flag.Duration("scan", time.Minute, "how often to look for timeouts that Redis has lost")
 )
 
 func main() {
@@ -54,7 +53,7 @@ func run() error {
 
 	server := &http.Server{Addr: *listen, Handler: routes(shop), ReadTimeout: 10 * time.Second}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return shop.Run(ctx, time.Tick(*scanEvery)) })
+	group.Go(func() error { return shop.Run(ctx) })
 	group.Go(server.ListenAndServe)
 	group.Go(func() error {
 		<-ctx.Done()

@@ -2,8 +2,8 @@ package main
 
 import (
 	"context"
+	"database/sql"
 	"errors"
-	"log/slog"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -12,11 +12,11 @@ import (
 	"github.com/rdelay/rdelay/blocking/worker"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/delayed"
+	"github.com/rdelay/rdelay/delayed/outbox"
 )
 
 const (
 	queueName = "order-timeouts"
-	scanPage  = 500
 	maxIDSize = 64
 )
 
@@ -30,6 +30,7 @@ var (
 type Shop struct {
 	store     *Store
 	timeouts  *delayed.Queue[string] // of order IDs, each also its own key
+	outbox    *outbox.Box[string]
 	timeToPay time.Duration
 	now       func() time.Time
 }
@@ -40,7 +41,11 @@ func NewShop(ctx context.Context, store *Store, client *rdelay.Client, timeToPay
 	if err != nil {
 		return nil, err
 	}
-	return &Shop{store: store, timeouts: timeouts, timeToPay: timeToPay, now: time.Now}, nil
+	box, err := outbox.Open(ctx, store.db, outbox.SQLite, timeouts)
+	if err != nil {
+		return nil, err
+	}
+	return &Shop{store: store, timeouts: timeouts, outbox: box, timeToPay: timeToPay, now: time.Now}, nil
 }
 
 // Place creates an order and starts its timeout. Placing it again changes nothing.
@@ -48,80 +53,32 @@ func (s *Shop) Place(ctx context.Context, id string) (Order, error) {
 	if id == "" || len(id) > maxIDSize {
 		return Order{}, ErrBadID
 	}
-	order, err := s.store.Create(ctx, id, s.now().Add(s.timeToPay))
-	if err != nil || order.Status != Unpaid {
-		return order, err
-	}
-	// The order stands even if Redis is down: the next scan offers its timeout.
-	_, err = s.timeouts.OfferAt(ctx, id, order.Deadline, delayed.WithKey(id))
-	if err != nil && !errors.Is(err, rdelay.ErrDuplicate) {
-		slog.Warn("left a timeout to the scan", "order", id, "error", err)
-	}
-	return order, nil
+	deadline := s.now().Add(s.timeToPay)
+	return s.store.Create(ctx, id, deadline, func(tx *sql.Tx) error { return s.outbox.OfferAt(ctx, tx, id, id, deadline) })
 }
 
-// Pay marks an order paid, unless it has closed.
+// Pay marks an order paid and cancels its timeout, unless it has closed.
 func (s *Shop) Pay(ctx context.Context, id string) (Order, error) {
-	order, err := s.store.Settle(ctx, id, Paid)
-	if err != nil {
-		return order, err
-	}
-	if order.Status == Closed {
+	order, err := s.store.Settle(ctx, id, Paid, func(tx *sql.Tx) error { return s.outbox.Cancel(ctx, tx, id) })
+	if err == nil && order.Status == Closed {
 		return order, ErrTooLate
 	}
-	// Cancelling only saves work: a timeout does nothing to a paid order.
-	if _, err := s.timeouts.CancelKey(ctx, id); err != nil {
-		slog.Warn("could not cancel a timeout", "order", id, "error", err)
-	}
-	return order, nil
+	return order, err
 }
 
-// Run closes orders until ctx ends. It scans for lost timeouts now and at each tick.
-func (s *Shop) Run(ctx context.Context, ticks <-chan time.Time) error {
+// Run relays timeouts to Redis and closes orders, until ctx ends.
+func (s *Shop) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error {
-		return worker.Run(ctx, s.timeouts.Ready(), s.expire, worker.WithConcurrency(4))
-	})
-	group.Go(func() error {
-		for {
-			if err := s.scan(ctx); err != nil && ctx.Err() == nil {
-				slog.Error("scan failed", "error", err)
-			}
-			select {
-			case <-ticks:
-			case <-ctx.Done():
-				return nil
-			}
-		}
-	})
+	group.Go(func() error { return s.outbox.Run(ctx) })
+	group.Go(func() error { return worker.Run(ctx, s.timeouts.Ready(), s.expire, worker.WithConcurrency(4)) })
 	return group.Wait()
 }
 
 // expire may run twice for one order, or race its payment. Settle decides.
 func (s *Shop) expire(ctx context.Context, m worker.Message[string]) error {
-	_, err := s.store.Settle(ctx, m.Value, Closed)
+	_, err := s.store.Settle(ctx, m.Value, Closed, func(*sql.Tx) error { return nil })
 	if errors.Is(err, ErrNoOrder) {
 		return worker.NoRetry(err)
 	}
 	return err
-}
-
-// scan offers every unpaid order's timeout again. The key refuses those still pending.
-func (s *Shop) scan(ctx context.Context) error {
-	for after := ""; ; {
-		orders, err := s.store.Unpaid(ctx, after, scanPage)
-		if err != nil || len(orders) == 0 {
-			return err
-		}
-		requests := make([]delayed.OfferRequest[string], len(orders))
-		for i, order := range orders {
-			requests[i] = delayed.OfferRequest[string]{
-				Value: order.ID, At: order.Deadline, Options: []delayed.OfferOption{delayed.WithKey(order.ID)},
-			}
-		}
-		if _, err := s.timeouts.OfferBatch(ctx, requests); err != nil {
-			return err
-		}
-		after = orders[len(orders)-1].ID
-	}
 }

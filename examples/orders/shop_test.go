@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/rdelay/rdelay"
-	"github.com/rdelay/rdelay/blocking/worker"
 	"github.com/rdelay/rdelay/delayed/delayedtest"
 )
 
@@ -24,23 +23,18 @@ func TestUnpaidOrdersCloseOnceThoughRedisLosesThem(t *testing.T) {
 	first := placeOrders(t, shop, "first", 12)
 	server.Advance(15 * time.Minute)
 	second := placeOrders(t, shop, "second", 12)
+	server.Advance(0) // it relays what has been committed
 	if pending, err := shop.timeouts.Len(ctx); pending != 16 {
 		t.Fatalf("got %d timeouts (%v), want one for each of the 16 unpaid orders", pending, err)
 	}
-	work(t, func(ctx context.Context) error { return worker.Run(ctx, shop.timeouts.Ready(), shop.expire) })
+	work(t, shop.Run)
 
 	server.Advance(15 * time.Minute)
 	server.WaitIdle(queueName)
 	checkSettled(t, shop, first)
 
-	_, err := shop.timeouts.Clear(ctx) // as if Redis had lost its data
-	check(t, err)
+	check(t, server.Redis().FlushAll(ctx).Err())
 	server.Advance(15 * time.Minute)
-	server.WaitIdle(queueName)
-	if left := countUnpaid(t, shop); left != 8 {
-		t.Fatalf("%d orders are unpaid, want the 8 whose timeouts were lost", left)
-	}
-	check(t, shop.scan(ctx))
 	server.WaitIdle(queueName)
 	checkSettled(t, shop, second)
 
@@ -71,7 +65,7 @@ func TestRoutes(t *testing.T) {
 	expect("POST", "/orders/3/payment", http.StatusNotFound, "no such order")
 	expect("PUT", "/orders/"+strings.Repeat("9", maxIDSize+1), http.StatusBadRequest, "64 bytes")
 
-	work(t, func(ctx context.Context) error { return shop.Run(ctx, nil) })
+	work(t, shop.Run)
 	server.Advance(time.Minute)
 	server.WaitIdle(queueName)
 	expect("GET", "/orders/2", http.StatusOK, `"closed"`)
@@ -122,14 +116,6 @@ func checkSettled(t *testing.T, shop *Shop, want map[string]Status) {
 			t.Errorf("order %s is %s with the events %q, want %s once", id, order.Status, events, status)
 		}
 	}
-}
-
-func countUnpaid(t *testing.T, shop *Shop) int {
-	orders, err := shop.store.Unpaid(t.Context(), "", scanPage)
-	if err != nil {
-		t.Error(err)
-	}
-	return len(orders)
 }
 
 func check(t *testing.T, err error) {

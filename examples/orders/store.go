@@ -7,6 +7,8 @@ import (
 	"time"
 
 	_ "modernc.org/sqlite" // the "sqlite" driver
+
+	"github.com/rdelay/rdelay/delayed/outbox"
 )
 
 // ErrNoOrder means that no order has the ID.
@@ -33,7 +35,6 @@ type Order struct {
 // as returning its goods to stock or queueing an email.
 const schema = `
 CREATE TABLE IF NOT EXISTS orders (id TEXT PRIMARY KEY, status TEXT NOT NULL, deadline_ms INTEGER NOT NULL);
-CREATE INDEX IF NOT EXISTS orders_by_status ON orders (status, id);
 CREATE TABLE IF NOT EXISTS events (order_id TEXT NOT NULL, status TEXT NOT NULL);
 `
 
@@ -47,7 +48,7 @@ func OpenStore(ctx context.Context, path string) (*Store, error) {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1) // SQLite has one writer at a time
-	if _, err := db.ExecContext(ctx, schema); err != nil {
+	if _, err := db.ExecContext(ctx, schema+outbox.SQLite.Schema()); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return &Store{db}, nil
@@ -56,40 +57,38 @@ func OpenStore(ctx context.Context, path string) (*Store, error) {
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Close() }
 
-// Create adds an unpaid order, or returns the one that has the ID already.
-func (s *Store) Create(ctx context.Context, id string, deadline time.Time) (Order, error) {
-	_, err := s.db.ExecContext(ctx, `INSERT INTO orders VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, id, Unpaid, deadline.UnixMilli())
-	if err != nil {
-		return Order{}, err
-	}
-	return s.Get(ctx, id)
+// Create adds an unpaid order, or returns the one that has the ID already. If it adds one,
+// it calls then in the same transaction.
+func (s *Store) Create(ctx context.Context, id string, deadline time.Time, then func(*sql.Tx) error) (Order, error) {
+	return s.change(ctx, id, then, `INSERT INTO orders VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, id, Unpaid, deadline.UnixMilli())
 }
 
-// Get returns an order.
-func (s *Store) Get(ctx context.Context, id string) (Order, error) {
-	order, err := scanOrder(s.db.QueryRowContext(ctx, `SELECT id, status, deadline_ms FROM orders WHERE id = ?`, id).Scan)
-	if errors.Is(err, sql.ErrNoRows) {
-		return Order{}, ErrNoOrder
-	}
-	return order, err
+// Settle gives an order a status if it is unpaid, and returns it as it then stands. Only
+// the call that changes it writes an event and calls then, in the same transaction.
+func (s *Store) Settle(ctx context.Context, id string, status Status, then func(*sql.Tx) error) (Order, error) {
+	return s.change(ctx, id, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `INSERT INTO events VALUES (?, ?)`, id, status); err != nil {
+			return err
+		}
+		return then(tx)
+	}, `UPDATE orders SET status = ? WHERE id = ? AND status = ?`, status, id, Unpaid)
 }
 
-// Settle gives an order a status if it is unpaid, and returns it as it then stands.
-// Only the call that changes it writes an event, in the same transaction.
-func (s *Store) Settle(ctx context.Context, id string, status Status) (Order, error) {
+// change runs a statement on an order and, if that changed it, then.
+func (s *Store) change(ctx context.Context, id string, then func(*sql.Tx) error, statement string, args ...any) (Order, error) {
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
 		return Order{}, err
 	}
 	defer tx.Rollback() //nolint:errcheck // it fails after a commit, harmlessly
 
-	result, err := tx.ExecContext(ctx, `UPDATE orders SET status = ? WHERE id = ? AND status = ?`, status, id, Unpaid)
+	result, err := tx.ExecContext(ctx, statement, args...)
 	if err != nil {
 		return Order{}, err
 	}
 	changed, err := result.RowsAffected()
 	if changed > 0 {
-		_, err = tx.ExecContext(ctx, `INSERT INTO events VALUES (?, ?)`, id, status)
+		err = then(tx)
 	}
 	if err != nil {
 		return Order{}, err
@@ -100,29 +99,14 @@ func (s *Store) Settle(ctx context.Context, id string, status Status) (Order, er
 	return s.Get(ctx, id)
 }
 
-// Unpaid returns a page of unpaid orders, by ID, from after the given one.
-func (s *Store) Unpaid(ctx context.Context, after string, limit int) ([]Order, error) {
-	rows, err := s.db.QueryContext(ctx,
-		`SELECT id, status, deadline_ms FROM orders WHERE status = ? AND id > ? ORDER BY id LIMIT ?`, Unpaid, after, limit)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var orders []Order
-	for rows.Next() {
-		order, err := scanOrder(rows.Scan)
-		if err != nil {
-			return nil, err
-		}
-		orders = append(orders, order)
-	}
-	return orders, rows.Err()
-}
-
-func scanOrder(scan func(...any) error) (Order, error) {
-	var order Order
+// Get returns an order.
+func (s *Store) Get(ctx context.Context, id string) (Order, error) {
+	order := Order{ID: id}
 	var deadline int64
-	err := scan(&order.ID, &order.Status, &deadline)
+	err := s.db.QueryRowContext(ctx, `SELECT status, deadline_ms FROM orders WHERE id = ?`, id).Scan(&order.Status, &deadline)
+	if errors.Is(err, sql.ErrNoRows) {
+		return Order{}, ErrNoOrder
+	}
 	order.Deadline = time.UnixMilli(deadline).UTC()
 	return order, err
 }
