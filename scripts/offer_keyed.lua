@@ -33,7 +33,7 @@ local first, bound, covered = 1, 0, stored[1] + 0
 for i = 1, count do
   local due, number = dueTime(ARGV[4 * i])
   local entry, keyField, ownField = ARGV[4 * i + 1], ARGV[4 * i + 2], ARGV[4 * i + 3]
-  if stored[i + 2] or number > covered or keyField == '' and stored[2] and not listed then
+  if stored[i + 2] or number > covered or keyField == '' and stored[2] then
     return nil
   end
   scored[2 * i - 1], scored[2 * i], entries[i], results[i] = due, entry, entry, number

@@ -88,9 +88,10 @@ local function noteArrivals()
   end
 end
 
--- Takes {tag, due, ...}, flat, for new items with no key, which an order list would have shown.
-local function noteUnlisted(items, setting)
-  if setting == 'off' and #items > 0 and isFollowed() then
+-- Takes {tag, due, ...}, flat, for new items with no key, and whether the list's tail will
+-- fail to show them: because the list is off, or because keyed items came with them.
+local function noteUnkeyed(items, hidden)
+  if hidden and #items > 0 and isFollowed() then
     noteWithoutKey(items, true)
   end
 end

@@ -22,7 +22,7 @@ local function insert(entry, due, key)
   if key ~= '' then
     bindKeys({ key, tagOf(entry), due }, {})
   else
-    noteUnlisted({ sub(tagField(entry), 2), due }, listSetting)
+    noteUnkeyed({ sub(tagField(entry), 2), due }, listSetting == 'off')
   end
   if not earliest or tonumber(due) < tonumber(earliest) then
     earliest = due

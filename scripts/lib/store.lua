@@ -32,7 +32,7 @@ local function storeEntries(added, setting, channel, gone, allKeyed)
     dropIndex()
   end
   bindKeys(bindings, gone)
-  noteUnlisted(unkeyed, setting)
+  noteUnkeyed(unkeyed, setting == 'off' or #bindings > 0)
   announce(channel, earliest)
 
   if wasEmpty and allKeyed and #unkeyed == 0 then
