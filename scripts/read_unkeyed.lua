@@ -57,7 +57,7 @@ local function scanPage(cursor)
 end
 
 -- Items escape lib/arrivals.lua if the list is evicted, or an older release drops it. Each
--- item has two fields in the index, so a count shows that. Malformed entries have none.
+-- item has two fields in the index, so a count shows that. A malformed entry may have none.
 local function itemsEscaped()
   local state, fields = redis.call('HMGET', KEYS.keyIndex, 'unindexed', 'until', 'scan', 'serial', 'sweep'), redis.call('HLEN', KEYS.keyIndex)
   for i = 1, #state do

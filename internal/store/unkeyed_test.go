@@ -43,3 +43,18 @@ func TestAKeyedItemHidesNoOtherOfItsCall(t *testing.T) {
 	f.call(f.reschedule(store.Target{ID: store.ID{Due: future, Tag: string(entry[:8])}}, future+1), f.reschedule(byKey, future+1))
 	te.Equal(t, "read after two reschedules", f.index(""), []string{"Java's"})
 }
+
+func TestMalformedEntriesStartNoNewScan(t *testing.T) {
+	f := newFixture(t)
+	f.plant([]byte("malformed"), future)
+	f.plant([]byte("bad"), future)
+	f.plant(f.NewEntry([]byte("good")), future)
+	te.Equal(t, "read", f.index("k"), []string{"good"})
+	te.Equal(t, "the next read", te.Must(f.ReadUnkeyed(f.Ctx, "", store.Undecoded{})).State, store.UnkeyedLast)
+
+	f.plant([]byte("a later one"), future)
+	for range 2 {
+		te.Equal(t, "after an arrival", te.Must(f.ReadUnkeyed(f.Ctx, "", store.Undecoded{})).State, store.UnkeyedLast)
+	}
+	te.Equal(t, "found with no catching up", te.Present(f.Lookup(f.Ctx, store.Target{Key: "k", AnyOrigin: true})), true)
+}

@@ -39,14 +39,17 @@ local function notePage(from, length)
   local entries = readRange(function(first, last)
     return redis.call('LRANGE', KEYS.order, first, last)
   end, from, math.min(from + ARRIVALS_AT_ONCE, length), 0, math.min(from, length - from))
-  local items = {}
+  -- An unread item that cannot be found loses its note, and would then seem to have escaped.
+  local unread, malformed = {}, {}
   for _, entry in ipairs(entries) do
-    local field, n = tagField(entry), #items
+    local field, items = tagField(entry), tagSize(entry) and unread or malformed
     if not redis.call('HGET', KEYS.keyIndex, field) then
+      local n = #items
       items[n + 1], items[n + 2] = sub(field, 2), redis.call('ZSCORE', KEYS.timeout, entry) or '0'
     end
   end
-  noteWithoutKey(items, true)
+  noteWithoutKey(unread, true)
+  noteWithoutKey(malformed, false)
   return from + #entries
 end
 
