@@ -8,9 +8,9 @@
 -- the cursor, and if it has just that length it holds nothing else. Go's removals take
 -- their entries off the copy. Java's leave them, and the next step looks for those.
 --
--- The swap would drop entries that only the list has, so a list that is too long is
--- searched for them first. A list that is being rebuilt is sorted at any length, and the
--- last step turns it on.
+-- The swap would drop entries that only the list has, so the list is searched for them
+-- first. Its length proves nothing, since it may lack others. A list that is being rebuilt
+-- is sorted at any length, and the last step turns it on.
 --
 -- The state is a hash:
 --   unaudited     the position below which orphans may be left
@@ -181,13 +181,14 @@ end
 redis.call('PEXPIRE', KEYS.sortState, LIFETIME_MS)
 
 if markers == 0 then
-  if list.length > pending and state[2] ~= '0' then
+  local willSwap = goal == 'sort' and (setting ~= 'on' or pending > tonumber(ARGV[3]))
+  if list.length > (willSwap and 0 or pending) and state[2] ~= '0' then
     redis.call('HSET', KEYS.sortState, 'unaudited', (auditPage(tonumber(state[2] or '-1'), true)))
     return goOn()
   elseif goal == 'mend' then
     dropSort()
     return 'sorted'
-  elseif setting == 'on' and pending <= tonumber(ARGV[3]) then
+  elseif not willSwap then
     return abort()
   end
   state[3], copy.length = math.max(list.length - pending, 0), 0

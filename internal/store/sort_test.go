@@ -100,3 +100,14 @@ func TestASortKeepsWhatOnlyTheListHas(t *testing.T) {
 		f.checkListed()
 	}
 }
+
+func TestAMissingEntryHidesNoOrphanFromASort(t *testing.T) {
+	f := newFixture(t)
+	f.fill(func(i int) store.Score { return inOrder(-i) })
+	orphan := f.listed()[longList/2]
+	te.OK(t, f.Redis.ZRem(f.Ctx, f.Keys.Timeout, orphan).Err())
+	te.OK(t, f.Redis.LPop(f.Ctx, f.Keys.Order).Err())
+	f.sort(store.SortAll, func() {})
+	te.Equal(t, "set aside", te.Must(f.Redis.ZRange(f.Ctx, f.Keys.SetAside, 0, -1).Result()), []string{orphan})
+	f.checkListed()
+}
