@@ -23,8 +23,8 @@ func Backup(ctx context.Context, client *rdelay.Client, w io.Writer, names []str
 	if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) == 0 {
 		return 0, fmt.Errorf("rdelay: back up: %w: no queue is named", ErrNoQueue)
 	}
-	total := 0
-	for _, q := range StatsOf(ctx, client, names) {
+	total, before := 0, StatsOf(ctx, client, names)
+	for _, q := range before {
 		total += q.Items()
 	}
 	if err := queuefile.BeginBackup(w); err != nil {
@@ -32,12 +32,13 @@ func Backup(ctx context.Context, client *rdelay.Client, w io.Writer, names []str
 	}
 	var failures error
 	exports := 0
-	for _, name := range names {
+	for i, name := range names {
 		queue, err := handle.Attach(client, name)
 		if err != nil {
 			return items, err
 		}
-		n, begun, err := backup.Export(ctx, queue, w, func(done, _ int) { options.Progress.report(items+done, total) })
+		mayBeEmpty := options.MayBeEmpty || before[i].Items() > 0
+		n, begun, err := backup.Export(ctx, queue, w, mayBeEmpty, func(done, _ int) { options.Progress.report(items+done, total) })
 		if items += n; begun {
 			exports++
 		}

@@ -1,6 +1,7 @@
 package admin_test
 
 import (
+	"io"
 	"math"
 	"os"
 	"strings"
@@ -163,4 +164,33 @@ func TestABadBackupRestoresNothing(t *testing.T) {
 	te.Fails(t, te.ErrOf(restore(e, file, "tennant:*")), rdelay.ErrInvalid, "fits none", "tenant:ready")
 	te.Fails(t, te.ErrOf(load(e, file, admin.ImportOptions{})), rdelay.ErrInvalid, "a backup of many queues")
 	te.Equal(t, "keys", allKeys(e), nil)
+}
+
+func TestABackupRenewsTheRecordUnlessTheQueueIsAbandoned(t *testing.T) {
+	e := te.New(t)
+	te.OK(t, te.Must(admin.Open(e.Client, "registered")).Register(e.Ctx))
+	te.OK(t, e.Redis.RPush(e.Ctx, "ready", "a").Err())
+	renewed := map[string]bool{"registered": true, "ready": true, "abandoned": false}
+	for name := range renewed {
+		te.OK(t, e.Redis.HSet(e.Ctx, "rdelay:queue:{"+name+"}", "name", name).Err())
+		te.OK(t, e.Redis.Expire(e.Ctx, "rdelay:queue:{"+name+"}", time.Hour).Err())
+	}
+	te.Must(admin.Backup(e.Ctx, e.Client, io.Discard, te.Must(admin.Match(e.Ctx, e.Client, "*")), admin.ExportOptions{}))
+	for name, want := range renewed {
+		ttl := te.Must(e.Redis.TTL(e.Ctx, "rdelay:queue:{"+name+"}").Result())
+		te.Equal(t, name, ttl == -1 || ttl > 29*24*time.Hour, want)
+	}
+}
+
+func TestAQueueThatDrainsBeforeItsTurnIsNoMistypedName(t *testing.T) {
+	e, to := te.New(t), te.New(t)
+	te.OK(t, e.Redis.RPush(e.Ctx, "first", "a").Err())
+	te.OK(t, e.Redis.RPush(e.Ctx, name, "b").Err())
+	drain := func(int, int) { te.OK(t, e.Redis.Del(e.Ctx, name).Err()) }
+	names := []string{"first", name}
+	te.Equal(t, "during the backup", te.Must(admin.Backup(e.Ctx, e.Client, io.Discard, names, admin.ExportOptions{Progress: drain})), 1)
+	te.Equal(t, "since the match", te.Must(admin.Backup(e.Ctx, e.Client, io.Discard, names, admin.ExportOptions{MayBeEmpty: true})), 1)
+
+	te.Fails(t, te.ErrOf(open(e).MoveTo(e.Ctx, open(to), admin.MoveOptions{})), admin.ErrNoQueue)
+	te.Equal(t, "moved", te.Must(open(e).MoveTo(e.Ctx, open(to), admin.MoveOptions{MayBeEmpty: true})), admin.Moved{})
 }

@@ -23,6 +23,8 @@ type MoveOptions struct {
 	// have arrived there too.
 	Redirect bool
 
+	MayBeEmpty bool // as in [ExportOptions]
+
 	Progress Progress
 }
 
@@ -54,7 +56,7 @@ func (q *Queue) MoveTo(ctx context.Context, destination *Queue, options MoveOpti
 		}
 		stats, err := q.store.Stats(ctx)
 		if err == nil {
-			err = backup.CheckExists(ctx, q.store, stats)
+			err = backup.CheckExists(ctx, q.store, stats, options.MayBeEmpty)
 		}
 		if err != nil {
 			return Moved{}, err

@@ -30,6 +30,8 @@ var ErrNameInDoubt = fault.ErrNameInDoubt
 // then find it, and the other form of the name is refused. A queue that a Go process has
 // had open with items is registered already.
 //
+// The record lasts 30 days after the queue last had work or was exported.
+//
 // It overrules an earlier record, and processes that transfer under the other name stop.
 // Items on that name's ready list stay there.
 func (q *Queue) Register(ctx context.Context) error {

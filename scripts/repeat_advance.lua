@@ -12,7 +12,6 @@
 --#include insert
 --#include repeats
 
-local BUSY_LIFETIME_MS = '2592000000'
 local work = 0 -- in bytes
 
 local function isBusy(entry)
@@ -35,7 +34,6 @@ local function insertUnlessBusy(name, entry, due)
     end
     insert(entry, due, '')
   end
-  redis.call('PEXPIRE', KEYS.busy, BUSY_LIFETIME_MS)
 end
 
 checkTypes()

@@ -72,6 +72,7 @@ queues are written all the same.`,
 			return unmatched
 		}
 		options, wipe := a.exportOptions()
+		options.MayBeEmpty = true
 		n, err := admin.Backup(ctx, client, a.stdout, names, options)
 		if wipe(); err == nil {
 			fmt.Fprintf(a.stderr, "Exported %s of %s.\n", frontend.Count(n, "item"), frontend.Count(len(slices.Compact(slices.Sorted(slices.Values(names)))), "queue"))

@@ -63,6 +63,7 @@ producers have not switched. Run it again to catch up.`,
 		case f.as != "" && (len(names) != 1 || f.patterns != nil):
 			return badInput("--as names one queue, so it needs exactly one, and no --match")
 		}
+		seen := map[string]bool{} // these are no mistyped names, even if they drain before their turn
 		for _, pattern := range f.patterns {
 			found, err := f.matching.match(ctx, client, pattern)
 			if err != nil {
@@ -71,13 +72,16 @@ producers have not switched. Run it again to catch up.`,
 			if names = append(names, found...); len(found) == 0 {
 				return fitsNoQueue(pattern)
 			}
+			for _, name := range found {
+				seen[name] = true
+			}
 		}
-		return errors.Join(a.moveAll(ctx, client, slices.Compact(slices.Sorted(slices.Values(names))), &f), f.matching.doubts)
+		return errors.Join(a.moveAll(ctx, client, slices.Compact(slices.Sorted(slices.Values(names))), seen, &f), f.matching.doubts)
 	})
 	return cmd
 }
 
-func (a *app) moveAll(ctx context.Context, source *rdelay.Client, names []string, f *moveFlags) error {
+func (a *app) moveAll(ctx context.Context, source *rdelay.Client, names []string, seen map[string]bool, f *moveFlags) error {
 	destination := source
 	if f.to.url != "" {
 		rdb, err := f.to.connect(ctx)
@@ -89,10 +93,11 @@ func (a *app) moveAll(ctx context.Context, source *rdelay.Client, names []string
 		defer destination.Close()
 	}
 	items := 0
-	for _, q := range admin.StatsOf(ctx, source, names) {
+	for i, q := range admin.StatsOf(ctx, source, names) {
 		if items += q.Items(); q.Err != nil {
 			return q.Err
 		}
+		seen[names[i]] = seen[names[i]] || q.Items() > 0
 	}
 	if !f.yes {
 		return badInput("this would move %s of %s (%s) out of the source; confirm it with --yes",
@@ -101,7 +106,7 @@ func (a *app) moveAll(ctx context.Context, source *rdelay.Client, names []string
 
 	left := 0
 	for _, name := range names {
-		n, err := a.move(ctx, source, destination, name, f)
+		n, err := a.move(ctx, source, destination, name, seen[name], f)
 		if errors.Is(err, admin.ErrOtherDestination) {
 			return answerNo("%w\nFinish that move where it went or, if that Redis has lost its data, add --redirect", err)
 		}
@@ -116,7 +121,7 @@ func (a *app) moveAll(ctx context.Context, source *rdelay.Client, names []string
 }
 
 // move returns how many items the source has afterwards.
-func (a *app) move(ctx context.Context, source, destination *rdelay.Client, name string, f *moveFlags) (left int, err error) {
+func (a *app) move(ctx context.Context, source, destination *rdelay.Client, name string, seen bool, f *moveFlags) (left int, err error) {
 	from, err := admin.Open(source, name)
 	if err != nil {
 		return 0, err
@@ -126,7 +131,7 @@ func (a *app) move(ctx context.Context, source, destination *rdelay.Client, name
 		return 0, err
 	}
 	progress, wipe := a.progress("moving")
-	moved, err := from.MoveTo(ctx, to, admin.MoveOptions{Redirect: f.redirect, Progress: progress})
+	moved, err := from.MoveTo(ctx, to, admin.MoveOptions{Redirect: f.redirect, MayBeEmpty: seen, Progress: progress})
 	if wipe(); err != nil {
 		if !errors.Is(err, rdelay.ErrInvalid) && !errors.Is(err, admin.ErrOtherDestination) {
 			fmt.Fprintf(a.stderr, "Stopped after %s of %s. Run the same command to resume.\n", frontend.Count(moved.Items, "item"), printable(name))

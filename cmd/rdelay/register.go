@@ -27,7 +27,9 @@ func (a *app) registerCommand() *cobra.Command {
 A Go process or the sidecar does that by itself, so it is needed only where rdelay asks.
 
 The names "shop" and "{shop}" share their pending items, but not their ready list. This
-says which is meant, and overrules an earlier record. The other name is then refused.`,
+says which is meant, and overrules an earlier record. The other name is then refused.
+
+It lasts 30 days. Each export or backup renews it, unless its user may only read.`,
 		Example: "  rdelay register '{shop}'",
 		Args:    takes(1, 1),
 	}, a.register)

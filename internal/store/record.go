@@ -16,6 +16,7 @@ type Role string
 // The roles.
 const (
 	Watcher   Role = "watcher"  // only looks: never creates the record, nor makes it last longer
+	Exporter  Role = "exporter" // only makes it last longer, if the queue has work or was registered
 	ListUser  Role = "list"     // may be using a plain list: creates it if items are pending
 	Server    Role = "delayed"  // knows it as a delayed queue: creates it if there is any work
 	Writer    Role = "writer"   // has stored or moved an item, or changed a setting: always creates it

@@ -14,6 +14,14 @@ import (
 
 const month = 30 * 24 * time.Hour
 
+// monthIfSafe is the lifetime of a key that must not be evicted. miniredis hides its policy.
+func monthIfSafe() time.Duration {
+	if te.Real {
+		return month
+	}
+	return 0
+}
+
 // note runs at a later millisecond than the last, so that their times tell them apart.
 func (f fixture) note(role store.Role, moved int) store.Noted {
 	f.t.Helper()
@@ -64,9 +72,13 @@ func TestWhoCreatesTheRecord(t *testing.T) {
 			f.apply(f.offer("a", "", 1))
 		}
 		var got []string
-		for _, role := range []store.Role{store.Watcher, store.ListUser, store.Server, store.Writer, store.Registrar} {
+		for _, role := range []store.Role{store.Watcher, store.Exporter, store.ListUser, store.Server, store.Writer, store.Registrar} {
 			if f.note(role, 0); te.Must(f.Stats(f.Ctx)).Recorded == "orders" {
-				te.Equal(t, "its lifetime", f.ttl(f.Keys.Record), month)
+				want := month
+				if role == store.Registrar {
+					want = monthIfSafe()
+				}
+				te.Equal(t, "its lifetime", f.ttl(f.Keys.Record), want)
 				got = append(got, string(role))
 			}
 			f.do("del", f.Keys.Record)
@@ -80,19 +92,26 @@ func TestSideKeysWithNoItemsExpireOnceTheQueueIsEmpty(t *testing.T) {
 	f.do("set", f.Keys.Paused, 1)
 	f.do("set", f.Keys.OrderSetting, "off")
 	f.do("hset", f.Keys.Imports, "digest", 1)
+	f.do("hset", f.Keys.Busy, "ndigest", 1)
 	expect := func(lifetime time.Duration) {
 		t.Helper()
 		f.note(store.Server, 0)
-		for _, key := range []string{f.Keys.Paused, f.Keys.OrderSetting, f.Keys.Imports} {
+		for _, key := range []string{f.Keys.Paused, f.Keys.OrderSetting, f.Keys.Imports, f.Keys.Busy} {
 			te.Equal(t, key, f.ttl(key), lifetime)
 		}
 	}
-	expect(month)
+	expect(monthIfSafe())
 	f.apply(f.offer("a", "", store.Score(f.Now().Add(2*month).UnixMilli())))
 	expect(0)
 	te.Equal(t, "the record outlasts the last item", f.ttl(f.Keys.Record), 3*month)
 	te.Must(f.Clear(f.Ctx))
-	expect(month)
+	expect(monthIfSafe())
+	if te.Real {
+		f.do("config", "set", "maxmemory-policy", "volatile-lru")
+		expect(0)
+		f.note(store.Registrar, 0)
+		te.Equal(t, "a registered record", f.ttl(f.Keys.Record), 0)
+	}
 }
 
 func TestTheFormatNeedsARecord(t *testing.T) {

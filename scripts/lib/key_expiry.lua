@@ -1,6 +1,7 @@
 -- Creates, prolongs and drops the key index. Java can end a queue without a Go process
 -- ever seeing that, so the index expires by itself, long after its last item falls due.
 --#include clock
+--#include eviction
 
 local DAY_MS = 86400000
 
@@ -24,12 +25,9 @@ local function shareExpiry()
   end
 end
 
--- Under a volatile- policy a full Redis evicts whatever has an expiry, and cancels would
--- then miss. A leak is the lesser harm, also where the policy is unknown.
+-- Cancels would miss after an eviction, unless that can take the items too.
 local function expiryIsSafe()
-  local info = redis.pcall('INFO', 'memory')
-  return type(info) == 'string' and string.find(info, 'maxmemory_policy:', 1, true) and not string.find(info, 'maxmemory_policy:volatile', 1, true)
-    or redis.call('PTTL', KEYS.timeout) > 0
+  return not expiryInvitesEviction() or redis.call('PTTL', KEYS.timeout) > 0
 end
 
 -- Version 1 kept due times in a sorted set at keyDue, and its scripts would take every key

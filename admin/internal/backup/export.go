@@ -40,15 +40,18 @@ func ConcernsOneQueue(err error) bool {
 
 // Export writes a queue's items and repeats. It returns their number, and whether it wrote
 // an export at all. One that lacks items says so in its last line or, unless the error
-// [ConcernsOneQueue], lacks that line.
-func Export(ctx context.Context, queue *handle.Core, w io.Writer, progress func(done, total int)) (items int, begun bool, err error) {
+// [ConcernsOneQueue], lacks that line. For mayBeEmpty, see [CheckExists].
+func Export(ctx context.Context, queue *handle.Core, w io.Writer, mayBeEmpty bool, progress func(done, total int)) (items int, begun bool, err error) {
 	s := queue.Store
 	stats, err := s.Stats(ctx)
 	if err == nil {
-		err = CheckExists(ctx, s, stats)
+		err = CheckExists(ctx, s, stats, mayBeEmpty)
 	}
 	if err != nil {
 		return 0, false, err
+	}
+	if stats.Recorded != "" {
+		queue.NoteChange(ctx, store.Exporter) // nothing else renews the record of a queue that only Java uses
 	}
 	e := &exporter{store: s, log: s.ChangeLog(), ledger: newLedger(stats), out: queuefile.NewWriter(w, queue.Name, stats), progress: progress, total: stats.Items()}
 	err = e.run(ctx)
@@ -61,13 +64,14 @@ func Export(ctx context.Context, queue *handle.Core, w io.Writer, progress func(
 	return e.out.Written(), true, err
 }
 
-// CheckExists tells an empty queue from a mistyped name, which is [ErrNoQueue].
-func CheckExists(ctx context.Context, s *store.Queue, stats store.Stats) error {
+// CheckExists tells an empty queue from a mistyped name, which is [ErrNoQueue]. One that
+// only Java uses leaves no key when it drains, so a caller that has seen it says mayBeEmpty.
+func CheckExists(ctx context.Context, s *store.Queue, stats store.Stats, mayBeEmpty bool) error {
 	if stats.Recorded != "" {
 		return s.CheckName(stats.Recorded)
 	}
 	presence, err := s.Presence(ctx)
-	if err == nil && !presence.IsQueue && !presence.HasReady && stats.Items() == 0 {
+	if err == nil && !mayBeEmpty && !presence.IsQueue && !presence.HasReady && stats.Items() == 0 {
 		return fmt.Errorf("%w: Redis has no item and no record under that name; if it is right, run rdelay register with it", ErrNoQueue)
 	}
 	return cmp.Or(err, s.CheckName(presence.Name))
