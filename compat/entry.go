@@ -5,8 +5,7 @@ import (
 	"errors"
 )
 
-// ErrMalformedEntry reports bytes that fit neither of Redisson's entry layouts.
-var ErrMalformedEntry = errors.New("entry fits neither of Redisson's layouts")
+var errMalformedEntry = errors.New("entry fits neither of Redisson's layouts")
 
 const (
 	shortTagSize = 8 // up to Redisson 3.21.0: the id alone
@@ -57,5 +56,5 @@ func ParseEntry(raw []byte) (Entry, error) {
 			return entry, nil
 		}
 	}
-	return Entry{}, ErrMalformedEntry
+	return Entry{}, errMalformedEntry
 }

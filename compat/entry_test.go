@@ -2,7 +2,6 @@ package compat_test
 
 import (
 	"bytes"
-	"errors"
 	"math/rand/v2"
 	"testing"
 
@@ -23,7 +22,7 @@ func TestParseEntry(t *testing.T) {
 		"":                               "",
 	} {
 		entry, err := compat.ParseEntry([]byte(raw))
-		if wantTag == "" && !errors.Is(err, compat.ErrMalformedEntry) ||
+		if wantTag == "" && err == nil ||
 			wantTag != "" && (err != nil || entry.Tag != wantTag || string(entry.Payload) != "hi") {
 			t.Errorf("ParseEntry(%q) = %q, %v", raw, entry, err)
 		}

@@ -8,10 +8,6 @@ const (
 	channelPrefix = "redisson_delay_queue_channel"
 )
 
-// TimeoutKeyPattern is a SCAN pattern that matches the timeout set of every
-// delayed queue.
-const TimeoutKeyPattern = timeoutPrefix + ":*"
-
 // Keys holds the names that Redisson derives from a queue's name.
 type Keys struct {
 	Ready   string // list of payloads that are due
@@ -38,33 +34,4 @@ func PrefixName(prefix, name string) string {
 		return prefix + ":" + name
 	}
 	return prefix + ":{" + name + "}"
-}
-
-// FitsOneSlot reports whether Redis Cluster keeps all keys of the named queue
-// in one slot. It does for a name with no braces, and for one with a hash tag.
-func FitsOneSlot(name string) bool {
-	_, afterBrace, opened := strings.Cut(name, "{")
-	if !opened {
-		return name != "" && !strings.Contains(name, "}")
-	}
-	return strings.Index(afterBrace, "}") > 0
-}
-
-// NamesOf returns the queue names whose timeout set is the given key, or nil if
-// it is no such key. There can be two: "orders" and "{orders}" share their
-// pending items, though not their ready lists.
-func NamesOf(timeoutKey string) []string {
-	suffix := strings.TrimPrefix(timeoutKey, timeoutPrefix+":")
-	unwrapped := strings.TrimSuffix(strings.TrimPrefix(suffix, "{"), "}")
-	candidates := []string{unwrapped, suffix}
-	if unwrapped == suffix {
-		candidates = candidates[1:]
-	}
-	var names []string
-	for _, name := range candidates {
-		if name != "" && KeysOf(name).Timeout == timeoutKey {
-			names = append(names, name)
-		}
-	}
-	return names
 }

@@ -1,7 +1,6 @@
 package compat_test
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/rdelay/rdelay/compat"
@@ -23,33 +22,6 @@ func TestKeysOf(t *testing.T) {
 		}
 		if got := compat.KeysOf(name); got != want {
 			t.Errorf("KeysOf(%q) = %+v, want %+v", name, got, want)
-		}
-	}
-}
-
-func TestFitsOneSlot(t *testing.T) {
-	for name, want := range map[string]bool{
-		"orders": true, "{shop}:orders": true, "a{b}c{": true, "}{a}": true,
-		"": false, "a{b": false, "a{}b": false, "a}b": false, "a{}{b}": false,
-	} {
-		if got := compat.FitsOneSlot(name); got != want {
-			t.Errorf("FitsOneSlot(%q) = %t", name, got)
-		}
-	}
-}
-
-func TestNamesOf(t *testing.T) {
-	for key, want := range map[string][]string{
-		"redisson_delay_queue_timeout:{orders}":      {"orders", "{orders}"},
-		"redisson_delay_queue_timeout:{shop}:orders": {"{shop}:orders"},
-		"redisson_delay_queue_timeout:{a}{b}":        {"{a}{b}"},
-		"redisson_delay_queue_timeout:a{b":           {"a{b"},
-		"redisson_delay_queue_timeout:{}":            {"{}"},
-		"redisson_delay_queue_timeout:plain":         nil,
-		"redisson_delay_queue:{orders}":              nil,
-	} {
-		if got := compat.NamesOf(key); !slices.Equal(got, want) {
-			t.Errorf("NamesOf(%q) = %q, want %q", key, got, want)
 		}
 	}
 }

@@ -53,7 +53,7 @@ func TestAThousandQueues(t *testing.T) {
 		return testenv.ErrOf(queues[i].Offer(a.ctx, "far off", time.Hour))
 	})
 	for _, master := range masters {
-		held := len(master.Keys(a.ctx, compat.TimeoutKeyPattern).Val())
+		held := len(master.Keys(a.ctx, compat.KeysOf("*").Timeout).Val())
 		t.Logf("%s holds %d queues", master.Options().Addr, held)
 		testenv.Equal(t, "a fair share", held > count/4, true)
 	}

@@ -43,7 +43,7 @@ func NamesOfChannel(channel string) []string { return namesAfter(channel, bare.C
 func namesAfter(key string, bareKeys ...string) []string {
 	for _, bareKey := range bareKeys {
 		if suffix, ok := strings.CutPrefix(key, strings.TrimSuffix(bareKey, bareName)); ok {
-			return compat.NamesOf(strings.TrimSuffix(bare.Timeout, bareName) + suffix)
+			return namesOfTimeoutKey(strings.TrimSuffix(bare.Timeout, bareName) + suffix)
 		}
 	}
 	return nil
@@ -60,7 +60,7 @@ func Reserved(key string) bool {
 // Twin returns the other name that has the same keys but for its ready list, as
 // "{shop}" is to "shop", or "" if there is none.
 func Twin(name string) string {
-	names := compat.NamesOf(compat.KeysOf(name).Timeout)
+	names := namesOfTimeoutKey(compat.KeysOf(name).Timeout)
 	if i := slices.IndexFunc(names, func(other string) bool { return other != name }); i >= 0 {
 		return names[i]
 	}
@@ -76,4 +76,33 @@ func (q *Queue) CheckName(shown string) error {
 	}
 	return fault.Invalid("Redis has this queue as %.100q, which shares its pending items with %.100q but has another ready list; "+
 		"use that name or, if it is the wrong one, run: rdelay register '%.100s'", shown, name, strings.ReplaceAll(name, "'", `'\''`))
+}
+
+// fitsOneSlot reports whether Redis Cluster keeps all keys of the named queue
+// in one slot. It does for a name with no braces, and for one with a hash tag.
+func fitsOneSlot(name string) bool {
+	_, afterBrace, opened := strings.Cut(name, "{")
+	if !opened {
+		return name != "" && !strings.Contains(name, "}")
+	}
+	return strings.Index(afterBrace, "}") > 0
+}
+
+// namesOfTimeoutKey returns the queue names whose timeout set is the given key, or nil if
+// it is no such key. There can be two: "orders" and "{orders}" share their
+// pending items, though not their ready lists.
+func namesOfTimeoutKey(timeoutKey string) []string {
+	suffix := strings.TrimPrefix(timeoutKey, strings.TrimSuffix(compat.KeysOf(bareName).Timeout, bareName))
+	unwrapped := strings.TrimSuffix(strings.TrimPrefix(suffix, "{"), "}")
+	candidates := []string{unwrapped, suffix}
+	if unwrapped == suffix {
+		candidates = candidates[1:]
+	}
+	var names []string
+	for _, name := range candidates {
+		if name != "" && compat.KeysOf(name).Timeout == timeoutKey {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/link"
 )
@@ -38,7 +37,7 @@ func New(l *link.Link, tags *Tags, name string) (*Queue, error) {
 		return nil, fault.Invalid("the queue's name is empty")
 	case len(name) > MaxNameSize:
 		return nil, fault.Invalid("the queue's name has %d bytes, and the limit is %d", len(name), MaxNameSize)
-	case l.Clustered() && !compat.FitsOneSlot(name):
+	case l.Clustered() && !fitsOneSlot(name):
 		return nil, fault.Invalid("on Cluster, braces in a name must form a non-empty hash tag, or the queue's keys fall in different slots")
 	}
 	return &Queue{link: l, writes: writesOf(l, name, link.Durability{}), tags: tags, Keys: keysOf(name)}, nil
