@@ -16,6 +16,7 @@ func (a *action) editRetries(ctx context.Context, keep bool) error {
 			}
 		}
 		found, err := a.queue.store.EditRetries(ctx, edits)
+		a.settleAll(targets, fateOfCall(len(targets), found, err))
 		if err != nil {
 			return 0, err
 		}
@@ -31,6 +32,7 @@ func (a *action) removeDead(ctx context.Context, how store.Removal) error {
 			ids[i] = t.name
 		}
 		found, err := a.queue.store.RemoveHeld(ctx, a.queue.store.Keys.Dead, how, ids)
+		a.settleAll(targets, fateOfCall(len(targets), found, err))
 		if err != nil {
 			a.record(found, found)
 			return 0, err
@@ -42,9 +44,9 @@ func (a *action) removeDead(ctx context.Context, how store.Removal) error {
 
 // removeAside reads the entries again, as a selection has only their digests.
 func (a *action) removeAside(ctx context.Context, how store.Removal) error {
-	unseen := map[string]bool{}
+	unseen := map[string]target{}
 	for t := range a.targets.all() {
-		unseen[t.name] = true
+		unseen[t.name] = t
 	}
 	s := a.queue.store
 	for page, err := range s.Walk(ctx, store.StateSetAside) {
@@ -52,15 +54,18 @@ func (a *action) removeAside(ctx context.Context, how store.Removal) error {
 			return err
 		}
 		var entries []string
+		var targets []target
 		var size int
 		for _, item := range page {
 			id := asideID(item.Member)
-			if unseen[id] && (how == store.Delete || item.Malformed == nil) {
+			if t, ok := unseen[id]; ok && (how == store.Delete || item.Malformed == nil) {
+				targets = append(targets, t)
 				entries, size = append(entries, item.Member.Value), size+len(item.Member.Value)
 			}
 			delete(unseen, id)
 		}
 		found, err := uninterrupted(ctx, size, func(ctx context.Context) (int, error) { return s.RemoveAside(ctx, how, entries) })
+		a.settleAll(targets, fateOfCall(len(targets), found, err))
 		if err != nil {
 			return err
 		}

@@ -3,8 +3,10 @@ package admin
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
+	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
@@ -41,8 +43,9 @@ func (a *action) editPending(ctx context.Context, editOf func(target) store.Edit
 		outcomes, sortWanted := editor.ApplyInOrder(call, edits)
 		var handled, changed int
 		var err error
-		for _, outcome := range outcomes {
+		for i, outcome := range outcomes {
 			err = cmp.Or(err, outcome.Err)
+			a.targets.settle(targets[i].index, fateOfEdit(outcome))
 			if outcome.Done {
 				changed++
 			}
@@ -60,6 +63,18 @@ func (a *action) editPending(ctx context.Context, editOf func(target) store.Edit
 		}
 		return handled, nil
 	})
+}
+
+func fateOfEdit(outcome store.Outcome) fate {
+	switch {
+	case outcome.Done && outcome.Err == nil:
+		return changed
+	case outcome.Done || errors.Is(outcome.Err, fault.ErrOutcomeUnknown):
+		return maybeChanged
+	case outcome.Err == nil:
+		return gone
+	}
+	return unreached
 }
 
 // sortOrderList may fail, as on a full Redis. The action then only takes longer.

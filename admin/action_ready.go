@@ -11,17 +11,23 @@ import (
 // editReady deletes the selected ready items or, with keep, makes them pending. It
 // reads the list again, because consumers have shifted it since the selection.
 func (a *action) editReady(ctx context.Context, keep bool) error {
-	unseen, reach := map[payloadDigest]int{}, 0
+	unseen, reach := map[payloadDigest][]target{}, 0
 	for t := range a.targets.all() {
-		unseen[payloadDigest([]byte(t.name))]++
+		digest := payloadDigest([]byte(t.name))
+		unseen[digest] = append(unseen[digest], target{index: t.index})
 		reach = max(reach, int(t.score)+maxPutBack)
 	}
 	s, seen := a.queue.store, 0
 	page, err := s.ReadyAt(ctx, 0)
 	for err == nil && len(page.Payloads) > 0 && len(unseen) > 0 && page.End-len(page.Payloads) < reach {
 		var edits []store.ReadyEdit
+		var targets []target
 		for _, r := range page.Items() {
-			if takeOne(unseen, r.Payload) {
+			if digest := digestOf(r.Payload); len(unseen[digest]) > 0 {
+				targets = append(targets, unseen[digest][0])
+				if unseen[digest] = unseen[digest][1:]; len(unseen[digest]) == 0 {
+					delete(unseen, digest)
+				}
 				edit := store.ReadyEdit{Position: r.Position, Payload: r.Payload}
 				if keep {
 					edit.Due = new(a.dueOf(seen, a.now))
@@ -32,7 +38,7 @@ func (a *action) editReady(ctx context.Context, keep bool) error {
 		// The next page is found by this one's last payload, which may be about to leave.
 		if page, err = s.ReadyAfter(ctx, page); err == nil {
 			before := a.outcome.Changed
-			err = a.editReadyPage(ctx, edits)
+			err = a.editReadyPage(ctx, edits, targets)
 			page.End -= a.outcome.Changed - before
 			reach -= a.outcome.Changed - before
 		}
@@ -43,7 +49,7 @@ func (a *action) editReady(ctx context.Context, keep bool) error {
 	return err
 }
 
-func (a *action) editReadyPage(ctx context.Context, edits []store.ReadyEdit) error {
+func (a *action) editReadyPage(ctx context.Context, edits []store.ReadyEdit, targets []target) error {
 	size := 0
 	for _, edit := range edits {
 		size += len(edit.Payload)
@@ -51,7 +57,11 @@ func (a *action) editReadyPage(ctx context.Context, edits []store.ReadyEdit) err
 	for len(edits) > 0 {
 		started, deep := time.Now(), edits[0].Position > maxPutBack
 		edited, err := uninterrupted(ctx, size, func(ctx context.Context) (store.ReadyEdited, error) {
-			return a.queue.store.EditReady(ctx, edits)
+			edited, err := a.queue.store.EditReady(ctx, edits)
+			if err != nil {
+				a.settleAll(targets, fateOfCall(len(targets), edited.Found, err))
+			}
+			return edited, err
 		})
 		if err != nil {
 			return err
@@ -60,7 +70,8 @@ func (a *action) editReadyPage(ctx context.Context, edits []store.ReadyEdit) err
 			a.queue.core.ExpectDue(*due)
 		}
 		a.record(edited.Handled, edited.Found)
-		edits = edits[edited.Handled:]
+		a.settleAll(targets[:edited.Handled], fateOfCall(edited.Handled, edited.Found, nil))
+		edits, targets = edits[edited.Handled:], targets[edited.Handled:]
 		for i := range edits {
 			edits[i].Position += edited.Shift
 		}

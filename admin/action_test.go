@@ -166,6 +166,37 @@ func TestAStoppedActionCountsExactly(t *testing.T) {
 	}
 }
 
+func TestAStoppedShiftIsFinishedWithoutMovingAnItemTwice(t *testing.T) {
+	e := te.New(t)
+	offer(e, farFuture, numbered("v", 600)...)
+	ctx, stop := context.WithCancel(e.Ctx)
+	selection := pick(e, in(admin.StatePending))
+	outcome, err := selection.Reschedule(ctx, admin.By(time.Hour), admin.ActionOptions{Progress: func(int, int) { stop() }})
+	te.Fails(t, err, context.Canceled)
+	rest := admin.Selector{IDs: slices.Collect(selection.Unfinished())}
+	te.Equal(t, "the rest", te.Must(pick(e, rest).Reschedule(e.Ctx, admin.By(time.Hour), plainly)), admin.Outcome{Changed: outcome.Left})
+	for _, item := range items(e, admin.StatePending) {
+		te.Equal(t, "moved by", item.Time.Sub(farFuture), time.Hour)
+	}
+}
+
+func TestATrimmedSaveLacksWhatOthersTookFirst(t *testing.T) {
+	e := te.New(t)
+	offer(e, farFuture, "taken", "pending")
+	te.Must(e.Redis.RPush(e.Ctx, name, "twin", "taken", "twin", "ready").Result())
+	var saved, trimmed strings.Builder
+	both := admin.Selector{States: []admin.State{admin.StatePending, admin.StateReady}}
+	selection := te.Must(open(e).Select(e.Ctx, both, admin.SelectOptions{Save: &saved}))
+	te.Must(pick(e, admin.Selector{IDs: []string{items(e, admin.StatePending)[0].ID}}).Remove(e.Ctx, plainly))
+	te.OK(t, e.Redis.LTrim(e.Ctx, name, 2, -1).Err())
+
+	te.Equal(t, "outcome", te.Must(selection.Remove(e.Ctx, plainly)), admin.Outcome{Changed: 3, Gone: 3})
+	te.Equal(t, "kept", te.Must(selection.TrimSaved(&trimmed, strings.NewReader(saved.String()))), 3)
+	te.Must(load(e, trimmed.String(), admin.ImportOptions{}))
+	te.Equal(t, "pending", payloads(e, admin.StatePending), []string{"pending"})
+	te.Equal(t, "ready", payloads(e, admin.StateReady), []string{"twin", "ready"})
+}
+
 func TestAnActionIsNeverSentTwice(t *testing.T) {
 	e := te.NewProxied(t)
 	te.Must(e.Redis.RPush(e.Ctx, name, "twin", "twin", "twin").Result())

@@ -28,6 +28,7 @@ const (
 type SelectOptions struct {
 	// Save, if set, gets the selected items as an export, which [Queue.Import] reads.
 	// The export is complete when Select returns, and so before any item is changed.
+	// See [Selection.TrimSaved] for afterwards.
 	Save io.Writer
 
 	Progress Progress // counts the items read
@@ -130,6 +131,7 @@ type target struct {
 type targetList struct {
 	chunks [][]byte
 	length int
+	fates  []fate // by index
 }
 
 func (l *targetList) add(score store.Score, name string) {
@@ -139,7 +141,7 @@ func (l *targetList) add(score store.Score, name string) {
 	chunk := &l.chunks[len(l.chunks)-1]
 	*chunk = binary.BigEndian.AppendUint64(*chunk, math.Float64bits(float64(score)))
 	*chunk = append(binary.AppendUvarint(*chunk, uint64(len(name))), name...)
-	l.length++
+	l.length, l.fates = l.length+1, append(l.fates, unreached)
 }
 
 func (l *targetList) all() iter.Seq[target] {

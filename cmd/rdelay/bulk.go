@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/internal/frontend"
 )
@@ -20,7 +21,8 @@ type bulkFlags struct {
 
 	all, yes, keepOrder bool
 	save                string
-	alwaysAsks          bool // --yes is needed for named items too
+	shift               string // --by and --spread as a command line has them, if there is --by
+	alwaysAsks          bool   // --yes is needed for named items too
 }
 
 func (f *bulkFlags) addTo(cmd *cobra.Command) {
@@ -89,15 +91,18 @@ func (a *app) act(ctx context.Context, q target, ids []string, f *bulkFlags, act
 	progress, wipe := a.progress(strings.ToLower(action.Doing))
 	outcome, err := action.Run(ctx, selection, when, admin.ActionOptions{Progress: progress, KeepOrder: f.keepOrder})
 	wipe()
-	if err != nil && outcome.Changed > 0 {
-		advice := "Run it again to finish."
-		if action.NeedsDue {
-			advice = "Running it again would also move those again that still match."
-		}
-		defer fmt.Fprintln(a.stderr, advice)
+	switch stopped := err != nil && (outcome.Changed > 0 || errors.Is(err, rdelay.ErrOutcomeUnknown)); {
+	case stopped && f.shift != "":
+		defer a.adviseOnShift(selection, f, err)
+	case stopped && action.NeedsDue:
+		defer fmt.Fprintln(a.stderr, "Run it again to finish. Those that were moved and still match then get the new time too.")
+	case stopped && f.save != "":
+		defer fmt.Fprintln(a.stderr, "Run it again to finish, with a new file for --save.")
+	case stopped:
+		defer fmt.Fprintln(a.stderr, "Run it again to finish.")
 	}
 	if f.save != "" && outcome.Changed < selection.Matched {
-		fmt.Fprintf(a.stderr, "%s also holds %s that this did not remove.\n", printable(f.save), frontend.Count(selection.Matched-outcome.Changed, "item"))
+		a.trimSaved(selection, f.save, outcome.Changed)
 	}
 	switch err = errors.Join(err, a.reportOutcome(action, outcome, selection.Unreadable)); {
 	case err != nil:

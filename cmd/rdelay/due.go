@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -37,4 +38,14 @@ func (f *dueFlags) parse(zone *time.Location) (frontend.Due, error) {
 		mode, text = frontend.DueLater, size
 	}
 	return frontend.ParseDue(mode, text, f.spread, zone)
+}
+
+func (f *dueFlags) shiftFlags() string {
+	switch {
+	case f.by == "":
+		return ""
+	case f.spread == "":
+		return fmt.Sprintf("--by=%q", f.by)
+	}
+	return fmt.Sprintf("--by=%q --spread=%q", f.by, f.spread)
 }

@@ -49,6 +49,7 @@ func (a *app) rescheduleCommand() *cobra.Command {
 		case f.named() && f.states == nil && len(ids) <= 1 && to.Spread == 0:
 			return a.rescheduleOne(ctx, q, ids, f.key(), to)
 		}
+		f.shift = due.shiftFlags()
 		return a.act(ctx, q, ids, &f, frontend.Reschedule, to.When())
 	})
 }

@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
@@ -135,4 +138,31 @@ func TestCSVKeepsFormulasAsText(t *testing.T) {
 		row := rows[i+1]
 		te.Equal(t, "key, payload and bytes", []string{row[3], row[7], row[8]}, []string{cell[1], cell[1], base64.StdEncoding.EncodeToString([]byte(cell[0]))})
 	}
+}
+
+func TestAFailedActionLeavesASafeNextStep(t *testing.T) {
+	s, dir := onRedis(t), t.TempDir()
+	s.with(strings.Repeat(`{"payload":"a","at":"2100-01-01T00:00:00Z"}`+"\n", 600)).run("import", "--codec=text", "q", "-")
+	proxy := faultproxy.Start(t, s.addr())
+	failing := func(args ...string) string {
+		proxy.DropReply(func(c faultproxy.Command) bool { return len(c) > 500 && slices.Contains(c, "redisson_delay_queue:{q}") })
+		cmd := s.at("redis://" + proxy.Addr()).command(args...)
+		cmd.Env = append(cmd.Env, "TMPDIR="+dir)
+		output, _ := cmd.CombinedOutput()
+		te.Equal(t, "the exit code after "+string(output), cmd.ProcessState.ExitCode(), 1)
+		return string(output)
+	}
+
+	advice := failing("reschedule", "q", "--all", "--by", "1h", "--yes")
+	s.says(advice, "Do not run it again", `--state pending,retrying --by="1h"`)
+	ids := strings.Fields(string(te.Must(os.ReadFile(regexp.MustCompile(`< (.*)`).FindStringSubmatch(advice)[1]))))
+	s.exits(3, append([]string{"reschedule", "q", "--state", "pending,retrying", "--by=1h"}, ids...)...)
+	const anHourLater = "4102448400000"
+	te.Equal(t, "moved once", s.rdb.ZCount(s.ctx, "redisson_delay_queue_timeout:{q}", anHourLater, anHourLater).Val(), 600)
+
+	saved := filepath.Join(dir, "saved.jsonl")
+	s.says(failing("cancel", "q", "--all", "--yes", "--save", saved), "of 600 selected", "may deliver them twice", "a new file")
+	te.Equal(t, "those that it never reached are dropped", strings.Count(string(te.Must(os.ReadFile(saved))), "\n") < 600, true)
+	s.run("import", "q", saved)
+	te.Equal(t, "after the import", len(s.pending("q")), 600)
 }

@@ -2,7 +2,9 @@ package queuefile
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 
 	"github.com/rdelay/rdelay/internal/store"
@@ -44,6 +46,25 @@ func (w *Writer) Close(whole bool) error {
 		return err
 	}
 	return w.buffer.Flush()
+}
+
+// Trim copies an export that a [Writer] made, with only the items for which keep is true,
+// and returns their number.
+func Trim(w io.Writer, export io.Reader, keep []bool) (kept int, err error) {
+	in, out := bufio.NewReader(export), bufio.NewWriter(w)
+	for i := -1; i < len(keep); i++ { // the header is the first line
+		line, err := in.ReadBytes('\n')
+		if err != nil {
+			return 0, fmt.Errorf("read line %d of the export: %w", i+2, err)
+		}
+		if i < 0 || keep[i] {
+			_, _ = out.Write(line) // Flush reports any error
+		}
+		if i >= 0 && keep[i] {
+			kept++
+		}
+	}
+	return kept, cmp.Or(json.NewEncoder(out).Encode(record{End: &kept}), out.Flush())
 }
 
 // BeginBackup writes what comes before a backup's exports.
