@@ -43,7 +43,7 @@ func TestCluster(t *testing.T) {
 	for _, name := range names {
 		s.run("offer", "--codec=text", name, "x", "--in", "1h")
 	}
-	te.Equal(t, "queues", column(s.run("queues", "--json"), "queue"), names)
+	te.Equal(t, "queues", column(s.run("queues", "--json"), "queue"), []string{"a", "b", "c", "smoke"}) // smoke is empty, but has a record
 
 	s.start("transfer", "a", "b", "--listen", "").line()
 	s.await("only c lacks a subscriber", func() bool {

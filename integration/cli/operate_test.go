@@ -78,7 +78,7 @@ func TestDoctorFindsAndRepairsAnEviction(t *testing.T) {
 	stdout, _ := s.exits(3, "doctor")
 	s.says(stdout, "error    queue orders: the order list", "--repair")
 	_, stderr := s.exits(3, "export", "orders")
-	s.says(stderr, "lacks 1 item")
+	s.says(stderr, "the file is not whole", "the timeout set has lost (1)")
 	stdout, stderr = s.exits(3, "doctor", "--repair", "--yes", "--json")
 	s.says(stderr, "1 set aside")
 	te.Equal(t, "left", column(stdout, "topic"), []string{"set-aside"})
