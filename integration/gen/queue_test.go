@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -75,7 +76,7 @@ var knownRefusals = regexp.MustCompile(`may hold several classes, and the payloa
 
 // generate gives gen no hint but those that it asks for. It returns the source, or else the refusal.
 func (q *queueRun) generate(t *testing.T, command []string, zone string) (source, refusal string) {
-	args := append(command[1:len(command):len(command)], "--queue", q.name, "--package", q.name)
+	args := slices.Concat(command[1:], []string{"--queue", q.name, "--package", q.name})
 	for range 5 {
 		var stdout, stderr bytes.Buffer
 		cmd := exec.CommandContext(t.Context(), command[0], args...)
