@@ -23,14 +23,14 @@ import (
 )
 
 // storePayloads adds bytes to a queue, as pending items that fall due in order and as ready ones.
-func storePayloads(e *te.Env, name string, pending, ready []string) {
-	q := te.Must(delayed.Open(e.Ctx, e.Client, name, compat.Bytes(), delayed.WithoutTransfer()))
+func storePayloads(e *te.Env, pending, ready []string) {
+	q := te.Must(delayed.Open(e.Ctx, e.Client, "orders", compat.Bytes(), delayed.WithoutTransfer()))
 	defer q.Close()
 	for i, payload := range pending {
 		te.Must(q.Offer(e.Ctx, []byte(payload), time.Hour+time.Duration(i)*time.Minute))
 	}
 	for _, payload := range ready {
-		te.Must(e.Redis.RPush(e.Ctx, name, payload).Result())
+		te.Must(e.Redis.RPush(e.Ctx, "orders", payload).Result())
 	}
 }
 
@@ -57,11 +57,16 @@ func TestOpenJudgesTheCodecByMostOfTheSample(t *testing.T) {
 		"large":              {ready: []string{"\x03" + strings.Repeat("a", 40_000) + "\xe1"}, refusal: "Kryo5Codec"},
 		"behind nulls":       {pending: append(slices.Clone(nulls), foreign), refusal: "Kryo5Codec"},
 		"another type":       {pending: []string{`{"@class":"a.B"}`}, refusal: "found an object where string is expected"},
-		"unknown bytes":      {ready: []string{"\xff\xfe"}, refusal: "1 of 1 sampled items"},
+		"unknown bytes":      {ready: []string{"\xff\xfe"}, refusal: "1 of 1 items"},
+
+		"two strays before equal items": {ready: slices.Concat(numbered("\x03order-%d\xb2", 2), slices.Repeat([]string{`"a"`}, 300))},
+		"two strays and equal pending":  {ready: numbered("\x03order-%d\xb2", 2), pending: slices.Repeat([]string{`"a"`}, 3)},
+		"a run of equal strays":         {ready: slices.Concat(slices.Repeat([]string{foreign}, 100), numbered(`"%d"`, 220))},
+		"mostly equal strays":           {ready: slices.Concat(numbered(`"%d"`, 2), slices.Repeat([]string{foreign}, 6)), refusal: "6 of 8 items"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := te.New(t)
-			storePayloads(e, "orders", c.pending, c.ready)
+			storePayloads(e, c.pending, c.ready)
 			_, delayedErr := delayed.Open(e.Ctx, e.Client, "orders", jackson.New[string]())
 			_, blockingErr := blocking.Open(e.Ctx, e.Client, "orders", jackson.New[string]())
 			for _, err := range []error{delayedErr, blockingErr} {
@@ -99,17 +104,14 @@ func TestTheRecordRefusesAWrongCodecOnAnEmptyQueue(t *testing.T) {
 	const javas = "\x03order-4\xb2"
 	for name, learn := range map[string]func(*te.Env) error{
 		"from the sample": func(e *te.Env) error {
-			storePayloads(e, "orders", []string{javas}, nil)
+			storePayloads(e, []string{javas}, nil)
 			return session(e, kryo.New[string](), nil)
 		},
-		"from an offer": func(e *te.Env) error {
-			return session(e, kryo.New[string](), func(q *delayed.Queue[string]) { te.Must(q.Offer(e.Ctx, "order-42", time.Hour)) })
-		},
 		"from a take": func(e *te.Env) error {
-			storePayloads(e, "orders", []string{javas}, nil)
+			storePayloads(e, []string{javas}, nil)
 			empty(e) // which leaves a record with no format
 			return session(e, kryo.New[string](), func(q *delayed.Queue[string]) {
-				storePayloads(e, "orders", nil, []string{javas})
+				storePayloads(e, nil, []string{javas})
 				te.Must(q.Ready().Take(e.Ctx))
 			})
 		},
@@ -135,20 +137,60 @@ func TestTheRecordRefusesAWrongCodecOnAnEmptyQueue(t *testing.T) {
 func TestStrayItemsDoNotStopAProvenCodec(t *testing.T) {
 	type order struct{ ID int }
 	e := te.New(t)
-	storePayloads(e, "orders", []string{`{"ID":1}`}, nil)
+	storePayloads(e, []string{`{"ID":1}`}, nil)
 	te.OK(t, session(e, compat.JSON[order](), nil))
 	empty(e)
-	storePayloads(e, "orders", nil, []string{"stray"})
+	storePayloads(e, nil, []string{"stray"})
 	te.OK(t, session(e, compat.JSON[order](), nil))
 	e.AwaitLog("do not fit the codec")
-	te.Fails(t, session(e, compat.JSON[struct{ ID string }](), nil), rdelay.ErrWrongCodec)
+
+	type withAnotherField struct{ ID, Total int }
+	te.OK(t, session(e, compat.JSON[withAnotherField](), nil))
+	e.AwaitLog("the only item does not fit")
+	te.Fails(t, session(e, kryo.New[string](), nil), rdelay.ErrWrongCodec)
+	storePayloads(e, nil, []string{`{"ID":2}`})
+	te.Fails(t, session(e, compat.JSON[struct{ ID string }](), nil), rdelay.ErrWrongCodec, "2 of 2 items")
+}
+
+// takes has a consumer open the queue, and then take payloads that Java adds.
+func takes[T any](e *te.Env, codec compat.Codec[T], payloads ...string) error {
+	return session(e, codec, func(q *delayed.Queue[T]) {
+		storePayloads(e, nil, payloads)
+		for range payloads {
+			te.Must(q.Ready().Take(e.Ctx))
+		}
+	})
+}
+
+func TestAGuessDoesNotLockOutTheRightCodec(t *testing.T) {
+	for name, guess := range map[string]func(*te.Env) error{
+		"a decode that proves nothing": func(e *te.Env) error { return takes(e, compat.String(), `{"@class":"a.B"}`) },
+		"an offer": func(e *te.Env) error {
+			return session(e, compat.String(), func(q *delayed.Queue[string]) { te.Must(q.Offer(e.Ctx, "a guess", time.Hour)) })
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := te.New(t)
+			te.OK(t, guess(e))
+			empty(e)
+			te.OK(t, session(e, jackson.New[string](), nil))
+		})
+	}
+}
+
+func TestALaterItemCanProveTheCodec(t *testing.T) {
+	e := te.New(t)
+	storePayloads(e, []string{"any"}, nil)
+	empty(e) // which leaves a record with no format
+	te.OK(t, takes(e, compat.String(), `"quoted"`, "bare text"))
+	te.Fails(t, session(e, jackson.New[string](), nil), rdelay.ErrWrongCodec, "format is text")
 }
 
 func TestJavasItemsOverruleTheRecord(t *testing.T) {
 	e := te.New(t)
 	te.OK(t, session(e, compat.String(), func(q *delayed.Queue[string]) { te.Must(q.Offer(e.Ctx, "a guess", time.Hour)) }))
 	empty(e)
-	storePayloads(e, "orders", []string{`"order-42"`}, nil)
+	storePayloads(e, []string{`"order-42"`}, nil)
 	te.OK(t, session(e, jackson.New[string](), nil))
 	// Text reads those payloads too, but with their quotes.
 	te.Fails(t, session(e, compat.String(), nil), rdelay.ErrWrongCodec, "jackson of java.lang.String")
@@ -164,13 +206,15 @@ func (taskV1) JavaFields() []string { return []string{"long id", "long total"} }
 func (taskV2) JavaClass() string    { return "com.shop.Task" }
 func (taskV2) JavaFields() []string { return []string{"long count", "long id"} }
 
-func TestOpenRefusesAChangedLayoutWhileItemsWait(t *testing.T) {
+func TestOpenRefusesAChangedLayoutUntilTheOldOneIsDropped(t *testing.T) {
 	e := te.New(t)
 	te.OK(t, session(e, kryo.New[taskV1](), func(q *delayed.Queue[taskV1]) { te.Must(q.Offer(e.Ctx, taskV1{42, 1990}, time.Hour)) }))
 	// The item decodes, with its total for an ID.
 	te.Fails(t, session(e, kryo.New[taskV2](), nil), rdelay.ErrWrongCodec, "com.shop.Task has changed", "gen --previous")
 	empty(e)
-	te.OK(t, session(e, kryo.New[taskV2](), func(q *delayed.Queue[taskV2]) { te.Must(q.Offer(e.Ctx, taskV2{1, 42}, time.Hour)) }))
+	// Java may still run the old version.
+	te.Fails(t, session(e, kryo.New[taskV2](), nil), rdelay.ErrWrongCodec, "com.shop.Task has changed", "WithoutCodecCheck")
+	te.OK(t, session(e, kryo.New[taskV2](), nil, rdelay.WithoutCodecCheck()))
 	te.OK(t, session(e, kryo.New[taskV2](), nil))
 	te.Fails(t, session(e, kryo.New[taskV1](), nil), rdelay.ErrWrongCodec, "com.shop.Task has changed")
 }
@@ -196,7 +240,7 @@ func (c *tripCounter) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.
 
 func TestTheCheckOfTheCodecCostsNoRoundTrip(t *testing.T) {
 	e := te.New(t)
-	storePayloads(e, "orders", []string{"bare text"}, nil)
+	storePayloads(e, []string{"bare text"}, nil)
 	te.OK(t, e.Redis.ScriptFlush(e.Ctx).Err())
 	var counter tripCounter
 	e.Redis.AddHook(&counter)
@@ -223,7 +267,7 @@ func TestRemoveAndContainsLookInsideCompression(t *testing.T) {
 		t.Fatal("Go writes the same bytes")
 	}
 	e := te.New(t)
-	storePayloads(e, "orders", payloads, payloads)
+	storePayloads(e, payloads, payloads)
 	q := te.Must(delayed.Open(e.Ctx, e.Client, "orders", codec))
 
 	for name, queue := range map[string]interface {

@@ -59,8 +59,8 @@ func TestChangingAClass(t *testing.T) {
 }
 
 // deploy starts a Go process, and returns its queue and how to stop it.
-func deploy[T any](d *deployment, name string) (q *delayed.Queue[T], stop func(), err error) {
-	client := rdelay.NewClient(d.server.Client())
+func deploy[T any](d *deployment, name string, options ...rdelay.Option) (q *delayed.Queue[T], stop func(), err error) {
+	client := rdelay.NewClient(d.server.Client(), options...)
 	stop = func() { client.Close() }
 	d.Cleanup(stop)
 	q, err = delayed.Open(d.ctx, client, name, codecsFor[T]()[d.codec])
@@ -125,7 +125,14 @@ func goConsumesAndDeploysFirst(d *deployment) {
 	d.newGoTakesTheRest(q, taken)
 	stop()
 
-	// With no old order left, the old version can go.
+	// An empty queue does not show that the old Java has gone, so somebody has to say so.
+	if d.isKryo() {
+		_, _, err := deploy[after.Order](d, d.queue)
+		te.Fails(d.T, err, rdelay.ErrWrongCodec, "has changed", "WithoutCodecCheck")
+		_, stop, err = deploy[after.Order](d, d.queue, rdelay.WithoutCodecCheck())
+		te.OK(d.T, err)
+		stop()
+	}
 	last, _ := mustDeploy[after.Order](d, d.queue)
 	d.newJava.ask(d.T, "offer", d.codec, d.queue, "3", "1")
 	te.Equal(d.T, "retries", te.Must(last.Take(d.ctx)).Retries, 3)

@@ -92,6 +92,10 @@ func (d Description) Marshal() string {
 // Known reports whether d says anything.
 func (d Description) Known() bool { return d.Codec != "" }
 
+// IsProven reports whether a record's format has read the queue's items. One that has
+// only been written may be a wrong guess.
+func (d Description) IsProven() bool { return len(d.Proven) > 0 }
+
 // Split returns the compression, such as "lz4+" or "", and the codec inside it.
 func (d Description) Split() (compression, codec string) {
 	i := strings.LastIndexByte(d.Codec, '+') + 1
@@ -177,8 +181,26 @@ func (d Description) readsEither(setting, queue string) bool {
 	return false
 }
 
-// Merge returns what the record should hold, in place of recorded, once a codec of
-// format d has written or read an item.
+// Learn returns what a record that holds d should hold, once a codec has written or read
+// an item. A guess neither changes a proven format nor becomes part of one. Every layout
+// is kept, since its items may be waiting.
+func (d Description) Learn(codec Description) Description {
+	var learned Description
+	switch {
+	case !codec.Known():
+		return d
+	case d.IsProven() == codec.IsProven():
+		learned = codec.Merge(d)
+	case d.IsProven():
+		learned = d
+	default:
+		learned = codec
+	}
+	learned.Layouts = unionOfLayouts(d.Layouts, codec.Layouts)
+	return learned
+}
+
+// Merge returns all that d and recorded say, or only d if they conflict.
 func (d Description) Merge(recorded Description) Description {
 	if !recorded.Known() || d.Conflict(recorded) != nil {
 		return d
@@ -190,12 +212,17 @@ func (d Description) Merge(recorded Description) Description {
 	for name, value := range d.Settings {
 		merged = merged.With(name, cmp.Or(recorded.Settings[name], value))
 	}
-	merged.Layouts, merged.Proven = map[string][]string{}, union(recorded.Proven, d.Proven)
-	maps.Copy(merged.Layouts, recorded.Layouts)
-	for class, layouts := range d.Layouts {
-		merged.Layouts[class] = union(recorded.Layouts[class], layouts)
-	}
+	merged.Layouts, merged.Proven = unionOfLayouts(recorded.Layouts, d.Layouts), union(recorded.Proven, d.Proven)
 	return merged
+}
+
+func unionOfLayouts(earlier, later map[string][]string) map[string][]string {
+	all := map[string][]string{}
+	maps.Copy(all, earlier)
+	for class, layouts := range later {
+		all[class] = union(earlier[class], layouts)
+	}
+	return all
 }
 
 // Written returns a codec's description with only the layouts that it writes, or expects.

@@ -37,3 +37,22 @@ func TestConflict(t *testing.T) {
 		}
 	}
 }
+
+func TestARecordKeepsProofApartFromGuesses(t *testing.T) {
+	const (
+		provenText = `{"codec":"text","proven":["a"]}`
+		guessedInt = `{"codec":"text","settings":{"content":"integer"}}`
+		guessedOld = `{"codec":"kryo","layouts":{"A":["1"]}}`
+	)
+	for name, c := range map[string]struct{ record, codec, want string }{
+		"a guess adds nothing to a proof": {provenText, guessedInt, provenText},
+		"a proof takes nothing from one":  {guessedInt, provenText, provenText},
+		"a guess replaces no proof":       {provenText, `{"codec":"jackson"}`, provenText},
+		"proofs add up":                   {provenText, `{"codec":"text","proven":["b"]}`, `{"codec":"text","proven":["a","b"]}`},
+		"layouts outlast their format":    {guessedOld, `{"codec":"text"}`, `{"codec":"text","layouts":{"A":["1"]}}`},
+	} {
+		if got := Parse(c.record).Learn(Parse(c.codec)).Marshal(); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package handle
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -14,6 +15,10 @@ import (
 	"github.com/rdelay/rdelay/internal/store"
 )
 
+// maxDecodesTried bounds the search for a proof, since some queues never hold one and
+// each try costs as much as a decode and an encode.
+const maxDecodesTried = 16
+
 // formatCheck keeps a wrong codec from opening a queue, and has the queue's record
 // remember a right one for when the queue is empty. A nil one checks nothing.
 type formatCheck struct {
@@ -21,13 +26,14 @@ type formatCheck struct {
 	own         format.Description
 	fingerprint string
 
-	stored   string             // the record's text when the queue was opened
-	recorded format.Description // what of it still holds
-	record   *record.Queue
+	trusted bool   // the codec replaces whatever the record has
+	stored  string // the record's text when the queue was opened
+	record  *record.Queue
 
-	// The record learns the format from the first item that this process writes or
-	// reads. These say that it has, or that it need not.
+	// The record learns the format from the first item that this process writes, and
+	// from the first that proves the codec.
 	written, proven atomic.Bool
+	decodesTried    atomic.Int32
 }
 
 // newFormatCheck returns nil for a codec that fits anything.
@@ -45,40 +51,39 @@ func (f *formatCheck) judge(c *Core, found store.Inspected) error {
 	if f == nil {
 		return nil
 	}
-	if f.stored = found.Format; c.trustCodec {
+	if f.stored, f.trusted = found.Format, c.trustCodec; f.trusted {
 		f.proven.Store(true)
 		return nil
 	}
-	f.recorded = format.Parse(found.Format)
-	if len(found.Sample) == 0 && found.Noted.Err == nil && !found.Noted.HasWork {
-		f.recorded.Layouts = nil // no item of those is left
-	}
-	if class := f.own.UnreadLayout(f.recorded); class != "" {
-		return wrongCodec(fmt.Errorf("the class %s has changed, and items of another version may be waiting, which Kryo would read as wrong values; "+
+	// An empty queue does not clear a layout, since Java may still be writing it.
+	recorded := format.Parse(found.Format)
+	if class := f.own.UnreadLayout(recorded); class != "" {
+		return wrongCodec(fmt.Errorf("the class %s has changed, and items of another version may be waiting or still to come, which Kryo would read as wrong values; "+
 			`"rdelay gen --previous" writes a codec that reads both`, class))
 	}
 
-	var failures []error
-	counted, proven := 0, false
-	for _, payload := range found.Sample {
-		if err := f.checkFormat(payload); err != nil {
-			failures = append(failures, err)
-		} else if compat.IsNull(payload) {
-			continue // it fits any type
-		} else {
-			proven = proven || f.isEvidence(payload)
+	var failure error
+	fitting, failing, proven := 0, 0, false
+	for _, sampled := range found.Sample {
+		if err := f.checkFormat(sampled.Payload); err != nil {
+			failure, failing = cmp.Or(failure, err), failing+sampled.Items
+		} else if !compat.IsNull(sampled.Payload) { // which fits any type
+			fitting, proven = fitting+sampled.Items, proven || f.isEvidence(sampled.Payload)
 		}
-		counted++
 	}
-	switch mostFail := 2*len(failures) > counted; {
-	case mostFail && slices.Contains(f.recorded.Proven, f.fingerprint):
-		c.Log.Warn("most of the sampled items do not fit the codec, though it has been proven on this queue", "err", failures[0])
+	mostFail, conflict := failing > fitting, f.own.Conflict(recorded)
+	switch {
+	case mostFail && slices.Contains(recorded.Proven, f.fingerprint):
+		c.Log.Warn("most of the sampled items do not fit the codec, though it has been proven on this queue", "err", failure)
+	case mostFail && failing == 1 && recorded.IsProven() && conflict == nil:
+		// Any change to the Go type changes the fingerprint, and one item may be a stray.
+		c.Log.Warn("the only item does not fit the codec, though its format has been proven on this queue", "err", failure)
 	case mostFail:
-		return wrongCodec(fmt.Errorf("%d of %d sampled items do not fit: %w", len(failures), counted, failures[0]))
+		return wrongCodec(fmt.Errorf("by a sample, %d of %d items do not fit: %w", failing, failing+fitting, failure))
 	case proven:
 		f.proven.Store(true)
-	default:
-		return wrongCodec(f.own.Conflict(f.recorded))
+	case recorded.IsProven():
+		return wrongCodec(conflict)
 	}
 	return nil
 }
@@ -109,7 +114,7 @@ func (f *formatCheck) opened(record *record.Queue) {
 		return
 	}
 	if f.record = record; f.proven.Load() {
-		f.note(true)
+		f.note()
 	}
 }
 
@@ -117,24 +122,35 @@ func (f *formatCheck) opened(record *record.Queue) {
 // must know what now waits.
 func (f *formatCheck) encoded() {
 	if f != nil && !f.written.Load() && !f.written.Swap(true) && !f.proven.Load() {
-		f.note(false)
+		f.note()
 	}
 }
 
 // decoded gives a consumer that opened an empty queue its proof.
 func (f *formatCheck) decoded(payload []byte) {
-	if f == nil || f.proven.Load() || compat.IsNull(payload) || f.proven.Swap(true) {
+	if f == nil || f.proven.Load() || f.decodesTried.Load() >= maxDecodesTried || compat.IsNull(payload) {
 		return
 	}
-	f.note(f.isEvidence(payload) && f.checkFormat(payload) == nil)
+	f.decodesTried.Add(1)
+	if f.isEvidence(payload) && f.checkFormat(payload) == nil && !f.proven.Swap(true) {
+		f.note()
+	}
 }
 
-func (f *formatCheck) note(proven bool) {
-	own := f.own.Written()
-	if proven {
-		own.Proven = []string{f.fingerprint}
-	}
-	if text := own.Merge(f.recorded).Marshal(); text != f.stored && text != "" {
+func (f *formatCheck) note() {
+	if text := f.revise(f.stored); text != f.stored && text != "" {
 		f.record.SetFormat(text)
 	}
+}
+
+// revise returns the record's text with what this process knows.
+func (f *formatCheck) revise(stored string) string {
+	own := f.own.Written()
+	if f.proven.Load() {
+		own.Proven = []string{f.fingerprint}
+	}
+	if f.trusted {
+		return own.Marshal()
+	}
+	return format.Parse(stored).Learn(own).Marshal()
 }

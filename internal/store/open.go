@@ -26,7 +26,7 @@ func (i Inspection) Role() Role {
 
 // Inspected is what Inspect found. It is only a help, so each part is empty where Redis refuses it.
 type Inspected struct {
-	Sample [][]byte
+	Sample []Sampled
 	Format string // from [Queue.SetFormat]
 	Noted  Noted
 }

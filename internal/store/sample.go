@@ -32,7 +32,11 @@ func (q *Queue) Sample(ctx context.Context, size SampleSize) ([][]byte, error) {
 			return nil, result.Err
 		}
 	}
-	return sampleOf(results), nil
+	var payloads [][]byte
+	for _, sampled := range sampleOf(results) {
+		payloads = append(payloads, sampled.Payload)
+	}
+	return payloads, nil
 }
 
 // sampleCalls have one key each, since a slot's migration would refuse the two together.
@@ -43,9 +47,17 @@ func (q *Queue) sampleCalls(size SampleSize) []link.Call {
 	}
 }
 
-func sampleOf(results []link.Result) (payloads [][]byte) {
+// Sampled is a payload of a sample.
+type Sampled struct {
+	Payload []byte
+	Items   int // about how many of the queue's it stands for
+}
+
+func sampleOf(results []link.Result) (sample []Sampled) {
 	for _, result := range results {
-		payloads = append(payloads, link.Map(result.Reply, link.Reply.Bytes)...)
+		sample = append(sample, link.Map(result.Reply, func(pair link.Reply) Sampled {
+			return Sampled{Payload: pair.At(0).Bytes(), Items: pair.At(1).Int()}
+		})...)
 	}
-	return payloads
+	return sample
 }
