@@ -15,6 +15,9 @@ import (
 	"github.com/rdelay/rdelay/internal/frontend"
 )
 
+// maxInDoubt is the bound that [admin.Outcome] gives for a lost answer.
+const maxInDoubt = 500
+
 // bulkFlags are those of every command that acts on a selection.
 type bulkFlags struct {
 	selectorFlags
@@ -104,7 +107,7 @@ func (a *app) act(ctx context.Context, q target, ids []string, f *bulkFlags, act
 	if f.save != "" && outcome.Changed < selection.Matched {
 		a.trimSaved(selection, f.save, outcome.Changed)
 	}
-	switch err = errors.Join(err, a.reportOutcome(action, outcome, selection.Unreadable)); {
+	switch err = errors.Join(err, a.reportOutcome(action, outcome, selection.Unreadable, err)); {
 	case err != nil:
 		return err
 	case selection.Unreadable > 0:
@@ -158,12 +161,14 @@ func (a *app) preview(selection *admin.Selection, selector admin.Selector, actio
 	return cmp.Or(err, unknownFields(selection.Tally), badInput("this would %s %s, of %d read; confirm it with --yes", strings.ToLower(action.Label), frontend.Count(selection.Matched, "item"), selection.Read))
 }
 
-func (a *app) reportOutcome(action frontend.Action, outcome admin.Outcome, unreadable int) error {
+func (a *app) reportOutcome(action frontend.Action, outcome admin.Outcome, unreadable int, failure error) error {
 	sentences := []string{fmt.Sprintf("%s %s.", action.Done, frontend.Count(outcome.Changed, "item"))}
 	if outcome.Gone > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d had already gone.", outcome.Gone))
 	}
-	if outcome.Left > 0 {
+	if errors.Is(failure, rdelay.ErrOutcomeUnknown) {
+		sentences = append(sentences, fmt.Sprintf("Of the other %d, up to %d may have been changed.", outcome.Left, min(outcome.Left, maxInDoubt)))
+	} else if outcome.Left > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d left unchanged.", outcome.Left))
 	}
 	return report(a, outcomeJSON{outcome.Changed, outcome.Gone, outcome.Left, unreadable}, strings.Join(sentences, " "))

@@ -149,12 +149,12 @@ func TestAFailedActionLeavesASafeNextStep(t *testing.T) {
 		cmd := s.at("redis://" + proxy.Addr()).command(args...)
 		cmd.Env = append(cmd.Env, "TMPDIR="+dir)
 		output, _ := cmd.CombinedOutput()
-		te.Equal(t, "the exit code after "+string(output), cmd.ProcessState.ExitCode(), 1)
+		te.Equal(t, "the exit code after "+string(output), cmd.ProcessState.ExitCode(), 4)
 		return string(output)
 	}
 
 	advice := failing("reschedule", "q", "--all", "--by", "1h", "--yes")
-	s.says(advice, "Do not run it again", `--state pending,retrying --by="1h"`)
+	s.says(advice, "up to 500 may have been changed", "Do not run it again", `--state pending,retrying --by="1h"`)
 	ids := strings.Fields(string(te.Must(os.ReadFile(regexp.MustCompile(`< (.*)`).FindStringSubmatch(advice)[1]))))
 	s.exits(3, append([]string{"reschedule", "q", "--state", "pending,retrying", "--by=1h"}, ids...)...)
 	const anHourLater = "4102448400000"
