@@ -25,11 +25,6 @@ local function shareExpiry()
   end
 end
 
--- Cancels would miss after an eviction, unless that can take the items too.
-local function expiryIsSafe()
-  return not expiryInvitesEviction() or redis.call('PTTL', KEYS.timeout) > 0
-end
-
 -- Version 1 kept due times in a sorted set at keyDue, and its scripts would take every key
 -- of this version for free. A string in that place makes them fail instead.
 local function replaceVersion1()
@@ -46,7 +41,8 @@ local function renewIndex(due)
   local now, covered = (microsNow() or 0) / 1000, redis.call('HGET', KEYS.keyIndex, 'until')
   local latest = math.min(math.max(math.max(due, now) + DAY_MS, covered and scoreValue(covered) or replaceVersion1()), 2 ^ 53)
   redis.call('HSET', KEYS.keyIndex, 'until', decimal(latest))
-  if latest - now < 36500 * DAY_MS and expiryIsSafe() then
+  -- Cancels would miss after an eviction, unless that can take the items too.
+  if latest - now < 36500 * DAY_MS and (not expiryInvitesEviction() or redis.call('PTTL', KEYS.timeout) > 0) then
     redis.call('PEXPIRE', KEYS.keyIndex, decimal(latest - now + 30 * DAY_MS))
   else
     redis.call('PERSIST', KEYS.keyIndex)
