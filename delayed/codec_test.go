@@ -219,6 +219,21 @@ func TestOpenRefusesAChangedLayoutUntilTheOldOneIsDropped(t *testing.T) {
 	te.Fails(t, session(e, kryo.New[taskV1](), nil), rdelay.ErrWrongCodec, "com.shop.Task has changed")
 }
 
+func TestServicesThatOpenedTogetherKeepEachOthersRecord(t *testing.T) {
+	e := te.New(t)
+	// The later one has read the record before the other's layout and proof were in it.
+	te.OK(t, session(e, kryo.New[taskV2](), func(later *delayed.Queue[taskV2]) {
+		payload := te.Must(kryo.New[taskV1]().Encode(taskV1{42, 1990}))
+		storePayloads(e, []string{string(payload)}, nil)
+		te.OK(t, session(e, kryo.New[taskV1](), nil))
+		te.Must(later.Offer(e.Ctx, taskV2{1, 42}, time.Hour))
+	}))
+	empty(e)
+	te.Fails(t, session(e, kryo.New[taskV1](), nil), rdelay.ErrWrongCodec, "com.shop.Task has changed")
+	te.Fails(t, session(e, kryo.New[taskV2](), nil), rdelay.ErrWrongCodec, "com.shop.Task has changed")
+	te.Fails(t, session(e, compat.String(), nil), rdelay.ErrWrongCodec, "kryo of com.shop.Task")
+}
+
 // tripCounter counts the round trips of a Redis client.
 type tripCounter struct{ trips atomic.Int32 }
 

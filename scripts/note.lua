@@ -2,10 +2,12 @@
 --
 -- KEYS  twin: the ready list of the name with or without braces, or this one's
 -- ARGV  the caller's clock; its role, as in store.Role; the items that it has moved to
---       the ready list since its last note; a format to store, or ''
+--       the ready list since its last note; a format to store, or ''; the format that
+--       it replaces
 -- Returns {the name that the keys belong to or '' if there is no record, 1 if the queue
--- has work, the time since which its oldest ready item has waited or 0, and the time since
--- which none was taken or 0}. It leaves another name's record as it is.
+-- has work, the time since which its oldest ready item has waited or 0, the time since
+-- which none was taken or 0, and the record's format if one was to be stored}. It leaves
+-- another name's record as it is.
 --#include eviction
 --#include waiting
 
@@ -88,13 +90,20 @@ end
 if not name or role ~= 'watcher' and (hasWork or creates) then
   renewRecord()
 end
+
+-- Another process may have added to the format since the caller read it.
+local format = ''
 if ARGV[4] ~= '' then
-  redis.call('HSET', KEYS.record, 'format', ARGV[4])
+  format = redis.call('HGET', KEYS.record, 'format') or ''
+  if format == ARGV[5] then
+    format = ARGV[4]
+    redis.call('HSET', KEYS.record, 'format', format)
+  end
 end
 
 if ready == 0 then
-  return { KEYS.ready, hasWork and 1 or 0 }
+  return { KEYS.ready, hasWork and 1 or 0, 0, 0, format }
 end
 local waiting = observe(ready, now, tonumber(ARGV[3]))
 saveWaiting(waiting, ready)
-return { KEYS.ready, 1, waiting.marks[1].time, waiting.idle }
+return { KEYS.ready, 1, waiting.marks[1].time, waiting.idle, format }

@@ -139,7 +139,7 @@ func (f *formatCheck) decoded(payload []byte) {
 
 func (f *formatCheck) note() {
 	if text := f.revise(f.stored); text != f.stored && text != "" {
-		f.record.SetFormat(text)
+		f.record.ChangeFormat(store.FormatChange{Seen: f.stored, Revise: f.revise})
 	}
 }
 

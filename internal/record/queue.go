@@ -37,7 +37,7 @@ type Queue struct {
 	moved     int  // since the last note, or since the ready list was empty
 	hasReady  bool // at the last look
 	hasWork   bool
-	format    string // yet to be stored
+	format    *store.FormatChange // yet to be stored
 
 	emptied  bool          // a claim has left no item, since the last note
 	lateness time.Duration // of the last transfer that moved any
@@ -76,10 +76,10 @@ func (q *Queue) Wrote() {
 	})
 }
 
-// SetFormat stores a text for [store.Queue.Inspect], as soon as the queue has a record.
-func (q *Queue) SetFormat(format string) {
+// ChangeFormat makes a change as soon as the queue has a record, in place of any that waits.
+func (q *Queue) ChangeFormat(change store.FormatChange) {
 	q.update(func() bool {
-		q.format = format
+		q.format = &change
 		if q.Noted.Name != "" {
 			q.keeper.want(q)
 		}
@@ -152,7 +152,7 @@ func (q *Queue) behind() bool {
 	if q.disputed() || link.Permanent(q.Noted.Err) {
 		return false
 	}
-	return q.wrote || q.hasReady || q.format != "" && q.Noted.Name != "" || q.hasWork != q.Noted.HasWork
+	return q.wrote || q.hasReady || q.format != nil && q.Noted.Name != "" || q.hasWork != q.Noted.HasWork
 }
 
 func (q *Queue) disputed() bool { return q.Store.CheckName(q.Noted.Name) != nil }
@@ -177,7 +177,7 @@ func (q *Queue) noted(note store.Note, noted store.Noted) {
 			q.notBefore = time.Now().Add(time.Minute)
 		}
 		if noted.Err == nil && noted.Name != "" && q.format == note.Format {
-			q.format = ""
+			q.format = nil
 		}
 		q.Noted, q.emptied = noted, false
 		disputed = q.disputed()

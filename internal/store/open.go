@@ -27,7 +27,7 @@ func (i Inspection) Role() Role {
 // Inspected is what Inspect found. It is only a help, so each part is empty where Redis refuses it.
 type Inspected struct {
 	Sample []Sampled
-	Format string // from [Queue.SetFormat]
+	Format string // from a [FormatChange]
 	Noted  Noted
 }
 

@@ -27,8 +27,15 @@ const (
 type Note struct {
 	Queue  *Queue
 	Role   Role
-	Moved  int    // to the ready list, by the caller, since its last note
-	Format string // stored unless it is empty
+	Moved  int           // to the ready list, by the caller, since its last note
+	Format *FormatChange // may be nil
+}
+
+// FormatChange revises the record's format, without losing what others store meanwhile.
+type FormatChange struct {
+	Seen string // the format when the caller read it
+	// Revise returns what is to replace a format. It is called again if that has changed.
+	Revise func(stored string) string
 }
 
 // Noted is the state of a queue after a [Note].
@@ -72,7 +79,21 @@ func (n Note) call() link.Call {
 	if twin == "" || q.twinDenied.Load() {
 		twin = q.Keys.Ready
 	}
-	return noteScript.Call(q.Keys.bind(noteScript, extraKeys{"twin": twin}), callerClock(), string(n.Role), n.Moved, n.Format)
+	var revised, seen string
+	if n.Format != nil {
+		revised, seen = n.Format.Revise(n.Format.Seen), n.Format.Seen
+	}
+	return noteScript.Call(q.Keys.bind(noteScript, extraKeys{"twin": twin}), callerClock(), string(n.Role), n.Moved, revised, seen)
+}
+
+// afterRace returns a note to send next, if the format that a reply shows still needs the change.
+func (n Note) afterRace(reply link.Reply) (next Note, needed bool) {
+	stored := reply.At(4).Text()
+	if n.Format == nil || reply.At(0).Text() != n.Queue.Keys.Ready || stored == n.Format.Seen || n.Format.Revise(stored) == stored {
+		return n, false
+	}
+	n.Moved, n.Format = 0, &FormatChange{Seen: stored, Revise: n.Format.Revise}
+	return n, true
 }
 
 func notedOf(result link.Result) Noted {
@@ -80,7 +101,8 @@ func notedOf(result link.Result) Noted {
 	return Noted{Name: reply.At(0).Text(), HasWork: reply.At(1).Bool(), Waiting: waitingOf(reply.At(2), reply.At(3)), Err: result.Err}
 }
 
-// NoteAll makes one attempt at notes on one link's queues, in one round trip.
+// NoteAll makes one attempt at notes on one link's queues, in one round trip unless
+// another process has changed a format.
 func NoteAll(ctx context.Context, notes []Note) []Noted {
 	calls := make([]link.Call, len(notes))
 	for i, note := range notes {
@@ -91,6 +113,8 @@ func NoteAll(ctx context.Context, notes []Note) []Noted {
 		// An ACL may well deny the twin's list, and then there is nothing to see.
 		if link.Denied(result.Err) && !notes[i].Queue.twinDenied.Swap(true) {
 			noted[i] = NoteAll(ctx, notes[i:i+1])[0]
+		} else if next, needed := notes[i].afterRace(result.Reply); needed {
+			noted[i] = NoteAll(ctx, []Note{next})[0]
 		} else {
 			noted[i] = notedOf(result)
 		}
@@ -100,18 +124,8 @@ func NoteAll(ctx context.Context, notes []Note) []Noted {
 
 // Note brings the record up to date. It fails if the keys belong to the queue's [Twin].
 func (q *Queue) Note(ctx context.Context, role Role) error {
-	return q.note(ctx, Note{Queue: q, Role: role})
-}
-
-// SetFormat stores the text that [Queue.Inspect] returns as the format. It does nothing
-// to a list that has no record and no pending item.
-func (q *Queue) SetFormat(ctx context.Context, format string) error {
-	return q.note(ctx, Note{Queue: q, Role: ListUser, Format: format})
-}
-
-func (q *Queue) note(ctx context.Context, note Note) error {
 	return link.Retry(ctx, func() error {
-		noted := NoteAll(ctx, []Note{note})[0]
+		noted := NoteAll(ctx, []Note{{Queue: q, Role: role}})[0]
 		if noted.Err != nil {
 			return noted.Err
 		}
@@ -119,7 +133,7 @@ func (q *Queue) note(ctx context.Context, note Note) error {
 	})
 }
 
-// Format reads the text that [Queue.SetFormat] has stored, if any.
+// Format reads the text that a [FormatChange] has stored, if any.
 func (q *Queue) Format(ctx context.Context) (string, error) {
 	reply, err := q.do(ctx, link.Repeatable, "hget", q.Keys.Record, "format")
 	return reply.Text(), err

@@ -114,12 +114,27 @@ func TestSideKeysWithNoItemsExpireOnceTheQueueIsEmpty(t *testing.T) {
 	}
 }
 
+func (f fixture) appendToFormat(seen, text string) {
+	change := &store.FormatChange{Seen: seen, Revise: func(stored string) string { return strings.TrimSuffix(stored, text) + text }}
+	te.Must(0, store.NoteAll(f.Ctx, []store.Note{{Queue: f.Queue, Role: store.ListUser, Format: change}})[0].Err)
+}
+
+func TestAChangeOfTheFormatStartsFromWhatIsStored(t *testing.T) {
+	f := newFixture(t)
+	f.note(store.Writer, 0)
+	f.appendToFormat("expired", "a")
+	f.appendToFormat("", "b")
+	te.Must(f.Redis.RPush(f.Ctx, f.Keys.Ready, "an item").Result())
+	f.appendToFormat("a", "c")
+	te.Equal(t, "format", te.Must(f.Format(f.Ctx)), "abc")
+}
+
 func TestTheFormatNeedsARecord(t *testing.T) {
 	f := newFixture(t)
-	te.OK(t, f.SetFormat(f.Ctx, "early"))
+	f.appendToFormat("", "early")
 	te.Equal(t, "keys", te.Must(f.Redis.DBSize(f.Ctx).Result()), 0)
 	f.note(store.Writer, 0)
-	te.OK(t, f.SetFormat(f.Ctx, "kryo\x00"))
+	f.appendToFormat("", "kryo\x00")
 	te.Equal(t, "format", te.Must(f.Inspect(f.Ctx, store.Inspection{})).Format, "kryo\x00")
 }
 
