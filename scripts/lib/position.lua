@@ -6,7 +6,6 @@
 --#include range
 --#include rank
 
-local MAX_GUESSES, MAX_DISORDERED = 8, 3
 -- How far from its rank an entry may be, as among ties or when clocks differ.
 local MAX_DISPLACEMENT = 128
 local NEWEST = 1000
@@ -42,6 +41,7 @@ end
 -- An interpolation search, which takes the list for a sorted part and an unsorted tail.
 -- Returns the position, or nil and where in the sorted part the entry belongs.
 local function guess(list, entry, rank, firstRank)
+  local MAX_GUESSES, MAX_DISORDERED = 8, 3
   local low, high, disordered = 0, list.length, 0
   local at, lastIndex, lastRank = rank * list.slope, 0, 0
   for _ = 1, MAX_GUESSES do

@@ -7,13 +7,7 @@
 --#include sort_copy
 --#include sort_debt
 
-local CHEAP_SEARCH, MAX_TAIL_SEARCH, HURRIED_SEARCH = 5000, 100000, 64
--- A call that walks may do more than others, or the walks would take most of the time.
-local WALK_BUDGET, BULK_WALK_BUDGET = 1.5 * CALL_BUDGET, 3.5 * CALL_BUDGET
--- A rest is one walk long for each removal that shared the walk, within these limits.
-local MIN_REST_FACTOR, MAX_REST_FACTOR = 0.25, 10
--- Without this, many processes that cancel a little each would never meet, and each walk alone.
-local EXTRA_REST_FACTOR = 4
+local CHEAP_SEARCH = 5000
 
 -- Reads what planning needs, and checks the lists' types.
 --   caller    set it to respect rests; without it, every removal may walk
@@ -57,6 +51,7 @@ end
 -- Returns the entry's position, 'absent', or 'far' if it may take a whole scan; and
 -- whether removing it is cheap. With hurry, it does not look for a deep entry.
 local function locateIn(list, entry, rank, firstRank, hurry)
+  local MAX_TAIL_SEARCH, HURRIED_SEARCH = 100000, 64
   local weight = walkCost(1, #entry)
   local cheapDepth = (hurry and TRIVIAL_WALK or CHEAP_WALK) / weight
   local short = list.length <= 2 * cheapDepth
@@ -118,6 +113,8 @@ end
 
 -- Whether the call should leave its remaining removals to the next.
 local function planIsFull(plan)
+  -- A call that walks may do more than others, or the walks would take most of the time.
+  local WALK_BUDGET, BULK_WALK_BUDGET = 1.5 * CALL_BUDGET, 3.5 * CALL_BUDGET
   if plan.deep == 0 then
     return spent >= CALL_BUDGET
   end
@@ -141,6 +138,10 @@ end
 
 -- Takes the caller, or nothing for a bulk edit; and whether collect.lua follows.
 local function restAfterPlan(plan, caller, timed)
+  -- A rest is one walk long for each removal that shared the walk, within these limits.
+  local MIN_REST_FACTOR, MAX_REST_FACTOR = 0.25, 10
+  -- Without this, many processes that cancel a little each would never meet, and each walk alone.
+  local EXTRA_REST_FACTOR = 4
   if plan.deep == 0 then
     return
   end
