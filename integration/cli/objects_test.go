@@ -92,3 +92,16 @@ func TestGenSamplesAQueueAndMovesNothing(t *testing.T) {
 	s.says(s.run("gen", "--queue", "ids", "--package", "main", "--name", "IDs"), "var IDs compat.Codec[int64] = compress.Zstd(kryo.New[int64]())")
 	te.Equal(t, "pending", len(s.pending("ids")), 2)
 }
+
+func TestGenProvesACodecOnItemsOfTwoVersions(t *testing.T) {
+	s, current := onRedis(t), shop.Classes().Jar(t)
+	// Kryo writes fields in the order of their names, so this release has the name first.
+	previous := shop.Classes().Replace("com/shop/User.class", "name", "acronym").Jar(t)
+	offer := []string{"offer", "users", "--in", "1h", "--codec", "kryo", "--class", "com.shop.User", "--no-codec-check", "--classpath"}
+	s.run(append(offer, previous, `{"id":1,"acronym":"ann"}`, `{"id":2,"acronym":"bob"}`)...)
+	s.run(append(offer, current, `{"id":3,"name":"eve"}`)...)
+
+	gen := []string{"gen", "--queue", "users", "--package", "main", "--classpath", current}
+	s.refuses(2, "com.shop.User", gen...)
+	s.says(s.run(append(gen, "--previous", previous)...), "UserPrevious{}", "kryo.New[User](", "proven on 3 of them")
+}
