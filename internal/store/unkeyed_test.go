@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"strconv"
 	"testing"
 
 	"github.com/redis/go-redis/v9"
@@ -57,4 +58,32 @@ func TestMalformedEntriesStartNoNewScan(t *testing.T) {
 		te.Equal(t, "after an arrival", te.Must(f.ReadUnkeyed(f.Ctx, "", store.Undecoded{})).State, store.UnkeyedLast)
 	}
 	te.Equal(t, "found with no catching up", te.Present(f.Lookup(f.Ctx, store.Target{Key: "k", AnyOrigin: true})), true)
+}
+
+// share gives the key "k" to so many items, and returns their IDs in due order.
+func (f fixture) share(count int) (ids []store.ID) {
+	var offers []store.Edit
+	for i := range count {
+		offers = append(offers, f.offer(strconv.Itoa(i), "", store.Score(future+i)))
+	}
+	for _, outcome := range f.apply(offers...) {
+		ids = append(ids, outcome.ID)
+	}
+	f.index("k")
+	return ids
+}
+
+func (f fixture) sharedHolders() int64 {
+	return te.Must(f.Redis.ZCard(f.Ctx, f.Keys.KeyShared).Result())
+}
+
+func TestTheLastHolderHasItsKeyAlone(t *testing.T) {
+	f := newFixture(t)
+	ids := f.share(3)
+	f.call(cancel(store.Target{ID: ids[0]}))
+	te.Equal(t, "shared by", f.sharedHolders(), 2)
+	f.call(cancel(store.Target{ID: ids[2]}))
+	te.Equal(t, "shared by", f.sharedHolders(), 0)
+	te.Equal(t, "an export would drop its key", te.Must(f.Redis.HExists(f.Ctx, f.Keys.KeyIndex, "d"+ids[1].Tag).Result()), false)
+	te.Equal(t, "holder", te.Found(f.Lookup(f.Ctx, byKey)).ID, ids[1])
 }

@@ -107,6 +107,20 @@ local function bindKeys(bindings, gone)
   end
 end
 
+-- Ends the sharing of a key that has one holder left, or none.
+local function unshare(key)
+  local digest = keyDigest(key)
+  local tags = redis.call('ZRANGEBYSCORE', KEYS.keyShared, digest, digest, 'LIMIT', '0', '2')
+  local last = #tags == 1 and redis.call('HMGET', KEYS.keyIndex, 't' .. tags[1], 'd' .. tags[1])
+  if last and last[1] == key and last[2] then
+    redis.call('ZREM', KEYS.keyShared, tags[1])
+    redis.call('HDEL', KEYS.keyIndex, 'd' .. tags[1])
+    redis.call('HSET', KEYS.keyIndex, 'k' .. key, packHolder(tags[1], last[2], scoreValue(last[2])))
+  elseif #tags < 2 then
+    redis.call('HDEL', KEYS.keyIndex, 'k' .. key)
+  end
+end
+
 -- Takes up to 1,000 tags of items that have left. Those that the index lacks are passed over.
 local function unbindTags(tags)
   local tagFields, keyFields, owners, stale = {}, {}, {}, {}
@@ -125,13 +139,12 @@ local function unbindTags(tags)
   elseif #owners == 0 then
     return
   end
+  local shared = {}
   for i, holder in ipairs(redis.call('HMGET', KEYS.keyIndex, unpack(keyFields))) do
     local tag = owners[i]
     if holder == SHARED then
-      local digest = keyDigest(sub(keyFields[i], 2))
       redis.call('ZREM', KEYS.keyShared, tag)
-      stale[#stale + 1] = 'd' .. tag
-      stale[#stale + 1] = redis.call('ZCOUNT', KEYS.keyShared, digest, digest) == 0 and keyFields[i] or nil
+      stale[#stale + 1], shared[sub(keyFields[i], 2)] = 'd' .. tag, true
     elseif keyFields[i] == 'k' then
       redis.call('ZREM', KEYS.keyUnread, tag)
       stale[#stale + 1] = 'd' .. tag
@@ -140,4 +153,7 @@ local function unbindTags(tags)
     end
   end
   redis.call('HDEL', KEYS.keyIndex, unpack(stale))
+  for key in pairs(shared) do
+    unshare(key)
+  end
 end
