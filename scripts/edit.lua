@@ -53,6 +53,7 @@ end
 local added, addedByKey, released = {}, {}, {}
 local removedEntries, removedTags, removed = {}, {}, {}
 local droppedRetries, dropped, movedRetries = {}, {}, {}
+local stalePages = {}
 
 local changes = {}
 
@@ -75,13 +76,18 @@ local function isBehind()
 end
 
 -- Returns a pending item, if there is one, and the retries that hold the key. The item has
--- more set if other pending items hold the key too.
+-- more set if other pending items hold the key too. Returns nil twice if stale holders hide them.
 local function findHolders(due, name)
   local item, retries = nil, {}
   if due ~= '' and due ~= '?' then
     item = findByID(due, name)
   elseif name ~= '' then
-    local items, new = pendingHolding(name, 2, removed), addedByKey[name]
+    local items, staleTags, again = pendingHolding(name, 2, removed)
+    stalePages[#stalePages + 1] = staleTags
+    if again then
+      return nil, nil
+    end
+    local new = addedByKey[name]
     items[#items + 1] = new and not removed[new.tag] and new or nil
     item = items[1]
     if #items > 1 then
@@ -195,7 +201,7 @@ local function apply(kind, due, name, when, value, expectedTag)
     return 'behind'
   end
   local item, retries = findHolders(due, name)
-  if expectedTag and not (item and item.tag == expectedTag) then
+  if not retries or expectedTag and not (item and item.tag == expectedTag) then
     return 'again'
   elseif kind == 'cancel' then
     return removeHolders(item, retries) or (item or retries[1]) and 1 or 0, item
@@ -268,6 +274,9 @@ end
 if #removedEntries > 0 then
   unlistPlanned(plan, removedEntries, #staying / 3)
   unbindTags(removedTags)
+end
+for _, tags in ipairs(stalePages) do
+  unbindTags(tags)
 end
 
 for id, due in pairs(movedRetries) do

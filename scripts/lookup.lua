@@ -2,7 +2,7 @@
 --
 -- ARGV  a target, as in edit.lua
 -- Returns {due time, entry, key or ''}; for a retry, {due time, '', key, payload}; {} if
--- there is none; or 'behind', as edit.lua does.
+-- there is none; or 'behind' or 'again', as edit.lua does.
 --#include offer_keys
 --#include retry_keys
 
@@ -11,7 +11,11 @@ local item, retry
 if due == '?' and keysAreBehind() then
   return 'behind'
 elseif due == '' or due == '?' then
-  item, retry = findByKey(name), retriesHolding(name)[1]
+  local holders, again = readHolders(name, 1)
+  if again then
+    return 'again'
+  end
+  item, retry = holders[1], retriesHolding(name)[1]
 else
   item = findByID(due, name)
 end

@@ -1,13 +1,18 @@
 -- Reads the pending items that hold a key, up to 500 or a mebibyte of them.
 --
 -- ARGV  '?' or '', as in edit.lua; the key
--- Returns {1 if that is all of them, {due time, entry, ...}}, or 'behind' as edit.lua does.
+-- Returns {1 if that is all of them, {due time, entry, ...}}, or 'behind' or 'again', as
+-- edit.lua does.
 --#include offer_keys
 
 if ARGV[1] == '?' and keysAreBehind() then
   return 'behind'
 end
-local items, rows, bytes = pendingHolding(ARGV[2], HOLDERS_AT_ONCE, {}), {}, 0
+local items, again = readHolders(ARGV[2], HOLDERS_AT_ONCE)
+if again then
+  return 'again'
+end
+local rows, bytes = {}, 0
 for i, item in ipairs(items) do
   if bytes < MIB then
     rows[2 * i - 1], rows[2 * i], bytes = item.due, item.entry, bytes + #item.entry

@@ -40,9 +40,18 @@ func (q *Queue) Len(ctx context.Context) (int, error) {
 	return reply.Int(), err
 }
 
+// readTarget calls a script until it has got past the stale holders of a key.
+func (q *Queue) readTarget(ctx context.Context, script *link.Script, target Target) (link.Reply, error) {
+	for {
+		if reply, err := q.run(ctx, q.link.Borrowed, script, target.appendTo(nil)...); reply.Text() != "again" {
+			return reply, err
+		}
+	}
+}
+
 // Lookup reads one pending item. By key it may find a retry, whose ID has no tag.
 func (q *Queue) Lookup(ctx context.Context, target Target) (Pending, bool, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, lookupScript, target.appendTo(nil)...)
+	reply, err := q.readTarget(ctx, lookupScript, target)
 	if reply.Text() == "behind" {
 		return Pending{}, false, ErrBehind
 	}
@@ -57,7 +66,7 @@ func (q *Queue) Lookup(ctx context.Context, target Target) (Pending, bool, error
 // PendingHolding returns the pending items that hold a key, the first due first, and
 // reports false if they are too many to return them all.
 func (q *Queue) PendingHolding(ctx context.Context, key Target) (holders []Pending, all bool, err error) {
-	reply, err := q.run(ctx, q.link.Borrowed, pendingHoldersScript, key.appendTo(nil)...)
+	reply, err := q.readTarget(ctx, pendingHoldersScript, key)
 	if reply.Text() == "behind" {
 		return nil, false, ErrBehind
 	}

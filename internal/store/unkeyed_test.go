@@ -6,6 +6,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/store"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
@@ -86,4 +87,21 @@ func TestTheLastHolderHasItsKeyAlone(t *testing.T) {
 	te.Equal(t, "shared by", f.sharedHolders(), 0)
 	te.Equal(t, "an export would drop its key", te.Must(f.Redis.HExists(f.Ctx, f.Keys.KeyIndex, "d"+ids[1].Tag).Result()), false)
 	te.Equal(t, "holder", te.Found(f.Lookup(f.Ctx, byKey)).ID, ids[1])
+}
+
+func TestStaleHoldersAreReadAPageAtATimeAndDropped(t *testing.T) {
+	if !te.Real {
+		t.Skip("needs -tags integration: miniredis takes seconds to index them")
+	}
+	f := newFixture(t)
+	ids := f.share(1800)
+	te.Must(f.Redis.ZRemRangeByRank(f.Ctx, f.Keys.Timeout, 0, 1798).Result()) // as Java's transfer does
+	te.Must(f.Redis.LTrim(f.Ctx, f.Keys.Order, -1, -1).Result())
+
+	te.Equal(t, "to be sent again", f.call(f.offer("new", "k", future))[0].Again, true)
+	te.Equal(t, "shared by", f.sharedHolders(), 1300)
+	te.Equal(t, "holder", te.Found(f.Lookup(f.Ctx, byKey)).ID, ids[1799])
+	te.Equal(t, "shared by", f.sharedHolders(), 300)
+	te.Fails(t, f.call(f.offer("new", "k", future))[0].Err, fault.ErrDuplicate)
+	te.Equal(t, "shared by", f.sharedHolders(), 0)
 }

@@ -11,9 +11,17 @@ local function checkTypes()
   checkIndexTypes()
 end
 
+local function isTaken(key)
+  local holders, again
+  repeat
+    holders, again = readHolders(key, 1)
+  until not again
+  return #holders > 0
+end
+
 -- Returns false if the entry is pending already, or another holds its key.
 local function insert(entry, due, key)
-  if redis.call('ZSCORE', KEYS.timeout, entry) or key ~= '' and findByKey(key) then
+  if redis.call('ZSCORE', KEYS.timeout, entry) or key ~= '' and isTaken(key) then
     return false
   end
   listSetting = listSetting or orderSetting()

@@ -38,31 +38,36 @@ end
 
 -- Returns up to limit pending holders of a key, but none whose tag is in the set gone. They
 -- are in due order unless there are over HOLDERS_AT_ONCE.
+--
+-- Java's removals and transfers can leave any number of stale holders, so this reads only one
+-- page that has some. It also returns their tags, and whether it stopped for that reason.
+-- The caller must then unbind them, and ask again.
 local function pendingHolding(key, limit, gone)
   local holder = redis.call('HGET', KEYS.keyIndex, 'k' .. key)
   if holder ~= SHARED then
     local item = holder and findHolder(holder)
     return { item and not gone[item.tag] and item or nil }
   end
-  local digest, items, from = keyDigest(key), {}, 0
+  local digest, items, stale, from = keyDigest(key), {}, {}, 0
   repeat
     local tags, ids = redis.call('ZRANGEBYSCORE', KEYS.keyShared, digest, digest, 'LIMIT', from, HOLDERS_AT_ONCE), {}
-    for _, tag in ipairs(tags) do
+    for i, tag in ipairs(tags) do
       local fields = redis.call('HMGET', KEYS.keyIndex, 't' .. tag, 'd' .. tag)
-      ids[#ids + 1] = fields[1] == key and fields[2] and not gone[tag] and { tag = tag, due = fields[2] } or nil
+      ids[#ids + 1] = fields[1] == key and fields[2] and not gone[tag] and { tag = tag, due = fields[2], at = scoreValue(fields[2]), tie = i } or nil
     end
-    spend(#tags * COMMAND_COST)
-    table.sort(ids, function(a, b) return scoreValue(a.due) < scoreValue(b.due) end)
+    table.sort(ids, function(a, b) return a.at < b.at or a.at == b.at and a.tie < b.tie end)
     for _, id in ipairs(ids) do
-      items[#items + 1] = #items < limit and findByID(id.due, id.tag) or nil
+      local item = #items < limit and findByID(id.due, id.tag)
+      stale[#stale + 1] = #items < limit and not item and id.tag or nil
+      items[#items + 1] = item or nil
+    end
+    spend((#tags + 2 * #stale) * COMMAND_COST)
+    if #items == limit or #tags < HOLDERS_AT_ONCE then
+      return items, stale
     end
     from = from + #tags
-  until #items == limit or #tags < HOLDERS_AT_ONCE
-  return items
-end
-
-local function findByKey(key)
-  return pendingHolding(key, 1, {})[1]
+  until #stale > 0
+  return items, stale, true
 end
 
 -- Takes {key, tag, due, ...}, flat, and the set of tags that this call is about to remove.
@@ -156,4 +161,13 @@ local function unbindTags(tags)
   for key in pairs(shared) do
     unshare(key)
   end
+end
+
+-- Is pendingHolding for a script that only reads. It writes only if it must be asked again.
+local function readHolders(key, limit)
+  local items, stale, again = pendingHolding(key, limit, {})
+  if again then
+    unbindTags(stale)
+  end
+  return items, again
 end
