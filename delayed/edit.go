@@ -29,6 +29,10 @@ func (q *Queue[T]) Cancel(ctx context.Context, id ID) (bool, error) {
 // CancelKey is [Queue.Cancel] for the item that holds a key. With [WithKeyFunc] it
 // removes every pending item with that key, Java's too, and every one that awaits a retry
 // or a snooze. One that is ready or in a handler holds no key, and is not affected.
+//
+// In a long queue, several holders may take several calls to Redis. If one is transferred in
+// between, the others are removed all the same, and the answer is false. A failure in between
+// is [rdelay.ErrOutcomeUnknown].
 func (q *Queue[T]) CancelKey(ctx context.Context, key string) (bool, error) {
 	return q.cancel(ctx, byKey(key))
 }

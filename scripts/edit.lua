@@ -6,7 +6,7 @@
 --
 -- ARGV  the caller's clock; the channel; '1' if the call is to be confirmed; the mode; a
 --       new tag, which names the caller and the call; then five for each edit:
---         'cancel' or 'release', a target (two), '', ''
+--         'cancel' or 'release', a target (two), '', and '' or what followed 'part'
 --         'reschedule', a target (two), the new due time, the new tag
 --         'offer' or 'replace', '', the key or '', the due time as in lib/when.lua, the entry
 --       A target is a due time and a tag, or '' and a key. With '?' in place of '', here
@@ -20,6 +20,9 @@
 -- the next walk}. An answer is one of:
 --   a ticket         the edit was deferred
 --   'again'          it is to be sent again
+--   'part'..holder   likewise, but it has removed some of its key's holders. The first due of
+--                    the others may follow, as in lib/holder.lua.
+--   'late'           that holder has left since, and nothing was done
 --   'behind'         a key function must first read Java's new items, and nothing was done
 --   'full'           Redis is full, and nothing was done
 --   0 or 1           whether the target was found
@@ -122,14 +125,22 @@ end
 
 local staleRecords = {}
 
--- A key with too many holders for one call loses some, and the edit comes again.
-local function removeHolders(item, retries)
-  if item and item.more then
-    return remove(item) or 'again'
-  end
-  local refusal = retries.more and 'again' or item and remove(item)
-  if refusal and not retries.more then
+local function partBefore(item)
+  return 'part' .. (item and packHolder(item.tag, item.due, scoreValue(item.due)) or '')
+end
+
+-- Returns nil, or the answer if some are left: a holder may need a walk that this call cannot
+-- make, or they may be too many.
+local function removeHolders(key, item, retries)
+  local refusal = item and (item.more or not retries.more) and remove(item)
+  if refusal then
     return refusal
+  end
+  while item and item.more do
+    item = findHolders('', key)
+    if not item or planIsFull(plan) or retries.more or remove(item) then
+      return partBefore(item)
+    end
   end
   for i = retries.more and 2 or 1, #retries do
     droppedRetries[#droppedRetries + 1], dropped[retries[i].id] = retries[i].id, true
@@ -137,7 +148,7 @@ local function removeHolders(item, retries)
   for _, id in ipairs(retries.stale or {}) do
     staleRecords[#staleRecords + 1] = id
   end
-  return refusal
+  return retries.more and (#retries > 1 and partBefore(item) or 'again') or nil
 end
 
 -- old is the pending item or the retry whose place it takes, if any.
@@ -172,7 +183,7 @@ local function offer(item, retries, replace, key, when, entry)
   if holder and not replace then
     return { holder.due, holder.tag or '' }
   end
-  local refusal = isFull() and 'full' or removeHolders(item, retries)
+  local refusal = isFull() and 'full' or removeHolders(key, item, retries)
   if refusal then
     return refusal
   end
@@ -199,12 +210,14 @@ local function apply(kind, due, name, when, value, expectedTag)
   spend(EDIT_COST)
   if due == '?' and isBehind() then
     return 'behind'
+  elseif kind == 'cancel' and value ~= '' and not findHolder(value) then
+    return 'late'
   end
   local item, retries = findHolders(due, name)
   if not retries or expectedTag and not (item and item.tag == expectedTag) then
     return 'again'
   elseif kind == 'cancel' then
-    return removeHolders(item, retries) or (item or retries[1]) and 1 or 0, item
+    return removeHolders(name, item, retries) or (item or retries[1]) and 1 or 0, item
   elseif kind == 'release' then
     return release(item), item
   elseif kind == 'reschedule' then
@@ -229,7 +242,8 @@ local function applyOwn()
       answer = 'again'
     end
     answers[#answers + 1] = answer
-    if answer == 'again' and mode ~= 'defer' or planIsFull(plan) then
+    local unfinished = answer == 'again' or type(answer) == 'string' and sub(answer, 1, 4) == 'part'
+    if unfinished and mode ~= 'defer' or planIsFull(plan) then
       return
     end
   end

@@ -3,7 +3,7 @@
 -- ARGV  a target, as in edit.lua
 -- Returns {due time, entry, key or ''}; for a retry, {due time, '', key, payload}; {} if
 -- there is none; or 'behind' or 'again', as edit.lua does.
---#include offer_keys
+--#include read_holders
 --#include retry_keys
 
 local due, name = ARGV[1], ARGV[2]

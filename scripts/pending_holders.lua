@@ -3,7 +3,7 @@
 -- ARGV  '?' or '', as in edit.lua; the key
 -- Returns {1 if that is all of them, {due time, entry, ...}}, or 'behind' or 'again', as
 -- edit.lua does.
---#include offer_keys
+--#include read_holders
 
 if ARGV[1] == '?' and keysAreBehind() then
   return 'behind'

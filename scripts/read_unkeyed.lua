@@ -9,7 +9,7 @@
 --       to which it could not decode the unread items, and how many those were
 -- Returns {state, cursor or serial, the next cursor or serial, the unread items up to the
 -- serial, {due time, entry, ...}}. The state is 'scan', 'watch', 'more' or 'last'.
---#include key_upkeep
+--#include key_tidying
 
 local PAGE = 500
 -- What the list's tail must lose during a scan, before that has to start again.

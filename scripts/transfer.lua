@@ -8,7 +8,7 @@
 -- or '', the order list's setting, 1 if removals want a sort}.
 -- See lib/locate.lua for stop, cost and depth.
 --#include clock
---#include key_upkeep
+--#include key_tidying
 --#include locate
 --#include order_list
 --#include sort_debt

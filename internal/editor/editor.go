@@ -132,21 +132,21 @@ func (e *Editor) apply(ctx context.Context, edit store.Edit) (outcome store.Outc
 	if edit.IsOffer() && !edit.Replace {
 		shared = e.offers
 	}
+	var earlier pieces
 	for {
 		err := link.Retry(ctx, func() (err error) {
 			outcome, err = shared.Do(ctx, edit)
 			return err
 		})
 		if err != nil {
-			return store.Outcome{Err: err}
-		}
-		if outcome.Ticket != "" {
+			outcome = store.Outcome{Err: err}
+		} else if outcome.Ticket != "" {
 			outcome = e.deferred.await(ctx, edit, outcome)
 		}
 		if !outcome.Again {
-			return outcome
+			return earlier.conclude(outcome)
 		}
-		edit.Resent = true
+		earlier.add(&edit, outcome)
 	}
 }
 
@@ -157,23 +157,32 @@ func (e *Editor) apply(ctx context.Context, edit store.Edit) (outcome store.Outc
 // walks the order list itself.
 func (e *Editor) ApplyInOrder(ctx context.Context, edits []store.Edit) (outcomes []store.Outcome, sortWanted bool) {
 	edits = edits[:store.FitEdits(edits)]
+	var answered []store.Outcome
+	var earlier pieces // of the first edit
 	for resting := e.unlessIgnored(store.Stop); ; resting = store.Walk {
 		err := link.Retry(ctx, func() (err error) {
 			outcomes, sortWanted, err = e.config.Store.Edit(ctx, edits, resting)
 			return err
 		})
 		if err != nil {
-			return slices.Repeat([]store.Outcome{{Err: err}}, len(edits)), false
+			outcomes, sortWanted = slices.Repeat([]store.Outcome{{Err: err}}, len(edits)), false
+		} else {
+			e.note(edits, outcomes, sortWanted)
 		}
-		e.note(edits, outcomes, sortWanted)
-		switch last := len(outcomes) - 1; {
-		case !outcomes[last].Again:
-			return outcomes, sortWanted
-		case last > 0:
-			return outcomes[:last], sortWanted
+		outcomes[0] = earlier.conclude(outcomes[0])
+		last := len(outcomes) - 1
+		if !outcomes[last].Again {
+			return append(answered, outcomes...), sortWanted
 		}
+		if answered = append(answered, outcomes[:last]...); last > 0 {
+			if !outcomes[last].Partial { // an edit that has begun must get an answer
+				return answered, sortWanted
+			}
+			edits, earlier = edits[last:], pieces{}
+		}
+		earlier.removed = earlier.removed || outcomes[last].Partial
 		if resting == store.Stop {
-			backoff.Sleep(ctx, outcomes[0].Wait)
+			backoff.Sleep(ctx, outcomes[last].Wait)
 		}
 	}
 }

@@ -24,6 +24,9 @@ type Edit struct {
 
 	Resent bool // its last outcome was Again, so no shortcut may guess at it
 
+	// NextHolder is that of a cancel's last Outcome. If that item has left, the outcome is Late.
+	NextHolder string
+
 	// Progress, if set, moves in the same step as the edit. Then every edit of the call has
 	// one, which starts where the last ended, and none may be deferred.
 	Progress *Progress
@@ -32,7 +35,9 @@ type Edit struct {
 // IsOffer reports whether the edit stores a new item.
 func (e *Edit) IsOffer() bool { return e.Entry != nil }
 
-func (e *Edit) isCancelByKey() bool { return e.Target.Key != "" && !e.Release && e.NewID == ID{} }
+func (e *Edit) isCancelByKey() bool {
+	return e.Target.Key != "" && !e.Release && e.NewID == ID{} && e.NextHolder == ""
+}
 
 // Outcome is what became of an Edit.
 type Outcome struct {
@@ -46,6 +51,11 @@ type Outcome struct {
 	Ticket string        // it waits in Redis; see [Queue.Collect]
 	Again  bool          // it is to be sent again
 	Wait   time.Duration // until the next walk
+
+	// A key's holders may take several calls to remove. These come with Again.
+	Partial    bool   // some were removed
+	NextHolder string // names the first due of the rest, if that is known
+	Late       bool   // the edit's NextHolder has left, and may be delivered
 }
 
 // Resting says what becomes of an edit that needs a walk while the order list rests.
@@ -135,7 +145,7 @@ func (e *Edit) appendTo(args []any) []any {
 	case e.NewID != ID{}:
 		return append(e.Target.appendTo(append(args, "reschedule")), e.NewID.Due.String(), e.NewID.Tag)
 	}
-	return append(e.Target.appendTo(append(args, "cancel")), "", "")
+	return append(e.Target.appendTo(append(args, "cancel")), "", e.NextHolder)
 }
 
 var errFull = fmt.Errorf("%w: it has reached maxmemory", fault.ErrOutOfMemory)
@@ -147,6 +157,10 @@ func outcomeOf(edit *Edit, reply link.Reply, unconfirmed error) Outcome {
 		return Outcome{Ticket: text}
 	case text == "again":
 		return Outcome{Again: true}
+	case strings.HasPrefix(text, "part"):
+		return Outcome{Again: true, Partial: true, NextHolder: text[len("part"):]}
+	case text == "late":
+		return Outcome{Again: true, Late: true}
 	case text == "behind":
 		return Outcome{Err: ErrBehind}
 	case text == "moved":

@@ -105,3 +105,13 @@ func TestStaleHoldersAreReadAPageAtATimeAndDropped(t *testing.T) {
 	te.Fails(t, f.call(f.offer("new", "k", future))[0].Err, fault.ErrDuplicate)
 	te.Equal(t, "shared by", f.sharedHolders(), 0)
 }
+
+func TestOneCallRemovesAFewHolders(t *testing.T) {
+	f := newFixture(t)
+	f.share(5)
+	f.call(f.offer("other", "other", future))
+	te.Equal(t, "outcomes", done(f.call(cancel(byKey), cancel(byKey))), []bool{true, false})
+	te.Equal(t, "pending", payloadsOf(f.pending()), []string{"other"})
+	te.Equal(t, "shared by", f.sharedHolders(), 0)
+	f.checkListed()
+}

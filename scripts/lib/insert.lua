@@ -1,6 +1,6 @@
 -- Adds pending entries that were made elsewhere, one at a time.
 --#include announce
---#include offer_keys
+--#include read_holders
 --#include order_list
 
 local earliest, listSetting

@@ -53,7 +53,9 @@ local function pendingHolding(key, limit, gone)
     local tags, ids = redis.call('ZRANGEBYSCORE', KEYS.keyShared, digest, digest, 'LIMIT', from, HOLDERS_AT_ONCE), {}
     for i, tag in ipairs(tags) do
       local fields = redis.call('HMGET', KEYS.keyIndex, 't' .. tag, 'd' .. tag)
-      ids[#ids + 1] = fields[1] == key and fields[2] and not gone[tag] and { tag = tag, due = fields[2], at = scoreValue(fields[2]), tie = i } or nil
+      if fields[1] == key and fields[2] and not gone[tag] then
+        ids[#ids + 1] = { tag = tag, due = fields[2], at = scoreValue(fields[2]), tie = i }
+      end
     end
     table.sort(ids, function(a, b) return a.at < b.at or a.at == b.at and a.tie < b.tie end)
     for _, id in ipairs(ids) do
@@ -161,13 +163,4 @@ local function unbindTags(tags)
   for key in pairs(shared) do
     unshare(key)
   end
-end
-
--- Is pendingHolding for a script that only reads. It writes only if it must be asked again.
-local function readHolders(key, limit)
-  local items, stale, again = pendingHolding(key, limit, {})
-  if again then
-    unbindTags(stale)
-  end
-  return items, again
 end
