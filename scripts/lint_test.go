@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 	"github.com/yuin/gopher-lua/parse"
 
@@ -34,6 +35,9 @@ type linter struct {
 func lint(source string) *linter {
 	l := &linter{parameters: map[*ast.FunctionExpr]map[string]*local{}}
 	chunk, err := parse.Parse(strings.NewReader(source), "script")
+	if err == nil {
+		_, err = lua.Compile(chunk, "script") // includes can pass the limit of 200 locals together
+	}
 	if err != nil {
 		l.faults = append(l.faults, err.Error())
 	}

@@ -7,7 +7,8 @@
 //
 // Files name their keys, as in KEYS.timeout, so any two includes can meet in one
 // script. Assembly turns each name into KEYS[n], and lists the names in order on
-// the script's first line.
+// the script's first line. It also writes out each numeric constant, whose name is in
+// capitals, where it is used.
 //
 // Every script follows four rules:
 //
@@ -20,6 +21,7 @@
 package scripts
 
 import (
+	"cmp"
 	"embed"
 	"io/fs"
 	"path"
@@ -39,7 +41,7 @@ func Sources() map[string]string {
 	for _, file := range paths {
 		var source strings.Builder
 		expand(&source, file, map[string]bool{})
-		sources[strings.TrimSuffix(file, ".lua")] = numberKeys(source.String())
+		sources[strings.TrimSuffix(file, ".lua")] = numberKeys(inlineConstants(source.String()))
 	}
 	return sources
 }
@@ -56,6 +58,25 @@ func expand(source *strings.Builder, file string, included map[string]bool) {
 			source.WriteString(line)
 		}
 	}
+}
+
+var (
+	constants = regexp.MustCompile(`(?m)^local ([A-Z_][A-Z_, ]*) = ([-\d.*^/ ,]+)( --.*)?$`)
+	token     = regexp.MustCompile(`--.*|'[^'\n]*'|[\w.]*\w`)
+)
+
+// inlineConstants makes room: Lua allows a script 200 local names, which all its includes share.
+func inlineConstants(source string) string {
+	values := map[string]string{}
+	source = constants.ReplaceAllStringFunc(source, func(line string) string {
+		declared := constants.FindStringSubmatch(line)
+		numbers := strings.Split(declared[2], ", ")
+		for i, name := range strings.Split(declared[1], ", ") {
+			values[name] = "(" + strings.TrimSpace(numbers[i]) + ")"
+		}
+		return "-- " + line
+	})
+	return token.ReplaceAllStringFunc(source, func(word string) string { return cmp.Or(values[word], word) })
 }
 
 var namedKey = regexp.MustCompile(`KEYS\.(\w+)`)
