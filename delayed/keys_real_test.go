@@ -20,6 +20,7 @@ func TestTheIndexExpiresUnlessRedisWouldEvictIt(t *testing.T) {
 		q, _ := openCounting(e)
 		offerLikeJava(e, "a:1", "a:2")
 		te.Must(q.Offer(e.Ctx, "b:1", 100*day))
+		te.Must(q.Expire(e.Ctx, 200*day)) // Java could clear this unseen
 		for _, key := range []string{keyIndex, keyDue, "rdelay:keys-shared:{orders}"} {
 			te.Equal(t, key+" exists", te.Must(e.Redis.Exists(e.Ctx, key).Result()), 1)
 			te.Equal(t, "TTL of "+key+" under "+policy, te.Must(e.Redis.TTL(e.Ctx, key).Result()).Round(day), want)

@@ -41,8 +41,8 @@ local function renewIndex(due)
   local now, covered = (microsNow() or 0) / 1000, redis.call('HGET', KEYS.keyIndex, 'until')
   local latest = math.min(math.max(math.max(due, now) + DAY_MS, covered and scoreValue(covered) or replaceVersion1()), 2 ^ 53)
   redis.call('HSET', KEYS.keyIndex, 'until', decimal(latest))
-  -- Cancels would miss after an eviction, unless that can take the items too.
-  if latest - now < 36500 * DAY_MS and (not expiryInvitesEviction() or redis.call('PTTL', KEYS.timeout) > 0) then
+  -- Cancels would miss after an eviction. The items' own expiry is no excuse: Java can clear it unseen.
+  if latest - now < 36500 * DAY_MS and not expiryInvitesEviction() then
     redis.call('PEXPIRE', KEYS.keyIndex, decimal(latest - now + 30 * DAY_MS))
   else
     redis.call('PERSIST', KEYS.keyIndex)
