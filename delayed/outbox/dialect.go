@@ -59,10 +59,10 @@ const inlineIndexes = `,
 // The relay never waits for a row that a user's transaction has locked. It picks those
 // that are free, and comes back for the others.
 const (
-	pickUnsent = `FROM rdelay_outbox {byBatch} WHERE queue = $1 AND batch = $3 ORDER BY written_ms LIMIT {batchRows} {skipLocked}`
+	pickUnsent = `FROM rdelay_outbox {byBatch} WHERE queue = $1 AND batch = $3 ORDER BY written_ms LIMIT {pageSize} {skipLocked}`
 	pickKeys   = `FROM rdelay_outbox {byKey} WHERE queue = $1 AND batch + 0 BETWEEN 1 AND $2 AND item_key IN ({keys}) {skipLocked}`
 
-	nextNumber = `UPDATE rdelay_outbox SET batch = $2 + 1 WHERE queue = $1 AND item_key = {noKey} AND batch = $2`
+	nextNumber = `UPDATE rdelay_outbox SET batch = $2 + 1 WHERE queue = $1 AND item_key = {noKey} AND batch + 0 = $2`
 	joinPicked = ` STRAIGHT_JOIN rdelay_outbox o {byKey} ON o.queue = picked.queue AND o.item_key = picked.item_key`
 )
 
@@ -72,6 +72,7 @@ type variant struct {
 	fragments []string // pairs of a name in braces and its SQL
 	inserted  string   // the format for a column of the row that an upsert tried to insert
 	now       string   // Unix milliseconds, rounded up
+	limit     string   // the format for the number in a LIMIT
 	numbered  bool     // parameters are $1, and not ?
 	isolation sql.IsolationLevel
 
@@ -87,10 +88,13 @@ var dialects = map[Dialect]*statements{
 			"{skipLocked}", "FOR UPDATE SKIP LOCKED", "{afterCursor}", "(due_ms, item_key) > ($2, $3)",
 			"{orUpdate}", "ON CONFLICT (queue, item_key) DO UPDATE SET",
 		},
+		// With stale statistics the planner expects fewer rows than the limit, and sorts the whole
+		// table for each page. A limit that it cannot see makes it follow the index.
+		limit:    "(SELECT %d)",
 		inserted: "excluded.%s",
 		now:      `CAST(ceil(extract(epoch FROM statement_timestamp()) * 1000) AS BIGINT)`,
 		numbered: true,
-		number: []string{`WITH head AS (UPDATE rdelay_outbox SET batch = batch + 1 WHERE queue = $1 AND item_key = '' AND batch = $2 RETURNING batch)
+		number: []string{`WITH head AS (UPDATE rdelay_outbox SET batch = batch + 1 WHERE queue = $1 AND item_key = '' AND batch + 0 = $2 RETURNING batch)
 			UPDATE rdelay_outbox SET batch = head.batch FROM head WHERE ctid = ANY (ARRAY (SELECT ctid ` + pickUnsent + `))`},
 		delete: `DELETE FROM rdelay_outbox WHERE ctid = ANY (ARRAY (SELECT ctid ` + pickKeys + `))`,
 	}),
@@ -103,6 +107,7 @@ var dialects = map[Dialect]*statements{
 			"{orUpdate}", "ON DUPLICATE KEY UPDATE",
 		},
 		inserted:  "VALUES(%s)",
+		limit:     "%d",
 		now:       `((TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6)) + 999) DIV 1000)`,
 		isolation: sql.LevelReadCommitted, // or its locks on gaps would hold up users' inserts
 		number:    []string{nextNumber, `UPDATE (SELECT queue, item_key ` + pickUnsent + `) picked` + joinPicked + ` SET o.batch = $2 + 1`},
@@ -117,13 +122,15 @@ var dialects = map[Dialect]*statements{
 			"{orUpdate}", "ON CONFLICT (queue, item_key) DO UPDATE SET",
 		},
 		inserted: "excluded.%s",
+		limit:    "%d",
 		now:      `(CAST(round((julianday('now') - 2440587.5) * 86400000) AS INTEGER) + 1)`,
 		number:   []string{nextNumber, `UPDATE rdelay_outbox SET batch = $2 + 1 WHERE rowid IN (SELECT rowid ` + pickUnsent + `)`},
 		delete:   `DELETE FROM rdelay_outbox WHERE rowid IN (SELECT rowid ` + pickKeys + `)`,
 	}),
 }
 
-// statements is all the SQL for one database. In each, $1 is the queue's name.
+// statements is all the SQL for one database. In each, $1 is the queue's name. A "+ 0"
+// keeps PostgreSQL, which takes no hints, from using that column's index.
 type statements struct {
 	schema    string
 	isolation sql.IsolationLevel
@@ -141,7 +148,7 @@ func statementsOf(v variant) *statements {
 		keys = append(keys, "$"+strconv.Itoa(3+i))
 	}
 	fill := strings.NewReplacer(append(v.fragments,
-		"{keys}", strings.Join(keys, ", "), "{batchRows}", strconv.Itoa(batchRows), "{inlineBytes}", strconv.Itoa(inlineBytes))...).Replace
+		"{keys}", strings.Join(keys, ", "), "{pageSize}", fmt.Sprintf(v.limit, batchRows), "{inlineBytes}", strconv.Itoa(inlineBytes))...).Replace
 	of := func(template string) statement { return v.statement(fill(template)) }
 
 	const (
@@ -166,9 +173,8 @@ func statementsOf(v variant) *statements {
 		insertHead:  of(insert + `($1, {noKey}, $2, 1, -1, 0, 1, 1) {orUpdate} cancelled = 1`),
 		renewSource: of(`UPDATE rdelay_outbox SET payload = $3 WHERE queue = $1 AND item_key = {noKey} AND payload = $2`),
 
-		// "+ 0" keeps PostgreSQL, which takes no hints, from the index that would read the whole table.
 		readBatch:   of(read + `{byBatch} WHERE queue = $1 AND batch = $4 AND (due_ms + 0, item_key) > ($2, $3) ORDER BY due_ms + 0, item_key`),
-		readByDue:   of(read + `{byDue} WHERE queue = $1 AND {afterCursor} ORDER BY due_ms, item_key LIMIT {batchRows}`),
+		readByDue:   of(read + `{byDue} WHERE queue = $1 AND {afterCursor} ORDER BY due_ms, item_key LIMIT {pageSize}`),
 		readPayload: of(`SELECT payload FROM rdelay_outbox {byKey} WHERE queue = $1 AND item_key = $2 AND batch + 0 = $3`),
 
 		setAside: of(`UPDATE rdelay_outbox SET batch = -1 WHERE queue = $1 AND item_key = $2 AND batch + 0 = $3`),
