@@ -1,7 +1,6 @@
 package outbox
 
 import (
-	"database/sql"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -37,6 +36,7 @@ const columns = `CREATE TABLE IF NOT EXISTS rdelay_outbox (
   payload    {bytes},
   cancelled  SMALLINT NOT NULL,
   due_ms     BIGINT NOT NULL,
+  keep_ms    BIGINT NOT NULL,
   written_ms BIGINT NOT NULL,
   batch      BIGINT NOT NULL,
   version    SMALLINT NOT NULL DEFAULT 1,
@@ -61,10 +61,15 @@ const inlineIndexes = `,
 const (
 	pickUnsent = `FROM rdelay_outbox {byBatch} WHERE queue = $1 AND batch = $3 ORDER BY written_ms LIMIT {pageSize} {skipLocked}`
 	pickKeys   = `FROM rdelay_outbox {byKey} WHERE queue = $1 AND batch + 0 BETWEEN 1 AND $2 AND item_key IN ({keys}) {skipLocked}`
+	pickLarge  = `FROM rdelay_outbox {byBatch} WHERE queue = $1 AND batch = $2 AND cancelled = 0 AND coalesce(length(payload), 0) >= $3
+		AND (due_ms + 0, item_key) >= ($4, $5) {skipLocked}`
 
 	nextNumber = `UPDATE rdelay_outbox SET batch = $2 + 1 WHERE queue = $1 AND item_key = {noKey} AND batch + 0 = $2`
 	joinPicked = ` STRAIGHT_JOIN rdelay_outbox o {byKey} ON o.queue = picked.queue AND o.item_key = picked.item_key`
 )
+
+// session is SQL to run on a connection before and after a transaction of the relay's.
+type session struct{ enter, leave string }
 
 // variant is what differs between databases.
 type variant struct {
@@ -74,10 +79,10 @@ type variant struct {
 	now       string   // Unix milliseconds, rounded up
 	limit     string   // the format for the number in a LIMIT
 	numbered  bool     // parameters are $1, and not ?
-	isolation sql.IsolationLevel
+	session   session
 
-	number []string
-	delete string
+	update, delete string // formats for changing the rows that a pick finds; update takes the assignments second
+	number         []string
 }
 
 var dialects = map[Dialect]*statements{
@@ -86,7 +91,7 @@ var dialects = map[Dialect]*statements{
 		fragments: []string{
 			"{name}", "BYTEA", "{bytes}", "BYTEA", "{noKey}", "''", "{byBatch}", "", "{byDue}", "", "{byKey}", "",
 			"{skipLocked}", "FOR UPDATE SKIP LOCKED", "{afterCursor}", "(due_ms, item_key) > ($2, $3)",
-			"{orUpdate}", "ON CONFLICT (queue, item_key) DO UPDATE SET",
+			"{orUpdate}", "ON CONFLICT (queue, item_key) DO UPDATE SET", "{greatest}", "greatest",
 		},
 		// With stale statistics the planner expects fewer rows than the limit, and sorts the whole
 		// table for each page. A limit that it cannot see makes it follow the index.
@@ -96,7 +101,8 @@ var dialects = map[Dialect]*statements{
 		numbered: true,
 		number: []string{`WITH head AS (UPDATE rdelay_outbox SET batch = batch + 1 WHERE queue = $1 AND item_key = '' AND batch + 0 = $2 RETURNING batch)
 			UPDATE rdelay_outbox SET batch = head.batch FROM head WHERE ctid = ANY (ARRAY (SELECT ctid ` + pickUnsent + `))`},
-		delete: `DELETE FROM rdelay_outbox WHERE ctid = ANY (ARRAY (SELECT ctid ` + pickKeys + `))`,
+		update: `UPDATE rdelay_outbox SET %[2]s WHERE ctid = ANY (ARRAY (SELECT ctid %[1]s))`,
+		delete: `DELETE FROM rdelay_outbox WHERE ctid = ANY (ARRAY (SELECT ctid %s))`,
 	}),
 	MySQL: statementsOf(variant{
 		schema: columns + inlineIndexes,
@@ -104,14 +110,19 @@ var dialects = map[Dialect]*statements{
 			"{name}", "VARBINARY(1024)", "{bytes}", "LONGBLOB", "{noKey}", "''",
 			"{byBatch}", "FORCE INDEX (rdelay_outbox_batch)", "{byDue}", "FORCE INDEX (rdelay_outbox_due)", "{byKey}", "FORCE INDEX (PRIMARY)",
 			"{skipLocked}", "FOR UPDATE SKIP LOCKED", "{afterCursor}", "(due_ms > $2 OR due_ms = $2 AND item_key > $3)",
-			"{orUpdate}", "ON DUPLICATE KEY UPDATE",
+			"{orUpdate}", "ON DUPLICATE KEY UPDATE", "{greatest}", "greatest",
 		},
-		inserted:  "VALUES(%s)",
-		limit:     "%d",
-		now:       `((TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6)) + 999) DIV 1000)`,
-		isolation: sql.LevelReadCommitted, // or its locks on gaps would hold up users' inserts
-		number:    []string{nextNumber, `UPDATE (SELECT queue, item_key ` + pickUnsent + `) picked` + joinPicked + ` SET o.batch = $2 + 1`},
-		delete:    `DELETE o FROM (SELECT queue, item_key ` + pickKeys + `) picked` + joinPicked,
+		inserted: "VALUES(%s)",
+		limit:    "%d",
+		now:      `((TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6)) + 999) DIV 1000)`,
+		// A relay that stalls in a transaction would keep users' rows locked for hours.
+		session: session{
+			enter: `SET @rdelay_wait_timeout = @@session.wait_timeout, SESSION wait_timeout = 5`,
+			leave: `SET SESSION wait_timeout = @rdelay_wait_timeout`,
+		},
+		number: []string{nextNumber, `UPDATE (SELECT queue, item_key ` + pickUnsent + `) picked` + joinPicked + ` SET o.batch = $2 + 1`},
+		update: `UPDATE (SELECT queue, item_key %s) picked` + joinPicked + ` SET %s`,
+		delete: `DELETE o FROM (SELECT queue, item_key %s) picked` + joinPicked,
 	}),
 	SQLite: statementsOf(variant{
 		schema: columns + indexes,
@@ -119,26 +130,27 @@ var dialects = map[Dialect]*statements{
 			"{name}", "BLOB", "{bytes}", "BLOB", "{noKey}", "x''",
 			"{byBatch}", "INDEXED BY rdelay_outbox_batch", "{byDue}", "INDEXED BY rdelay_outbox_due", "{byKey}", "",
 			"{skipLocked}", "", "{afterCursor}", "(due_ms, item_key) > ($2, $3)",
-			"{orUpdate}", "ON CONFLICT (queue, item_key) DO UPDATE SET",
+			"{orUpdate}", "ON CONFLICT (queue, item_key) DO UPDATE SET", "{greatest}", "max",
 		},
 		inserted: "excluded.%s",
 		limit:    "%d",
 		now:      `(CAST(round((julianday('now') - 2440587.5) * 86400000) AS INTEGER) + 1)`,
 		number:   []string{nextNumber, `UPDATE rdelay_outbox SET batch = $2 + 1 WHERE rowid IN (SELECT rowid ` + pickUnsent + `)`},
-		delete:   `DELETE FROM rdelay_outbox WHERE rowid IN (SELECT rowid ` + pickKeys + `)`,
+		update:   `UPDATE rdelay_outbox SET %[2]s WHERE rowid IN (SELECT rowid %[1]s)`,
+		delete:   `DELETE FROM rdelay_outbox WHERE rowid IN (SELECT rowid %s)`,
 	}),
 }
 
 // statements is all the SQL for one database. In each, $1 is the queue's name. A "+ 0"
 // keeps PostgreSQL, which takes no hints, from using that column's index.
 type statements struct {
-	schema    string
-	isolation sql.IsolationLevel
+	schema  string
+	session session
 
 	offerAfter, offerAt, cancel              statement
 	version, status, insertHead, renewSource statement
 	readBatch, readByDue, readPayload        statement
-	setAside, countDue, delete               statement
+	setAside, countDue, retire, delete       statement
 	number                                   []statement // in one transaction, which ends if the first changes no row
 }
 
@@ -152,35 +164,37 @@ func statementsOf(v variant) *statements {
 	of := func(template string) statement { return v.statement(fill(template)) }
 
 	const (
-		insert = `INSERT INTO rdelay_outbox (queue, item_key, payload, cancelled, due_ms, written_ms, batch, version) VALUES `
+		insert = `INSERT INTO rdelay_outbox (queue, item_key, payload, cancelled, due_ms, keep_ms, written_ms, batch, version) VALUES `
 		oldest = `(SELECT written_ms FROM rdelay_outbox {byBatch} WHERE queue = $1 AND written_ms > 0 AND batch = `
 		first  = ` ORDER BY written_ms LIMIT 1)`
-		read   = `SELECT due_ms, item_key, batch, cancelled, coalesce(length(payload), 0), CASE WHEN length(payload) <= {inlineBytes} THEN payload END FROM rdelay_outbox `
+		read   = `SELECT due_ms, item_key, keep_ms, batch, cancelled, coalesce(length(payload), 0), CASE WHEN length(payload) <= {inlineBytes} THEN payload END FROM rdelay_outbox `
 	)
 	take := func(column string) string { return ", " + column + " = " + fmt.Sprintf(v.inserted, column) }
 	rewrite := ` {orUpdate} batch = 0` + take("payload") + take("cancelled") + take("written_ms")
+	newDue := take("due_ms") + `, keep_ms = {greatest}(rdelay_outbox.keep_ms, ` + fmt.Sprintf(v.inserted, "keep_ms") + `)`
 	s := &statements{
-		schema: fill(v.schema), isolation: v.isolation,
+		schema: fill(v.schema), session: v.session,
 
-		offerAfter: of(insert + `($1, $2, $3, 0, {now} + $4, {now}, 0, 1)` + rewrite + take("due_ms")),
-		offerAt:    of(insert + `($1, $2, $3, 0, $4, {now}, 0, 1)` + rewrite + take("due_ms")),
-		// A cancel keeps the due time, so its row lasts as long as a snapshot could bring the item back.
-		cancel: of(insert + `($1, $2, NULL, 1, {now}, {now}, 0, 1)` + rewrite),
+		offerAfter: of(insert + `($1, $2, $3, 0, {now} + $4, {now} + $4, {now}, 0, 1)` + rewrite + newDue),
+		offerAt:    of(insert + `($1, $2, $3, 0, $4, $4, {now}, 0, 1)` + rewrite + newDue),
+		// A cancel keeps the due time, so that a replay sends it when it is needed.
+		cancel: of(insert + `($1, $2, NULL, 1, {now}, {now}, {now}, 0, 1)` + rewrite),
 
 		version: of(`SELECT version FROM rdelay_outbox LIMIT 1`),
 		status: of(`SELECT version, payload, batch, {now}, ` + oldest + `0` + first + `, ` + oldest + `-1` + first + `, ` + oldest + `head.batch` + first +
 			` FROM rdelay_outbox head WHERE queue = $1 AND item_key = {noKey}`),
-		insertHead:  of(insert + `($1, {noKey}, $2, 1, -1, 0, 1, 1) {orUpdate} cancelled = 1`),
+		insertHead:  of(insert + `($1, {noKey}, $2, 1, -1, -1, 0, 1, 1) {orUpdate} cancelled = 1`),
 		renewSource: of(`UPDATE rdelay_outbox SET payload = $3 WHERE queue = $1 AND item_key = {noKey} AND payload = $2`),
 
 		readBatch:   of(read + `{byBatch} WHERE queue = $1 AND batch = $4 AND (due_ms + 0, item_key) > ($2, $3) ORDER BY due_ms + 0, item_key`),
 		readByDue:   of(read + `{byDue} WHERE queue = $1 AND {afterCursor} ORDER BY due_ms, item_key LIMIT {pageSize}`),
 		readPayload: of(`SELECT payload FROM rdelay_outbox {byKey} WHERE queue = $1 AND item_key = $2 AND batch + 0 = $3`),
 
-		setAside: of(`UPDATE rdelay_outbox SET batch = -1 WHERE queue = $1 AND item_key = $2 AND batch + 0 = $3`),
+		setAside: of(fmt.Sprintf(v.update, pickLarge, `batch = -1`)),
 		countDue: of(`SELECT count(*) FROM (SELECT 1 AS one FROM rdelay_outbox {byDue}
 			WHERE queue = $1 AND due_ms > $2 AND due_ms <= $3 AND batch + 0 BETWEEN 1 AND $4 AND cancelled = 0 LIMIT $5) counted`),
-		delete: of(v.delete),
+		retire: of(fmt.Sprintf(v.update, pickKeys, `cancelled = 1, payload = NULL, due_ms = keep_ms`)),
+		delete: of(fmt.Sprintf(v.delete, pickKeys)),
 	}
 	for _, template := range v.number {
 		s.number = append(s.number, of(template))

@@ -12,8 +12,8 @@
 // [Box.Run], makes Redis agree with the table. Consumers, in Go or Java, need no change.
 //
 // A committed offer is delivered at least once, unless it is cancelled or replaced, and a
-// rolled-back one never is. The outbox sends an item twice only after Redis or the database
-// has lost data. The package imports no driver. docs/outbox.md has the rest.
+// rolled-back one never is. The outbox sends an item twice only after a fault of Redis or
+// the database. The package imports no driver. docs/outbox.md has the rest.
 package outbox
 
 import (

@@ -19,6 +19,7 @@ type position struct {
 	Batch  int64   `json:"batch"`            // Redis has every batch up to this, apart from Replay
 	After  *cursor `json:"after,omitempty"`  // and the next batch, up to this row
 	Replay *replay `json:"replay,omitempty"` // what it has lost
+	Lost   int64   `json:"lost,omitempty"`   // the last batch when a loss was last found
 }
 
 // replay is the batches above From and up to To, of which Redis has the rows up to After.

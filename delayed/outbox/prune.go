@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"hash/maphash"
-	"slices"
 	"time"
 
 	"github.com/rdelay/rdelay/internal/backoff"
+	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/handle"
 	"github.com/rdelay/rdelay/internal/store"
 )
@@ -41,7 +41,7 @@ func (p *pruner) run(ctx context.Context, failed func(context.Context, error)) {
 
 func (p *pruner) step(ctx context.Context) error {
 	expired, err := p.moveMark(ctx)
-	if errors.Is(err, store.ErrProgressMoved) || p.queue.Scope.Err() != nil {
+	if errors.Is(err, store.ErrProgressMoved) || errors.Is(err, fault.ErrClosed) {
 		return nil
 	} else if expired == nil {
 		return err
@@ -112,10 +112,13 @@ func (p *pruner) isConsumed(ctx context.Context, m, now mark, ready int) (bool, 
 	return since >= ready, err
 }
 
-// deleteUpTo deletes a mark's rows a few at a time, but for those whose items workers still hold.
+// deleteUpTo deletes a mark's rows, but for one row for each item that workers still hold.
+//
+// A snapshot may have an item that a row has replaced, and that is not yet due. Such a row
+// is retired: it becomes a cancel, and stays until that time.
 func (p *pruner) deleteUpTo(ctx context.Context, m mark) error {
-	seed, held := maphash.MakeSeed(), map[uint64]bool{}
-	if err := p.queue.Store.EachHeldPayload(ctx, func(payload string) { held[maphash.String(seed, payload)] = true }); err != nil {
+	seed, held := maphash.MakeSeed(), map[uint64]int{}
+	if err := p.queue.Store.EachHeldPayload(ctx, func(payload string) { held[maphash.String(seed, payload)]++ }); err != nil {
 		return err
 	}
 	for after := (*cursor)(nil); ; {
@@ -123,7 +126,7 @@ func (p *pruner) deleteUpTo(ctx context.Context, m mark) error {
 		if err != nil {
 			return err
 		}
-		var keys [][]byte
+		var deleted, retired [][]byte
 		for _, row := range rows {
 			if row.Due > m.Due || row.batch < 1 || row.batch > m.Batch {
 				continue
@@ -132,16 +135,19 @@ func (p *pruner) deleteUpTo(ctx context.Context, m mark) error {
 				if _, err := p.table.load(ctx, &row); err != nil {
 					return err
 				}
-				if held[maphash.Bytes(seed, row.payload)] {
+				if digest := maphash.Bytes(seed, row.payload); held[digest] > 0 {
+					held[digest]--
 					continue
 				}
 			}
-			keys = append(keys, row.Key)
-		}
-		for some := range slices.Chunk(keys, deleteRows) {
-			if err := p.table.delete(ctx, some, m.Batch); err != nil {
-				return err
+			if row.keep > m.Due {
+				retired = append(retired, row.Key)
+			} else {
+				deleted = append(deleted, row.Key)
 			}
+		}
+		if err := errors.Join(p.table.change(ctx, p.table.sql.delete, deleted, m.Batch), p.table.change(ctx, p.table.sql.retire, retired, m.Batch)); err != nil {
+			return err
 		}
 		if len(rows) < batchRows || rows[len(rows)-1].Due > m.Due {
 			return nil

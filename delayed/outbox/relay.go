@@ -19,8 +19,11 @@ const (
 	pollInterval   = 100 * time.Millisecond
 	failurePause   = 500 * time.Millisecond
 	reportInterval = time.Second
-	setAsidePause  = 10 * time.Second
+	setAsidePause  = 5 * time.Second
 	stepTimeout    = time.Minute
+	// Up to this many lost batches are sent again in their turn, which reads no other rows.
+	// More are replayed by due time, beside new batches.
+	smallLoss = 50
 )
 
 // relay makes Redis agree with the table.
@@ -53,6 +56,9 @@ func (r *relay) run(ctx context.Context) error {
 		case errors.Is(err, ErrTableVersion):
 			return err
 		case errors.Is(err, store.ErrProgressMoved): // leave the work to the relay that is at it
+			backoff.Sleep(ctx, pollInterval)
+		case errors.Is(err, errSetAside):
+			r.reportFailure(ctx, err)
 			backoff.Sleep(ctx, pollInterval)
 		case err != nil:
 			r.reportFailure(ctx, err)
@@ -101,8 +107,8 @@ func (r *relay) step(ctx context.Context) (more bool, err error) {
 	case behind < 0 || behind == 0 && at.value.After != nil:
 		r.queue.Log.Warn("the outbox's table has gone back in time; replaying all of it")
 		return true, r.table.renewSource(ctx, r.source)
-	case at.value.Replay == nil && (behind > 1 || behind == 1 && at.value.Batch < r.reached):
-		return true, r.beginReplay(ctx, at, status)
+	case at.value.Lost < status.lastBatch && (behind > 1 || behind == 1 && at.value.Batch < r.reached):
+		return true, r.noteLoss(ctx, at, status)
 	}
 
 	r.reached = at.value.Batch
@@ -132,7 +138,7 @@ func (r *relay) sendBatch(ctx context.Context, at *progress[position], status st
 	if isNew {
 		from := int64(batchUnsent)
 		if status.setAside.Valid && time.Now().After(r.retryAside) {
-			from, r.retryAside = batchSetAside, time.Now().Add(setAsidePause)
+			from = batchSetAside
 		} else if !status.unsent.Valid {
 			return false, nil
 		}
@@ -144,24 +150,37 @@ func (r *relay) sendBatch(ctx context.Context, at *progress[position], status st
 	if err != nil {
 		return false, err
 	}
-	start := at.value
-	_, err = r.send(ctx, at, rows, position{Batch: batch, Replay: start.Replay}, func(after *cursor) position {
-		return position{Batch: start.Batch, After: after, Replay: start.Replay}
+	if isNew && len(rows) == 0 { // they are locked, and must not keep the other kind waiting
+		r.retryAside = time.Now().Add(setAsidePause)
+	}
+	start, end := at.value, at.value
+	end.Batch, end.After = batch, nil
+	sent, err := r.send(ctx, at, rows, end, func(after *cursor) position {
+		next := start
+		next.After = after
+		return next
 	})
+	if batch <= start.Lost {
+		r.countReplayed(sent, status.now)
+	}
 	if err == nil {
 		r.reached = at.value.Batch
 	}
-	return !isNew || len(rows) == batchRows || at.value.Batch < batch, err
+	return !isNew || len(rows) == batchRows || at.value.Batch < batch || status.setAside.Valid && len(rows) > 0, err
 }
 
-// beginReplay lets new batches pass the lost ones, so that they need not wait for them.
-func (r *relay) beginReplay(ctx context.Context, at progress[position], status status) error {
-	lost := &replay{From: at.value.Batch, To: status.lastBatch, Began: status.now}
-	if err := r.queue.Store.MoveProgress(ctx, at.moveTo(position{Batch: lost.To, Replay: lost})); err != nil {
+// noteLoss decides how lost batches are sent again. Only one relay's decision counts.
+func (r *relay) noteLoss(ctx context.Context, at progress[position], status status) error {
+	next, batches := at.value, status.lastBatch-at.value.Batch
+	if next.Replay == nil && (batches > smallLoss || next.Batch == 0) {
+		next = position{Batch: status.lastBatch, Replay: &replay{From: next.Batch, To: status.lastBatch, Began: status.now}}
+	}
+	next.Lost = status.lastBatch
+	if err := r.queue.Store.MoveProgress(ctx, at.moveTo(next)); err != nil {
 		return err
 	}
 	r.event.Losses++
-	r.queue.Log.Warn("Redis lacks rows of the outbox that it once had; replaying them", "batches", lost.To-lost.From)
+	r.queue.Log.Warn("Redis lacks rows of the outbox that it once had; sending them again", "batches", batches)
 	return nil
 }
 
@@ -173,9 +192,12 @@ func (r *relay) replayPage(ctx context.Context, at *progress[position], now int6
 		return err
 	}
 	positionAt := func(after *cursor) position {
-		return position{Batch: start.Batch, After: start.After, Replay: &replay{From: lost.From, To: lost.To, After: after, Began: lost.Began}}
+		next := start
+		next.Replay = &replay{From: lost.From, To: lost.To, After: after, Began: lost.Began}
+		return next
 	}
-	end := position{Batch: start.Batch, After: start.After}
+	end := start
+	end.Replay = nil
 	if len(page) == batchRows {
 		end = positionAt(&page[len(page)-1].cursor)
 	}
@@ -186,13 +208,17 @@ func (r *relay) replayPage(ctx context.Context, at *progress[position], now int6
 		}
 	}
 	sent, err := r.send(ctx, at, rows, end, positionAt)
+	r.countReplayed(sent, now)
+	return err
+}
+
+func (r *relay) countReplayed(sent []row, now int64) {
 	r.event.Replayed += len(sent)
 	for _, row := range sent {
 		if !row.cancelled && row.Due <= now {
 			r.event.Overdue++
 		}
 	}
-	return err
 }
 
 // report tells the observer of any work at once, and otherwise now and then.

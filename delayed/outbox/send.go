@@ -17,6 +17,8 @@ const (
 	alwaysFits = 1 << 20
 )
 
+var errSetAside = errors.New("rows are set aside for another try")
+
 // send applies the leading rows to Redis, and returns those that it did. The position moves
 // to positionAt with each row, and to end with the last of all.
 func (r *relay) send(ctx context.Context, at *progress[position], rows []row, end position, positionAt func(*cursor) position) ([]row, error) {
@@ -27,6 +29,7 @@ func (r *relay) send(ctx context.Context, at *progress[position], rows []row, en
 	if len(rows) == 0 {
 		return nil, r.queue.Store.MoveProgress(ctx, at.moveTo(end))
 	}
+	hadBatch := at.value.Batch
 	edits := make([]store.Edit, len(rows))
 	for i := range rows {
 		next := end
@@ -41,8 +44,12 @@ func (r *relay) send(ctx context.Context, at *progress[position], rows []row, en
 	}
 	done, err := r.apply(ctx, edits)
 	r.event.Sent += done
-	if err != nil && len(edits[done].Entry) > alwaysFits {
-		err = r.setAside(ctx, rows[done], edits[done].Progress, err)
+	switch {
+	case err == nil, errors.Is(err, store.ErrProgressMoved):
+	case errors.Is(err, fault.ErrOutOfMemory) && rows[done].batch > hadBatch: // later cancels would still be taken
+		err = r.setAside(ctx, rows[done], 0, edits[done].Progress, err)
+	case len(edits[done].Entry) > alwaysFits:
+		err = r.setAside(ctx, rows[done], rows[done].size, edits[done].Progress, err)
 	}
 	return rows[:done], err
 }
@@ -101,17 +108,17 @@ func (r *relay) apply(ctx context.Context, edits []store.Edit) (done int, err er
 	return done, nil
 }
 
-// setAside takes a large row out of its batch if Redis works but has not taken it, so that
-// it holds up no other. It returns the failure to report.
-func (r *relay) setAside(ctx context.Context, row row, change *store.Progress, failure error) error {
-	if errors.Is(failure, store.ErrProgressMoved) {
-		return failure
-	}
-	if now, err := r.queue.Store.ReadProgress(ctx, change.Field); err != nil || now != change.From {
+// setAside takes a row that Redis has refused out of its batch, and later offers from a size
+// up, so that they hold up no others. It returns the failure to report.
+func (r *relay) setAside(ctx context.Context, row row, size int, refused *store.Progress, failure error) error {
+	// This shows that Redis works and lacks the row. As it changes the position's text, a
+	// script that is still on its way will do nothing.
+	if r.queue.Store.MoveProgress(ctx, store.Progress{Field: refused.Field, From: refused.From, To: refused.From + " "}) != nil {
 		return failure
 	}
 	r.retryAside = time.Now().Add(setAsidePause)
-	return errors.Join(
-		fmt.Errorf("set aside the row with the key %.60q, since Redis did not take its %d bytes: %w", row.Key, row.size, failure),
-		r.table.exec(ctx, r.table.db, r.table.sql.setAside, row.Key, row.batch))
+	if err := r.table.setAside(ctx, row, size); err != nil {
+		return errors.Join(failure, err)
+	}
+	return fmt.Errorf("%w, since Redis did not take the %d bytes of the key %.60q: %w", errSetAside, row.size, row.Key, failure)
 }

@@ -4,8 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -60,10 +62,28 @@ func (t *table) queryRow(ctx context.Context, s statement, args ...any) *sql.Row
 
 // execAll runs statements as one, unless the first changes no row.
 func (t *table) execAll(ctx context.Context, all []statement, args ...any) error {
-	if len(all) == 1 && t.sql.isolation == sql.LevelDefault {
+	session := t.sql.session
+	if len(all) == 1 && session.enter == "" {
 		return t.exec(ctx, t.db, all[0], args...)
 	}
-	tx, err := t.db.BeginTx(ctx, &sql.TxOptions{Isolation: t.sql.isolation})
+	conn, err := t.db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	var options sql.TxOptions
+	if session.enter != "" {
+		defer func() {
+			if _, err := conn.ExecContext(ctx, session.leave); err != nil {
+				_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // keeps it out of the user's pool
+			}
+		}()
+		if _, err := conn.ExecContext(ctx, session.enter); err != nil {
+			return err
+		}
+		options.Isolation = sql.LevelReadCommitted // or MySQL's locks on gaps would hold up users' inserts
+	}
+	tx, err := conn.BeginTx(ctx, &options)
 	if err != nil {
 		return err
 	}
@@ -127,6 +147,7 @@ func (t *table) renewSource(ctx context.Context, old string) error {
 type row struct {
 	cursor
 
+	keep      int64 // the latest due time that the key has had
 	batch     int64
 	cancelled bool
 	size      int
@@ -147,7 +168,7 @@ func (t *table) read(ctx context.Context, s statement, after *cursor, args ...an
 	var rows []row
 	for result.Next() {
 		var r row
-		if err := result.Scan(&r.Due, &r.Key, &r.batch, &r.cancelled, &r.size, &r.payload); err != nil {
+		if err := result.Scan(&r.Due, &r.Key, &r.keep, &r.batch, &r.cancelled, &r.size, &r.payload); err != nil {
 			return nil, err
 		}
 		rows = append(rows, r)
@@ -167,11 +188,21 @@ func (t *table) load(ctx context.Context, r *row) (bool, error) {
 	return err == nil, err
 }
 
-// delete removes up to deleteRows rows, but none that has been rewritten since a batch.
-func (t *table) delete(ctx context.Context, keys [][]byte, batch int64) error {
-	args := []any{batch}
-	for i := range deleteRows { // always as many, so that the driver prepares one statement
-		args = append(args, keys[min(i, len(keys)-1)])
+// setAside takes a row out of its batch, with the later offers of that batch whose payloads have at least a size.
+func (t *table) setAside(ctx context.Context, from row, size int) error {
+	return t.execAll(ctx, []statement{t.sql.setAside}, from.batch, size, from.Due, from.Key)
+}
+
+// change deletes or retires rows a few at a time, but none that has been rewritten since a batch.
+func (t *table) change(ctx context.Context, s statement, keys [][]byte, batch int64) error {
+	for some := range slices.Chunk(keys, deleteRows) {
+		args := []any{batch}
+		for i := range deleteRows { // always as many, so that the driver prepares one statement
+			args = append(args, some[min(i, len(some)-1)])
+		}
+		if err := t.execAll(ctx, []statement{s}, args...); err != nil {
+			return err
+		}
 	}
-	return t.execAll(ctx, []statement{t.sql.delete}, args...)
+	return nil
 }

@@ -32,7 +32,7 @@ import (
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
-// Each benchmark is one run of a fixed size: use -benchtime 1x. docs/performance.md has the figures.
+// Each benchmark is one run of a fixed size: use -benchtime 1x.
 
 const writers = 8
 
@@ -186,7 +186,7 @@ func BenchmarkCommitToPending(b *testing.B) {
 
 // fill writes rows as that many offers would have. batch is SQL.
 func (b bench) fill(rows int, batch string) {
-	b.db.run(b.tb, fmt.Sprintf(`INSERT INTO rdelay_outbox SELECT 'orders', key, key, 0, %[1]d + 3600000 + i, %[1]d + i / 10 - 100000, %[3]s
+	b.db.run(b.tb, fmt.Sprintf(`INSERT INTO rdelay_outbox SELECT 'orders', key, key, 0, %[1]d + 3600000 + i, %[1]d + 3600000 + i, %[1]d + i / 10 - 100000, %[3]s
 		FROM generate_series(1, %[2]d) i, convert_to('order-' || i, 'UTF8') key`, time.Now().UnixMilli(), rows, batch))
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -145,10 +146,11 @@ func TestARowStaysWhileAWorkerRetriesItsItem(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db database) {
 		ctx, server := t.Context(), delayedtest.NewServer(t)
 		s := openShop(t, db, server.Client())
-		te.OK(t, errors.Join(s.Offer(ctx, db, "done", "done", 0), s.Offer(ctx, db, "snoozed", "snoozed", 0)))
+		te.OK(t, errors.Join(s.Offer(ctx, db, "done", "done", 0), s.Offer(ctx, db, "snoozed", "snoozed", 0), s.Offer(ctx, db, "twin", "snoozed", 0)))
+		var snoozed atomic.Bool
 		background(t, func(ctx context.Context) error {
 			return worker.Run(ctx, s.queue.Ready(), func(_ context.Context, m worker.Message[string]) error {
-				if m.Value == "snoozed" {
+				if m.Value == "snoozed" && !snoozed.Swap(true) {
 					return worker.Snooze(100 * time.Hour)
 				}
 				return nil
@@ -158,6 +160,42 @@ func TestARowStaysWhileAWorkerRetriesItsItem(t *testing.T) {
 		server.WaitIdle(queueName)
 		passAnHour(server)
 		te.Equal(t, "rows", db.rows(t), 1)
+	})
+}
+
+// snapshot returns a function that puts Redis back to how it is now.
+func snapshot(t *testing.T, server *delayedtest.Server) (restore func()) {
+	ctx, rdb := t.Context(), server.Redis()
+	for _, key := range te.Must(rdb.Keys(ctx, "*").Result()) {
+		te.OK(t, rdb.Copy(ctx, key, key, 1, true).Err())
+	}
+	return func() {
+		te.OK(t, rdb.Do(ctx, "swapdb", 0, 1).Err())
+		server.Advance(0)
+	}
+}
+
+func TestAnOldSnapshotBringsBackNoReplacedOrCancelledItem(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, db database) {
+		ctx, server := t.Context(), delayedtest.NewServer(t)
+		s := openShop(t, db, server.Client())
+		for _, key := range []string{"replaced", "cancelled", "kept"} {
+			te.OK(t, s.Offer(ctx, db, key, key, 100*time.Hour))
+		}
+		server.Advance(0)
+		restore := snapshot(t, server)
+		te.OK(t, errors.Join(s.Offer(ctx, db, "replaced", "sooner", time.Second), s.Cancel(ctx, db, "cancelled")))
+		server.Advance(time.Second)
+		te.Equal(t, "taken", te.Must(s.queue.Take(ctx)), "sooner")
+		passAnHour(server)
+		restore()
+		te.Equal(t, "pending", s.pending(), []string{"kept"})
+		te.Equal(t, "ready", ready(t, server), "")
+
+		server.Advance(100 * time.Hour)
+		te.Equal(t, "taken", te.Must(s.queue.Take(ctx)), "kept")
+		passAnHour(server)
+		te.Equal(t, "rows", db.rows(t), 0)
 	})
 }
 
@@ -214,7 +252,7 @@ func TestBadInputIsRefused(t *testing.T) {
 		says(s.Offer(ctx, db, "k", "v", 0), "cannot write to the table rdelay_outbox")
 
 		db.run(t, strings.NewReplacer("DEFAULT 1", "DEFAULT 2", "version = 1", "version = 2").Replace(db.dialect.Schema()))
-		db.run(t, `INSERT INTO rdelay_outbox VALUES ('other', 'key', NULL, 1, 0, 0, 0, 2)`)
+		db.run(t, `INSERT INTO rdelay_outbox VALUES ('other', 'key', NULL, 1, 0, 0, 0, 0, 2)`)
 		te.Fails(t, open(db.dialect), outbox.ErrTableVersion, "it has 2")
 		te.Fails(t, s.Run(ctx), outbox.ErrTableVersion)
 		says(s.Offer(ctx, db, "k", "v", 0), "rdelay_outbox_version")

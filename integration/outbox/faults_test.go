@@ -15,6 +15,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/delayed"
 	"github.com/rdelay/rdelay/delayed/outbox"
 	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
@@ -24,10 +25,14 @@ func TestRowsWaitWhileRedisIsFullOrDown(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db database) {
 		env := te.NewProxied(t)
 		s := openShop(t, db, env.Client)
+		te.Must(s.queue.Offer(env.Ctx, "paid", time.Hour, delayed.WithKey("paid")))
 		te.OK(t, env.Redis.ConfigSet(env.Ctx, "maxmemory", "1").Err())
 		background(t, s.Run)
 		te.OK(t, s.Offer(env.Ctx, db, "a", "a", time.Hour))
 		env.Await("the relay says that Redis is full", func() bool { return errors.Is(total(env).Err, rdelay.ErrOutOfMemory) && total(env).Lag > 0 })
+
+		te.OK(t, s.Cancel(env.Ctx, db, "paid"))
+		env.Await("a later cancel passes the offer", func() bool { return s.pending() == nil })
 
 		env.Proxy.Refuse(faultproxy.All)
 		env.Proxy.Cut(faultproxy.All)
@@ -50,7 +55,7 @@ func TestARowThatRedisRefusesHoldsUpNoOther(t *testing.T) {
 		ctx, stop := context.WithCancel(env.Ctx)
 		ended := make(chan error)
 		go func() { ended <- s.Run(ctx) }()
-		env.AwaitLog(`set aside the row with the key \"large\"`)
+		env.AwaitLog(`bytes of the key \"large\"`)
 		env.Await("the others are sent", func() bool { return slices.Equal(s.pending(), []string{"a", "b"}) && total(env).Lag > 0 })
 		stop()
 		te.OK(t, <-ended)

@@ -15,6 +15,7 @@ import (
 	"os/exec"
 	"slices"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -213,13 +214,20 @@ func TestTheLedgerBalancesThroughEveryFault(t *testing.T) {
 			return cmd
 		}
 		relays := []*exec.Cmd{startRelay(), startRelay(), startRelay()}
-		for round := range uint64(6) {
+		for round := range uint64(3) {
 			l.write(round, func() {
-				te.OK(t, relays[round%3].Process.Kill())
-				relays[round%3] = startRelay()
+				te.OK(t, relays[round].Process.Kill())
+				relays[round] = startRelay()
 			})
 		}
-		te.Equal(t, "doubles while only relays die", l.settle(), 0)
+		if db.dialect != outbox.SQLite { // where any process that stalls in a write stops all others
+			l.write(6, func() {
+				te.OK(t, relays[0].Process.Signal(syscall.SIGSTOP))
+				l.awaitMore("deliveries", l.delivered)
+				te.OK(t, relays[0].Process.Signal(syscall.SIGCONT))
+			})
+		}
+		te.Equal(t, "doubles while only relays die or stall", l.settle(), 0)
 
 		onMaster := func(command string) { te.OK(t, group.Master().Client().Do(t.Context(), command).Err()) }
 		for round, fault := range []func(){
