@@ -27,8 +27,8 @@ func (f fixture) index(key string) (seen []string) {
 }
 
 // plant stores an entry as Java does, with no word to the key index.
-func (f fixture) plant(entry []byte, due store.Score) {
-	te.Must(f.Redis.ZAdd(f.Ctx, f.Keys.Timeout, redis.Z{Score: float64(due), Member: entry}).Result())
+func (f fixture) plant(entry []byte) {
+	te.Must(f.Redis.ZAdd(f.Ctx, f.Keys.Timeout, redis.Z{Score: float64(future), Member: entry}).Result())
 	te.Must(f.Redis.RPush(f.Ctx, f.Keys.Order, entry).Result())
 }
 
@@ -41,20 +41,20 @@ func TestAKeyedItemHidesNoOtherOfItsCall(t *testing.T) {
 	te.Equal(t, "read after two offers", f.index(""), []string{"plain"})
 
 	entry := f.NewEntry([]byte("Java's"))
-	f.plant(entry, future)
+	f.plant(entry)
 	f.call(f.reschedule(store.Target{ID: store.ID{Due: future, Tag: string(entry[:8])}}, future+1), f.reschedule(byKey, future+1))
 	te.Equal(t, "read after two reschedules", f.index(""), []string{"Java's"})
 }
 
 func TestMalformedEntriesStartNoNewScan(t *testing.T) {
 	f := newFixture(t)
-	f.plant([]byte("malformed"), future)
-	f.plant([]byte("bad"), future)
-	f.plant(f.NewEntry([]byte("good")), future)
+	f.plant([]byte("malformed"))
+	f.plant([]byte("bad"))
+	f.plant(f.NewEntry([]byte("good")))
 	te.Equal(t, "read", f.index("k"), []string{"good"})
 	te.Equal(t, "the next read", te.Must(f.ReadUnkeyed(f.Ctx, "", store.Undecoded{})).State, store.UnkeyedLast)
 
-	f.plant([]byte("a later one"), future)
+	f.plant([]byte("a later one"))
 	for range 2 {
 		te.Equal(t, "after an arrival", te.Must(f.ReadUnkeyed(f.Ctx, "", store.Undecoded{})).State, store.UnkeyedLast)
 	}
