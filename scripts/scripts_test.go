@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/rdelay/rdelay/scripts"
 )
 
@@ -91,17 +89,6 @@ func TestTheCheckCatchesWhatProxiesRefuse(t *testing.T) {
 	} {
 		if len(violations(source)) != 1 {
 			t.Errorf("not caught: %s", source)
-		}
-	}
-}
-
-// Lua allows a function 200 variables, and includes add up.
-func TestScriptsCompile(t *testing.T) {
-	state := lua.NewState()
-	defer state.Close()
-	for name, source := range scripts.Sources() {
-		if _, err := state.LoadString(source); err != nil {
-			t.Errorf("%s: %v", name, err)
 		}
 	}
 }

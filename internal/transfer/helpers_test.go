@@ -11,6 +11,7 @@ import (
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/handle"
+	"github.com/rdelay/rdelay/internal/store"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 	"github.com/rdelay/rdelay/internal/transfer"
 )
@@ -27,6 +28,7 @@ const (
 func start(client *rdelay.Client, name string, pollInterval time.Duration) *handle.Core {
 	core := te.Must(handle.Attach(client, name))
 	core.Scope = core.Scope.Child()
+	core.KeepRecord(store.Watcher, store.Noted{})
 	te.Must(0, core.StartTransfer(transfer.Options{PollInterval: pollInterval}))
 	return core
 }
