@@ -50,6 +50,7 @@ func TestCheckNamesWhatAnACLDenies(t *testing.T) {
 	cases := map[string]string{
 		"-time":                         "TIME is denied",
 		"resetchannels":                 "the channel",
+		"-info":                         "not checked",
 		"-subscribe":                    "denies SUBSCRIBE",
 		"-@scripting":                   "evalsha",
 		"-@write":                       "read-only",
@@ -57,7 +58,7 @@ func TestCheckNamesWhatAnACLDenies(t *testing.T) {
 		"resetkeys ~redisson* ~rdelay*": `the keys ["orders"]`,
 	}
 	for _, command := range commands {
-		if command != "TIME" && command != "HSCAN" { // only an export scans a hash
+		if command != "TIME" && command != "INFO" && command != "HSCAN" { // only an export scans a hash
 			cases["-"+command] = "the ACL denies " + command + "\n"
 		}
 	}

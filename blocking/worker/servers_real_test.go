@@ -33,7 +33,7 @@ func TestARateLimitNeedsItsDocumentedKey(t *testing.T) {
 		t.Errorf("the error names no denied key: %s", denial)
 	}
 	te.Equal(t, "stats", te.Must(worker.ReadStats(e.Ctx, q)), worker.Stats{Ready: 1})
-	grant(t, e.Redis, "workers.md", 0)
+	grant(t, e.Redis, "operations.md", 3)
 	te.Equal(t, "outcomes", awaitOutcomes(e, 1), []rdelay.Outcome{rdelay.OutcomeAcknowledged})
 }
 
