@@ -21,63 +21,92 @@
 package scripts
 
 import (
-	"cmp"
 	"embed"
 	"io/fs"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 //go:embed *.lua lib/*.lua
 var files embed.FS
 
 // Sources returns every script by name, exactly as it is sent to Redis.
-func Sources() map[string]string {
+func Sources() map[string]string { return maps.Clone(assembled()) }
+
+var assembled = sync.OnceValue(func() map[string]string {
 	paths := must(fs.Glob(files, "*.lua"))
 	sources := make(map[string]string, len(paths))
 	for _, file := range paths {
-		var source strings.Builder
-		expand(&source, file, map[string]bool{})
-		sources[strings.TrimSuffix(file, ".lua")] = numberKeys(inlineConstants(source.String()))
+		a := assembly{included: map[string]bool{}, constants: map[string]string{}}
+		a.add(file)
+		sources[strings.TrimSuffix(file, ".lua")] = numberKeys(a.source.String())
 	}
 	return sources
+})
+
+// assembly is one script, as far as it has been put together.
+type assembly struct {
+	source    strings.Builder
+	included  map[string]bool
+	constants map[string]string
 }
 
-func expand(source *strings.Builder, file string, included map[string]bool) {
-	if included[file] {
+var constantsLine = regexp.MustCompile(`^local ([A-Z][A-Z_, ]*) = ([-\d.*^/ ,]+)\n`)
+
+func (a *assembly) add(file string) {
+	if a.included[file] {
 		return
 	}
-	included[file] = true
+	a.included[file] = true
 	for line := range strings.Lines(string(must(files.ReadFile(file)))) {
 		if name, ok := strings.CutPrefix(line, "--#include "); ok {
-			expand(source, path.Join("lib", strings.TrimSpace(name)+".lua"), included)
-		} else {
-			source.WriteString(line)
+			a.add(path.Join("lib", strings.TrimSpace(name)+".lua"))
+		} else if !strings.HasPrefix(line, "local ") || !a.defineConstants(line) {
+			a.write(line)
 		}
 	}
 }
 
-var (
-	constants = regexp.MustCompile(`(?m)^local ([A-Z_][A-Z_, ]*) = ([-\d.*^/ ,]+)( --.*)?$`)
-	token     = regexp.MustCompile(`--.*|'[^'\n]*'|[\w.]*\w`)
-)
-
-// inlineConstants makes room: Lua allows a script 200 local names, which all its includes share.
-func inlineConstants(source string) string {
-	values := map[string]string{}
-	source = constants.ReplaceAllStringFunc(source, func(line string) string {
-		declared := constants.FindStringSubmatch(line)
-		numbers := strings.Split(declared[2], ", ")
-		for i, name := range strings.Split(declared[1], ", ") {
-			values[name] = "(" + strings.TrimSpace(numbers[i]) + ")"
-		}
-		return "-- " + line
-	})
-	return token.ReplaceAllStringFunc(source, func(word string) string { return cmp.Or(values[word], word) })
+// defineConstants makes room: Lua allows a script 200 local names, which all its includes share.
+func (a *assembly) defineConstants(line string) bool {
+	declared := constantsLine.FindStringSubmatch(line)
+	if declared == nil {
+		return false
+	}
+	values := strings.Split(declared[2], ", ")
+	for i, name := range strings.Split(declared[1], ", ") {
+		a.constants[name] = "(" + values[i] + ")"
+	}
+	a.source.WriteString("-- " + line)
+	return true
 }
+
+// write puts each constant's value in place of its name, outside strings and comments.
+// Every program does this as it starts, where a regular expression would be felt.
+func (a *assembly) write(line string) {
+	written, quoted := 0, false
+	for i := 0; i < len(line) && (quoted || !strings.HasPrefix(line[i:], "--")); i++ {
+		if line[i] == '\'' {
+			quoted = !quoted
+		} else if start := i; !quoted && inWord(line[i]) {
+			for i+1 < len(line) && inWord(line[i+1]) {
+				i++
+			}
+			if value, ok := a.constants[line[start:i+1]]; ok {
+				a.source.WriteString(line[written:start] + value)
+				written = i + 1
+			}
+		}
+	}
+	a.source.WriteString(line[written:])
+}
+
+func inWord(c byte) bool { return c == '_' || 'A' <= c && c <= 'Z' || 'a' <= c && c <= 'z' }
 
 var namedKey = regexp.MustCompile(`KEYS\.(\w+)`)
 
