@@ -3,6 +3,7 @@
 package production
 
 import (
+	"cmp"
 	"runtime/pprof"
 	"testing"
 	"time"
@@ -23,8 +24,9 @@ var anyHarm = harm{lost: some, doubled: some}
 // outage is a fault that can be repeated.
 type outage struct {
 	strike        func()
-	mend          func() // after the recovery; may be nil
-	taken, worked harm   // for all rounds
+	mend          func()        // after the recovery; may be nil
+	taken, worked harm          // for all rounds
+	lease         time.Duration // shortLease if 0
 }
 
 const rounds, warmRounds = 4, 2
@@ -53,7 +55,7 @@ func TestOutages(t *testing.T) {
 		"slot migration": func(t *testing.T) (*app, outage) {
 			cluster := redisserver.StartCluster(t)
 			a := newApp(t, steadyClient(cluster))
-			return a, outage{strike: func() { a.migrateSlowly(cluster) }}
+			return a, outage{strike: func() { a.migrateSlowly(cluster) }, lease: time.Minute} // no lease can be renewed meanwhile
 		},
 		"Sentinel master killed": func(t *testing.T) (*app, outage) {
 			return sentinelOutage(t, (*redisserver.Server).Kill, (*redisserver.Server).Restart)
@@ -119,7 +121,7 @@ func (a *app) migrateSlowly(cluster *redisserver.Cluster) {
 // outlast repeats a fault under traffic. The first rounds open connections to
 // the other servers, and the later ones must add nothing to what those left.
 func (a *app) outlast(name string, o outage) {
-	tr := a.startTraffic(trafficOptions{lease: shortLease})
+	tr := a.startTraffic(trafficOptions{lease: cmp.Or(o.lease, shortLease)})
 	unpolled := a.open("unpolled", neverPoll)
 	repeat := func(times int) {
 		for range times {

@@ -70,6 +70,7 @@ func (a *app) expectNoConnectionsWhileIdle(group *redisserver.Sentinel) {
 // nothing can wait for another.
 func (a *app) expectDeliveryWithoutSentinels(group *redisserver.Sentinel) {
 	master := group.Master().Client()
+	a.offer(a.openProducer("earlier"), "so that the producer knows its master", time.Hour)
 	for _, sentinel := range group.Sentinels() {
 		sentinel.Freeze()
 		defer sentinel.Thaw()
