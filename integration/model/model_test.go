@@ -28,14 +28,15 @@ var seed = flag.Uint64("seed", 1, "seeds the clients' choices; timing still diff
 
 const (
 	goClients = 3
-	patience  = 2 * time.Minute
+	patience  = 4 * time.Minute
 	// searchWindow is how far from the order list's tail transfer looks.
 	searchWindow = 100_000
 )
 
 func TestQueuesSharedWithJava(t *testing.T) {
-	// Redis announces each RENAME, which is how a sort ends.
-	server := redisserver.Start(t, redisserver.WithConfig("notify-keyspace-events Kg"))
+	// Redis announces each RENAME, which is how a sort ends. And Java's scripts can run for
+	// longer than the 5 s after which it answers BUSY.
+	server := redisserver.Start(t, redisserver.WithConfig("notify-keyspace-events Kg", "lua-time-limit 120000"))
 	peer := javapeer.Start(t, javapeer.Redisson4_8, javapeer.Single(server.Addr()))
 	t.Run("workers", func(t *testing.T) { playWorkers(t, server, peer) })
 	for i, pending := range []int{25_000, 40_000, 120_000} {

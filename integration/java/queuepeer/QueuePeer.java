@@ -63,6 +63,7 @@ public final class QueuePeer {
         // Reads go to the master, so that a test sees its own writes.
         switch (args[0]) {
             case "single" -> config.useSingleServer()
+                    .setTimeout(60_000) // its own remove holds Redis for seconds on a long list
                     .setAddress(urls(args, 1)[0])
                     .setConnectionMinimumIdleSize(2);
             case "cluster" -> config.useClusterServers()
