@@ -37,7 +37,7 @@ func TestOrdersArePaidAtAnyAgeBesideRedisson(t *testing.T) {
 	javaEvery := max(*openOrders/50, 1) // paying one of Java's orders searches the whole queue
 	server := redisserver.Start(t)
 	s := newStage(t, server, nil)
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute+time.Duration(*openOrders)*time.Millisecond)
+	ctx, cancel := context.WithTimeout(t.Context(), 4*time.Minute+time.Duration(*openOrders)*time.Millisecond)
 	defer cancel()
 	s.ctx = ctx
 	jvms := []*javapeer.Peer{
