@@ -20,6 +20,7 @@ type layer struct {
 }
 
 var layers = []layer{
+	{module + "/internal/format", []string{goRedis}},
 	{module + "/compat", []string{goRedis}},
 	{module + "/scripts", []string{goRedis}},
 	{module + "/internal", []string{module + "/compat/"}},
@@ -33,7 +34,9 @@ var layers = []layer{
 	{module + "/delayed/delayedtest", nil},
 	{module + "/admin", []string{module + "/compat/"}},
 	{module + "/prom", []string{goRedis}},
-	{module + "/cmd", []string{module + "/internal", module + "/scripts"}},
+	{module + "/internal/frontend", nil},
+	{module + "/admin/web", nil},
+	{module + "/cmd", []string{module + "/scripts"}},
 	{module + "/examples", []string{module + "/internal", module + "/scripts"}},
 
 	// Test support comes last, so that no product code can import it.
