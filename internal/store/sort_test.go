@@ -59,7 +59,7 @@ func TestNoRemovalEndsASort(t *testing.T) {
 				te.Must(f.SetOrderList(f.Ctx, store.OrderListRebuilding))
 			}
 			anyOf := func(list string) string {
-				return f.Redis.LIndex(f.Ctx, list, random.Int64N(f.Redis.LLen(f.Ctx, list).Val())).Val()
+				return f.Redis.LIndex(f.Ctx, list, random.Int64N(max(f.Redis.LLen(f.Ctx, list).Val(), 1))).Val()
 			}
 			steps := 0
 			f.sort(store.SortAll, func() {
