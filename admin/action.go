@@ -2,6 +2,7 @@ package admin
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"time"
 
@@ -27,14 +28,17 @@ type ActionOptions struct {
 }
 
 // Outcome is what an action did. When ctx ends, the action lets its call to Redis
-// finish and then stops, so the counts are exact after any error but
-// [rdelay.ErrOutcomeUnknown]. After that one, up to 500 of Left may have been changed.
+// finish and then stops, so the counts hold after an error too.
 type Outcome struct {
 	Changed int
 
-	// Gone counts the items that had left their state first, as by being delivered or
-	// cancelled, and the IDs in the selector that named no item.
+	// Gone counts the items that had left their state first, and the IDs in the selector
+	// that named no item. They may still wait in another state: see [Selection.FellDue].
 	Gone int
+
+	// Unknown counts the items, 500 at most, that may or may not have been changed. They
+	// were in a call that failed with [rdelay.ErrOutcomeUnknown] or [rdelay.ErrNotDurable].
+	Unknown int
 
 	// Left counts the items that are as they were: those that the action did not reach
 	// before an error, and malformed entries, which cannot be released.
@@ -86,9 +90,10 @@ type steps map[State]func(*action, context.Context) error
 type action struct {
 	ActionOptions
 
-	queue *Queue
-	when  When
-	now   time.Time
+	queue   *Queue
+	when    When
+	now     time.Time // by Redis's clock, when it started
+	started time.Time // by this one
 
 	targets       *targetList // of the state that it has reached
 	before, total int         // the selected items of earlier states, and of all
@@ -96,10 +101,7 @@ type action struct {
 }
 
 func (s *Selection) act(ctx context.Context, op string, when When, options ActionOptions, steps steps) (Outcome, error) {
-	a := &action{ActionOptions: options, queue: s.queue, when: when}
-	for _, targets := range s.targets {
-		a.total += targets.length
-	}
+	a := &action{ActionOptions: options, queue: s.queue, when: when, total: s.length(), started: time.Now()}
 	err := s.queue.core.Do(op, func() error {
 		for _, state := range s.states {
 			if steps[state] == nil {
@@ -125,7 +127,33 @@ func (s *Selection) act(ctx context.Context, op string, when When, options Actio
 		}
 		return err
 	})
-	return Outcome{Changed: a.outcome.Changed, Gone: a.outcome.Gone + s.absent, Left: a.total - a.outcome.Changed - a.outcome.Gone}, err
+	outcome := a.outcome
+	outcome.Left = a.total - outcome.Changed - outcome.Gone - outcome.Unknown
+	outcome.Gone += s.absent
+	return outcome, err
+}
+
+func (s *Selection) length() (total int) {
+	for _, targets := range s.targets {
+		total += targets.length
+	}
+	return total
+}
+
+// allTargets yields them in the order in which they were selected.
+func (s *Selection) allTargets() iter.Seq2[State, target] {
+	return func(yield func(State, target) bool) {
+		for _, state := range s.states {
+			if s.targets[state] == nil {
+				continue
+			}
+			for t := range s.targets[state].all() {
+				if !yield(state, t) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // record takes note of a call that handled so many items, and changed some of them.

@@ -1,9 +1,11 @@
 package admin
 
 import (
+	"context"
 	"errors"
 	"io"
 	"iter"
+	"time"
 
 	"github.com/rdelay/rdelay/admin/internal/queuefile"
 	"github.com/rdelay/rdelay/internal/fault"
@@ -15,6 +17,7 @@ type fate uint8
 const (
 	unreached fate = iota
 	gone
+	fellDue // gone, with its due time past
 	maybeChanged
 	changed
 )
@@ -29,10 +32,46 @@ func fateOfCall(handled, found int, err error) fate {
 		return changed
 	case err == nil && found == 0:
 		return gone
-	case err != nil && found == 0 && !errors.Is(err, fault.ErrOutcomeUnknown) && !errors.Is(err, fault.ErrNotDurable):
+	case err != nil && found == 0 && !inDoubt(err):
 		return unreached
 	}
 	return maybeChanged
+}
+
+// inDoubt reports whether a call that failed may have changed something.
+func inDoubt(err error) bool {
+	return errors.Is(err, fault.ErrOutcomeUnknown) || errors.Is(err, fault.ErrNotDurable)
+}
+
+// FellDue returns the refs, for [Selector.IDs], of the pending items that an action missed
+// because they fell due first, and that still wait in the ready list. It follows those that
+// were due within an hour of the selection. Ready items have no identity, so an equal
+// payload may stand for one that a consumer has taken.
+func (s *Selection) FellDue(ctx context.Context) (refs []string, err error) {
+	var sought []string
+	if list := s.targets[StatePending]; list != nil {
+		for index, digest := range list.dueSoon {
+			if list.fates[index] == fellDue {
+				sought = append(sought, readyRef{anywhere + index, digest}.String()) // equal refs would count as one
+			}
+		}
+	}
+	if sought == nil {
+		return nil, nil
+	}
+	_, err = s.queue.Search(ctx, Selector{States: []State{StateReady}, IDs: sought}, nil, func(item Item) bool {
+		refs = append(refs, item.Ref())
+		return true
+	})
+	return refs, err
+}
+
+// noteIfDueSoon keeps what [Selection.FellDue] needs of the pending item that is added next.
+// They come in due order, so those that are due soon are the list's first.
+func (l *targetList) noteIfDueSoon(item Item) {
+	if len(l.dueSoon) == l.length && time.Until(item.Time) < time.Hour {
+		l.dueSoon = append(l.dueSoon, digestOf(item.Payload))
+	}
 }
 
 // Unfinished yields the IDs of the pending items and retries that an action left when it
@@ -42,19 +81,15 @@ func fateOfCall(handled, found int, err error) fate {
 // one that did move names no item. It leaves out the retries in doubt, which keep their IDs.
 func (s *Selection) Unfinished() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for _, state := range []State{StatePending, StateRetrying} {
-			list := s.targets[state]
-			if list == nil {
-				continue
+		for state, t := range s.allTargets() {
+			f, more := s.targets[state].fates[t.index], true
+			if state == StatePending && (f == unreached || f == maybeChanged) {
+				more = yield(t.id().String())
+			} else if state == StateRetrying && f == unreached {
+				more = yield(t.name)
 			}
-			for t := range list.all() {
-				id, f := t.name, list.fates[t.index]
-				if state == StatePending {
-					id = t.id().String()
-				}
-				if (f == unreached || f == maybeChanged && state == StatePending) && !yield(id) {
-					return
-				}
+			if !more {
+				return
 			}
 		}
 	}
@@ -75,8 +110,17 @@ func (s *Selection) TrimSaved(w io.Writer, saved io.Reader) (int, error) {
 	return queuefile.Trim(w, saved, keep)
 }
 
-func (a *action) settleAll(targets []target, f fate) {
+// settleCall takes note of a call that only counts the items that it found.
+func (a *action) settleCall(targets []target, found int, err error) {
+	f := fateOfCall(len(targets), found, err)
 	for _, t := range targets {
 		a.targets.settle(t.index, f)
+	}
+	if err == nil {
+		a.record(len(targets), found)
+		return
+	}
+	if a.record(found, found); inDoubt(err) {
+		a.outcome.Unknown += len(targets) - found
 	}
 }

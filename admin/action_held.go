@@ -16,12 +16,8 @@ func (a *action) editRetries(ctx context.Context, keep bool) error {
 			}
 		}
 		found, err := a.queue.store.EditRetries(ctx, edits)
-		a.settleAll(targets, fateOfCall(len(targets), found, err))
-		if err != nil {
-			return 0, err
-		}
-		a.record(len(targets), found)
-		return len(targets), nil
+		a.settleCall(targets, found, err)
+		return len(targets), err
 	})
 }
 
@@ -32,13 +28,8 @@ func (a *action) removeDead(ctx context.Context, how store.Removal) error {
 			ids[i] = t.name
 		}
 		found, err := a.queue.store.RemoveHeld(ctx, a.queue.store.Keys.Dead, how, ids)
-		a.settleAll(targets, fateOfCall(len(targets), found, err))
-		if err != nil {
-			a.record(found, found)
-			return 0, err
-		}
-		a.record(len(targets), found)
-		return len(targets), nil
+		a.settleCall(targets, found, err)
+		return len(targets), err
 	})
 }
 
@@ -65,12 +56,8 @@ func (a *action) removeAside(ctx context.Context, how store.Removal) error {
 			delete(unseen, id)
 		}
 		found, err := uninterrupted(ctx, size, func(ctx context.Context) (int, error) { return s.RemoveAside(ctx, how, entries) })
-		a.settleAll(targets, fateOfCall(len(targets), found, err))
-		if err != nil {
+		if a.settleCall(targets, found, err); err != nil || len(unseen) == 0 {
 			return err
-		}
-		if a.record(len(entries), found); len(unseen) == 0 {
-			break
 		}
 	}
 	a.record(len(unseen), 0)

@@ -45,12 +45,14 @@ func (a *action) editPending(ctx context.Context, editOf func(target) store.Edit
 		var err error
 		for i, outcome := range outcomes {
 			err = cmp.Or(err, outcome.Err)
-			a.targets.settle(targets[i].index, fateOfEdit(outcome))
+			a.targets.settle(targets[i].index, a.fateOfEdit(targets[i], outcome))
 			if outcome.Done {
 				changed++
 			}
 			if outcome.Done || outcome.Err == nil {
 				handled++
+			} else if errors.Is(outcome.Err, fault.ErrOutcomeUnknown) {
+				a.outcome.Unknown++
 			}
 		}
 		if a.record(handled, changed); err != nil {
@@ -65,12 +67,14 @@ func (a *action) editPending(ctx context.Context, editOf func(target) store.Edit
 	})
 }
 
-func fateOfEdit(outcome store.Outcome) fate {
+func (a *action) fateOfEdit(t target, outcome store.Outcome) fate {
 	switch {
 	case outcome.Done && outcome.Err == nil:
 		return changed
 	case outcome.Done || errors.Is(outcome.Err, fault.ErrOutcomeUnknown):
 		return maybeChanged
+	case outcome.Err == nil && t.score.Time().Sub(a.now) < time.Since(a.started)+time.Second: // Java's clock may be ahead
+		return fellDue
 	case outcome.Err == nil:
 		return gone
 	}

@@ -59,7 +59,7 @@ func (a *action) editReadyPage(ctx context.Context, edits []store.ReadyEdit, tar
 		edited, err := uninterrupted(ctx, size, func(ctx context.Context) (store.ReadyEdited, error) {
 			edited, err := a.queue.store.EditReady(ctx, edits)
 			if err != nil {
-				a.settleAll(targets, fateOfCall(len(targets), edited.Found, err))
+				a.settleCall(targets, edited.Found, err)
 			}
 			return edited, err
 		})
@@ -69,8 +69,7 @@ func (a *action) editReadyPage(ctx context.Context, edits []store.ReadyEdit, tar
 		if due := edits[0].Due; due != nil {
 			a.queue.core.ExpectDue(*due)
 		}
-		a.record(edited.Handled, edited.Found)
-		a.settleAll(targets[:edited.Handled], fateOfCall(edited.Handled, edited.Found, nil))
+		a.settleCall(targets[:edited.Handled], edited.Found, nil)
 		edits, targets = edits[edited.Handled:], targets[edited.Handled:]
 		for i := range edits {
 			edits[i].Position += edited.Shift

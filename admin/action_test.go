@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -197,17 +198,72 @@ func TestATrimmedSaveLacksWhatOthersTookFirst(t *testing.T) {
 	te.Equal(t, "ready", payloads(e, admin.StateReady), []string{"twin", "ready"})
 }
 
-func TestAnActionIsNeverSentTwice(t *testing.T) {
-	e := te.NewProxied(t)
-	te.Must(e.Redis.RPush(e.Ctx, name, "twin", "twin", "twin").Result())
-	removeFirst := func() error {
-		first := admin.Selector{States: []admin.State{admin.StateReady}, IDs: []string{items(e, admin.StateReady)[0].Ref()}}
-		return te.ErrOf(pick(e, first).Remove(e.Ctx, plainly))
+func TestALostReplyIsAnUnknownOutcomeAndIsNeverSentAgain(t *testing.T) {
+	for _, state := range notInWorkers {
+		e := te.NewProxied(t)
+		for i := range 3 {
+			switch state {
+			case admin.StatePending:
+				offer(e, farFuture, "twin")
+			case admin.StateReady:
+				te.Must(e.Redis.RPush(e.Ctx, name, "twin").Result())
+			case admin.StateRetrying:
+				hold(e, strconv.Itoa(i), store.Retry)
+			case admin.StateDead:
+				hold(e, strconv.Itoa(i), store.Bury)
+			default:
+				setAside(e, 1, entry(uint64(i), "twin"))
+			}
+		}
+		first := func() *admin.Selection {
+			return pick(e, admin.Selector{States: []admin.State{state}, IDs: []string{items(e, state)[0].Ref()}})
+		}
+		te.Must(first().Remove(e.Ctx, plainly)) // which loads the script
+		selection := first()
+		e.Proxy.DropReply(faultproxy.Runs("edit", "edit_ready", "edit_retries", "remove_held", "remove_aside"))
+		outcome, err := selection.Remove(e.Ctx, plainly)
+		te.Fails(t, err, rdelay.ErrOutcomeUnknown)
+		te.Equal(t, string(state), outcome, admin.Outcome{Unknown: 1})
+		te.Equal(t, string(state), len(items(e, state)), 1)
 	}
-	te.OK(t, removeFirst()) // which loads the script
-	e.Proxy.DropReply(func(c faultproxy.Command) bool { return slices.Contains(c, keys.Channel) })
-	te.Fails(t, removeFirst(), rdelay.ErrOutcomeUnknown)
-	te.Equal(t, "ready", payloads(e, admin.StateReady), []string{"twin"})
+}
+
+func TestItemsThatFellDueFirstAreFoundInTheReadyList(t *testing.T) {
+	e := te.New(t)
+	offer(e, e.Now(), "taken", "twin", "twin")
+	offer(e, e.Now().Add(time.Minute), "released")
+	offer(e, farFuture, "later")
+	selection := pick(e, admin.Selector{})
+	te.Must(pick(e, admin.Selector{DueWithin: time.Hour}).Release(e.Ctx, plainly))
+	te.OK(t, e.Redis.LPop(e.Ctx, name).Err())
+	te.OK(t, e.Redis.RPush(e.Ctx, name, "twin", "later").Err())
+
+	te.Equal(t, "outcome", te.Must(selection.Remove(e.Ctx, plainly)), admin.Outcome{Changed: 1, Gone: 4})
+	missed := admin.Selector{States: []admin.State{admin.StateReady}, IDs: te.Must(selection.FellDue(e.Ctx))}
+	te.Equal(t, "the second outcome", te.Must(pick(e, missed).Remove(e.Ctx, plainly)), admin.Outcome{Changed: 2})
+	te.Equal(t, "ready", payloads(e, admin.StateReady), []string{"released", "twin", "later"})
+}
+
+func TestAForecastGivesTheTimesOfTheReschedule(t *testing.T) {
+	e := te.New(t)
+	start := e.Now().Truncate(time.Second)
+	for _, hours := range []time.Duration{-1, 1, 50} {
+		offer(e, start.Add(hours*time.Hour), "v")
+	}
+	selection := pick(e, admin.Selector{})
+	te.Equal(t, "a delay of 0 says what it does", te.Must(selection.Forecast(e.Ctx, admin.In(0))).AtOnce, 0)
+	when := admin.By(-24 * time.Hour).Spread(3 * time.Hour)
+	f := te.Must(selection.Forecast(e.Ctx, when))
+	te.Equal(t, "due at once, and not before", f.AtOnce, 1)
+	var hours []float64
+	for _, due := range []time.Time{f.OldFirst, f.OldLast, f.First, f.Last} {
+		hours = append(hours, due.Sub(start).Hours())
+	}
+	te.Equal(t, "the periods", hours, []float64{-1, 50, -25, 28})
+	te.Must(selection.Reschedule(e.Ctx, when, plainly))
+	for i, item := range items(e, admin.StatePending) {
+		te.Equal(t, "the new time", item.Time, f.Sample[i])
+	}
 }
 
 func TestActionsOnAQueueWithoutAnOrderList(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"hash/crc32"
 	"strconv"
 	"strings"
 )
@@ -15,10 +16,21 @@ func (i Item) Ref() string {
 	if i.State != StateReady {
 		return i.ID
 	}
-	return fmt.Sprintf("%s%d-%x", readyRefPrefix, i.Position, digestOf(i.Payload))
+	return readyRef{i.Position, digestOf(i.Payload)}.String()
 }
 
-const readyRefPrefix = "ready-"
+// ReadyRef is the ref that finds a pending item, or an equal payload, once it has fallen
+// due and lost its ID. Using it may take reading the whole ready list.
+func (i Item) ReadyRef() string {
+	// Items with equal payloads need different refs, or a selector would count them as one.
+	return readyRef{anywhere + int(crc32.ChecksumIEEE([]byte(i.ID))>>3), digestOf(i.Payload)}.String()
+}
+
+const (
+	readyRefPrefix = "ready-"
+	// anywhere is a position past the end of any list, so that all of it is searched.
+	anywhere = 1 << 30
+)
 
 // payloadDigest stands for a ready item's payload.
 type payloadDigest [12]byte
@@ -31,6 +43,10 @@ func digestOf(payload []byte) payloadDigest {
 type readyRef struct {
 	position int
 	digest   payloadDigest
+}
+
+func (r readyRef) String() string {
+	return fmt.Sprintf("%s%d-%x", readyRefPrefix, r.position, r.digest)
 }
 
 func parseReadyRef(text string) (readyRef, bool) {

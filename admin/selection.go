@@ -110,6 +110,7 @@ func (s *Selection) add(r *row) bool {
 	}
 	switch list := s.targets[r.State]; r.State {
 	case StatePending:
+		list.noteIfDueSoon(r.Item)
 		list.add(r.stored.Member.Score, r.stored.Tag)
 	case StateReady:
 		digest := digestOf(r.Payload)
@@ -132,6 +133,8 @@ type targetList struct {
 	chunks [][]byte
 	length int
 	fates  []fate // by index
+
+	dueSoon []payloadDigest // by index, of the first pending items
 }
 
 func (l *targetList) add(score store.Score, name string) {

@@ -38,6 +38,9 @@ type Selector struct {
 	// ErrorContains is text in [Item.Error].
 	ErrorContains string
 
+	// ErrorLike is an [ErrorGroup.Pattern], or the error of any item of that group.
+	ErrorLike string
+
 	// These bound [Item.Time]. DueAfter includes its instant and DueBefore does not.
 	// DueWithin counts from Redis's clock, and includes what is overdue.
 	DueAfter, DueBefore time.Time
@@ -82,6 +85,7 @@ type filter struct {
 	low, high store.Score            // both included
 	where     *expression.Expression // or nil
 	contains  func(payload []byte) (bool, error)
+	errorLike func(text string) bool
 }
 
 func (s Selector) compile() (*filter, error) {
@@ -89,6 +93,7 @@ func (s Selector) compile() (*filter, error) {
 	if f.contains = searchBytes(s.Contains); s.Decoder != nil && s.Contains != "" {
 		f.contains = s.Decoder.Search(s.Contains)
 	}
+	f.errorLike = errorLike(s.ErrorLike)
 	if err := f.setPeriod(); err != nil {
 		return nil, err
 	}
@@ -186,7 +191,7 @@ func (f *filter) appliesTo(state State) error {
 	switch {
 	case needsKey && state != StatePending && state != StateRetrying:
 		return fault.Invalid("Redis keeps no key for %s items; search for text in their payloads", state)
-	case f.ErrorContains != "" && (state == StatePending || state == StateReady):
+	case f.ErrorContains+f.ErrorLike != "" && (state == StatePending || state == StateReady):
 		return fault.Invalid("%s items have no error; retrying and dead ones do", state)
 	case state == StateReady && needsTime:
 		return fault.Invalid("Redis keeps no due time for ready items")
@@ -224,7 +229,8 @@ func (f *filter) matches(r *row) (bool, error) {
 	switch {
 	case r.State != StateReady && (r.stored.Member.Score < f.low || r.stored.Member.Score > f.high),
 		f.Key != "" && r.Key != f.Key,
-		!strings.Contains(r.Error, f.ErrorContains):
+		!strings.Contains(r.Error, f.ErrorContains),
+		!f.errorLike(r.Error):
 		return false, nil
 	case r.State == StatePending && r.stored.Malformed != nil:
 		return false, r.stored.Malformed

@@ -10,13 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/internal/frontend"
 )
-
-// maxInDoubt is the bound that [admin.Outcome] gives for a lost answer.
-const maxInDoubt = 500
 
 // bulkFlags are those of every command that acts on a selection.
 type bulkFlags struct {
@@ -57,12 +53,15 @@ type previewJSON struct {
 	Matched    int        `json:"matched"`
 	Unreadable int        `json:"unreadable"`
 	Sample     []itemJSON `json:"sample"`
+
+	*forecastJSON
 }
 
 // outcomeJSON is what an action did.
 type outcomeJSON struct {
 	Items      int `json:"items"`
 	Gone       int `json:"gone,omitempty"`
+	Unknown    int `json:"unknown,omitempty"`
 	Left       int `json:"left,omitempty"`
 	Unreadable int `json:"unreadable,omitempty"`
 }
@@ -87,14 +86,14 @@ func (a *app) act(ctx context.Context, q target, ids []string, f *bulkFlags, act
 		return err
 	}
 	if !confirmed {
-		return a.preview(selection, selector, action)
+		return a.preview(ctx, selection, selector, action, when)
 	}
 
 	a.warnAbout(selection.Tally)
 	progress, wipe := a.progress(strings.ToLower(action.Doing))
 	outcome, err := action.Run(ctx, selection, when, admin.ActionOptions{Progress: progress, KeepOrder: f.keepOrder})
 	wipe()
-	switch stopped := err != nil && (outcome.Changed > 0 || errors.Is(err, rdelay.ErrOutcomeUnknown)); {
+	switch stopped := err != nil && outcome.Changed+outcome.Unknown > 0; {
 	case stopped && f.shift != "":
 		defer a.adviseOnShift(selection, f, err)
 	case stopped && action.NeedsDue:
@@ -107,7 +106,10 @@ func (a *app) act(ctx context.Context, q target, ids []string, f *bulkFlags, act
 	if f.save != "" && outcome.Changed < selection.Matched {
 		a.trimSaved(selection, f.save, outcome.Changed)
 	}
-	switch err = errors.Join(err, a.reportOutcome(action, outcome, selection.Unreadable, err)); {
+	if err = errors.Join(err, a.reportOutcome(action, outcome, selection.Unreadable)); err == nil && !action.Delivers {
+		err = a.adviseOnFellDue(ctx, selection, action)
+	}
+	switch {
 	case err != nil:
 		return err
 	case selection.Unreadable > 0:
@@ -140,9 +142,16 @@ func (a *app) selectAndSave(ctx context.Context, q target, selector admin.Select
 }
 
 // preview writes for people to standard error, as it explains a refusal.
-func (a *app) preview(selection *admin.Selection, selector admin.Selector, action frontend.Action) (err error) {
+func (a *app) preview(ctx context.Context, selection *admin.Selection, selector admin.Selector, action frontend.Action, when admin.When) (err error) {
+	var forecast *admin.Forecast
+	if action.NeedsDue && selection.Matched > 0 {
+		forecast = new(admin.Forecast)
+		if *forecast, err = selection.Forecast(ctx, when); err != nil {
+			return err
+		}
+	}
 	if a.json {
-		preview := previewJSON{Matched: selection.Matched, Unreadable: selection.Unreadable, Sample: []itemJSON{}}
+		preview := previewJSON{Matched: selection.Matched, Unreadable: selection.Unreadable, Sample: []itemJSON{}, forecastJSON: describeForecast(forecast)}
 		for _, item := range selection.Sample {
 			preview.Sample = append(preview.Sample, describeItem(selector.Decoder, item))
 		}
@@ -157,19 +166,26 @@ func (a *app) preview(selection *admin.Selection, selector admin.Selector, actio
 			fmt.Fprintf(a.stderr, "and %d more\n", more)
 		}
 	}
+	if forecast != nil {
+		a.showForecast(*forecast)
+	}
+	if action.Destroys && selection.Matched > 0 {
+		fmt.Fprintln(a.stderr, "To keep a copy that import reads, add --save FILE.")
+	}
 	a.warnAbout(selection.Tally)
 	return cmp.Or(err, unknownFields(selection.Tally), badInput("this would %s %s, of %d read; confirm it with --yes", strings.ToLower(action.Label), frontend.Count(selection.Matched, "item"), selection.Read))
 }
 
-func (a *app) reportOutcome(action frontend.Action, outcome admin.Outcome, unreadable int, failure error) error {
-	sentences := []string{fmt.Sprintf("%s %s.", action.Done, frontend.Count(outcome.Changed, "item"))}
+func (a *app) reportOutcome(action frontend.Action, outcome admin.Outcome, unreadable int) error {
+	sentences := []string{action.Headline(outcome) + "."}
 	if outcome.Gone > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d had already gone.", outcome.Gone))
 	}
-	if errors.Is(failure, rdelay.ErrOutcomeUnknown) {
-		sentences = append(sentences, fmt.Sprintf("Of the other %d, up to %d may have been changed.", outcome.Left, min(outcome.Left, maxInDoubt)))
-	} else if outcome.Left > 0 {
+	if outcome.Unknown > 0 {
+		sentences = append(sentences, frontend.InDoubt(outcome.Unknown))
+	}
+	if outcome.Left > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d left unchanged.", outcome.Left))
 	}
-	return report(a, outcomeJSON{outcome.Changed, outcome.Gone, outcome.Left, unreadable}, strings.Join(sentences, " "))
+	return report(a, outcomeJSON{outcome.Changed, outcome.Gone, outcome.Unknown, outcome.Left, unreadable}, strings.Join(sentences, " "))
 }

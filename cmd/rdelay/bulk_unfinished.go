@@ -3,11 +3,14 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
@@ -17,7 +20,7 @@ import (
 // adviseOnShift says how to finish a --by that failed, which a second run would apply twice.
 func (a *app) adviseOnShift(selection *admin.Selection, f *bulkFlags, cause error) {
 	fmt.Fprintln(a.stderr, "Do not run it again as it is: that would move items twice.")
-	switch path, n, err := writeUnfinished(selection); {
+	switch path, n, err := writeIDs(selection.Unfinished()); {
 	case err != nil:
 		fmt.Fprintf(a.stderr, "The IDs of those that are left could not be written: %s\n", printable(err.Error()))
 	case n > 0:
@@ -32,13 +35,43 @@ func (a *app) adviseOnShift(selection *admin.Selection, f *bulkFlags, cause erro
 	}
 }
 
-func writeUnfinished(selection *admin.Selection) (path string, n int, err error) {
-	file, err := os.CreateTemp("", "rdelay-unmoved-*.txt")
+// adviseOnFellDue tells of the items that an action missed, but that can still be kept from a consumer.
+func (a *app) adviseOnFellDue(ctx context.Context, selection *admin.Selection, action frontend.Action) error {
+	refs, err := selection.FellDue(ctx)
+	if len(refs) > 0 {
+		verb := action.Name + " QUEUE --state ready"
+		if action.NeedsDue {
+			verb += " --in DELAY"
+		}
+		return a.advise(frontend.StillReady(len(refs)), verb, refs)
+	}
+	return err
+}
+
+// maxIDsInAdvice is how many fit a line. More go in a file.
+const maxIDsInAdvice = 3
+
+// advise tells of some items, and gives the command that acts on them.
+func (a *app) advise(problem, command string, ids []string) error {
+	line := fmt.Sprintf("rdelay %s %s", command, strings.Join(ids, " "))
+	if len(ids) > maxIDsInAdvice {
+		path, _, err := writeIDs(slices.Values(ids))
+		if err != nil {
+			return fmt.Errorf("%s Their IDs could not be written: %w", problem, err)
+		}
+		line = fmt.Sprintf("xargs rdelay %s < %s", command, printable(path))
+	}
+	fmt.Fprintf(a.stderr, "%s To prevent delivery, run this with the same queue and connection flags:\n  %s\n", problem, line)
+	return nil
+}
+
+func writeIDs(ids iter.Seq[string]) (path string, n int, err error) {
+	file, err := os.CreateTemp("", "rdelay-ids-*.txt")
 	if err != nil {
 		return "", 0, err
 	}
 	out := bufio.NewWriter(file)
-	for id := range selection.Unfinished() {
+	for id := range ids {
 		fmt.Fprintln(out, id)
 		n++
 	}

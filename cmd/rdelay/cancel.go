@@ -12,6 +12,9 @@ import (
 	"github.com/rdelay/rdelay/internal/frontend"
 )
 
+// mayBeReady ends the complaint about an item that is not pending.
+const mayBeReady = "one that fell due has lost its ID and its key, but may still be found with --state ready --contains TEXT"
+
 // cancelledJSON is the answer to one cancel.
 type cancelledJSON struct {
 	ID        string `json:"id,omitempty"`
@@ -62,7 +65,7 @@ func (a *app) cancelEach(ctx context.Context, q target, ids []string, key string
 		err = a.eachArgument(ctx, ids, func(id string) error { return c.byID(ctx, id) })
 	}
 	if err == nil && c.missed > 0 {
-		return answerNo("could not cancel %s: too late, or unknown", frontend.Count(c.missed, "item"))
+		return answerNo("could not cancel %s: too late, or unknown; %s", frontend.Count(c.missed, "item"), mayBeReady)
 	}
 	return err
 }

@@ -43,7 +43,7 @@ long cells short; --json and --csv have every byte.
   rdelay ls orders --due-within 1h --limit 0 --csv > next-hour.csv`,
 		Args: takes(1, -1),
 	}, func(ctx context.Context, q target, ids []string) error {
-		if f.states == nil && (len(ids) > 0 || f.given["error"] != "") {
+		if f.states == nil && (len(ids) > 0 || f.given["error"]+f.given["error-like"] != "") {
 			f.states = admin.States()
 		}
 		return a.list(ctx, q, ids, &f)

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,7 +22,8 @@ func (a *app) rescheduleCommand() *cobra.Command {
 		Long: `Move the item with the ID or the key, and print its new ID. With other selectors or
 --all, show a count and a sample, and move the items only with --yes, each one once.
 
---at now makes pending items ready, even if no process is transferring.
+--at now makes pending items ready, even if no process is transferring. A --by that
+moves any item into the past delivers it at once, and so always needs --yes.
 
 ` + selectorHelp,
 		Example: `  rdelay reschedule reminders --key ann --in 2d
@@ -36,22 +39,61 @@ func (a *app) rescheduleCommand() *cobra.Command {
 	f.addWaitingStates(cmd)
 	return a.onQueue(cmd, func(ctx context.Context, q target, ids []string) error {
 		to, err := due.parse(a.zone)
-		if err == nil {
-			err = to.RefusePast(a.zone)
+		if f.key() != "" && len(ids) > 0 || f.named() && f.key() == "" && len(ids) == 0 {
+			return badInput("give either an ID or --key, or a selector such as --due-within, or --all")
+		}
+		if err = cmp.Or(err, to.RefusePast(a.zone)); err == nil && to.Delay < 0 && f.named() && !f.yes {
+			f.alwaysAsks, err = a.deliversAtOnce(ctx, q, ids, &f, to.When())
 		}
 		switch {
-		case f.key() != "" && len(ids) > 0, f.named() && f.key() == "" && len(ids) == 0:
-			return badInput("give either an ID or --key, or a selector such as --due-within, or --all")
 		case err != nil:
 			return err
 		case frontend.IsNow(due.at) && to.Spread == 0:
 			return a.release(ctx, q, ids, &f)
-		case f.named() && f.states == nil && len(ids) <= 1 && to.Spread == 0:
+		case f.named() && !f.alwaysAsks && f.states == nil && len(ids) <= 1 && to.Spread == 0:
 			return a.rescheduleOne(ctx, q, ids, f.key(), to)
 		}
 		f.shift = due.shiftFlags()
 		return a.act(ctx, q, ids, &f, frontend.Reschedule, to.When())
 	})
+}
+
+// deliversAtOnce reports whether a shift would move any of the items into the past.
+func (a *app) deliversAtOnce(ctx context.Context, q target, ids []string, f *bulkFlags, when admin.When) (bool, error) {
+	selector, err := f.selector(a, ids)
+	if err != nil {
+		return false, err
+	}
+	selection, err := q.Select(ctx, selector, admin.SelectOptions{})
+	if err != nil {
+		return false, err
+	}
+	forecast, err := selection.Forecast(ctx, when)
+	return forecast.AtOnce > 0, err
+}
+
+// forecastJSON is the part of a preview that has the new times.
+type forecastJSON struct {
+	FirstMS int64 `json:"new_first_ms"`
+	LastMS  int64 `json:"new_last_ms"`
+	AtOnce  int   `json:"at_once,omitempty"`
+}
+
+func describeForecast(f *admin.Forecast) *forecastJSON {
+	if f == nil {
+		return nil
+	}
+	return &forecastJSON{f.First.UnixMilli(), f.Last.UnixMilli(), f.AtOnce}
+}
+
+func (a *app) showForecast(f admin.Forecast) {
+	period := func(first, last time.Time) string {
+		return strings.Join(slices.Compact([]string{a.clock(first), a.clock(last)}), " to ")
+	}
+	fmt.Fprintf(a.stderr, "Due before: %s\nDue after:  %s\n", period(f.OldFirst, f.OldLast), period(f.First, f.Last))
+	if f.AtOnce > 0 {
+		fmt.Fprintln(a.stderr, frontend.AtOnce(f.AtOnce))
+	}
 }
 
 func (a *app) release(ctx context.Context, q target, ids []string, f *bulkFlags) error {
@@ -63,7 +105,7 @@ func (a *app) release(ctx context.Context, q target, ids []string, f *bulkFlags)
 	return a.act(ctx, q, ids, f, frontend.Release, admin.When{})
 }
 
-var errNotPending = answerNo("the item is not pending: too late, or unknown")
+var errNotPending = answerNo("the item is not pending: too late, or unknown; %s", mayBeReady)
 
 func (a *app) rescheduleOne(ctx context.Context, q target, ids []string, key string, to frontend.Due) (err error) {
 	var id delayed.ID

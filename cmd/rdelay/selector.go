@@ -84,7 +84,7 @@ func (f *selectorFlags) selector(a *app, ids []string) (s admin.Selector, err er
 			}
 		}
 	}
-	if s.States == nil && (s.Key != "" || s.ErrorContains != "") {
+	if s.States == nil && (s.Key != "" || s.ErrorContains+s.ErrorLike != "") {
 		s.States = []admin.State{admin.StatePending, admin.StateRetrying}
 	}
 	if s.Decoder, err = f.classpath.decoder(); err != nil {

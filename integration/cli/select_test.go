@@ -154,7 +154,7 @@ func TestAFailedActionLeavesASafeNextStep(t *testing.T) {
 	}
 
 	advice := failing("reschedule", "q", "--all", "--by", "1h", "--yes")
-	s.says(advice, "up to 500 may have been changed", "Do not run it again", `--state pending,retrying --by="1h"`)
+	s.says(advice, "The outcome is unknown. 500 items may or may not have been changed", "100 left unchanged", "Do not run it again", `--state pending,retrying --by="1h"`)
 	ids := strings.Fields(string(te.Must(os.ReadFile(regexp.MustCompile(`< (.*)`).FindStringSubmatch(advice)[1]))))
 	s.exits(3, append([]string{"reschedule", "q", "--state", "pending,retrying", "--by=1h"}, ids...)...)
 	const anHourLater = "4102448400000"

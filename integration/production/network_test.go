@@ -19,7 +19,6 @@ import (
 	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
 	"github.com/rdelay/rdelay/internal/testbed/redisserver"
 	"github.com/rdelay/rdelay/internal/testbed/testenv"
-	"github.com/rdelay/rdelay/scripts"
 )
 
 // network is an app that reaches the master of the "orders" slot through a proxy.
@@ -234,13 +233,7 @@ func (n network) leaveIdleConnections() {
 // dropReply waits until the reply to a call of the named script has been lost.
 func (n network) dropReply(script string) {
 	n.t.Helper()
-	testenv.Receive(n.ctx, n.t, n.proxy.DropReply(calling(script)))
-}
-
-func calling(script string) func(faultproxy.Command) bool {
-	source := scripts.Sources()[script]
-	hash := redis.NewScript(source).Hash()
-	return func(c faultproxy.Command) bool { return c.Is("EVAL", "EVALSHA") && (c[1] == hash || c[1] == source) }
+	testenv.Receive(n.ctx, n.t, n.proxy.DropReply(faultproxy.Runs(script)))
 }
 
 const drops = 10
@@ -310,7 +303,7 @@ func loseCancelReplies(t *testing.T, n network) {
 	tr.survive("lost replies to cancel", func() {
 		for range drops {
 			id := n.offer(q, "cancelled", time.Hour)
-			n.proxy.DropReply(calling("edit"))
+			n.proxy.DropReply(faultproxy.Runs("edit"))
 			// Sent again, it would answer false: too late, the item will be delivered.
 			testenv.Fails(t, testenv.ErrOf(q.Cancel(n.ctx, id)), rdelay.ErrOutcomeUnknown)
 			testenv.Equal(t, "pending items", testenv.Must(q.Len(n.ctx)), 0)

@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/rdelay/rdelay/admin"
 )
@@ -56,4 +57,42 @@ func (a Action) Run(ctx context.Context, s *admin.Selection, when admin.When, op
 		return s.Remove(ctx, options)
 	}
 	return s.Reschedule(ctx, when, options)
+}
+
+// Headline is the first thing to say of an outcome. It claims no count while all is in doubt.
+func (a Action) Headline(o admin.Outcome) string {
+	switch {
+	case o.Changed == 0 && o.Unknown > 0:
+		return "The outcome is unknown"
+	case o.Unknown > 0:
+		return fmt.Sprintf("%s at least %s", a.Done, Count(o.Changed, "item"))
+	}
+	return a.Done + " " + Count(o.Changed, "item")
+}
+
+// InDoubt tells of [admin.Outcome.Unknown].
+func InDoubt(items int) string {
+	return Count(items, "item") + " may or may not have been changed, as Redis's confirmation never came."
+}
+
+// StillReady tells of the items that [admin.Selection.FellDue] found.
+func StillReady(items int) string {
+	return Count(items, "item") + " fell due first, and " + agree(items, "waits", "wait") + " in the ready list, where no consumer has taken " + agree(items, "it.", "them.")
+}
+
+// StillWaiting tells of the items that [admin.Queue.Occurrences] found after their repeat was stopped.
+func StillWaiting(items int) string {
+	return Count(items, "item") + " with its payload " + agree(items, "is", "are") + " still to be delivered, such as an occurrence that was rescheduled or has fallen due."
+}
+
+// AtOnce tells of [admin.Forecast.AtOnce].
+func AtOnce(items int) string {
+	return Count(items, "item") + " would be due in the past, and so be delivered at once."
+}
+
+func agree(n int, one, many string) string {
+	if n == 1 {
+		return one
+	}
+	return many
 }

@@ -37,6 +37,10 @@ var Fields = []Field{
 		Set: func(s *admin.Selector, text string) error { s.ErrorContains = text; return nil },
 	},
 	{
+		Name: "error-like", Usage: "the items whose last error is this `text`, but for numbers and IDs", Label: "Error like", Scans: true,
+		Set: func(s *admin.Selector, text string) error { s.ErrorLike = text; return nil },
+	},
+	{
 		Name: "where", Usage: "the items of which this `expression` is true", Label: "Where", Scans: true,
 		Set: func(s *admin.Selector, text string) error { s.Where = text; return nil },
 	},

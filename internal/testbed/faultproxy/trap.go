@@ -1,6 +1,12 @@
 package faultproxy
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rdelay/rdelay/scripts"
+)
 
 // trap waits for one reply to drop.
 type trap struct {
@@ -20,6 +26,16 @@ func (p *Proxy) DropReply(match func(Command) bool) (dropped <-chan struct{}) {
 	defer p.mu.Unlock()
 	p.traps = append(p.traps, t)
 	return t.dropped
+}
+
+// Runs matches a call of any of rdelay's scripts with these names.
+func Runs(names ...string) func(Command) bool {
+	var forms []string
+	for _, name := range names {
+		source := scripts.Sources()[name]
+		forms = append(forms, source, redis.NewScript(source).Hash())
+	}
+	return func(c Command) bool { return c.Is("EVAL", "EVALSHA") && slices.Contains(forms, c[1]) }
 }
 
 // spring reports whether the reply to the command is to be dropped.
