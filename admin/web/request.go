@@ -57,6 +57,7 @@ func (r *request) parse() (err error) {
 			return badRequest("The address gives %.40q more than once.", key)
 		}
 	}
+	r.adoptSharedTimes()
 	r.Body = http.MaxBytesReader(r.w, r.Body, maxFormBytes)
 	err = r.ParseForm()
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {

@@ -44,16 +44,25 @@ func (in *Inspector) searchOf(r *request, queue *admin.Queue) (search, error) {
 	if s.uses(func(f frontend.Field) bool { return f.Timed && f.Name != "due-within" || f.Name == "where" }) {
 		s.Link = s.Link.With("tz", cmp.Or(r.query.Get("tz"), r.zone.String()))
 	}
-	s.selector = admin.Selector{States: []admin.State{s.State.Name}, Decoder: in.options.Decoder}
-	var unknownZone error
-	if s.selector.Zone, unknownZone = time.LoadLocation(s.Link.Get("tz")); unknownZone != nil {
-		err = cmp.Or(err, badRequest("%.60q is not a time zone, such as Asia/Shanghai.", s.Link.Get("tz")))
+	if zone := r.query.Get("where-tz"); s.Link.Get("where") != "" && zone != r.zone.String() {
+		s.Link = s.Link.With("where-tz", zone)
 	}
+	s.selector = admin.Selector{States: []admin.State{s.State.Name}, Decoder: in.options.Decoder}
+	useZone := func(name string) {
+		var unknown error
+		if s.selector.Zone, unknown = time.LoadLocation(name); unknown != nil {
+			err = cmp.Or(err, badRequest("%.60q is not a time zone, such as Asia/Shanghai.", name))
+		}
+	}
+	useZone(s.Link.Get("tz"))
 	for _, field := range searchFields {
 		if text := s.Link.Get(field.Name); text != "" {
 			s.Conditions = append(s.Conditions, condition{field.Label, frontend.Shorten(text, 200), s.Link.With(field.Name, "")})
 			err = cmp.Or(err, field.Set(&s.selector, text))
 		}
+	}
+	if zone := s.Link.Get("where-tz"); zone != "" { // the bounds have been read, so this is the expression's alone
+		useZone(zone)
 	}
 	return s, cmp.Or(err, s.selector.Validate())
 }
@@ -74,7 +83,7 @@ func (s search) Advanced() bool {
 // MoreFields returns the fields for which the form has no place of their own.
 func (s search) MoreFields() (more []frontend.Field) {
 	for _, f := range frontend.Fields {
-		if slices.Contains([]string{"contains", "key", "error", "where"}, f.Name) || f.Timed && s.State.Time == "" {
+		if slices.Contains([]string{"contains", "key", "error", "where"}, f.Name) || f.Name == "error-like" && !s.State.HasError || f.Timed && s.State.Time == "" {
 			continue
 		}
 		if f.Timed {
