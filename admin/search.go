@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rdelay/rdelay/internal/handle"
@@ -28,6 +29,15 @@ type Tally struct {
 	// UnknownFields are those that [Selector.Where] names and no decoded payload has,
 	// such as "value.knid". They are nil to the expression, and likely misspelt.
 	UnknownFields []string
+}
+
+// Misspelt returns an error that names the UnknownFields, if there are any. The matches
+// then mean nothing: value.knid != "COUPON" is true of every item.
+func (t Tally) Misspelt() error {
+	if len(t.UnknownFields) == 0 {
+		return nil
+	}
+	return fmt.Errorf("no item that was read has %s; check the spelling, or write ?. before a field that all may lack", strings.Join(t.UnknownFields, " or "))
 }
 
 // Search gives visit each item that matches, until it returns false. It reads as

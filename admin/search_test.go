@@ -157,7 +157,7 @@ func TestAMisspeltFieldSelectsNothing(t *testing.T) {
 	e := te.New(t)
 	offer(e, farFuture, `{"kind":"COUPON","user":{"id":1}}`, `{"kind":"ORDER","user":{"id":2}}`)
 	where := func(text string) admin.Selector { return admin.Selector{Where: text, Decoder: jsonDecoder{}} }
-	te.Fails(t, te.ErrOf(open(e).Select(e.Ctx, where(`value.knid != "ORDER"`), admin.SelectOptions{})), rdelay.ErrInvalid, "no item has value.knid")
+	te.Fails(t, te.ErrOf(open(e).Select(e.Ctx, where(`value.knid != "ORDER"`), admin.SelectOptions{})), rdelay.ErrInvalid, "no item that was read has value.knid")
 	te.Equal(t, "with no match", pick(e, where(`value.user.ID == 1`)).UnknownFields, []string{"value.user.ID"})
 	te.Equal(t, "a field that may be absent", pick(e, where(`value?.note == nil && value.user.id == 1`)).Matched, 1)
 }

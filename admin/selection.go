@@ -8,7 +8,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/rdelay/rdelay/admin/internal/queuefile"
 	"github.com/rdelay/rdelay/internal/fault"
@@ -77,8 +76,8 @@ func (q *Queue) Select(ctx context.Context, selector Selector, options SelectOpt
 		if s.guess != nil && s.tally.Matched == 0 {
 			return nil, fault.Invalid("no item matches for certain; %v", s.guess)
 		}
-		if unknown := s.tally.UnknownFields; len(unknown) > 0 && s.tally.Matched > 0 {
-			return nil, fault.Invalid("no item has %s; check the spelling, or write ?. before a field that all may lack", strings.Join(unknown, " or "))
+		if err := s.tally.Misspelt(); err != nil && s.tally.Matched > 0 {
+			return nil, fault.Invalid("%v", err)
 		}
 		return selection, nil
 	})

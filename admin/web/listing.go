@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -19,8 +18,6 @@ const (
 	searchStep = 300 * time.Millisecond
 	// maxLiveBytes is the most payload that a page reads again at each refresh.
 	maxLiveBytes = 512 << 10
-	// maxTrail is how many earlier pages an address remembers, as cursors lead only forward.
-	maxTrail = 10
 )
 
 var errStepOver = errors.New("the step is over")
@@ -94,6 +91,7 @@ func (in *Inspector) listingOf(queue *admin.Queue, page admin.Page) listing {
 
 // searchOneStep keeps no state, so a search ends when its viewer stops asking.
 func (in *Inspector) searchOneStep(r *request, queue *admin.Queue, s search, options admin.PageOptions) (listing, error) {
+	options.Cursor = cmp.Or(r.query.Get("at"), options.Cursor)
 	var read, total, found, unreadable int
 	for key, n := range map[string]*int{"read": &read, "total": &total, "found": &found, "unreadable": &unreadable} {
 		var err error
@@ -122,37 +120,4 @@ func (in *Inspector) searchOneStep(r *request, queue *admin.Queue, s search, opt
 		l.Unfinished, err = l.Found < itemsPerPage, nil
 	}
 	return l, err
-}
-
-// pager has the links from a page of items. Each may be nil.
-type pager struct{ First, Previous, Next, Continue *link }
-
-// pagerOf reads the trail: "back" has the cursors of the pages before this one, and
-// "start" that of this one, if "after" has moved on in a search.
-func pagerOf(r *request, first link, l listing) (p pager) {
-	start, trail := r.query.Get("after"), r.query["back"]
-	if r.query.Has("read") {
-		start = r.query.Get("start")
-	}
-	at := func(cursor string, trail []string) *link {
-		to := first.With("after", cursor)
-		if len(trail) > 0 {
-			to.query["back"] = trail[max(len(trail)-maxTrail, 0):]
-		}
-		return &to
-	}
-	if start != "" {
-		p.First = &first
-	}
-	if last := len(trail) - 1; last >= 0 {
-		p.Previous = at(trail[last], trail[:last])
-	}
-	if l.Unfinished {
-		p.Continue = new(at(l.next, trail).With(
-			"start", start, "read", strconv.Itoa(l.Read), "total", strconv.Itoa(l.Total),
-			"found", strconv.Itoa(l.Found), "unreadable", strconv.Itoa(l.Unreadable)))
-	} else if l.next != "" {
-		p.Next = at(l.next, append(slices.Clone(trail), start))
-	}
-	return p
 }

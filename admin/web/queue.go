@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
@@ -60,12 +61,13 @@ type itemsPanel struct {
 	listing
 	pager
 
-	Zone    string
-	InState int // the items of the state, matching or not
-	Actions []action
-	Live    bool
-	Scans   bool
-	Invalid string // why the search cannot be used
+	Zone     string
+	InState  int // the items of the state, matching or not
+	Actions  []action
+	Live     bool
+	Scans    bool
+	Continue *link
+	Invalid  string // why the search cannot be used
 }
 
 func (in *Inspector) showQueue(r *request) error {
@@ -129,7 +131,11 @@ func (in *Inspector) fill(r *request, queue *admin.Queue, panel *itemsPanel) (er
 	if panel.listing, err = in.readListing(r, queue, panel.search); err != nil {
 		return err
 	}
-	panel.pager = pagerOf(r, panel.Link, panel.listing)
+	if l := panel.listing; l.Unfinished {
+		panel.Continue = new(link{"queue", r.query}.With("at", l.next, "read", strconv.Itoa(l.Read), "total", strconv.Itoa(l.Total),
+			"found", strconv.Itoa(l.Found), "unreadable", strconv.Itoa(l.Unreadable)))
+	}
+	panel.pager = in.trails.pager(r, panel.Link, panel.next)
 	panel.Live = !panel.Scans && panel.bytes <= maxLiveBytes
 	panel.Actions = in.actionsOn(panel.State.Name)
 	return nil

@@ -39,11 +39,11 @@ func (in *Inspector) repeatsPanelOf(r *request, queue *admin.Queue, c clock, fir
 	l, err := in.repeats.get(r.Context(), repeatsKey{queue.Name(), after}, func(ctx context.Context) (repeatListing, error) {
 		return in.readRepeats(ctx, queue, after)
 	})
-	var next listing
+	var next string
 	if l.more {
-		next.next = escapeName(l.Rows[len(l.Rows)-1].Name)
+		next = escapeName(l.Rows[len(l.Rows)-1].Name)
 	}
-	return &repeatsPanel{c, l, pagerOf(r, first, next), in.options.AllowChanges}, err
+	return &repeatsPanel{c, l, in.trails.pager(r, first, next), in.options.AllowChanges}, err
 }
 
 func (in *Inspector) readRepeats(ctx context.Context, queue *admin.Queue, after string) (l repeatListing, err error) {

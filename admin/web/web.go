@@ -77,6 +77,7 @@ type Inspector struct {
 	depths     depths
 	tasks      tasks
 	checkups   checkups
+	trails     trails
 
 	overviews cache[struct{}, overview]
 	summaries cache[summaryKey, summary]
@@ -136,8 +137,8 @@ var routes = map[string]route{
 	"":        {http.MethodGet, false, (*Inspector).showQueues},
 	"queue":   {http.MethodGet, false, (*Inspector).showQueue},
 	"item":    {http.MethodGet, false, (*Inspector).showItem},
-	"payload": {http.MethodGet, false, (*Inspector).downloadPayload},
-	"export":  {http.MethodGet, false, (*Inspector).downloadExport},
+	"payload": {http.MethodGet, false, asDownload((*Inspector).downloadPayload)},
+	"export":  {http.MethodGet, false, asDownload((*Inspector).downloadExport)},
 
 	"health":     {http.MethodGet, false, (*Inspector).showHealth},
 	"check":      {http.MethodPost, false, (*Inspector).restartCheckup},

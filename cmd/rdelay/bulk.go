@@ -159,9 +159,9 @@ func (a *app) preview(ctx context.Context, selection *admin.Selection, selector 
 	} else {
 		table := a.newItemTable(a.stderr, selector)
 		for _, item := range selection.Sample {
-			err = cmp.Or(err, table.write(item))
+			err = cmp.Or(err, table.Write(item))
 		}
-		err = cmp.Or(err, table.flush())
+		err = cmp.Or(err, table.Flush())
 		if more := selection.Matched - len(selection.Sample); more > 0 {
 			fmt.Fprintf(a.stderr, "and %d more\n", more)
 		}

@@ -3,8 +3,6 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"encoding/base64"
-	"encoding/csv"
 	"fmt"
 	"io"
 	"strconv"
@@ -15,7 +13,6 @@ import (
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/frontend"
-	"github.com/rdelay/rdelay/internal/sheet"
 )
 
 const (
@@ -26,8 +23,8 @@ const (
 
 // itemWriter prints items in one of the three forms.
 type itemWriter interface {
-	write(admin.Item) error
-	flush() error
+	Write(admin.Item) error
+	Flush() error
 }
 
 func (a *app) newItemWriter(selector admin.Selector, asCSV bool) itemWriter {
@@ -35,7 +32,7 @@ func (a *app) newItemWriter(selector admin.Selector, asCSV bool) itemWriter {
 	case a.json:
 		return jsonItems{bufio.NewWriter(a.stdout), selector.Decoder}
 	case asCSV:
-		return a.newCSVItems(selector)
+		return frontend.NewCSV(a.stdout, selector)
 	}
 	return a.newItemTable(a.stdout, selector)
 }
@@ -50,13 +47,13 @@ type itemJSON struct {
 	Attempts  int         `json:"attempts,omitempty"`
 	Error     string      `json:"error,omitempty"`
 	Guess     bool        `json:"guess,omitempty"`
-	payloadJSON
+	frontend.Payload
 }
 
 func describeItem(decoder compat.Decoder, item admin.Item) itemJSON {
 	described := itemJSON{
 		State: item.State, ID: item.ID, TimeMS: millis(item.Time), Key: item.Key, Attempts: item.Attempts, Error: item.Error,
-		Guess: item.Guess, payloadJSON: describeWith(decoder, item.Payload),
+		Guess: item.Guess, Payload: frontend.Describe(decoder, item.Payload),
 	}
 	if !utf8.ValidString(item.Key) {
 		described.KeyBase64 = []byte(item.Key)
@@ -69,10 +66,10 @@ type jsonItems struct {
 	decoder compat.Decoder
 }
 
-func (j jsonItems) write(item admin.Item) error {
+func (j jsonItems) Write(item admin.Item) error {
 	return printJSON(j.out, describeItem(j.decoder, item))
 }
-func (j jsonItems) flush() error { return j.out.Flush() }
+func (j jsonItems) Flush() error { return j.out.Flush() }
 
 // columns has the headings for each state.
 var columns = map[admin.State][]string{
@@ -107,23 +104,23 @@ func (a *app) newItemTable(w io.Writer, selector admin.Selector) *itemTable {
 	return t
 }
 
-func (t *itemTable) write(item admin.Item) error {
+func (t *itemTable) Write(item admin.Item) error {
 	if t.rows == 0 {
 		fmt.Fprintln(t.table, strings.Join(t.headings, "\t"))
 	}
 	described := describeItem(t.decoder, item)
 	cells := make([]string, len(t.headings))
 	for i, heading := range t.headings {
-		cells[i] = frontend.Shorten(t.cell(heading, item, described.payloadJSON), cellWidth)
+		cells[i] = frontend.Shorten(t.cell(heading, item, described.Payload), cellWidth)
 	}
 	fmt.Fprintln(t.table, strings.Join(cells, "\t"))
 	if t.rows++; t.rows%alignedRows == 0 {
-		return t.flush()
+		return t.Flush()
 	}
 	return nil
 }
 
-func (t *itemTable) cell(heading string, item admin.Item, payload payloadJSON) string {
+func (t *itemTable) cell(heading string, item admin.Item, payload frontend.Payload) string {
 	switch heading {
 	case "STATE":
 		return string(item.State)
@@ -149,44 +146,4 @@ func (t *itemTable) cell(heading string, item admin.Item, payload payloadJSON) s
 	return t.app.clock(item.Time)
 }
 
-func (t *itemTable) flush() error { return cmp.Or(t.table.Flush(), t.out.Flush()) }
-
-const csvTimeLayout = "2006-01-02T15:04:05.000Z07:00"
-
-type csvItems struct {
-	app      *app
-	decoder  compat.Decoder
-	out      *csv.Writer
-	mayGuess bool
-}
-
-func (a *app) newCSVItems(selector admin.Selector) csvItems {
-	c := csvItems{a, selector.Decoder, csv.NewWriter(a.stdout), selector.Contains != ""}
-	headings := []string{"state", "id", "time", "key", "attempts", "error", "codec", "payload", "payload_base64"}
-	if c.mayGuess {
-		headings = append(headings, "guess")
-	}
-	_ = c.out.Write(headings) // flush reports any error
-	return c
-}
-
-func (c csvItems) write(item admin.Item) error {
-	var when string
-	if !item.Time.IsZero() {
-		when = item.Time.In(c.app.zone).Format(csvTimeLayout)
-	}
-	payload := describeWith(c.decoder, item.Payload)
-	cells := []string{
-		string(item.State), sheet.Escape(item.ID), when, sheet.Escape(item.Key), strconv.Itoa(item.Attempts), sheet.Escape(item.Error),
-		payload.Codec, sheet.Show(payload.String()), sheet.Escape(base64.StdEncoding.EncodeToString(item.Payload)),
-	}
-	if c.mayGuess {
-		cells = append(cells, strconv.FormatBool(item.Guess))
-	}
-	return c.out.Write(cells)
-}
-
-func (c csvItems) flush() error {
-	c.out.Flush()
-	return c.out.Error()
-}
+func (t *itemTable) Flush() error { return cmp.Or(t.table.Flush(), t.out.Flush()) }

@@ -73,11 +73,11 @@ func (a *app) list(ctx context.Context, q target, ids []string, f *listFlags) er
 			return false
 		}
 		shown++
-		writeErr = out.write(item)
+		writeErr = out.Write(item)
 		return writeErr == nil
 	})
 	wipe()
-	if err = cmp.Or(writeErr, err, out.flush()); err != nil {
+	if err = cmp.Or(writeErr, err, out.Flush()); err != nil {
 		return err
 	}
 	a.warnAbout(tally)

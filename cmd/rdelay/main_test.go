@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 func TestTheDemoNeedsOnlyGo(t *testing.T) {
@@ -49,7 +51,7 @@ func TestPayloadsAreShownReadablyAndSafely(t *testing.T) {
 		"\xac\xed\x00\x05t":                  `serialization "\xac\xed\x00\x05t"`,
 		"\x1b[2J\xff\xc2\x9b0":               `unknown "\x1b[2J\xff\u009b0"`,
 	} {
-		described := describeWith(bareDecoder(), []byte(payload))
+		described := frontend.Describe(nil, []byte(payload))
 		if got := described.Codec + " " + described.String(); got != want {
 			t.Errorf("%q: got %s, want %s", payload, got, want)
 		}

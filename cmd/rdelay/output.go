@@ -5,27 +5,16 @@ import (
 	"io"
 	"os"
 	"regexp"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode/utf8"
 
 	"golang.org/x/term"
 
 	"github.com/rdelay/rdelay/internal/frontend"
 )
 
-// printable returns users' text as it is if a terminal would show it faithfully,
-// and otherwise as a Go string literal.
-func printable(text string) string {
-	if text == "" || !utf8.ValidString(text) || strings.ContainsFunc(text, unprintable) || text != strings.TrimSpace(text) {
-		return strconv.QuoteToGraphic(text)
-	}
-	return text
-}
-
-func unprintable(r rune) bool { return !strconv.IsGraphic(r) }
+func printable(text string) string { return frontend.Printable(text) }
 
 // secrets matches passwords in a URL that was typed in the wrong place, and so
 // comes back in a complaint about the command line.

@@ -23,11 +23,11 @@ type repeatJSON struct {
 	Schedule string `json:"schedule"`
 	NextMS   int64  `json:"next_ms,omitempty"`
 	ID       string `json:"id,omitempty"`
-	payloadJSON
+	frontend.Payload
 }
 
 func describeRepeat(decoder compat.Decoder, r admin.Repeat) repeatJSON {
-	described := repeatJSON{Name: r.Name, Schedule: r.Schedule.String(), ID: r.ID, payloadJSON: describeWith(decoder, r.Payload)}
+	described := repeatJSON{Name: r.Name, Schedule: r.Schedule.String(), ID: r.ID, Payload: frontend.Describe(decoder, r.Payload)}
 	if !r.Next.IsZero() {
 		described.NextMS = r.Next.UnixMilli()
 	}

@@ -77,7 +77,7 @@ func (a *app) setRepeat(ctx context.Context, q target, name string, payload []by
 	case !found:
 		return answerNo("the repeat %q was stored, and someone has stopped it since", name)
 	}
-	return report(a, describeRepeat(bareDecoder(), stored), fmt.Sprintf("%s repeats %s; the next is due at %s.", printable(name), text, a.clock(stored.Next)))
+	return report(a, describeRepeat(nil, stored), fmt.Sprintf("%s repeats %s; the next is due at %s.", printable(name), text, a.clock(stored.Next)))
 }
 
 // scheduleFlags each change one part of a schedule.

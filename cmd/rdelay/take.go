@@ -13,6 +13,7 @@ import (
 
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/delayed"
+	"github.com/rdelay/rdelay/internal/frontend"
 	"github.com/rdelay/rdelay/internal/timetext"
 )
 
@@ -98,7 +99,7 @@ func (a *app) printTaken(payload []byte, decoder compat.Decoder, raw bool) error
 		_, err := a.stdout.Write(payload)
 		return err
 	}
-	described := describeWith(decoder, payload)
+	described := frontend.Describe(decoder, payload)
 	line := described.String()
 	if described.Value == nil && described.Text == nil && described.Class != "" {
 		// The item has left Redis, and its class and strings are not all of it.

@@ -60,7 +60,7 @@ func TestABadSelectorChangesNothing(t *testing.T) {
 	for phrase, args := range map[string][]string{
 		"(1:12)\n | value.kind = 1\n | ...........^": {"--where", "value.kind = 1"},
 		"unknown name kind (1:1)":                    {"--where", `kind == "COUPON"`},
-		"no item has value.knid":                     {"--where", `value.knid != "ORDER"`},
+		"was read has value.knid":                    {"--where", `value.knid != "ORDER"`},
 		"it is empty":                                {"--contains", ""},
 		"given twice":                                {"--contains", "COUPON", "--contains", "kind"},
 		"absent.jar":                                 {"--all", "--classpath", "absent.jar"},

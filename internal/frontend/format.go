@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // Number writes a count as in 1,234,567.
@@ -63,6 +64,17 @@ func Shorten(text string, limit int) string {
 	}
 	return text
 }
+
+// Printable returns users' text as it is if a terminal would show it faithfully,
+// and otherwise as a Go string literal.
+func Printable(text string) string {
+	if text == "" || !utf8.ValidString(text) || strings.ContainsFunc(text, unprintable) || text != strings.TrimSpace(text) {
+		return strconv.QuoteToGraphic(text)
+	}
+	return text
+}
+
+func unprintable(r rune) bool { return !strconv.IsGraphic(r) }
 
 // Escape spells as JSON would each character that a terminal or a browser might hide or
 // obey. It keeps line breaks.
