@@ -1,6 +1,9 @@
 package web
 
 import (
+	"cmp"
+	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -54,21 +57,45 @@ func (in *Inspector) selectItems(r *request) error {
 			return err
 		}
 	}
-	t := &task{queue: queue, status: taskStatus{
-		Queue: queue.Name(), Action: possible[index], State: s.State, Conditions: s.Conditions, Back: s.Link, Phase: phaseSelecting,
-	}}
+	t := newTask(queue, taskStatus{
+		Action: possible[index], State: s.State, Conditions: s.Conditions, Search: s.Link, Back: r.cameFrom(queue, s.Link),
+	})
+	t.selector = s.selector
 	// Nothing ticked must never come to mean everything.
 	switch scope, ids := r.query.Get("scope"), r.PostForm["id"]; {
 	case scope == "ticked" && len(ids) > 0:
-		s.selector = admin.Selector{States: s.selector.States, IDs: ids}
-		t.status.Ticked, t.status.Conditions = len(slices.Compact(slices.Sorted(slices.Values(ids)))), nil
+		t.name(ids)
+		t.readyRefs = map[string]string{}
+		for _, id := range ids {
+			if ref := r.PostForm.Get("ready:" + id); ref != "" {
+				t.readyRefs[id] = ref
+			}
+		}
 	case scope != "all":
 		return badRequest("No item was ticked. Nothing was changed.")
 	}
-	if err := s.selector.Validate(); err != nil {
+	if err := t.selector.Validate(); err != nil {
 		return err
 	}
-	t.selector = s.selector
+	return in.begin(r, t)
+}
+
+// followUp does to the items that fell due first what a task was to do to them.
+func (in *Inspector) followUp(r *request) error {
+	first, err := in.taskOf(r)
+	if err != nil {
+		return err
+	}
+	status := first.snapshot()
+	if len(status.FellDue) == 0 {
+		return badRequest("That action missed no item. Nothing was changed.")
+	}
+	t := newTask(first.queue, taskStatus{Action: status.Action, State: stateNamed(admin.StateReady), Back: status.Back})
+	t.name(status.FellDue)
+	return in.begin(r, t)
+}
+
+func (in *Inspector) begin(r *request, t *task) error {
 	if err := in.tasks.add(t); err != nil {
 		return err
 	}
@@ -89,27 +116,52 @@ type actionPage struct {
 	taskStatus
 
 	When    whenForm
+	Review  *admin.Forecast // of a shift that awaits a second look
 	Invalid string
 }
+
+// period is from one time to another, as a page shows it.
+type period struct {
+	First, Last moment
+	Instant     bool
+}
+
+func (p actionPage) Period(first, last time.Time) period {
+	return period{p.At(first), p.At(last), first.Unix() == last.Unix()}
+}
+
+// Reviewed is what the form sends back to show that the viewer has seen these new times. It
+// changes with the fields, and when waiting has made an item's new time a past one.
+func (p actionPage) Reviewed() string { return fmt.Sprint(p.When, " ", p.Review.AtOnce > 0) }
+
+// These give the template the sentences that the command has too.
+
+func (actionPage) InDoubt(items int) string      { return frontend.InDoubt(items) }
+func (actionPage) StillReady(items int) string   { return frontend.StillReady(items) }
+func (actionPage) StillWaiting(items int) string { return frontend.StillWaiting(items) }
+func (actionPage) AtOnce(items int) string       { return frontend.AtOnce(items) }
 
 func (in *Inspector) showTask(r *request) error {
 	t, err := in.taskOf(r)
 	if err != nil {
 		return err
 	}
-	return in.renderTask(r, t, whenForm{Mode: "in", Zone: r.zone.String()}, nil)
+	return in.renderTask(r, newActionPage(r, t, whenForm{Mode: "in", Zone: r.zone.String()}))
 }
 
-func (in *Inspector) renderTask(r *request, t *task, when whenForm, invalid error) error {
+func newActionPage(r *request, t *task, when whenForm) actionPage {
 	status := t.snapshot()
 	when.Shifts, when.Spreads = true, status.Matched > 1
-	content := actionPage{clock: clock{time.Now().Add(status.skew), r.zone}, taskStatus: status, When: when}
-	p := page{template: "action", Title: status.Action.On(""), Content: &content, Screen: "action-" + string(status.Phase)}
-	if p.Busy = status.Phase.busy(); p.Busy {
-		p.Refresh = status.Link().String()
+	return actionPage{clock: clock{time.Now().Add(status.skew), r.zone}, taskStatus: status, When: when}
+}
+
+func (in *Inspector) renderTask(r *request, content actionPage) error {
+	p := page{template: "action", Title: content.Action.On(""), Content: &content, Screen: "action-" + string(content.Phase)}
+	if p.Busy = content.Phase.busy(); p.Busy {
+		p.Refresh = content.Link().String()
 	}
-	if invalid != nil {
-		content.Invalid, p.status = messageOf(invalid), http.StatusBadRequest
+	if content.Invalid != "" {
+		p.status = http.StatusBadRequest
 	}
 	return in.render(r, p)
 }
@@ -119,32 +171,58 @@ func (in *Inspector) confirmTask(r *request) error {
 	if err != nil {
 		return err
 	}
-	status := t.snapshot()
-	log := in.logger(r, status.Action.Name, t.queue).With("state", status.State.Name, "selected", status.Matched)
-	if status.Ticked > 0 {
-		log = log.With("ids", t.selector.IDs)
+	selection := t.awaiting()
+	p := newActionPage(r, t, whenFormOf(r))
+	if selection == nil { // another tab or an earlier click has answered
+		return r.redirect(p.Link().String())
+	}
+	log := in.logger(r, p.Action.Name, t.queue).With("state", cmp.Or(p.State.Name, "pending,ready"), "selected", p.Matched)
+	if p.Named > 0 {
+		log = log.With("ids", t.selector.IDs[:min(p.Named, itemsPerPage)])
 	} else {
-		log = log.With("search", status.Back.query.Encode())
+		log = log.With("search", p.Search.query.Encode())
 	}
 	var when admin.When
-	var form whenForm
-	if status.Action.NeedsDue {
-		form = whenFormOf(r)
-		if when, err = form.parse(r); err != nil {
-			return in.renderTask(r, t, form, err)
+	if p.Action.NeedsDue {
+		if when, p.Review, err = forecast(r, selection, p.When); err != nil {
+			p.Invalid = messageOf(err)
+			return in.renderTask(r, p)
 		}
-		log = log.With("when", form.String())
+		// What was typed for a shift does not show where it leads.
+		if p.When.isShift() && r.PostForm.Get("reviewed") != p.Reviewed() {
+			return in.renderTask(r, p)
+		}
+		log = log.With("when", p.When.String())
 	}
-	in.startActing(t, when, form, log).wait(quickTask)
-	return r.redirect(status.Link().String())
+	in.startActing(t, when, p.Review, log).wait(quickTask)
+	return r.redirect(p.Link().String())
 }
 
-func (in *Inspector) stopTask(r *request) error {
+func forecast(r *request, selection *admin.Selection, form whenForm) (admin.When, *admin.Forecast, error) {
+	when, err := form.parse(r)
+	if err != nil {
+		return when, nil, err
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), redisTimeout)
+	defer cancel()
+	f, err := selection.Forecast(ctx, when)
+	if err != nil {
+		return when, nil, err
+	}
+	return when, &f, nil
+}
+
+// dropTask is "Go back". If another tab has confirmed the task meanwhile, it shows that.
+func (in *Inspector) dropTask(r *request) error { return in.endTask(r, (*task).drop) }
+
+func (in *Inspector) stopTask(r *request) error { return in.endTask(r, (*task).stop) }
+
+func (in *Inspector) endTask(r *request, end func(*task) job) error {
 	t, err := in.taskOf(r)
 	if err != nil {
 		return err
 	}
-	t.stop().wait(quickTask)
+	end(t).wait(quickTask)
 	status := t.snapshot()
 	if status.Phase == phaseDropped {
 		return r.redirect(status.Back.String())

@@ -89,7 +89,12 @@ func TestReschedule(t *testing.T) {
 	s.offer("q", "a", "b")
 	move := func(fields ...string) (due []string) {
 		question := s.post("select?queue=q&scope=all", "action", "reschedule")
-		question.confirm("mode", "at", "when", "soon").says(400, `"soon" is not a time`).confirm(fields...).says(200, "Rescheduled 2 items")
+		question.confirm("mode", "at", "when", "soon").says(400, `"soon" is not a time`)
+		result := question.confirm(fields...)
+		if fields[1] != "at" {
+			result = result.says(200, "Due before", "Due after").confirmTimes(fields...)
+		}
+		result.says(200, "Rescheduled 2 items", "Was due", "Now due")
 		for item, err := range s.queue("q").Items(s.Ctx, admin.StatePending) {
 			due = append(due, te.Must(item, err).Time.UTC().Format("Jan 2 15:04"))
 		}
@@ -164,7 +169,7 @@ func TestTheOfferFormWarnsOfAMissingClass(t *testing.T) {
 	te.Equal(t, "warnings for a class of the JDK", s.get("new?queue=ids").says(200).findAll(`class="note warning">(.*?)</p>`), nil)
 }
 
-var changes = []string{"select?scope=all&", "confirm?", "stop?", "pause?", "resume?", "stop-repeat?", "offer?"}
+var changes = []string{"select?scope=all&", "confirm?", "stop?", "drop?", "follow-up?", "pause?", "resume?", "stop-repeat?", "offer?"}
 
 func TestReadOnlyByDefault(t *testing.T) {
 	s := newSite(t, web.Options{})
@@ -192,7 +197,7 @@ func TestChangesAreSameSitePosts(t *testing.T) {
 	}
 }
 
-func TestAStrippedPrefixGetsItsSlash(t *testing.T) {
+func TestAPrefixGetsItsSlash(t *testing.T) {
 	inspector := web.New(te.New(t).Client, web.Options{})
 	defer inspector.Close()
 	get := func(handler http.Handler, path string) *httptest.ResponseRecorder {
@@ -200,8 +205,11 @@ func TestAStrippedPrefixGetsItsSlash(t *testing.T) {
 		handler.ServeHTTP(recorder, httptest.NewRequest(http.MethodGet, path, nil))
 		return recorder
 	}
-	te.Equal(t, "redirect", get(http.StripPrefix("/a/b", inspector), "/a/b").Header().Get("Location"), "./b/")
-	for _, prefix := range []string{"/a/b", "/a/b/"} {
+	te.Equal(t, "stripped", get(http.StripPrefix("/a/b", inspector), "/a/b?filter=x").Header().Get("Location"), "./b/?filter=x")
+	te.Equal(t, "not stripped", get(inspector, "/a/b").Header().Get("Location"), "./b/")
+	te.Equal(t, "named as a page", get(inspector, "/admin/queue").Header().Get("Location"), "./queue/")
+	te.Equal(t, "a file", get(inspector, "/favicon.ico").Code, 404)
+	for _, prefix := range []string{"", "/a/b", "/a/b/"} {
 		for _, path := range []string{"/a/b/", "/a/b/queue?queue=q", "/a/b/inspector.css"} {
 			te.Equal(t, prefix+" "+path, get(http.StripPrefix(prefix, inspector), path).Code, 200)
 		}

@@ -67,6 +67,7 @@ type itemsPanel struct {
 	Live     bool
 	Scans    bool
 	Continue *link
+	Errors   *errorsPanel
 	Invalid  string // why the search cannot be used
 }
 
@@ -138,7 +139,8 @@ func (in *Inspector) fill(r *request, queue *admin.Queue, panel *itemsPanel) (er
 	panel.pager = in.trails.pager(r, panel.Link, panel.next)
 	panel.Live = !panel.Scans && panel.bytes <= maxLiveBytes
 	panel.Actions = in.actionsOn(panel.State.Name)
-	return nil
+	panel.Errors, err = in.errorsPanelOf(r, queue, panel.search, panel.clock, panel.InState)
+	return err
 }
 
 func (in *Inspector) pause(r *request) error {

@@ -23,8 +23,8 @@ var files embed.FS
 var templates = sync.OnceValue(func() map[string]*template.Template {
 	shared := template.Must(template.New("layout.html").Funcs(template.FuncMap{
 		"visible": visible, "lines": visibleLines, "number": frontend.Number, "count": frontend.Count, "size": byteSize, "duration": duration,
-		"asset": assetLink, "queueLink": queueLink, "splitCommands": splitCommands,
-	}).ParseFS(files, "templates/layout.html", "templates/parts.html"))
+		"asset": assetLink, "queueLink": queueLink, "slashScript": func() template.JS { return slashScript }, "splitCommands": splitCommands,
+	}).ParseFS(files, "templates/layout.html", "templates/parts.html", "templates/errors.html"))
 	pages := map[string]*template.Template{}
 	for _, name := range []string{"queues", "queue", "download", "item", "action", "offer", "health", "error"} {
 		pages[name] = template.Must(template.Must(shared.Clone()).ParseFS(files, "templates/"+name+".html"))
@@ -44,7 +44,8 @@ type page struct {
 	// If the answer has another Screen, it loads the page again.
 	Refresh string
 	Screen  string
-	Busy    bool // it shows progress, so it refreshes sooner
+	Busy    bool          // it shows progress, so it refreshes sooner
+	every   time.Duration // between refreshes, if not the usual
 }
 
 // notices has what a page says after a redirect. The address holds only the key, so a
@@ -53,13 +54,13 @@ var notices = map[string]string{
 	"paused":         "Paused. Workers finish the items that they have, and claim no more. Java consumers and Take are not paused.",
 	"resumed":        "Resumed. Workers claim items again.",
 	"offered":        "The item was offered.",
-	"repeat-stopped": "The repeat was stopped, and its next occurrence cancelled.",
+	"repeat-stopped": "The repeat was stopped, and no occurrence of it still waits.",
 	"repeat-gone":    "That repeat had already been stopped.",
 }
 
 func (in *Inspector) render(r *request, p page) error {
 	p.Screen = cmp.Or(p.Screen, p.template)
-	interval := refreshInterval
+	interval := cmp.Or(p.every, refreshInterval)
 	if p.Busy {
 		interval /= 4
 	}
@@ -68,11 +69,11 @@ func (in *Inspector) render(r *request, p page) error {
 		page
 
 		Section, Site, Notice, Theme, Zone string
-		ReadOnly                           bool
+		ReadOnly, FirstPage                bool
 		Interval                           int64
 	}{
 		p, p.template, in.options.Title, notices[r.query.Get("done")], r.cookie(themeCookie), r.zone.String(),
-		!in.options.AllowChanges, interval.Milliseconds(),
+		!in.options.AllowChanges, r.page() == "", interval.Milliseconds(),
 	})
 	if err != nil {
 		return refuse(http.StatusInternalServerError, "The page cannot be shown", "%v", err)

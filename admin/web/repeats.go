@@ -3,9 +3,11 @@ package web
 import (
 	"context"
 	"log/slog"
+	"net/http"
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 type repeatsKey struct{ queue, after string }
@@ -71,18 +73,33 @@ func (in *Inspector) stopRepeat(r *request) error {
 	if err != nil {
 		return err
 	}
-	name, notice := r.name("repeat"), "repeat-gone"
-	err = in.change(r, in.logger(r, "stop-repeat", queue).With("repeat", name), func(ctx context.Context) (slog.Attr, error) {
-		stopped, err := queue.StopRepeat(ctx, name)
-		if stopped {
-			notice = "repeat-stopped"
+	name, back := r.name("repeat"), queueLink(queue.Name()).With("state", repeatsTab)
+	var repeat admin.Repeat
+	var stopped bool
+	err = in.change(r, in.logger(r, "stop-repeat", queue).With("repeat", name), func(ctx context.Context) (_ slog.Attr, err error) {
+		if repeat, _, err = queue.LookupRepeat(ctx, name); err == nil {
+			stopped, err = queue.StopRepeat(ctx, name)
 		}
 		return slog.Bool("found", stopped), err
 	})
 	if err != nil {
 		return err
 	}
-	return r.redirect(queueLink(queue.Name()).With("state", repeatsTab, "done", notice).String())
+	if !stopped {
+		return r.redirect(back.With("done", "repeat-gone").String())
+	}
+	// The stop has cancelled only an occurrence that was still where the repeat put it.
+	t := newTask(queue, taskStatus{Action: action{frontend.Cancel}, State: state{Noun: "item"}, Repeat: name, Back: back})
+	t.repeat = &repeat
+	if err := in.tasks.add(t); err != nil {
+		return refuse(http.StatusTooManyRequests, "The repeat was stopped", "An occurrence that was rescheduled may still wait, and could not be looked for: %v", err)
+	}
+	in.startSelecting(t).wait(quickTask)
+	status := t.snapshot()
+	if status.Phase == phaseDone {
+		return r.redirect(back.With("done", "repeat-stopped").String())
+	}
+	return r.redirect(status.Link().String())
 }
 
 // Behind reports whether nothing has advanced a repeat since it fell due.

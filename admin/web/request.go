@@ -6,12 +6,15 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/rdelay/rdelay/admin"
 )
 
 // The cookies that inspector.js sets.
@@ -19,6 +22,9 @@ const (
 	zoneCookie  = "rdelay-zone"
 	themeCookie = "rdelay-theme"
 )
+
+// refreshHeader marks the requests with which inspector.js updates an open page.
+const refreshHeader = "Rdelay-Refresh"
 
 // request is a request with its response.
 type request struct {
@@ -110,6 +116,20 @@ func (r *request) choice(key string, words []string) (string, error) {
 		return "", badRequest("%s must be one of %s, not %.40q.", key, strings.Join(words, ", "), text)
 	}
 	return text, nil
+}
+
+// cameFrom leads to the view of a queue, with its search and its page, from which the viewer
+// came. It is in no item's link, so that those stay short enough to share.
+func (r *request) cameFrom(queue *admin.Queue, otherwise link) link {
+	view := r.query.Get("from")
+	if referrer, err := url.Parse(r.Referer()); view == "" && err == nil && path.Base(referrer.Path) == "queue" {
+		view = referrer.RawQuery
+	}
+	query, err := url.ParseQuery(view)
+	if from := (&request{query: query}); err != nil || from.name("queue") != queue.Name() {
+		return otherwise
+	}
+	return link{"queue", query}.With("done", "")
 }
 
 // redirect keeps the address relative, which [http.Redirect] would not.

@@ -12,11 +12,10 @@ package web
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
-	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rdelay/rdelay"
@@ -24,12 +23,10 @@ import (
 	"github.com/rdelay/rdelay/compat"
 )
 
-const (
-	maxFormBytes = 4 << 20
+const maxFormBytes = 4 << 20
 
-	securityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-)
+var securityPolicy = "default-src 'none'; script-src 'self' " + hashSource(slashScript) + "; style-src 'self'; img-src 'self'; " +
+	"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 // Options configures an [Inspector]. The zero value shows every queue, and changes nothing.
 type Options struct {
@@ -62,8 +59,8 @@ type Options struct {
 	KeepOrder bool
 }
 
-// Inspector is an [http.Handler]. Its links are relative, so it works under any path that
-// ends in a slash, with or without [http.StripPrefix].
+// Inspector is an [http.Handler]. Its links are relative, so it works under any path,
+// with or without [http.StripPrefix].
 //
 // An action that awaits confirmation or is running lives in this value. If several
 // processes serve one address, send each viewer to the same one.
@@ -79,10 +76,12 @@ type Inspector struct {
 	checkups   checkups
 	trails     trails
 
-	overviews cache[struct{}, overview]
-	summaries cache[summaryKey, summary]
-	listings  cache[string, listing]
-	repeats   cache[repeatsKey, repeatListing]
+	overviews   cache[struct{}, overview]
+	summaries   cache[summaryKey, summary]
+	listings    cache[string, listing]
+	repeats     cache[repeatsKey, repeatListing]
+	items       cache[string, sighting]
+	errorGroups cache[errorGroupsKey, errorGroups]
 }
 
 // New returns an inspector of the client's queues, which must be closed.
@@ -147,6 +146,8 @@ var routes = map[string]route{
 	"select":      {http.MethodPost, true, (*Inspector).selectItems},
 	"action":      {http.MethodGet, true, (*Inspector).showTask},
 	"confirm":     {http.MethodPost, true, (*Inspector).confirmTask},
+	"drop":        {http.MethodPost, true, (*Inspector).dropTask},
+	"follow-up":   {http.MethodPost, true, (*Inspector).followUp},
 	"stop":        {http.MethodPost, true, (*Inspector).stopTask},
 	"pause":       {http.MethodPost, true, (*Inspector).pause},
 	"resume":      {http.MethodPost, true, (*Inspector).resume},
@@ -177,13 +178,13 @@ func (in *Inspector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (in *Inspector) dispatch(r *request) error {
-	if asked, _, _ := strings.Cut(r.RequestURI, "?"); r.URL.Path == "" && asked != "" && !strings.HasSuffix(asked, "/") {
-		return r.redirect("./" + path.Base(asked) + "/") // a stripped prefix, without the slash that relative links need
+	if to, lacks := r.withFinalSlash(); lacks {
+		return r.redirect(to)
 	}
 	route, found := routes[r.page()]
 	switch {
 	case !found:
-		return refuse(http.StatusNotFound, "No such page", "The inspector has no page at this address. If it should be the first page, add a slash to its end.")
+		return refuse(http.StatusNotFound, "No such page", "The inspector has no page at this address.")
 	case r.Method != route.method && (r.Method != http.MethodHead || route.method != http.MethodGet):
 		r.w.Header().Set("Allow", route.method)
 		return refuse(http.StatusMethodNotAllowed, "Wrong method", "This address takes only %s requests. Nothing was changed.", route.method)
@@ -223,9 +224,14 @@ func (in *Inspector) changed(log *slog.Logger, err error) {
 	in.summaries.clear()
 	in.listings.clear()
 	in.repeats.clear()
-	if err != nil {
+	in.items.clear()
+	in.errorGroups.clear()
+	switch {
+	case errors.Is(err, rdelay.ErrOutcomeUnknown), errors.Is(err, rdelay.ErrNotDurable):
+		log.Warn("rdelay: inspector: outcome of change unknown", "error", err)
+	case err != nil:
 		log.Warn("rdelay: inspector: change did not finish", "error", err)
-	} else {
+	default:
 		log.Info("rdelay: inspector: change made")
 	}
 }

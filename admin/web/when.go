@@ -31,6 +31,10 @@ func (f whenForm) parse(r *request) (admin.When, error) {
 	return due.When(), err
 }
 
+func (f whenForm) isShift() bool {
+	return f.Mode == string(frontend.DueLater) || f.Mode == string(frontend.DueEarlier)
+}
+
 func (f whenForm) String() string {
 	text := f.Mode + " " + f.Value
 	switch f.Mode {

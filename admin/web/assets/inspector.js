@@ -13,8 +13,8 @@ function setCookie(name, value) {
   return changed && document.cookie.includes(cookie);
 }
 
-async function fetchPage(url, signal) {
-  const response = await fetch(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(30_000)]) });
+async function fetchPage(url, signal, headers) {
+  const response = await fetch(url, { headers, signal: AbortSignal.any([signal, AbortSignal.timeout(30_000)]) });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   if (!page.querySelector("main[data-screen]")) throw new Error(`The answer had the status ${response.status}; you may need to log in again`);
   return page;
@@ -26,7 +26,7 @@ async function fetchPage(url, signal) {
 function morph(old, fresh) {
   if (old.isEqualNode(fresh)) return;
   if (old.nodeType !== Node.ELEMENT_NODE) return void (old.data = fresh.data);
-  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name) && name !== "open") old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
 
   const children = [...fresh.childNodes];
@@ -42,11 +42,41 @@ function morph(old, fresh) {
   while (old.childNodes.length > children.length) old.lastChild.remove();
 }
 
-// Rows must not move while the viewer is choosing among them.
+// Rows must not move while the viewer is choosing among them. A pointer that has lain
+// still for a minute is not choosing, and must not keep a page out of date.
+let pointerMoved = Date.now();
+document.addEventListener("pointermove", () => (pointerMoved = Date.now()));
+
+function aimedAt() {
+  const choosing = matchMedia("(hover: hover)").matches && Date.now() - pointerMoved < 60_000;
+  return choosing ? main.querySelector(":is(tbody tr, .errors li, .pager):hover") : null;
+}
+
 function inUse(part) {
-  const pointed = matchMedia("(hover: hover)").matches && part.querySelector("tbody:hover");
   const selection = getSelection();
-  return pointed || part.querySelector("tbody :is(:checked, :focus, [open])") || (!selection.isCollapsed && part.contains(selection.anchorNode));
+  return part.contains(aimedAt()) || part.querySelector("tbody :is(:checked, :focus, [open])") || (!selection.isCollapsed && part.contains(selection.anchorNode));
+}
+
+// keepOrder puts fresh rows in the order of those that are shown, and any new ones last.
+function keepOrder(shown, fresh) {
+  if (!shown || !fresh) return;
+  const rows = new Map([...fresh.children].map((row) => [row.id, row]));
+  const inPlace = [...shown.childNodes].map((node) => rows.get(node.id) ?? node.cloneNode(true));
+  fresh.replaceChildren(...new Set([...inPlace, ...rows.values()]));
+}
+
+// What comes or goes above a row would shift it, so holdStill scrolls by as much, and adds room where the page ends.
+function holdStill(change) {
+  const aim = aimedAt();
+  const top = aim?.getBoundingClientRect().top;
+  change();
+  main.style.marginTop = root.style.minHeight = "";
+  const drift = aim?.isConnected ? aim.getBoundingClientRect().top - top : 0;
+  if (!drift) return;
+  const wanted = scrollY + drift;
+  if (wanted < 0) main.style.marginTop = `${-wanted}px`;
+  else root.style.minHeight = `${wanted + innerHeight}px`;
+  scrollTo(scrollX, wanted);
 }
 
 function showOutage(text) {
@@ -66,11 +96,20 @@ function update(page) {
     const fresh = page.getElementById(part.id);
     if (!fresh || (part.dataset.live === "idle" && inUse(part))) continue;
     for (const time of all("[data-seconds]", fresh)) time.dataset.since = Date.now();
+    if (part.contains(aimedAt())) keepOrder(aimedAt().closest("tbody"), fresh.querySelector("tbody"));
     morph(part, fresh);
   }
   if (focused.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true });
+  if (screen === "item") followItem(page.querySelector("main").dataset.refresh);
   // A list that has become too large to read again and again asks for less from now on.
   if (main.dataset.screen === "queue" && !main.dataset.refresh.includes("part=top")) main.dataset.refresh = page.querySelector("main").dataset.refresh;
+}
+
+// An item gets another ID when it falls due or is rescheduled, and a reload must still find it.
+function followItem(refresh) {
+  const idOf = (address) => new URL(address, location).searchParams.get("id");
+  if (refresh && idOf(location) && idOf(refresh) !== idOf(location)) history.replaceState(null, "", refresh);
+  main.dataset.refresh = refresh;
 }
 
 let timer;
@@ -82,10 +121,11 @@ async function refresh() {
   refreshing.abort();
   const { signal } = (refreshing = new AbortController());
   try {
-    update(await fetchPage(main.dataset.refresh, signal));
+    const page = await fetchPage(main.dataset.refresh, signal, { "Rdelay-Refresh": "yes" });
+    holdStill(() => update(page));
   } catch (error) {
     if (signal.aborted) return;
-    showOutage(`The inspector cannot be reached: ${error.message}`);
+    holdStill(() => showOutage(`The inspector cannot be reached: ${error.message}`));
   }
   scheduleRefresh();
 }
@@ -201,10 +241,7 @@ async function copy(button) {
 }
 
 // A page that is served over plain HTTP has no clipboard.
-if (!navigator.clipboard) {
-  for (const button of all("button[data-copy]")) button.hidden = true;
-  byId("share")?.replaceChildren("Link");
-}
+root.classList.toggle("no-clipboard", !navigator.clipboard);
 
 document.addEventListener("click", (event) => {
   const control = event.target.closest("a, button");
@@ -230,7 +267,9 @@ function focusNext(elements, step) {
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input:not([type=checkbox]), textarea, select")) return;
   const step = { j: 1, k: -1, ArrowRight: 1, ArrowLeft: -1 }[event.key];
-  if (event.key === "/") document.querySelector("[type=search]")?.focus();
+  // Enter on a checkbox would send its form, and so start an action.
+  if (event.key === "Enter" && event.target.type === "checkbox") event.target.closest("tr")?.querySelector("a.row")?.click();
+  else if (event.key === "/") document.querySelector("[type=search]")?.focus();
   else if (event.key === "x") event.target.closest("tr")?.querySelector("[type=checkbox]")?.click();
   else if (event.key === "j" || event.key === "k") focusNext(all("a.row"), step);
   else if (step && event.target.closest(".bars")) focusNext(all(".bar a"), step);
