@@ -11,6 +11,9 @@ type ClassName string
 
 // TimeUnit stands for java.util.concurrent.TimeUnit. It holds the constant's
 // name, or "" for null.
+//
+// It follows Java 9 and later. On Java 8 each constant has a body, so declare an
+// [Enum] of your own with "SECONDS{}" and so on.
 type TimeUnit string
 
 // The constants of TimeUnit.

@@ -21,7 +21,8 @@ import (
 // first call worked. With [rdelay.ErrNotDurable] it reports what the master did.
 //
 // Concurrent cancels share a call to Redis. In the middle of a long queue they also
-// share a pass over its order list, and may wait for one; see docs/cancelling.md.
+// share a pass over its order list, and may wait for one; see docs/cancelling.md. The
+// item stays pending while the cancel waits, and if ctx ends, the cancel is withdrawn.
 func (q *Queue[T]) Cancel(ctx context.Context, id ID) (bool, error) {
 	return q.cancel(ctx, id.target)
 }

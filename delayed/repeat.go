@@ -31,7 +31,8 @@ func Every(interval time.Duration) Schedule { return newSchedule(schedule.Every(
 // It can also be @hourly, @daily, @weekly, @monthly or @yearly.
 //
 // One of six fields is read as in Spring: it starts with the second, both days must match,
-// and they may have L, W and #. What Quartz would read differently is refused.
+// and they may have L, W and #. What Quartz would read differently is refused: a year,
+// 28W to 31W and, beside a "?", numbers or steps for days of the week and steps of named months.
 //
 // A local time that a change of clocks skips fires at the moment of the change. One that
 // it repeats fires only the first time, unless the expression has every hour.

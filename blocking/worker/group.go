@@ -14,6 +14,20 @@ import (
 // Queues that have work take turns by their weights, so a flooded one never starves a
 // quiet one, and one that is broken does not stop the others. It is safe for
 // concurrent use.
+//
+// A running handler is never interrupted, so cap a queue whose handlers are slow. A Cluster
+// master that goes silent keeps handlers from the other masters' queues for half a second.
+//
+// A delayed item wakes the group at once if this process transfers for its queue, even if
+// Java moved it. So does a retry of its own. It has to look for other work:
+//
+//   - With up to 16 queues, it blocks one connection on each idle queue. So it sees an item
+//     that another process pushes at once, or within 50 ms if Redis has no BLMOVE.
+//   - With more queues it blocks on none, and checks them together every 250 ms.
+//   - It finds an expired lease, or a retry that another process left or
+//     rescheduled, within about 2 s.
+//
+// Beyond 2,500 queues on one server those two delays grow: at 10,000 they are 1 s and 8 s.
 type Group struct {
 	defaults config
 	runner   *runner.Runner

@@ -17,7 +17,11 @@ import (
 // HandlePattern consumes every delayed queue whose name matches a pattern. A list that
 // has no other key of a queue, and whose channel is silent, is left alone; see [WithPlainLists].
 //
-// The pattern is a Redis glob such as "tenant:*", and must not start with a wildcard.
+// The pattern is a Redis glob such as "tenant:*". A star matches any bytes, "?" any one
+// byte, and "[a-c]" or "[^a-c]" a set of ASCII characters. A backslash makes the next byte
+// literal. It has at most 8 stars, and must not start with a wildcard. It can be added
+// while the group runs.
+//
 // While the group runs, it finds each matching queue that has work, moves its due items,
 // and handles them as [Handle] would. The options apply to each queue by itself, and
 // [Message.Queue] tells them apart. A queue that has been empty for a minute is let go,
@@ -28,8 +32,10 @@ import (
 // 50,000 keys, and later if it has more. If an ACL denies either command, that is logged.
 //
 // A queue that the group was given by Handle, on the same client, is left out of every
-// pattern, and stays out of those that were there when it was closed. Of two patterns, the one that was added first takes a
-// queue. Keys that start with "redisson_" or "rdelay:" are never taken.
+// pattern, and stays out of those that were there when it was closed. Its transfer is then
+// up to you. Of two patterns, the one that was added first takes a queue. Keys that start
+// with "redisson_" or "rdelay:" are never taken. A queue that cannot be opened is logged
+// and tried again, while the others go on.
 //
 // The names "shop" and "{shop}" share every key but the ready list. A queue is served
 // under the name that Redis shows, and otherwise under the one that fits the pattern's

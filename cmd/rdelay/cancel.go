@@ -31,6 +31,9 @@ The exit code is 3 if any was not pending.
 
 With other selectors or --all, show a count and a sample, and cancel only with --yes.
 
+--save writes and syncs its file before any item is removed. It then drops from the file the
+items that it did not remove, and says how many are in doubt. After a kill, the file has them all.
+
 ` + selectorHelp,
 		Example: `  rdelay cancel reminders --key ann
   rdelay offer numbers 4 --in 1h --codec text | rdelay cancel numbers

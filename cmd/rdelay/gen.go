@@ -32,6 +32,10 @@ With --queue, also write the variable Codec. Its class and settings come from a 
 queue's items, which stay where they are. It is written only if it reads each of them, and writes
 it back the same. Name a class if the items do not. Strings and numbers need no classpath.
 
+The sample has up to 1,000 different items and about 2 MiB, from all over the queue, and no item
+over 16 MiB. A few items of another codec are left out, with a warning. Fields that were null in
+every item are listed, since their form is not proven.
+
 The classpath lists jars, Spring Boot jars, wars and folders of classes, as Java's does.
 Name a nested class like com.shop.Order.Item.`,
 		Example: `  rdelay gen --queue orders --classpath app.jar --package shop > order.go

@@ -57,7 +57,23 @@ names in its header, or JSON objects, one a line or in an array:
 
 It also reads what ls --csv writes. Any file may be compressed with gzip.
 Every line is checked before anything is written.
-Redis records the progress, so running the same import again resumes it and doubles nothing.`,
+Redis records the progress, so running the same import again resumes it and doubles nothing.
+
+A schedule is UTF-8, or UTF-16 with a byte-order mark. An item may have twice --max-payload
+plus 64 KiB. In JSON, an unknown field is refused, values may nest 10,000 deep, and half a
+surrogate pair becomes U+FFFD.
+
+In CSV, cells are separated by a comma, a semicolon, a bar or a tab. The header is the first
+line within 64 KiB that names a payload and a time, in any case and order; "due" means "at", and
+"delay" means "in". A title, empty rows, other columns and spaces around a cell are passed over.
+These have two readings, and are refused. JSON can hold any such text.
+
+  1.82912E+18                          a spreadsheet has rounded it
+  01/02/2027                           the day or the month may be first
+  a column like "kee", and no "key"    the items would have no key
+  spaces at either end inside quotes   they may or may not be meant
+  CRLF in a cell, if rows end so too   the CR may come from a conversion
+  quotes in TSV, but not its header    they may or may not be part of the text`,
 		Example: "  rdelay import orders-copy orders.jsonl\n  rdelay import reminders schedule.csv --tz Asia/Shanghai --codec text",
 		Args:    takes(2, 2),
 	}

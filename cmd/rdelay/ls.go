@@ -36,6 +36,10 @@ func (a *app) lsCommand() *cobra.Command {
 		Long: `List items in the order that they will be delivered, and move none. The table cuts
 long cells short; --json and --csv have every byte.
 
+The CSV is UTF-8, with times in RFC 3339. A cell that starts with =, +, - or @ gets an apostrophe
+in front. Unknown bytes, and text with a control character, are shown as a quoted Go string; in
+CSV, so is text with a space at either end.
+
 ` + selectorHelp,
 		Example: `  rdelay ls orders
   rdelay ls orders --contains 88123 --state all

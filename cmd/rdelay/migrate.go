@@ -22,7 +22,16 @@ func (a *app) migrateCommand() *cobra.Command {
 		Short: "Move a hand-made sorted set into a delayed queue",
 		Long: `Move a sorted set whose members are payloads, and whose scores are Unix seconds or
 milliseconds, into a delayed queue. It loses nothing if it is killed. Scores whose
-unit is unclear are refused before anything moves.`,
+unit is unclear are refused before anything moves: they must be all seconds or all
+milliseconds, from 2001 to 2286. For others, such as 0 for "now", give --unit.
+
+--follow looks five times a second, and outlasts outages. It stops at a member that it must
+refuse, and leaves that in the set.
+
+Each member leaves the set and joins the queue in one step, so old consumers may keep running.
+On Cluster that needs one slot, as {jobs}:scheduled and jobs have. From another slot a member is
+copied and then removed. That doubles one that is taken or given a new score between the two
+steps, or that falls due between a kill and the next run.`,
 		Example: "  rdelay migrate jobs:scheduled jobs --codec text --yes\n  rdelay migrate jobs:scheduled jobs --codec text --unit s --follow --yes",
 		Args:    takes(2, 2),
 	}

@@ -41,7 +41,17 @@ be in use: an item leaves the source before it arrives, so only one side deliver
 It loses and doubles nothing. After a kill or a failure, run the same command again.
 
 The exit code is 3 if the source still has items, as when its workers hold some or its
-producers have not switched. Run it again to catch up.`,
+producers have not switched. Run it again to catch up.
+
+Each step waits for a replica, as an offer does. The batch on its way, of up to 500 items, stays
+in transit on the source: stat counts it, exports include it, and doctor warns of it. A full
+destination stops the move until there is room; a full source does not.
+
+If the destination has an item's key, its own item stays, and the moved one is set aside there.
+If it has a repeat of the same name, its own stays, and the source's ends.
+
+If an unfinished move began for another destination, the exit code is 3: finish it there. If
+that Redis is gone for good, --redirect finishes it here, and its last batch may have reached both.`,
 		Example: `  rdelay move orders --to-url rediss://new.example.com:6379 --to-password-env NEW_PASSWORD --yes
   rdelay move --match 'tenant:*' --to-url redis://new.example.com:6379 --yes
   rdelay move orders --as shop:orders --yes`,

@@ -25,6 +25,12 @@ func (a *app) rescheduleCommand() *cobra.Command {
 --at now makes pending items ready, even if no process is transferring. A --by that
 moves any item into the past delivers it at once, and so always needs --yes.
 
+A ready item becomes pending, with no key, and --by counts from now for it. On a full Redis,
+--at now works, and other changes of pending or ready items fail.
+
+A second run with --by would move items twice. So a run that stops, other than by a kill,
+writes the IDs that are left to a file, and prints the command that moves them.
+
 ` + selectorHelp,
 		Example: `  rdelay reschedule reminders --key ann --in 2d
   rdelay reschedule reminders --key ann --at now

@@ -26,7 +26,44 @@
 // that Go cares about. Java removes an item by comparing bytes, though, so for
 // that the struct must have them all.
 //
-// The types and tag options are listed in docs/java-types.md.
+// # Types
+//
+// docs/java-types.md lists the types and the common tag options.
+//
+// Java writes some types without their class when they are the whole payload, and then
+// cannot read them back. So these work in a field or a collection, but as the queue's
+// own type only with [WithTyping], since TypedJsonJacksonCodec is told the class:
+//
+//   - enums, final classes and records, and arrays of a final type;
+//   - byte, short, char, float and byte[];
+//   - Class, Duration and the other classes of java.time;
+//   - NaN and the infinities;
+//   - a UUID before Redisson 4.2, and a long with Jackson 3.
+//
+// The classes of java.time need Jackson 3 or [WithJavaTimeModule]. A map's keys can be
+// other than strings only where a field declares their class.
+//
+// # Tag options
+//
+// Only this package and package msgpack follow these options of the java tag:
+//
+//   - layout=LAYOUT and zone=ZONE stand for @JsonFormat(pattern, timezone). The layout is
+//     one of package time, with no comma. Java reads "hh" with no "a" as the morning, so
+//     Encode then refuses an afternoon.
+//   - string stands for ToStringSerializer or @JsonFormat(shape = STRING), on a long, a
+//     big number or a time.
+//   - property=NAME stands for @JsonProperty("NAME") where a json tag would not show it:
+//     the java tag gives another name, or NAME is the field's own, which [WithNaming]
+//     would change.
+//   - param=NAME stands for @JsonProperty("NAME") on the constructor's parameter, as in Kotlin.
+//   - getter=METHOD names a getter that gives the field a second name, as isPaid() gives
+//     "paid" to isPaid. gettername=NAME overrides that name.
+//   - getter, with no value, marks a property that Jackson takes from a method. It is no
+//     field, so the other codecs leave it out.
+//   - private marks a field with no getter of its own name, which Jackson 3 does not see.
+//   - wildcard marks a bound with type arguments. For the List<Long> of
+//     Map<String, ? extends List<Long>>, write elem.wildcard.
+//   - skip=NAME, on a blank field, lists a property that the struct has no use for.
 package jackson
 
 import (

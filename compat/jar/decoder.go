@@ -35,7 +35,15 @@ type decoder struct {
 // the bytes that Kryo would write, and says where that is a guess. The classpath must stay open while the
 // decoder is in use.
 //
-// docs/payloads.md says how each Java type appears, and what a search finds.
+// It takes off up to two layers of compression, of 16 MiB each. A class that extends or
+// wraps a map or a list, such as fastjson's JSONObject, appears as its contents, and a
+// map's keys as text.
+//
+// A few short payloads are valid in two codecs. MessagePack's 65 is read as the text
+// "A", its 0 as Kryo's null, and a Marshalling payload of five bytes may be read as
+// Kryo's Float. Jackson's bare numbers are read as text.
+//
+// docs/payloads.md says how each Java type appears, and docs/selectors.md what a search finds.
 func NewDecoder(classpath *Classpath) compat.Decoder {
 	loader := classpath.loaderOrEmpty()
 	return &decoder{

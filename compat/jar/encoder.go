@@ -39,6 +39,10 @@ type encoder struct {
 // or zero, and one that the class lacks is an error. Strings and the JDK's classes
 // need no classpath, so that may be nil. It must stay open while the encoder is in use.
 //
+// A Date may also be given in Unix milliseconds. Where a field is declared as Object, a
+// JSON value becomes a String, Boolean, Integer, Long, BigInteger, Double, ArrayList or
+// HashMap. For another class, write {"@class":"java.lang.Long","@value":1}.
+//
 // docs/payloads.md lists the codecs' names.
 func NewEncoder(classpath *Classpath) compat.Encoder {
 	e := &encoder{

@@ -1,13 +1,3 @@
-// Package jar reads a Java program's classes, so that nobody has to copy them
-// into Go by hand. It needs no JVM, and runs nothing that it reads.
-//
-//   - [Classpath.Generate] writes the structs. It is what "rdelay gen" calls.
-//   - [GenerateCodec] adds the codec, which it finds from a queue's payloads.
-//   - [Check] compares structs with the classes, from a test.
-//   - [NewDecoder] and [NewEncoder] read and write payloads with no struct at all.
-//
-// A program that only uses the structs does not import this package.
-// docs/gen.md has the steps from a jar to a worker, and the limits.
 package jar
 
 import (

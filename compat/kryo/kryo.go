@@ -20,6 +20,9 @@
 // declarations, and the codec refuses a struct that differs from them. "rdelay gen"
 // writes all of this from the jar.
 //
+// A sorted collection with a comparator is refused. Java's own Kryo cannot read back an
+// EnumMap before Redisson 3.36, nor an unmodifiable view before 3.35.
+//
 // The types and tag options are listed in docs/java-types.md.
 package kryo
 

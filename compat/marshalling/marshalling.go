@@ -21,6 +21,10 @@
 // Java reads an object whatever its serialVersionUID, but its remove compares
 // bytes, and so finds Go's items only if the struct gives the right one.
 //
+// For a class that Marshalling cannot carry, give that one queue another codec in Java:
+// getBlockingQueue(name, new Kryo5Codec()). Before Redisson 3.19, the app must then add
+// the jar com.esotericsoftware:kryo 5 itself.
+//
 // The types and tag options are listed in docs/java-types.md.
 package marshalling
 

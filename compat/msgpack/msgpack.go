@@ -5,7 +5,14 @@
 // that Go cares about. Java removes an item by comparing bytes, though, so for
 // that the struct must have them all.
 //
-// The types and tag options are listed in docs/java-types.md.
+// It has the types and tag options of package jackson, with the same limits on the
+// queue's own type, except that:
+//
+//   - byte[], NaN and the infinities work as the queue's own type too;
+//   - the classes of java.time, such as Instant and Duration, do not work at all;
+//   - a BigInteger has at most 64 bits;
+//   - a BigDecimal is written as an integer or a double, so 19.90 comes back as 19.9. One
+//     with too many digits is an error, as in Java.
 package msgpack
 
 import (

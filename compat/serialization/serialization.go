@@ -23,7 +23,13 @@
 // Decoding only fills the Go types that the program gave. It never loads or runs
 // anything that a payload names.
 //
-// The types and tag options are listed in docs/java-types.md.
+// The class must be Serializable, and must not write a format of its own. A blank field
+// describes the class itself, here and in package marshalling:
+//
+//	_ struct{} `java:",notserializable"` // a superclass that is not Serializable
+//	_ struct{} `java:",writeobject"`     // its writeObject method only writes its fields
+//
+// The types and the other tag options are listed in docs/java-types.md.
 package serialization
 
 import (

@@ -89,6 +89,9 @@ func (s *Server) Now() time.Time { return s.clock.Now() }
 // repeat has one occurrence in it, so advance by one interval at a time. A running
 // handler that does not time out loses its lease if d is longer; call [Server.WaitIdle]
 // first unless you mean to test that.
+//
+// A handler's context has no deadline, since that would not be a real time, and a batch
+// never waits to fill.
 func (s *Server) Advance(d time.Duration) {
 	s.tb.Helper()
 	if d < 0 {

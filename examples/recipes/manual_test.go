@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,9 +22,16 @@ func goBlocks(page string) (blocks []string) {
 	return blocks
 }
 
-func TestThePageShowsTheTestedCode(t *testing.T) {
-	_, functions, _ := strings.Cut(read("recipes.go"), "\nfunc ")
-	te.Equal(t, "the page's code", strings.Join(goBlocks("../../docs/recipes.md"), "\n"), "func "+functions)
+func TestTheManualShowsTheTestedCode(t *testing.T) {
+	function := regexp.MustCompile(`(?ms)^func .*?^}\n`)
+	var shown []string
+	for _, page := range []string{"cancelling", "production", "patterns", "repeats", "recipes"} {
+		for _, block := range goBlocks("../../docs/" + page + ".md") {
+			shown = append(shown, function.FindAllString(block, -1)...)
+		}
+	}
+	tested := function.FindAllString(read("recipes.go"), -1)
+	te.Equal(t, "the pages' functions", slices.Sorted(slices.Values(shown)), slices.Sorted(slices.Values(tested)))
 }
 
 func TestTheReadmesProgramClosesAnOrder(t *testing.T) {

@@ -1,24 +1,34 @@
-// Package recipes holds the Go code of docs/recipes.md, so that it is compiled and tested.
+// Package recipes holds the functions that the manual shows, so that they are compiled and tested.
 package recipes
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/redis/go-redis/v9"
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/blocking/worker"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/kryo"
 	"github.com/rdelay/rdelay/delayed"
+	"github.com/rdelay/rdelay/prom"
 )
 
 //go:generate go run ../../cmd/rdelay gen --classpath ../../internal/testbed/shop/testdata/shop.jar --output order.go com.shop.Order
 
+// Codec stands for what "rdelay gen --queue" writes, which needs a queue with Java's items.
+var Codec = kryo.New[Order]()
+
 func openOrders(ctx context.Context, client *rdelay.Client) (*delayed.Queue[Order], error) {
-	return delayed.Open(ctx, client, "orders", kryo.New[Order](),
+	return delayed.Open(ctx, client, "orders", Codec,
 		delayed.WithKeyFunc(func(order Order) string { return fmt.Sprint(*order.ID) }))
 }
 
@@ -32,6 +42,22 @@ func placed(ctx context.Context, orders *delayed.Queue[Order], order Order) erro
 		return nil // an earlier try stored it
 	}
 	return err
+}
+
+func serve(ctx context.Context, rdb redis.UniversalClient, closeIfUnpaid worker.Handler[Order]) error {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	metrics := prom.New()
+	prometheus.MustRegister(metrics) // for your promhttp.Handler
+	client := rdelay.NewClient(rdb, rdelay.WithObserver(metrics))
+	defer client.Close()
+
+	orders, err := openOrders(ctx, client)
+	if err != nil {
+		return err
+	}
+	return worker.Run(ctx, orders.Ready(), closeIfUnpaid, worker.WithConcurrency(8), worker.WithTimeout(time.Minute))
 }
 
 func edited(ctx context.Context, reindex *delayed.Queue[string], documentID string) error {

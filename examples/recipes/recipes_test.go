@@ -9,6 +9,8 @@ import (
 	"time"
 	_ "time/tzdata"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/rdelay/rdelay/blocking/worker"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/delayed"
@@ -49,6 +51,37 @@ func TestOnlyUnpaidOrdersClose(t *testing.T) {
 	unpaid := te.Must(orders.Ready().Drain(ctx, 100))
 	te.Equal(t, "orders to be closed", len(unpaid), 1)
 	te.Equal(t, "the order", *unpaid[0].ID, 2)
+}
+
+func TestTheServiceClosesAnOrderAndCountsIt(t *testing.T) {
+	registry, usual := prometheus.NewRegistry(), prometheus.DefaultRegisterer
+	prometheus.DefaultRegisterer = registry
+	t.Cleanup(func() { prometheus.DefaultRegisterer = usual })
+
+	server := delayedtest.NewServer(t)
+	orders := te.Must(openOrders(t.Context(), server.Client()))
+	te.OK(t, placed(t.Context(), orders, Order{Entity: Entity[*int64]{ID: new(int64(42))}}))
+	closed := make(chan string, 1)
+	stop := inBackground(t, func(ctx context.Context) error {
+		return serve(ctx, server.Redis(), func(_ context.Context, m worker.Message[Order]) error {
+			closed <- m.Key
+			return nil
+		})
+	})
+	server.Advance(30 * time.Minute)
+	server.WaitIdle("orders")
+	stop()
+	te.Equal(t, "the closed order", <-closed, "42")
+
+	var attempts float64
+	for _, family := range te.Must(registry.Gather()) {
+		if family.GetName() == "rdelay_handled_total" {
+			for _, series := range family.GetMetric() {
+				attempts += series.GetCounter().GetValue()
+			}
+		}
+	}
+	te.Equal(t, "attempts counted", attempts, 1)
 }
 
 func TestABurstOfEditsIsIndexedOnce(t *testing.T) {
