@@ -24,6 +24,10 @@ type cursor struct {
 	// count of them, the last of which has member.Value as its digest.
 	member store.Member
 	count  int
+
+	// seen says which of the expression's fields the earlier pages had, so that one that
+	// this page lacks is not taken for misspelt.
+	seen string
 }
 
 // cursorAfter stands a short text in for a long member: one that sorts just after it.
@@ -46,7 +50,7 @@ func (c cursor) String() string {
 	if c.state == "" {
 		return ""
 	}
-	fields := []string{string(c.state), strconv.Itoa(c.count), c.member.Score.String(), c.member.Value}
+	fields := []string{string(c.state), strconv.Itoa(c.count) + c.seen, c.member.Score.String(), c.member.Value}
 	return base64.RawURLEncoding.EncodeToString([]byte(strings.Join(fields, " ")))
 }
 
@@ -56,10 +60,11 @@ func parseCursor(text string, states []State) (cursor, error) {
 	}
 	raw, err := base64.RawURLEncoding.DecodeString(text)
 	if fields := strings.SplitN(string(raw), " ", 4); err == nil && len(fields) == 4 && slices.Contains(states, State(fields[0])) {
-		count, countErr := strconv.ParseUint(fields[1], 10, 31)
+		seen := strings.TrimLeft(fields[1], "0123456789")
+		count, countErr := strconv.ParseUint(strings.TrimSuffix(fields[1], seen), 10, 31)
 		score, scoreErr := strconv.ParseFloat(fields[2], 64)
 		if countErr == nil && scoreErr == nil && !math.IsNaN(score) {
-			return cursor{State(fields[0]), store.Member{Value: fields[3], Score: store.Score(score)}, int(count)}, nil
+			return cursor{State(fields[0]), store.Member{Value: fields[3], Score: store.Score(score)}, int(count), seen}, nil
 		}
 	}
 	return cursor{}, fault.Invalid("%.60q is not the cursor of a page of these items", text)

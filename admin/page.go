@@ -23,7 +23,7 @@ type PageOptions struct {
 
 // Page is some of the items that match a selector.
 type Page struct {
-	Tally // of this page alone
+	Tally // of this page alone, but for UnknownFields, which speaks of the pages before it too
 
 	Items []Item
 
@@ -62,7 +62,11 @@ func (q *Queue) Page(ctx context.Context, selector Selector, options PageOptions
 		case s.last == nil && err != nil:
 			page.Next = options.Cursor
 		case s.stopped || err != nil:
-			page.Next = cursorAfter(s.last).String()
+			next := cursorAfter(s.last)
+			if s.filter.where != nil {
+				next.seen = s.filter.where.Seen()
+			}
+			page.Next = next.String()
 		}
 		return page, err
 	})

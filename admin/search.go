@@ -15,6 +15,7 @@ import (
 // Tally says what a search has met.
 type Tally struct {
 	Read, Matched int
+	MatchedIn     map[State]int // nil if nothing matched
 
 	// Unreadable counts the items of which it is unknown whether they match: the payload
 	// cannot be decoded or searched in full, or the expression fails on it. They are not
@@ -54,6 +55,40 @@ func (q *Queue) Search(ctx context.Context, selector Selector, progress Progress
 	})
 }
 
+// Count is [Queue.Search] for the tally alone. A selector with nothing but states and times
+// takes one call for each state, reads no item, and so counts malformed entries too.
+func (q *Queue) Count(ctx context.Context, selector Selector, progress Progress) (Tally, error) {
+	return handle.Call(q.core, "count", func() (Tally, error) {
+		s, err := q.newSearch(selector, "", progress)
+		if err != nil {
+			return Tally{}, err
+		}
+		if f := s.filter; len(f.IDs) > 0 || f.Key+f.ErrorContains+f.ErrorLike != "" || f.readsPayloads() {
+			err = s.run(ctx, func(*row) bool { return true })
+			return s.tally, err
+		}
+		candidates, err := s.countCandidates(ctx)
+		for state, n := range candidates {
+			s.tally.add(state, n)
+		}
+		return s.tally, err
+	})
+}
+
+func (t *Tally) add(state State, matches int) {
+	if matches == 0 {
+		return
+	}
+	if t.MatchedIn == nil {
+		t.MatchedIn = map[State]int{}
+	}
+	t.Matched += matches
+	t.MatchedIn[state] += matches
+}
+
+// progressInterval bounds the silence within one page of items that are slow to decode.
+const progressInterval = 100 * time.Millisecond
+
 // search is one pass over the items that a filter may match.
 type search struct {
 	queue     *Queue
@@ -84,6 +119,7 @@ func (q *Queue) newSearch(selector Selector, from string, progress Progress) (*s
 
 func (s *search) run(ctx context.Context, visit func(*row) bool) error {
 	if where := s.filter.where; where != nil {
+		where.Resume(s.from.seen)
 		defer func() { s.tally.UnknownFields = where.UnknownFields() }()
 	}
 	if err := s.prepare(ctx); err != nil {
@@ -100,30 +136,50 @@ func (s *search) run(ctx context.Context, visit func(*row) bool) error {
 // prepare asks Redis for the time and the total, where they are needed.
 func (s *search) prepare(ctx context.Context) error {
 	f := s.filter
-	if f.DueWithin == 0 && s.progress == nil {
-		return nil
-	}
-	stats, err := s.queue.store.Stats(ctx)
-	if f.DueWithin > 0 {
-		f.high = min(f.high, store.Score(stats.Now.Add(f.DueWithin+time.Millisecond-1).UnixMilli()))
-	}
-	if s.total = len(f.IDs); err != nil || s.progress == nil || s.total > 0 || f.Key != "" {
+	if s.total = len(f.IDs); s.progress == nil || s.total > 0 || f.Key != "" {
+		if f.DueWithin == 0 {
+			return nil
+		}
+		_, err := s.readClock(ctx)
 		return err
 	}
-	for _, state := range f.States {
+	candidates, err := s.countCandidates(ctx)
+	for _, n := range candidates {
+		s.total += n
+	}
+	return err
+}
+
+// readClock turns DueWithin into a bound.
+func (s *search) readClock(ctx context.Context) (store.Stats, error) {
+	stats, err := s.queue.store.Stats(ctx)
+	if f := s.filter; f.DueWithin > 0 {
+		f.high = min(f.high, store.Score(stats.Now.Add(f.DueWithin+time.Millisecond-1).UnixMilli()))
+	}
+	return stats, err
+}
+
+// countCandidates counts the items after the cursor that are within the filter's times.
+func (s *search) countCandidates(ctx context.Context) (map[State]int, error) {
+	stats, err := s.readClock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	counts := map[State]int{}
+	for _, state := range s.filter.States {
 		from := s.cursorIn(state)
-		count, low := stats.Ready-from.count, f.low
+		count, low := stats.Ready-from.count, s.filter.low
 		if from.state != "" {
 			low = max(low, from.member.Score)
 		}
 		if state != StateReady {
-			if count, err = s.queue.store.CountBetween(ctx, s.queue.store.Keys.SetOf(store.State(state)), low, f.high); err != nil {
-				return err
+			if count, err = s.queue.store.CountBetween(ctx, s.queue.store.Keys.SetOf(store.State(state)), low, s.filter.high); err != nil {
+				return nil, err
 			}
 		}
-		s.total += max(count, 0)
+		counts[state] = max(count, 0)
 	}
-	return nil
+	return counts, nil
 }
 
 func (s *search) cursorIn(state State) cursor {
@@ -153,7 +209,12 @@ func (s *search) runOn(ctx context.Context, state State, visit func(*row) bool) 
 }
 
 func (s *search) examine(ctx context.Context, rows []row, visit func(*row) bool) error {
+	reported := time.Now()
 	for i := range rows {
+		if i > 0 && s.progress != nil && time.Since(reported) > progressInterval {
+			s.progress(s.tally.Read, s.total)
+			reported = time.Now()
+		}
 		r := &rows[i]
 		if s.stopped = s.full != nil && s.full(); s.stopped {
 			return nil
@@ -176,7 +237,7 @@ func (s *search) examine(ctx context.Context, rows []row, visit func(*row) bool)
 			s.tally.Unreadable++
 			s.tally.Cause = cmp.Or(s.tally.Cause, cause)
 		} else if matches {
-			s.tally.Matched++
+			s.tally.add(r.State, 1)
 			if s.stopped = !visit(r); s.stopped {
 				return nil
 			}

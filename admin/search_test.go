@@ -260,15 +260,17 @@ func TestAStoppedSearchGoesOnFromItsCursor(t *testing.T) {
 	selector := admin.Selector{Contains: "100"}
 	ctx, stop := context.WithCancel(e.Ctx)
 	defer stop()
+	var reported int
 	first, err := open(e).Page(ctx, selector, admin.PageOptions{Progress: func(done, total int) {
-		te.Equal(t, "progress", [2]int{done, total}, [2]int{500, 1200})
+		te.Equal(t, "the total", total, 1200)
+		reported = done
 		stop()
 	}})
 	te.Fails(t, err, context.Canceled)
 	rest := te.Must(open(e).Page(e.Ctx, selector, admin.PageOptions{Cursor: first.Next}))
 	want, _ := search(e, selector)
 	te.Equal(t, "found", texts(append(first.Items, rest.Items...)), want)
-	te.Equal(t, "read", [2]int{first.Read, rest.Read}, [2]int{500, 700})
+	te.Equal(t, "read", [2]int{first.Read, rest.Read}, [2]int{reported, 1200 - reported})
 
 	for _, cursor := range []string{"junk", first.Next} {
 		te.Fails(t, te.ErrOf(open(e).Page(e.Ctx, in(admin.StateDead), admin.PageOptions{Cursor: cursor})), rdelay.ErrInvalid, "not the cursor")

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -66,9 +65,6 @@ func (in *Inspector) downloadExport(r *request) error {
 	if whole {
 		s.selector.States = admin.States()
 	}
-	if s.Link.Get("tz") == "" {
-		s.selector.Zone = r.zone
-	}
 
 	var tally admin.Tally
 	if whole && format != "csv" {
@@ -77,7 +73,7 @@ func (in *Inspector) downloadExport(r *request) error {
 			return err
 		})
 	} else {
-		write := func(w io.Writer) (admin.Tally, error) { return writeMatches(r.Context(), w, queue, s.selector, format) }
+		write := func(w io.Writer) (admin.Tally, error) { return writeMatches(r, w, queue, s.selector, format) }
 		// Only the end of a search shows what it left out, and a download that has begun can say nothing.
 		var held heldFile
 		if tally, err = write(&held); err != nil {
@@ -107,14 +103,14 @@ func (in *Inspector) downloadExport(r *request) error {
 	return err
 }
 
-func writeMatches(ctx context.Context, w io.Writer, queue *admin.Queue, selector admin.Selector, format string) (tally admin.Tally, err error) {
+func writeMatches(r *request, w io.Writer, queue *admin.Queue, selector admin.Selector, format string) (tally admin.Tally, err error) {
 	if format == "csv" {
-		out := frontend.NewCSV(w, selector)
-		tally, err = queue.Search(ctx, selector, nil, func(item admin.Item) bool { return out.Write(item) == nil })
+		out := frontend.NewCSV(w, selector, r.zone)
+		tally, err = queue.Search(r.Context(), selector, nil, func(item admin.Item) bool { return out.Write(item) == nil })
 		err = cmp.Or(out.Flush(), err)
 	} else {
 		var selection *admin.Selection
-		if selection, err = queue.Select(ctx, selector, admin.SelectOptions{Save: w}); err == nil {
+		if selection, err = queue.Select(r.Context(), selector, admin.SelectOptions{Save: w}); err == nil {
 			tally = selection.Tally
 		}
 	}

@@ -60,17 +60,27 @@ type dueCounts struct {
 	span   span
 	bounds []time.Time
 	counts []int
+	zoomed bool
 }
 
-func countDue(ctx context.Context, queue *admin.Queue, spanName string, now time.Time) (d dueCounts, err error) {
-	index := slices.Index(spanNames(), spanName)
-	if index < 0 {
-		if index, err = fittingSpan(ctx, queue, now); err != nil {
-			return d, err
+// countDue counts the items of a search's period, or else those that are to come.
+func countDue(ctx context.Context, queue *admin.Queue, spanName string, p interval, stats admin.Stats, zone *time.Location) (d dueCounts, err error) {
+	if window, ok := p.window(stats); ok {
+		d.span, d.bounds = window.bars(zone)
+		d.zoomed = true
+	} else {
+		start, index := stats.Now, slices.Index(spanNames(), spanName)
+		if d.zoomed = !p.from.IsZero(); d.zoomed {
+			start, index = p.from, -1
 		}
+		if index < 0 {
+			if index, err = fittingSpan(ctx, queue, start); err != nil {
+				return d, err
+			}
+		}
+		d.span = spans[index]
+		d.bounds = d.span.bounds(start.In(zone))
 	}
-	d.span = spans[index]
-	d.bounds = d.span.bounds(now)
 	d.counts, err = queue.CountByPeriod(ctx, d.bounds...)
 	return d, err
 }
@@ -102,6 +112,10 @@ type dueChart struct {
 	Empty bool
 	Bars  []bar
 	Spans []spanLink
+
+	// These are set if it is zoomed in.
+	Period  string
+	ZoomOut *link
 }
 
 type bar struct {
@@ -120,41 +134,59 @@ type spanLink struct {
 	Current bool
 }
 
-// chart links each bar to the pending items of its period.
-func (d dueCounts) chart(here link, s search) dueChart {
-	c := dueChart{Top: roundUp(slices.Max(d.counts)), Empty: slices.Max(d.counts) == 0}
-	for _, choice := range spans {
-		c.Spans = append(c.Spans, spanLink{choice.name, here.With("span", choice.name), choice == d.span})
+// chart links each bar to the pending items of its period, and so zooms into it.
+func (d dueCounts) chart(here link, s search) (c dueChart) {
+	zone, picked := d.bounds[0].Location(), s.period()
+	pending := s.Link.With("state", "", "error", "", "error-like", "", "due-within", "", "tz", zone.String())
+	within := func(p interval) link {
+		return pending.With("due-after", boundText(p.from.In(zone)), "due-before", boundText(p.until.In(zone)))
 	}
-	pending := s.Link.With("state", "", "error", "", "due-within", "", "span", d.span.name, "tz", d.bounds[0].Location().String())
-	from, until := s.selector.DueAfter, s.selector.DueBefore
-	bounded := s.State.Name == admin.StatePending && (!from.IsZero() || !until.IsZero())
+	if picked != (interval{}) {
+		here = within(interval{})
+	}
+	for _, choice := range spans {
+		c.Spans = append(c.Spans, spanLink{choice.name, here.With("span", choice.name), choice == d.span && !d.zoomed})
+	}
+	if d.zoomed {
+		c.Period, c.ZoomOut = picked.text(zone), new(within(picked.wider(zone)))
+	}
 
 	edges := slices.Concat([]time.Time{{}}, d.bounds, []time.Time{{}})
 	for i, n := range d.counts {
-		start, end := edges[i], edges[i+1]
-		b := bar{Count: n, Link: pending.With("due-after", boundText(start), "due-before", boundText(end))}
-		b.Height = fmt.Sprintf("%.1f", max(100*float64(n)/float64(c.Top), 2))
-		b.Selected = bounded && (until.IsZero() || start.Before(until)) && (end.IsZero() || end.After(from))
-		switch {
-		case start.IsZero():
+		p := interval{edges[i], edges[i+1]}
+		b := bar{Count: n, Link: within(p), Selected: picked.isShortest() && p.overlaps(picked)}
+		switch open := p.from.IsZero() || p.until.IsZero(); {
+		case open && d.zoomed && (n == 0 || !p.overlaps(picked)):
+			continue
+		case p.from.IsZero():
 			b.Kind, b.Period = "overdue", "overdue"
-		case end.IsZero():
-			b.Kind, b.Period = "later", "from "+d.timeText(start)+" on"
+		case p.until.IsZero():
+			b.Kind, b.Period = "later", "from "+d.timeText(p.from)+" on"
 		default:
-			b.Period = d.timeText(start) + " to " + d.timeText(end)
-			if i == 1 {
-				b.Tick = "now"
-			} else if i%7 == 1 && i < len(d.counts)-4 {
-				b.Tick = start.Format(d.span.layout)
-			}
+			b.Period, b.Tick = d.timeText(p.from)+" to "+d.timeText(p.until), d.tick(i-1)
 		}
-		c.Bars = append(c.Bars, b)
+		c.Bars, c.Top = append(c.Bars, b), max(c.Top, n)
+	}
+	c.Top, c.Empty = roundUp(c.Top), c.Top == 0
+	for i, b := range c.Bars {
+		c.Bars[i].Height = fmt.Sprintf("%.1f", max(100*float64(b.Count)/float64(c.Top), 2))
 	}
 	if first := slices.IndexFunc(c.Bars, func(b bar) bool { return b.Count > 0 }); first >= 0 {
 		c.Bars[first].TabStop = true
 	}
 	return c
+}
+
+// tick labels about four of the bounds, and none so late that it would run off the chart.
+func (d dueCounts) tick(i int) string {
+	bars := len(d.bounds) - 1
+	switch {
+	case i == 0 && !d.zoomed:
+		return "now"
+	case i%max(bars/4, 1) == 0 && 6*i <= 5*bars:
+		return d.bounds[i].Format(d.span.layout)
+	}
+	return ""
 }
 
 func (d dueCounts) timeText(t time.Time) string {
@@ -169,5 +201,5 @@ func boundText(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
-	return t.Format("2006-01-02 15:04:05Z07:00")
+	return t.Format("2006-01-02 15:04:05.999Z07:00")
 }

@@ -96,6 +96,9 @@ type moment struct {
 
 // At describes a time.
 func (c clock) At(t time.Time) moment {
+	if t.UnixMilli() == 0 { // how a worker that shuts down says "at once"
+		t = c.now
+	}
 	t = t.In(c.zone)
 	m := moment{
 		ISO: t.Format(time.RFC3339), Full: t.Format("2006-01-02 15:04:05.000 MST"), Short: t.Format("Jan 2, 15:04:05"),

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"cmp"
 	"html"
 	"io"
 	"log/slog"
@@ -39,7 +40,7 @@ func newSite(t *testing.T, options web.Options) *site {
 
 func serve(t *testing.T, env *te.Env, options web.Options) *site {
 	options.Logger = slog.New(slog.NewTextHandler(env, nil))
-	options.Decoder, options.Encoder = jar.NewDecoder(nil), jar.NewEncoder(nil)
+	options.Decoder, options.Encoder = cmp.Or(options.Decoder, jar.NewDecoder(nil)), jar.NewEncoder(nil)
 	inspector := web.New(env.Client, options)
 	mux := http.NewServeMux()
 	mux.Handle("/ops/queues/", inspector)

@@ -1,11 +1,7 @@
 package web
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
@@ -14,37 +10,28 @@ import (
 
 const (
 	itemsPerPage = 50
-	// searchStep is how long one request searches. inspector.js asks for the next step.
-	searchStep = 300 * time.Millisecond
 	// maxLiveBytes is the most payload that a page reads again at each refresh.
 	maxLiveBytes = 512 << 10
 )
 
-var errStepOver = errors.New("the step is over")
-
 // listing is a page of items, or one step of the search for it. It holds no whole payload.
 type listing struct {
-	Rows []itemRow
+	searchProgress
 
-	Read, Total int  // by the search so far, and in all
-	Found       int  // by this step and those before
-	Unfinished  bool // the search goes on from next
+	Rows       []itemRow
+	Unfinished bool // the search needs another step
+	Counted    bool // matches has all of them
 
-	Unreadable    int
-	Cause         string
-	UnknownFields string
+	Cause    string // why an item could not be read
+	Misspelt string
 
-	next  string
 	bytes int
 }
 
-// HasGuesses reports whether a row is marked as one.
-func (l listing) HasGuesses() bool {
-	return slices.ContainsFunc(l.Rows, func(row itemRow) bool { return row.Guess })
-}
-
 type itemRow struct {
+	State              state
 	Ref, Key, Error    string
+	ReadyRef           string // of a pending item
 	Time               time.Time
 	Position, Attempts int
 	Link               link
@@ -52,72 +39,55 @@ type itemRow struct {
 	Guess              bool
 }
 
-func (in *Inspector) rowsOf(queue string, items []admin.Item) []itemRow {
+// rowsOf shows, of each item, the part for which the selector picked it.
+func (in *Inspector) rowsOf(queue string, selector admin.Selector, items []admin.Item) []itemRow {
+	matcher := frontend.NewMatcher(selector)
 	rows := make([]itemRow, len(items))
 	for i, item := range items {
 		ref := item.Ref()
 		rows[i] = itemRow{
-			Ref: ref, Key: frontend.Shorten(item.Key, 100), Error: frontend.Shorten(item.Error, 200), Time: item.Time, Position: item.Position + 1,
-			Attempts: item.Attempts, Link: itemLink(queue, ref), Preview: in.previewOf(item.Payload), Guess: item.Guess,
+			State: stateNamed(item.State), Ref: ref, Link: itemLink(queue, ref), Time: item.Time, Position: item.Position + 1,
+			Key: frontend.Shorten(item.Key, 100), Error: frontend.Shorten(frontend.Excerpt(item.Error, selector.ErrorContains), 200), Attempts: item.Attempts,
+			Preview: in.describe(item.Payload, frontend.LineLimit, &printer{room: maxPreview, search: matcher}), Guess: item.Guess,
+		}
+		if item.State == admin.StatePending {
+			rows[i].ReadyRef = item.ReadyRef()
 		}
 	}
 	return rows
 }
 
 func (in *Inspector) readListing(r *request, queue *admin.Queue, s search) (listing, error) {
-	options := admin.PageOptions{Cursor: r.query.Get("after"), Limit: itemsPerPage}
 	if s.scans() {
-		return in.searchOneStep(r, queue, s, options)
+		return in.searchOneStep(r, queue, s)
 	}
-	return in.listings.get(r.Context(), s.Link.With("after", options.Cursor).String(), func(ctx context.Context) (listing, error) {
-		page, err := queue.Page(ctx, s.selector, options)
-		return in.listingOf(queue, page), err
+	after := r.query.Get("after")
+	return in.listings.get(r.Context(), s.Link.With("after", after).String(), func(ctx context.Context) (l listing, err error) {
+		page, err := queue.Page(ctx, s.selector, admin.PageOptions{Cursor: after, Limit: itemsPerPage})
+		l.tally(page.Tally)
+		l.Rows, l.Shown, l.next = in.rowsOf(queue.Name(), s.selector, page.Items), len(page.Items), page.Next
+		for _, item := range page.Items {
+			l.bytes += len(item.Payload)
+		}
+		if err != nil || len(s.Conditions) == 0 {
+			return l, err
+		}
+		all, err := queue.Count(ctx, s.withLaterStates(), nil)
+		l.matches, l.Counted = all.MatchedIn, true
+		return l, err
 	})
 }
 
-func (in *Inspector) listingOf(queue *admin.Queue, page admin.Page) listing {
-	l := listing{
-		Rows: in.rowsOf(queue.Name(), page.Items), Read: page.Read, Found: len(page.Items), next: page.Next,
-		Unreadable: page.Unreadable, UnknownFields: strings.Join(page.UnknownFields, " or "),
+// tally adds what a part of the search has met.
+func (l *listing) tally(t admin.Tally) {
+	l.Read, l.Unreadable, l.Guessed = l.Read+t.Read, l.Unreadable+t.Unreadable, l.Guessed+t.Guessed
+	if l.matches == nil {
+		l.matches = map[admin.State]int{}
 	}
-	if page.Cause != nil {
-		l.Cause = frontend.Shorten(messageOf(page.Cause), 500)
+	for state, n := range t.MatchedIn {
+		l.matches[state] += n
 	}
-	for _, item := range page.Items {
-		l.bytes += len(item.Payload)
+	if t.Cause != nil && l.Cause == "" {
+		l.Cause = frontend.Shorten(messageOf(t.Cause), 500)
 	}
-	return l
-}
-
-// searchOneStep keeps no state, so a search ends when its viewer stops asking.
-func (in *Inspector) searchOneStep(r *request, queue *admin.Queue, s search, options admin.PageOptions) (listing, error) {
-	options.Cursor = cmp.Or(r.query.Get("at"), options.Cursor)
-	var read, total, found, unreadable int
-	for key, n := range map[string]*int{"read": &read, "total": &total, "found": &found, "unreadable": &unreadable} {
-		var err error
-		if *n, err = r.number(key); err != nil {
-			return listing{}, err
-		}
-	}
-	ctx, cancel := context.WithTimeout(r.Context(), redisTimeout)
-	defer cancel()
-	ctx, endStep := context.WithCancelCause(ctx)
-	defer endStep(nil)
-
-	// A deadline could end every step before its first reply from a distant Redis.
-	started := time.Now()
-	options.Limit = max(itemsPerPage-found, 1)
-	options.Progress = func(done, all int) {
-		total = cmp.Or(total, all) // the first step's, since later ones count only what is left
-		if done > 0 && time.Since(started) > searchStep {
-			endStep(errStepOver)
-		}
-	}
-	page, err := queue.Page(ctx, s.selector, options)
-	l := in.listingOf(queue, page)
-	l.Read, l.Found, l.Unreadable, l.Total = read+l.Read, found+l.Found, unreadable+l.Unreadable, max(total, read+l.Read)
-	if errors.Is(err, context.Canceled) && errors.Is(context.Cause(ctx), errStepOver) {
-		l.Unfinished, err = l.Found < itemsPerPage, nil
-	}
-	return l, err
 }

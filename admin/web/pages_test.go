@@ -97,7 +97,7 @@ func TestSearchTakesTheCommandsSelectors(t *testing.T) {
 	} {
 		te.Equal(t, query, s.get("queue?queue=q&"+query).says(200).rows(), want)
 	}
-	s.get("queue?queue=q&where=value.m+==+5").says(200, "No pending item matches", "has value.m. Check the spelling")
+	s.get("queue?queue=q&where=value.m+==+5").says(200, "No pending item matches", "has value.m; check the spelling")
 }
 
 func TestABarPicksTheItemsThatItCounts(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
@@ -20,15 +19,18 @@ type summary struct {
 	due   dueCounts
 }
 
-type summaryKey struct{ queue, span, zone string }
+type summaryKey struct {
+	queue, span, zone string
+	period            interval
+}
 
-func (in *Inspector) readSummary(r *request, queue *admin.Queue, span string) (summary, error) {
-	return in.summaries.get(r.Context(), summaryKey{queue.Name(), span, r.zone.String()}, func(ctx context.Context) (s summary, err error) {
+func (in *Inspector) readSummary(r *request, queue *admin.Queue, span string, p interval) (summary, error) {
+	return in.summaries.get(r.Context(), summaryKey{queue.Name(), span, r.zone.String(), p}, func(ctx context.Context) (s summary, err error) {
 		if s.stats, err = queue.Stats(ctx); err != nil {
 			return s, err
 		}
 		in.depths.record(queue.Name(), s.stats, time.Now())
-		s.due, err = countDue(ctx, queue, span, s.stats.Now.In(r.zone))
+		s.due, err = countDue(ctx, queue, span, p, s.stats, r.zone)
 		return s, err
 	})
 }
@@ -55,22 +57,6 @@ type queuePage struct {
 	Repeats *repeatsPanel
 }
 
-type itemsPanel struct {
-	clock
-	search
-	listing
-	pager
-
-	Zone     string
-	InState  int // the items of the state, matching or not
-	Actions  []action
-	Live     bool
-	Scans    bool
-	Continue *link
-	Errors   *errorsPanel
-	Invalid  string // why the search cannot be used
-}
-
 func (in *Inspector) showQueue(r *request) error {
 	queue, alias, err := in.identify(r)
 	if err != nil {
@@ -80,25 +66,26 @@ func (in *Inspector) showQueue(r *request) error {
 	if err != nil {
 		return err
 	}
-	tab, err := r.choice("state", append(stateNames(), repeatsTab))
+	tab, err := r.choice("state", append(stateNames(), string(everyState.Name), repeatsTab))
 	if err != nil {
 		return err
 	}
-	sum, err := in.readSummary(r, queue, span)
+	s, invalid := in.searchOf(r, queue)
+	s.Link = s.Link.With("span", span)
+	if invalid != nil {
+		s.selector = admin.Selector{} // so that the chart does not follow it
+	}
+	sum, err := in.readSummary(r, queue, span, s.period())
 	if err != nil {
 		return err
 	}
 
-	s, invalid := in.searchOf(r, queue)
-	s.Link = s.Link.With("span", span)
 	here := link{"queue", r.query}.With("done", "", "part", "")
-	// Another tab keeps the conditions that suit every state.
-	tabs := queueLink(queue.Name()).With("span", span, "contains", s.Link.Get("contains"))
 	p := queuePage{
 		clock: clock{sum.stats.Now, r.zone}, Name: queue.Name(), Alias: alias, Queue: queueLink(queue.Name()), Stats: sum.stats,
 		Here: here, Tab: cmp.Or(tab, string(admin.StatePending)),
 		Troubles: troublesOf(sum.stats, nil), Due: sum.due.chart(here, s), Depth: in.depths.chart(queue.Name(), sum.stats, time.Now()),
-		Tabs: countsOf(sum.stats, tabs), RepeatsTab: queueLink(queue.Name()).With("span", span, "state", repeatsTab),
+		Tabs: s.tabs(sum.stats), RepeatsTab: queueLink(queue.Name()).With("span", span, "state", repeatsTab),
 		Running: in.tasks.runningOn(queue.Name()), CanChange: in.options.AllowChanges,
 	}
 	out := page{template: "queue", Title: queue.Name(), Content: &p, Refresh: here.With("part", "top").String()}
@@ -110,9 +97,9 @@ func (in *Inspector) showQueue(r *request) error {
 			live = p.Repeats.bytes <= maxLiveBytes
 		}
 	default:
-		p.Items = &itemsPanel{clock: p.clock, search: s, Zone: r.zone.String(), InState: s.State.count(sum.stats), Scans: s.scans()}
+		p.Items = &itemsPanel{clock: p.clock, search: s, Zone: r.zone.String(), Scans: s.scans()}
 		if err = invalid; err == nil {
-			err = in.fill(r, queue, p.Items)
+			err = in.fill(r, queue, sum.stats, p.Items)
 		}
 		if err != nil && explain(err).status == http.StatusBadRequest { // the form stays, to be corrected
 			p.Items.Invalid, out.status, err = messageOf(err), http.StatusBadRequest, nil
@@ -126,21 +113,6 @@ func (in *Inspector) showQueue(r *request) error {
 		out.Refresh = here.String()
 	}
 	return in.render(r, out)
-}
-
-func (in *Inspector) fill(r *request, queue *admin.Queue, panel *itemsPanel) (err error) {
-	if panel.listing, err = in.readListing(r, queue, panel.search); err != nil {
-		return err
-	}
-	if l := panel.listing; l.Unfinished {
-		panel.Continue = new(link{"queue", r.query}.With("at", l.next, "read", strconv.Itoa(l.Read), "total", strconv.Itoa(l.Total),
-			"found", strconv.Itoa(l.Found), "unreadable", strconv.Itoa(l.Unreadable)))
-	}
-	panel.pager = in.trails.pager(r, panel.Link, panel.next)
-	panel.Live = !panel.Scans && panel.bytes <= maxLiveBytes
-	panel.Actions = in.actionsOn(panel.State.Name)
-	panel.Errors, err = in.errorsPanelOf(r, queue, panel.search, panel.clock, panel.InState)
-	return err
 }
 
 func (in *Inspector) pause(r *request) error {

@@ -16,6 +16,13 @@ var searchFields = append(slices.Clone(frontend.Fields), frontend.Field{
 	Set: func(s *admin.Selector, text string) error { s.IDs = strings.Fields(text); return nil },
 })
 
+// everyState is the tab for the items of all states. It has no actions, as each suits only some.
+var everyState = state{
+	Name: "all", Label: "All", Noun: "item", Time: "Time", HasKey: true, HasError: true,
+	Empty: "Offer one from Go, from Redisson, or with rdelay offer.",
+	count: func(s admin.Stats) int { return s.Items() - s.InTransit },
+}
+
 // search is the items of one queue and state that an address picks.
 type search struct {
 	State      state
@@ -34,11 +41,15 @@ type condition struct {
 // searchOf returns the search with its Link and State even if a field cannot be used.
 func (in *Inspector) searchOf(r *request, queue *admin.Queue) (search, error) {
 	var s search
-	name, err := r.choice("state", stateNames())
+	name, err := r.choice("state", append(stateNames(), string(everyState.Name)))
 	s.State = stateNamed(admin.State(name))
+	s.selector = admin.Selector{States: []admin.State{s.State.Name}, Decoder: in.options.Decoder}
+	if admin.State(name) == everyState.Name {
+		s.State, s.selector.States = everyState, admin.States()
+	}
 	s.Link = s.State.in(queueLink(queue.Name()))
 	for _, field := range searchFields {
-		s.Link = s.Link.With(field.Name, r.query.Get(field.Name))
+		s.Link = s.Link.With(field.Name, frontend.Pasted(r.Context(), queue, field.Name, r.query.Get(field.Name)))
 	}
 	// The zone goes in the address, so that a shared link picks the same items for all.
 	if s.uses(func(f frontend.Field) bool { return f.Timed && f.Name != "due-within" || f.Name == "where" }) {
@@ -47,7 +58,6 @@ func (in *Inspector) searchOf(r *request, queue *admin.Queue) (search, error) {
 	if zone := r.query.Get("where-tz"); s.Link.Get("where") != "" && zone != r.zone.String() {
 		s.Link = s.Link.With("where-tz", zone)
 	}
-	s.selector = admin.Selector{States: []admin.State{s.State.Name}, Decoder: in.options.Decoder}
 	useZone := func(name string) {
 		var unknown error
 		if s.selector.Zone, unknown = time.LoadLocation(name); unknown != nil {
@@ -74,6 +84,36 @@ func (s search) uses(kind func(frontend.Field) bool) bool {
 
 // scans reports whether filling a page may take reading every item.
 func (s search) scans() bool { return s.uses(func(f frontend.Field) bool { return f.Scans }) }
+
+func (s search) timed() bool { return s.uses(func(f frontend.Field) bool { return f.Timed }) }
+
+// withLaterStates also finds an item that has just moved on, as by falling due.
+func (s search) withLaterStates() admin.Selector {
+	selector := s.selector
+	selector.States = slices.Concat(selector.States, frontend.LaterStates(selector))
+	return selector
+}
+
+// Mixed reports whether the items may be of any state.
+func (s search) Mixed() bool { return s.State.Name == everyState.Name }
+
+// tabs lead to each state with the conditions that suit them all, and to all states with the rest too.
+func (s search) tabs(stats admin.Stats) []stateCount {
+	shared := s.Unsearched()
+	for _, name := range []string{"contains", "where", "where-tz", "tz"} {
+		shared = shared.With(name, s.Link.Get(name))
+	}
+	all := everyState.in(s.Link).With("due-within", "", "due-after", "", "due-before", "")
+	return append(countsOf(stats, shared), stateCount{state: everyState, Count: everyState.count(stats), Link: all})
+}
+
+// period is the part of the chart that the search is about.
+func (s search) period() interval {
+	if s.State.Name != admin.StatePending {
+		return interval{}
+	}
+	return interval{s.selector.DueAfter.UTC(), s.selector.DueBefore.UTC()}
+}
 
 // Advanced reports whether a field is in use that the form hides at first.
 func (s search) Advanced() bool {

@@ -163,7 +163,7 @@ func (in *Inspector) startSelecting(t *task) job {
 		}
 		s := &t.status
 		s.FellDue = fellDue
-		s.Matched, s.Unreadable, s.Sample, s.skew = selection.Matched, selection.Unreadable, in.rowsOf(s.Queue, selection.Sample), skew
+		s.Matched, s.Unreadable, s.Sample, s.skew = selection.Matched, selection.Unreadable, in.rowsOf(s.Queue, t.selector, selection.Sample), skew
 		if selection.Sample = nil; selection.Cause != nil {
 			s.Cause = frontend.Shorten(messageOf(selection.Cause), 500)
 		}

@@ -85,6 +85,9 @@ func (a *app) act(ctx context.Context, q target, ids []string, f *bulkFlags, act
 	if err != nil {
 		return err
 	}
+	if selection.Matched == 0 && f.states == nil && f.searches() {
+		a.tellOfLaterStates(ctx, q, selector, action.States)
+	}
 	if !confirmed {
 		return a.preview(ctx, selection, selector, action, when)
 	}

@@ -32,7 +32,7 @@ func (a *app) newItemWriter(selector admin.Selector, asCSV bool) itemWriter {
 	case a.json:
 		return jsonItems{bufio.NewWriter(a.stdout), selector.Decoder}
 	case asCSV:
-		return frontend.NewCSV(a.stdout, selector)
+		return frontend.NewCSV(a.stdout, selector, a.zone)
 	}
 	return a.newItemTable(a.stdout, selector)
 }
@@ -86,7 +86,8 @@ var mixedColumns = []string{"STATE", "ID", "TIME", "KEY", "ATTEMPTS", "ERROR", "
 
 type itemTable struct {
 	app      *app
-	decoder  compat.Decoder
+	selector admin.Selector
+	matcher  frontend.Matcher
 	headings []string
 	out      *bufio.Writer
 	table    *tabwriter.Writer
@@ -94,7 +95,7 @@ type itemTable struct {
 }
 
 func (a *app) newItemTable(w io.Writer, selector admin.Selector) *itemTable {
-	t := &itemTable{app: a, decoder: selector.Decoder, headings: mixedColumns, out: bufio.NewWriter(w)}
+	t := &itemTable{app: a, selector: selector, matcher: frontend.NewMatcher(selector), headings: mixedColumns, out: bufio.NewWriter(w)}
 	switch t.table = newTable(t.out); len(selector.States) {
 	case 0:
 		t.headings = columns[admin.StatePending]
@@ -108,10 +109,10 @@ func (t *itemTable) Write(item admin.Item) error {
 	if t.rows == 0 {
 		fmt.Fprintln(t.table, strings.Join(t.headings, "\t"))
 	}
-	described := describeItem(t.decoder, item)
+	codec, line := frontend.Line(t.selector.Decoder, item.Payload, t.matcher, cellWidth)
 	cells := make([]string, len(t.headings))
 	for i, heading := range t.headings {
-		cells[i] = frontend.Shorten(t.cell(heading, item, described.Payload), cellWidth)
+		cells[i] = frontend.Shorten(t.cell(heading, item, codec, line), cellWidth)
 	}
 	fmt.Fprintln(t.table, strings.Join(cells, "\t"))
 	if t.rows++; t.rows%alignedRows == 0 {
@@ -120,7 +121,7 @@ func (t *itemTable) Write(item admin.Item) error {
 	return nil
 }
 
-func (t *itemTable) cell(heading string, item admin.Item, payload frontend.Payload) string {
+func (t *itemTable) cell(heading string, item admin.Item, codec, payload string) string {
 	switch heading {
 	case "STATE":
 		return string(item.State)
@@ -131,17 +132,23 @@ func (t *itemTable) cell(heading string, item admin.Item, payload frontend.Paylo
 	case "ATTEMPTS":
 		return strconv.Itoa(item.Attempts)
 	case "ERROR":
+		if frontend.Shorten(item.Error, cellWidth) != item.Error {
+			return cell(frontend.Excerpt(item.Error, t.selector.ErrorContains))
+		}
 		return cell(item.Error)
 	case "CODEC":
-		return payload.Codec
+		return codec
 	case "PAYLOAD":
 		if item.Guess {
-			return "(guess) " + payload.String()
+			return "(guess) " + payload
 		}
-		return payload.String()
+		return payload
 	}
 	if item.Time.IsZero() {
 		return "-"
+	}
+	if item.State == admin.StateRetrying && item.Time.UnixMilli() == 0 { // left by a worker that shut down
+		return "now"
 	}
 	return t.app.clock(item.Time)
 }

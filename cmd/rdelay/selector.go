@@ -76,9 +76,16 @@ func (f *selectorFlags) searches() bool {
 
 // selector returns a valid selector, which has a decoder.
 func (f *selectorFlags) selector(a *app, ids []string) (s admin.Selector, err error) {
-	s = admin.Selector{States: f.states, IDs: ids, Zone: a.zone}
+	s = admin.Selector{States: f.states, Zone: a.zone}
+	for _, id := range ids {
+		s.IDs = append(s.IDs, frontend.Unpadded(id))
+	}
 	for _, field := range frontend.Fields {
 		if text := f.given[field.Name]; text != "" {
+			// ls has dropped such padding. An action must not guess, since "12 " picks fewer items than "12".
+			if (field.Name == "contains" || field.Name == "error") && frontend.Unpadded(text) != text {
+				return s, badInput("--%s: %.60q has a space or an invisible character at an end; remove it, or match it with --where", field.Name, text)
+			}
 			if err := field.Set(&s, text); err != nil {
 				return s, fmt.Errorf("--%s: %w", field.Name, err)
 			}
@@ -106,8 +113,8 @@ func (a *app) warnAbout(tally admin.Tally) {
 
 // unknownFields fails if the expression seems misspelt, as its answer then means nothing.
 func unknownFields(tally admin.Tally) error {
-	if len(tally.UnknownFields) == 0 {
-		return nil
+	if err := tally.Misspelt(); err != nil {
+		return answerNo("%w", err)
 	}
-	return answerNo("no item that was read has %s; check the spelling, or write ?. before a field that all may lack", strings.Join(tally.UnknownFields, " or "))
+	return nil
 }

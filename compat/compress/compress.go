@@ -198,11 +198,11 @@ func (c *Codec[T]) expandSized(payload []byte) ([]byte, error) {
 func (c *Codec[T]) expandUnsized(payload []byte) ([]byte, error) {
 	plain, err := c.algorithm.expandUpTo(payload, c.maxSize+1)
 	if len(plain) > c.maxSize {
-		err = fmt.Errorf("the payload expands past the limit of %d bytes; compress.WithMaxSize raises it", c.maxSize)
+		err = fmt.Errorf("the payload expands past the limit of %d bytes; %w", c.maxSize, sniff.ErrExpandsTooFar)
 	}
 	return plain, err
 }
 
 func (c *Codec[T]) tooLarge(size uint64) error {
-	return fmt.Errorf("the payload has %d bytes uncompressed, and the limit is %d; compress.WithMaxSize raises it", size, c.maxSize)
+	return fmt.Errorf("the payload has %d bytes uncompressed, and the limit is %d; %w", size, c.maxSize, sniff.ErrExpandsTooFar)
 }

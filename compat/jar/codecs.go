@@ -41,11 +41,15 @@ func objectCodecs() map[string]objectCodec {
 }
 
 // compressors has the compressing codecs by their names.
-var compressors = map[string]compat.Codec[[]byte]{
-	compat.FormatLZ4.String():      compress.LZ4(compat.Bytes()),
-	compat.FormatSnappy.String():   compress.Snappy(compat.Bytes()),
-	compat.FormatZstd.String():     compress.Zstd(compat.Bytes()),
-	compat.FormatLZ4Frame.String(): compress.LZ4Frame(compat.Bytes()),
+var compressors = compressorsWith()
+
+func compressorsWith(options ...compress.Option) map[string]compat.Codec[[]byte] {
+	return map[string]compat.Codec[[]byte]{
+		compat.FormatLZ4.String():      compress.LZ4(compat.Bytes(), options...),
+		compat.FormatSnappy.String():   compress.Snappy(compat.Bytes(), options...),
+		compat.FormatZstd.String():     compress.Zstd(compat.Bytes(), options...),
+		compat.FormatLZ4Frame.String(): compress.LZ4Frame(compat.Bytes(), options...),
+	}
 }
 
 // loaderOrEmpty takes nil for a classpath with no classes.

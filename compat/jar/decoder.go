@@ -59,7 +59,9 @@ type expanded struct {
 	codec  string
 }
 
-func expand(payload []byte) (expanded, error) {
+func expand(payload []byte) (expanded, error) { return expandWith(compressors, payload) }
+
+func expandWith(compressors map[string]compat.Codec[[]byte], payload []byte) (expanded, error) {
 	p := expanded{data: payload}
 	for layer := 0; ; layer++ {
 		p.format = compat.Detect(p.data)
@@ -81,10 +83,14 @@ func expand(payload []byte) (expanded, error) {
 
 func (d *decoder) Decode(payload []byte) (compat.Decoded, error) {
 	p, err := expand(payload)
-	result := compat.Decoded{Codec: p.codec}
 	if err != nil {
-		return result, err
+		return compat.Decoded{Codec: p.codec}, err
 	}
+	return d.decodeExpanded(p)
+}
+
+func (d *decoder) decodeExpanded(p expanded) (compat.Decoded, error) {
+	result := compat.Decoded{Codec: p.codec}
 	if p.isText() {
 		result.Text = new(string(p.data))
 	}

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -40,7 +41,7 @@ type Expression struct {
 	program *vm.Program
 	machine vm.VM
 	zone    *time.Location
-	unseen  []*field
+	fields  []*field
 }
 
 // Compile checks a condition. A time that names no zone is read in the given one.
@@ -60,7 +61,7 @@ func Compile(source string, zone *time.Location) (*Expression, error) {
 	if _, err := expr.Compile(source, options...); err != nil {
 		return nil, err
 	}
-	e := &Expression{zone: zone, unseen: fieldsIn(tree.Node)}
+	e := &Expression{zone: zone, fields: fieldsIn(tree.Node)}
 	used := map[string]bool{}
 	walk(tree.Node, func(node ast.Node) {
 		if name, ok := node.(*ast.IdentifierNode); ok {
@@ -78,7 +79,9 @@ func Compile(source string, zone *time.Location) (*Expression, error) {
 // Holds evaluates the condition. An error means that it is neither true nor false.
 func (e *Expression) Holds(in Variables) (bool, error) {
 	in.Due = in.Due.In(e.zone)
-	e.unseen = withoutSeen(e.unseen, in.Value)
+	for _, f := range e.fields {
+		f.lookIn(in.Value)
+	}
 	out, err := e.machine.Run(e.program, in)
 	if err != nil {
 		message, _, _ := strings.Cut(err.Error(), "\n") // the rest quotes the expression
@@ -89,12 +92,41 @@ func (e *Expression) Holds(in Variables) (bool, error) {
 
 // UnknownFields returns the fields that the condition names and no value so far has had.
 func (e *Expression) UnknownFields() (names []string) {
-	for _, f := range e.unseen {
-		if f.lacked {
+	for _, f := range e.fields {
+		if f.status == fieldLacked {
 			names = append(names, f.String())
 		}
 	}
 	return names
+}
+
+// Seen returns what the values so far say of the fields, as a letter or a dash for each.
+func (e *Expression) Seen() string {
+	var seen []byte
+	for _, f := range e.fields {
+		seen = append(seen, f.status)
+	}
+	return string(seen)
+}
+
+// Resume takes over what [Expression.Seen] returned in an earlier part of the same search.
+func (e *Expression) Resume(seen string) {
+	for i := range min(len(seen), len(e.fields)) {
+		e.fields[i].status = seen[i]
+	}
+}
+
+// Paths returns the fields below value that the condition looks at, without the objects
+// that only lead to them.
+func (e *Expression) Paths() (paths [][]string) {
+	for _, f := range e.fields {
+		startsWith := func(path []string) bool { return len(path) >= len(f.path) && slices.Equal(path[:len(f.path)], f.path) }
+		leadsOn := slices.ContainsFunc(e.fields, func(g *field) bool { return len(g.path) > len(f.path) && startsWith(g.path) })
+		if !leadsOn && !slices.ContainsFunc(paths, startsWith) {
+			paths = append(paths, f.path)
+		}
+	}
+	return paths
 }
 
 // walk visits each node after its children.

@@ -7,23 +7,33 @@ import (
 	"github.com/expr-lang/expr/ast"
 )
 
-// anyElement is the step of a path that goes into a list.
-const anyElement = "[]"
+// AnyElement is the step of a path that goes into a list.
+const AnyElement = "[]"
 
 // field is a path below value. A field that an object lacks is nil, since Jackson leaves
 // null fields out. That makes value.misspelt != "x" true of everything, so the fields that
 // no object has are reported.
 type field struct {
-	path   []string
-	lacked bool // by an object in its place
+	path     []string
+	optional bool // it comes after ?.
+	status   byte
 }
+
+// What the values so far say of a field.
+const (
+	fieldUnmet  = '-' // no object was in its place
+	fieldLacked = 'l'
+	fieldSeen   = 's'
+)
 
 func (f *field) String() string {
-	return strings.ReplaceAll("value."+strings.Join(f.path, "."), "."+anyElement, anyElement)
+	return strings.ReplaceAll("value."+strings.Join(f.path, "."), "."+AnyElement, AnyElement)
 }
 
-func withoutSeen(fields []*field, value any) []*field {
-	return slices.DeleteFunc(fields, func(f *field) bool { return f.isIn(value, f.path) })
+func (f *field) lookIn(value any) {
+	if f.status != fieldSeen && !f.optional && f.isIn(value, f.path) {
+		f.status = fieldSeen
+	}
 }
 
 func (f *field) isIn(value any, path []string) bool {
@@ -32,26 +42,29 @@ func (f *field) isIn(value any, path []string) bool {
 	}
 	switch value := value.(type) {
 	case []any:
-		return path[0] == anyElement && slices.ContainsFunc(value, func(element any) bool { return f.isIn(element, path[1:]) })
+		return path[0] == AnyElement && slices.ContainsFunc(value, func(element any) bool { return f.isIn(element, path[1:]) })
 	case map[string]any:
 		inner, has := value[path[0]]
-		f.lacked = f.lacked || !has && len(path) == 1
+		if !has && len(path) == 1 {
+			f.status = fieldLacked
+		}
 		return has && f.isIn(inner, path[1:])
 	}
 	return false
 }
 
-// fieldsIn returns the fields that an expression names, but for those after ?.
+// fieldsIn returns the fields that an expression names.
 func fieldsIn(root ast.Node) (fields []*field) {
 	names := bindingsIn(root)
 	walk(root, func(node ast.Node) {
 		member, isMember := node.(*ast.MemberNode)
-		if !isMember || member.Optional {
+		if !isMember {
 			return
 		}
 		path, ok := names.pathOf(member)
-		if ok && path[len(path)-1] != anyElement && !slices.ContainsFunc(fields, func(f *field) bool { return slices.Equal(f.path, path) }) {
-			fields = append(fields, &field{path: path})
+		isSame := func(f *field) bool { return f.optional == member.Optional && slices.Equal(f.path, path) }
+		if ok && path[len(path)-1] != AnyElement && !slices.ContainsFunc(fields, isSame) {
+			fields = append(fields, &field{path: path, optional: member.Optional, status: fieldUnmet})
 		}
 	})
 	return fields
@@ -101,21 +114,21 @@ func (b bindings) pathOf(node ast.Node) ([]string, bool) {
 		}
 		return nil, node.Value == "value"
 	case *ast.PointerNode:
-		return below(b[node], anyElement)
+		return below(b[node], AnyElement)
 	case *ast.ChainNode:
 		return b.pathOf(node.Node)
 	case *ast.MemberNode:
 		if name, named := node.Property.(*ast.StringNode); named && !node.Method {
 			return below(node.Node, name.Value)
 		} else if !named {
-			return below(node.Node, anyElement)
+			return below(node.Node, AnyElement)
 		}
 	case *ast.BuiltinNode:
 		switch node.Name {
 		case "filter", "reverse", "sortBy", "take", "uniq":
 			return b.pathOf(node.Arguments[0])
 		case "find", "findLast", "first", "last":
-			return below(node.Arguments[0], anyElement)
+			return below(node.Arguments[0], AnyElement)
 		}
 	}
 	return nil, false

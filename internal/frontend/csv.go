@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"io"
 	"strconv"
+	"time"
 
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/internal/sheet"
@@ -16,12 +17,12 @@ const csvTimeLayout = "2006-01-02T15:04:05.000Z07:00"
 type CSV struct {
 	out      *csv.Writer
 	selector admin.Selector
+	zone     *time.Location
 }
 
-// NewCSV begins the listing of what a selector picks. Times are in the selector's Zone,
-// which must be set.
-func NewCSV(w io.Writer, selector admin.Selector) CSV {
-	c := CSV{csv.NewWriter(w), selector}
+// NewCSV begins the listing of what a selector picks.
+func NewCSV(w io.Writer, selector admin.Selector, zone *time.Location) CSV {
+	c := CSV{csv.NewWriter(w), selector, zone}
 	headings := []string{"state", "id", "time", "key", "attempts", "error", "codec", "payload", "payload_base64"}
 	if c.mayGuess() {
 		headings = append(headings, "guess")
@@ -36,7 +37,7 @@ func (c CSV) mayGuess() bool { return c.selector.Contains != "" }
 func (c CSV) Write(item admin.Item) error {
 	var when string
 	if !item.Time.IsZero() {
-		when = item.Time.In(c.selector.Zone).Format(csvTimeLayout)
+		when = item.Time.In(c.zone).Format(csvTimeLayout)
 	}
 	payload := Describe(c.selector.Decoder, item.Payload)
 	cells := []string{

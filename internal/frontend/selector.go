@@ -1,7 +1,12 @@
 package frontend
 
 import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/internal/timetext"
@@ -66,6 +71,41 @@ var Fields = []Field{
 			return err
 		},
 	},
+}
+
+// Unpadded returns pasted text without the spaces and invisible characters around it,
+// unless it has nothing else: an empty condition would pick every item.
+func Unpadded(text string) string {
+	return cmp.Or(strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }), text)
+}
+
+// Pasted returns what a person means by a field's text. A key keeps its padding if an item has that very key.
+func Pasted(ctx context.Context, queue *admin.Queue, field, text string) string {
+	if field == "key" && Unpadded(text) != text {
+		if _, found, _ := queue.LookupKey(ctx, text); found { // the search itself will report any error
+			return text
+		}
+	}
+	return Unpadded(text)
+}
+
+// LaterStates returns the states to which an item that a search misses may just have moved
+// on. There are none for a period, as a time means something else in each state.
+func LaterStates(s admin.Selector) []admin.State {
+	if s.DueWithin != 0 || !s.DueAfter.IsZero() || !s.DueBefore.IsZero() {
+		return nil
+	}
+	searched := s.States
+	if len(searched) == 0 {
+		searched = []admin.State{admin.StatePending}
+	}
+	isSearched := func(state admin.State) bool { return slices.Contains(searched, state) }
+	all := admin.States()
+	s.States = slices.DeleteFunc(all[max(slices.IndexFunc(all, isSearched), 0):], isSearched)
+	if len(s.States) == 0 || s.Validate() != nil { // none of them has what the conditions need
+		return nil
+	}
+	return s.States
 }
 
 func parseBound(text string, zone *time.Location) (time.Time, error) {

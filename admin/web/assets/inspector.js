@@ -199,7 +199,8 @@ async function keepSearching() {
       for (const time of all("[data-seconds]", page)) time.dataset.since = Date.now();
       byId("rows").append(...page.getElementById("rows").children);
       if (end.querySelector("#continue")) [end.querySelector("#stop-search").hidden, end.querySelector("#continue").hidden] = [false, true];
-      morph(byId("end"), end);
+      if (byId("cause")?.textContent) page.getElementById("cause").textContent = byId("cause").textContent; // a step knows only its own
+      holdStill(() => all("[data-step]").forEach((part) => morph(part, page.getElementById(part.id))));
     } catch (error) {
       show(false);
       if (searching.signal.aborted) byId("continue").focus();

@@ -3,7 +3,11 @@ package sniff
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 )
+
+// ErrExpandsTooFar ends the error for a payload that is sound, but over a codec's limit.
+var ErrExpandsTooFar = errors.New("compress.WithMaxSize raises it")
 
 // LZ4 and Snappy blocks have no signature. These checks add up the lengths that a
 // block declares and expand nothing, so package compat links no decompressor.

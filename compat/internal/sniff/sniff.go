@@ -75,6 +75,22 @@ func IsNull(p []byte) bool {
 	return false
 }
 
+// IsString reports whether a payload of one of the binary formats is a lone string.
+func IsString(format Format, p []byte) bool {
+	switch format {
+	case Kryo:
+		return p[0] == 3
+	case Marshalling:
+		return IsMarshalledString(p)
+	case Serialization:
+		return len(p) > 4 && (p[4] == 0x74 || p[4] == 0x7c) // TC_STRING, TC_LONGSTRING
+	case MsgPack:
+		return p[0]&0xe0 == 0xa0 || p[0] >= 0xd9 && p[0] <= 0xdb
+	default:
+		return false
+	}
+}
+
 func isBinary(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }
 
 func isJSON(p []byte) bool {
