@@ -44,13 +44,12 @@ function morph(old, fresh) {
 
 // Rows must not move while the viewer is choosing among them. A pointer that has lain
 // still for a minute is not choosing, and must not keep a page out of date.
-let pointerMoved = Date.now();
-document.addEventListener("pointermove", () => (pointerMoved = Date.now()));
-
-function aimedAt() {
-  const choosing = matchMedia("(hover: hover)").matches && Date.now() - pointerMoved < 60_000;
-  return choosing ? main.querySelector(":is(tbody tr, .errors li, .pager):hover") : null;
+let mouseMoved = 0;
+for (const type of ["pointerover", "pointermove"]) {
+  document.addEventListener(type, ({ pointerType }) => (mouseMoved = pointerType === "touch" ? 0 : Date.now()));
 }
+
+const aimedAt = () => (Date.now() - mouseMoved < 60_000 ? main.querySelector(":is(tbody tr, .errors li, .pager):hover") : null);
 
 function inUse(part) {
   const selection = getSelection();
