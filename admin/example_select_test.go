@@ -48,7 +48,7 @@ func ExampleQueue_Select() {
 	}
 	// Output:
 	// 2 of 3 match
-	// {Changed:2 Gone:0 Left:0}
+	// {Changed:2 Gone:0 Unknown:0 Left:0}
 	// 10:00 mail to Bo
 	// 10:30 sms to Ann
 	// 12:30 sms to Cy
