@@ -92,9 +92,9 @@ func TestReschedule(t *testing.T) {
 		question.confirm("mode", "at", "when", "soon").says(400, `"soon" is not a time`)
 		result := question.confirm(fields...)
 		if fields[1] != "at" {
-			result = result.says(200, "Due before", "Due after").confirmTimes(fields...)
+			result = result.says(200, "Old times", "New times").confirmTimes(fields...)
 		}
-		result.says(200, "Rescheduled 2 items", "Was due", "Now due")
+		result.says(200, "Rescheduled 2 items", "Old times", "New times")
 		for item, err := range s.queue("q").Items(s.Ctx, admin.StatePending) {
 			due = append(due, te.Must(item, err).Time.UTC().Format("Jan 2 15:04"))
 		}

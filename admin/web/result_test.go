@@ -69,7 +69,7 @@ func TestAShiftIntoThePastAsksAgain(t *testing.T) {
 	ids := s.offer("q", "a", "b")
 	s.offerAt("q", "c", time.Now().AddDate(1, 0, 0))
 	small, large := []string{"mode", "earlier", "when", "30m"}, []string{"mode", "earlier", "when", "30d"}
-	review := s.post("select?queue=q&scope=all", "action", "reschedule").confirm(small...).says(200, "Due after").lacks("at once")
+	review := s.post("select?queue=q&scope=all", "action", "reschedule").confirm(small...).says(200, "New times").lacks("at once")
 	review = review.confirmTimes(large...).says(200, "2 items would be due in the past", "29d 2", "Reschedule, and deliver 2 now")
 	te.Found(s.queue("q").Lookup(s.Ctx, ids[0]))
 	review.confirmTimes(large...).says(200, "Rescheduled 3 items")

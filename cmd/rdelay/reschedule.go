@@ -96,7 +96,7 @@ func (a *app) showForecast(f admin.Forecast) {
 	period := func(first, last time.Time) string {
 		return strings.Join(slices.Compact([]string{a.clock(first), a.clock(last)}), " to ")
 	}
-	fmt.Fprintf(a.stderr, "Due before: %s\nDue after:  %s\n", period(f.OldFirst, f.OldLast), period(f.First, f.Last))
+	fmt.Fprintf(a.stderr, "Old times: %s\nNew times: %s\n", period(f.OldFirst, f.OldLast), period(f.First, f.Last))
 	if f.AtOnce > 0 {
 		fmt.Fprintln(a.stderr, frontend.AtOnce(f.AtOnce))
 	}

@@ -22,7 +22,7 @@ func TestAShiftIntoThePastNeedsYes(t *testing.T) {
 	id := strings.TrimSpace(s.run("offer", "--codec=text", "q", "a", "--at", "2100-01-01", "--key", "k"))
 	for _, item := range []string{id, "--key=k", "--all"} {
 		_, stderr := s.exits(2, "reschedule", "q", item, "--by", "-36500d", "--tz", "UTC")
-		s.says(stderr, "Due before: 2100-01-01 00:00:00\nDue after:  2000-01-26 00:00:00", "1 item would be due in the past", "--yes")
+		s.says(stderr, "Old times: 2100-01-01 00:00:00\nNew times: 2000-01-26 00:00:00", "1 item would be due in the past", "--yes")
 	}
 	te.Equal(t, "so far", column(s.run("ls", "q", "--json"), "id"), []string{id})
 	te.Equal(t, "with --yes", column(s.run("reschedule", "q", id, "--by", "-36500d", "--yes", "--json"), "time_ms"), []string{"948844800000"})
