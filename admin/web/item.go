@@ -118,7 +118,7 @@ func (in *Inspector) showItem(r *request) error {
 		refresh = refresh.With("or-ready", item.ReadyRef(), "or-key", item.Key)
 	}
 	out := page{template: "item", Title: "An item of " + name, Content: p, Refresh: refresh.String()}
-	if len(item.Payload) > maxLiveBytes {
+	if len(item.Payload) > maxLiveBytes || p.Payload.Cut { // a few compressed bytes may take long to decode
 		out.every = slowRefresh
 	}
 	return in.render(r, out)
