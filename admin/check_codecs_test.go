@@ -38,6 +38,7 @@ func TestCheckReportsMixedCodecs(t *testing.T) {
 		for _, payload := range c.ready {
 			te.OK(t, q.Ready().Put(e.Ctx, []byte(payload)))
 		}
+		te.OK(t, te.Must(admin.Open(e.Client, name)).Register(e.Ctx)) // so that Check need not watch the ready items
 		var got string
 		for _, finding := range te.Must(admin.Check(e.Ctx, e.Client, name)) {
 			if finding.Topic == "codec" {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
+	"sync"
 
 	"github.com/redis/go-redis/v9"
 
@@ -27,14 +27,18 @@ type Discovered struct {
 
 // Discover scans every master for delayed queues, and returns them sorted by name. A
 // queue that is empty, or has only ready items, is found if a Go process or the sidecar
-// has seen it with items in the last 30 days.
+// has seen it with items in the last 30 days. One with ready items is also found while
+// Redisson has it open.
+//
+// If some masters of a Cluster cannot be scanned, it returns the others' queues with the error.
 func Discover(ctx context.Context, client *rdelay.Client) ([]Discovered, error) {
-	seen, err := survey(ctx, client, scan{glob: store.KeyPattern, names: func(key string) []string {
-		names := store.NamesOf(key)
-		return names[:min(len(names), 1)]
-	}})
+	first := func(names []string) []string { return names[:min(len(names), 1)] }
+	seen, err := survey(ctx, client, scan{
+		glob: store.KeyPattern, names: func(key string) []string { return first(store.NamesOf(key)) },
+		channelNames: func(channel string) []string { return first(store.NamesOfChannel(channel)) },
+	})
 	if err != nil {
-		return nil, fmt.Errorf("rdelay: discover queues: %w", err)
+		err = fmt.Errorf("rdelay: discover queues: %w", err)
 	}
 	var found []Discovered
 	for name, presence := range seen {
@@ -45,17 +49,21 @@ func Discover(ctx context.Context, client *rdelay.Client) ([]Discovered, error) 
 		}
 	}
 	slices.SortFunc(found, func(a, b Discovered) int { return cmp.Compare(a.Name, b.Name) })
-	return found, nil
+	return found, err
 }
 
 // scan is a SCAN, and the names that each of its keys stands for.
 type scan struct {
 	glob, keyType string
 	names         func(key string) []string
+
+	// channelNames, if set, also finds the queues that have ready items and a subscriber.
+	channelNames func(channel string) []string
 }
 
 // survey scans every master, and returns what Redis has of each name. One that cannot be
-// looked at counts as a queue, so that using it says what is wrong.
+// looked at counts as a queue, so that using it says what is wrong. With an error, it returns
+// what the other masters have.
 func survey(ctx context.Context, client *rdelay.Client, scans ...scan) (map[string]store.Presence, error) {
 	session, err := handle.SessionOf(client)
 	if err != nil {
@@ -65,35 +73,77 @@ func survey(ctx context.Context, client *rdelay.Client, scans ...scan) (map[stri
 	if err != nil {
 		return nil, err
 	}
-	seen := map[string]store.Presence{}
-	for _, master := range masters {
-		for _, s := range scans {
-			keys := master.ScanType(ctx, 0, s.glob, scanCount, s.keyType).Iterator()
-			for key := range keys.Vals(ctx) {
-				for _, name := range s.names(key) {
-					seen[name] = store.Presence{IsQueue: true}
-				}
+	found, errs := make([]sighting, len(masters)), make([]error, len(masters))
+	var scanning sync.WaitGroup
+	for i, master := range masters {
+		scanning.Go(func() {
+			if found[i], errs[i] = scanMaster(ctx, master, scans); errs[i] != nil && master.Addr != "" {
+				errs[i] = fmt.Errorf("the master %s: %w", master.Addr, errs[i])
 			}
-			if err := keys.Err(); err != nil {
-				return nil, err
+		})
+	}
+	scanning.Wait()
+
+	hasKeys, seen := map[string]bool{}, map[string]store.Presence{}
+	failure := cmp.Or(errs...)
+	for _, f := range found {
+		for _, name := range f.subscribed {
+			if !hasKeys[name] && failure == nil { // or else its master may be the one that is down
+				hasKeys[name] = false
 			}
 		}
+		for _, name := range f.withKeys {
+			hasKeys[name] = true
+		}
 	}
-
 	var queues []*store.Queue
-	for name := range maps.Keys(seen) {
-		if q, err := store.New(session.Link, session.Tags, name); err == nil {
+	for name := range hasKeys {
+		if q, err := store.New(session.Link, session.Tags, name); err != nil && hasKeys[name] {
+			seen[name] = store.Presence{IsQueue: true}
+		} else if err == nil {
 			queues = append(queues, q)
 		}
 	}
 	for i, presence := range store.PresenceOf(ctx, queues) {
-		if link.Temporary(presence.Err) {
+		if link.Temporary(presence.Err) && failure == nil {
 			if presence, err = queues[i].Presence(ctx); err != nil {
 				return nil, err
 			}
 		}
-		presence.IsQueue = presence.IsQueue || presence.Err != nil
-		seen[queues[i].Keys.Ready] = presence
+		name := queues[i].Keys.Ready
+		hasReady := presence.HasReady || presence.Name == store.Twin(name) && presence.Name != ""
+		if presence.IsQueue = presence.IsQueue || presence.Err != nil; hasKeys[name] || hasReady {
+			seen[name] = presence
+		}
 	}
-	return seen, nil
+	return seen, failure
+}
+
+// sighting is the names that one master shows.
+type sighting struct{ withKeys, subscribed []string }
+
+func scanMaster(ctx context.Context, master link.Node, scans []scan) (found sighting, _ error) {
+	for _, s := range scans {
+		for cursor, more := uint64(0), true; more; more = cursor != 0 {
+			page, err := unlessSilent(ctx, func(ctx context.Context) (*redis.ScanCmd, error) {
+				page := master.ScanType(ctx, cursor, s.glob, scanCount, s.keyType)
+				return page, page.Err()
+			})
+			if err != nil {
+				return sighting{}, err
+			}
+			var keys []string
+			keys, cursor = page.Val()
+			for _, key := range keys {
+				found.withKeys = append(found.withKeys, s.names(key)...)
+			}
+		}
+		if s.channelNames == nil {
+			continue
+		}
+		for _, channel := range master.PubSubChannels(ctx, store.ChannelPrefix()+"*").Val() { // an ACL may deny it
+			found.subscribed = append(found.subscribed, s.channelNames(channel)...)
+		}
+	}
+	return found, nil
 }

@@ -63,6 +63,9 @@ func (o MatchOptions) match(ctx context.Context, client *rdelay.Client, glob str
 		scans = append(scans, scan{glob: glob, keyType: "list", names: func(key string) []string { return fitting(key) }})
 	}
 	seen, err := survey(ctx, client, scans...)
+	if err != nil {
+		return nil, err
+	}
 	var doubts []string
 	for name, presence := range seen {
 		if verdict := pattern.Judge(name, presence); verdict == finder.Queue {

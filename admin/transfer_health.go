@@ -29,6 +29,16 @@ func (t *Transferrer) Stalled() []TransferSource {
 	})
 }
 
+// Queues returns the names of the queues that it transfers now, sorted, as for a [Watcher].
+func (t *Transferrer) Queues() (names []string) {
+	for _, source := range t.health.where(func(*sourceHealth) bool { return true }) {
+		if !source.Pattern {
+			names = append(names, source.Name)
+		}
+	}
+	return names
+}
+
 // Unseen returns the named queues that have had no item since Run began, and the patterns
 // that have matched no queue, sorted by name. Each may be mistyped, or meant for another
 // database. One that is stalled is left out, since nothing is known of it.

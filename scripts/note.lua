@@ -104,6 +104,6 @@ end
 if ready == 0 then
   return { KEYS.ready, hasWork and 1 or 0, 0, 0, format }
 end
-local waiting = observe(ready, now, tonumber(ARGV[3]))
+local waiting = observe(lastNote(), ready, now, tonumber(ARGV[3]))
 saveWaiting(waiting, ready)
 return { KEYS.ready, 1, waiting.marks[1].time, waiting.idle, format }

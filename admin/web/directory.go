@@ -49,7 +49,7 @@ func (d *directory) names() (names []string, complete bool, err error) {
 	if d.scan == nil && time.Now().After(d.nextScan) {
 		d.scan = new(d.background.start(d.discover))
 	}
-	scan, unsure := d.scan, !d.scanned || d.err != nil
+	scan, unsure := d.scan, !d.scanned || d.err != nil && len(d.lastSeen) == 0
 	d.mu.Unlock()
 	if scan != nil && unsure {
 		scan.wait(time.Second)
@@ -60,6 +60,26 @@ func (d *directory) names() (names []string, complete bool, err error) {
 	return slices.Sorted(maps.Keys(d.lastSeen)), d.scanned, d.err
 }
 
+// scanNow is names after a scan that has ended, unless ctx does first.
+func (d *directory) scanNow(ctx context.Context) []string {
+	if d.only != nil {
+		return d.only
+	}
+	d.mu.Lock()
+	if d.scan == nil {
+		d.scan = new(d.background.start(d.discover))
+	}
+	scan := d.scan
+	d.mu.Unlock()
+	select {
+	case <-scan.done:
+	case <-ctx.Done():
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Sorted(maps.Keys(d.lastSeen))
+}
+
 func (d *directory) discover(ctx context.Context) {
 	started := time.Now()
 	found, err := admin.Discover(ctx, d.client)
@@ -67,13 +87,15 @@ func (d *directory) discover(ctx context.Context) {
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.scan, d.err = nil, err; err != nil {
+	if d.scan, d.err = nil, err; err != nil && len(found) == 0 {
 		return
 	}
 	for _, queue := range found {
 		d.list(queue.Name, now)
 	}
-	d.scanned, d.nextScan = true, now.Add(max(minScanRest, scanRestFactor*now.Sub(started)))
+	if d.scanned, d.nextScan = true, now.Add(minScanRest); err == nil { // a master that is down makes a scan long, but not costly
+		d.nextScan = now.Add(max(minScanRest, scanRestFactor*now.Sub(started)))
+	}
 }
 
 // add lists a queue without waiting for the next scan.
@@ -98,7 +120,7 @@ func (d *directory) knows(name string) bool {
 
 // update keeps the queues that have items, which a scan misses if they are all ready
 // and only Java has used them, and forgets those that have long been empty.
-func (d *directory) update(queues []admin.QueueStats) {
+func (d *directory) update(queues []admin.QueueHealth) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	now := time.Now()

@@ -61,6 +61,8 @@ func prefix(text string, limit int) string {
 
 func byteSize(n int) string {
 	switch {
+	case n >= 1<<30:
+		return fmt.Sprintf("%.4g GiB", math.Round(float64(n)/(1<<30)*10)/10)
 	case n >= 1<<20:
 		return fmt.Sprintf("%.4g MiB", math.Round(float64(n)/(1<<20)*10)/10)
 	case n >= 1<<10:

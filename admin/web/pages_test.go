@@ -27,7 +27,7 @@ func TestTroubleComesFirst(t *testing.T) {
 	s.offer("wrong", "a")
 	te.OK(t, s.Redis.Set(s.Ctx, "wrong", "not a list", 0).Err())
 
-	page := s.await("", "5 queues · 3 need attention").says(200, "Overdue 3h", "Paused", "Unreadable")
+	page := s.await("", "5 queues · 5 need attention").says(200, "Overdue 3h", "Paused", "Unreadable", "No subscriber")
 	te.Equal(t, "by status", page.rows(), []string{"wrong", "stalled", "paused", "busy", "calm"})
 	te.Equal(t, "by count", s.get("?sort=pending").rows(), []string{"busy", "paused", "calm", "stalled", "wrong"})
 	te.Equal(t, "by name, reversed", s.get("?sort=name&reverse=yes").rows(), []string{"wrong", "stalled", "paused", "calm", "busy"})
@@ -35,7 +35,7 @@ func TestTroubleComesFirst(t *testing.T) {
 	s.get("?filter=other").says(200, "No queue matches").follow(`class="button primary"`).says(200, "other", "No pending items")
 	s.get("queue?queue=wrong").says(409, "A key is of the wrong type")
 	s.get("health").says(200, "Overdue items", "stalled", "What to do", "rdelay transfer", "Paused workers", "Keys of the wrong type").
-		find(`<code class="command">(rdelay resume)</code>`)
+		find(`<code class="command"[^>]*>(rdelay resume paused)</code>`)
 }
 
 func TestQueuesComeInPages(t *testing.T) {

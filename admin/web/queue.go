@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"time"
@@ -15,8 +16,9 @@ const repeatsTab = "repeats"
 
 // summary is the top of a queue's page.
 type summary struct {
-	stats admin.Stats
-	due   dueCounts
+	health admin.Health // of this queue alone
+	stats  admin.Stats
+	due    dueCounts
 }
 
 type summaryKey struct {
@@ -26,7 +28,10 @@ type summaryKey struct {
 
 func (in *Inspector) readSummary(r *request, queue *admin.Queue, span string, p interval) (summary, error) {
 	return in.summaries.get(r.Context(), summaryKey{queue.Name(), span, r.zone.String(), p}, func(ctx context.Context) (s summary, err error) {
-		if s.stats, err = queue.Stats(ctx); err != nil {
+		if s.health, err = in.watcher.Read(ctx, queue.Name()); err != nil {
+			return s, errors.Unwrap(err)
+		}
+		if s.stats, err = s.health.Queues[0].Stats, s.health.Queues[0].Err; err != nil {
 			return s, err
 		}
 		in.depths.record(queue.Name(), s.stats, time.Now())
@@ -44,7 +49,8 @@ type queuePage struct {
 	Here       link
 	Tab        string
 	Stats      admin.Stats
-	Troubles   []trouble
+	Rates      admin.Rates
+	Troubles   verdict
 	Due        dueChart
 	Depth      depthChart
 	Tabs       []stateCount
@@ -84,7 +90,8 @@ func (in *Inspector) showQueue(r *request) error {
 	p := queuePage{
 		clock: clock{sum.stats.Now, r.zone}, Name: queue.Name(), Alias: alias, Queue: queueLink(queue.Name()), Stats: sum.stats,
 		Here: here, Tab: cmp.Or(tab, string(admin.StatePending)),
-		Troubles: troublesOf(sum.stats, nil), Due: sum.due.chart(here, s), Depth: in.depths.chart(queue.Name(), sum.stats, time.Now()),
+		Rates: sum.health.Queues[0].Rates, Troubles: in.troublesOf(sum.health),
+		Due: sum.due.chart(here, s), Depth: in.depths.chart(queue.Name(), sum.stats, time.Now()),
 		Tabs: s.tabs(sum.stats), RepeatsTab: queueLink(queue.Name()).With("span", span, "state", repeatsTab),
 		Running: in.tasks.runningOn(queue.Name()), CanChange: in.options.AllowChanges,
 	}

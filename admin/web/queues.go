@@ -2,73 +2,52 @@ package web
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/admin/internal/doctor"
 )
 
 const queuesPerPage = 100
 
-// overview is every queue at about one instant.
-type overview struct {
-	queues   []queueRow // by name
-	now      time.Time
-	scanning bool  // there may be more
-	scanErr  error // so there may be more
-}
-
 type queueRow struct {
-	admin.QueueStats
+	*admin.QueueHealth
 
-	Troubles []trouble
+	Troubles verdict
 }
 
 // Counts is for the template.
 func (q queueRow) Counts() []stateCount { return countsOf(q.Stats, queueLink(q.Name)) }
 
-func (q queueRow) rank() int {
+// Link leads to the tab that has the worst trouble.
+func (q queueRow) Link() link {
 	if len(q.Troubles) == 0 {
-		return 0
+		return queueLink(q.Name)
 	}
-	return q.Troubles[0].rank
+	return q.Troubles[0].Link()
 }
 
-func (in *Inspector) readOverview(ctx context.Context) (overview, error) {
-	return in.overviews.get(ctx, struct{}{}, func(ctx context.Context) (overview, error) {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(in.background.ctx, cancel)() // Close waits for the sampler
+// Failure is for the template.
+func (q queueRow) Failure() string { return messageOf(q.Err) }
 
-		names, complete, err := in.directory.names()
-		if len(names) == 0 && err != nil {
-			return overview{}, err
-		}
-		all := admin.StatsOf(ctx, in.client, names)
-		if len(all) > 0 && !slices.ContainsFunc(all, func(q admin.QueueStats) bool { return q.Err == nil || !explain(q.Err).down() }) {
-			return overview{}, all[0].Err
-		}
-		in.directory.update(all)
-		o := overview{queues: make([]queueRow, len(all)), now: time.Now(), scanning: !complete && err == nil, scanErr: err}
-		for i, queue := range all {
-			if o.queues[i] = (queueRow{queue, troublesOf(queue.Stats, queue.Err)}); queue.Err == nil {
-				in.depths.record(queue.Name, queue.Stats, time.Now())
-				o.now = queue.Now
-			}
-		}
-		return o, nil
-	})
+func byTrouble(a, b queueRow) int {
+	if len(a.Troubles) == 0 || len(b.Troubles) == 0 {
+		return len(b.Troubles) - len(a.Troubles)
+	}
+	return byUrgency(a.Troubles[0], b.Troubles[0])
 }
 
 // queueOrders has each way to sort. Each puts first what a person most likely looks for.
 var queueOrders = func() map[string]func(a, b queueRow) int {
 	orders := map[string]func(a, b queueRow) int{
-		"status": func(a, b queueRow) int { return cmp.Compare(b.rank(), a.rank()) },
-		"name":   func(a, b queueRow) int { return cmp.Compare(a.Name, b.Name) },
+		"status": byTrouble,
+		"rate": func(a, b queueRow) int {
+			return cmp.Compare(b.Rates.Offered+b.Rates.Taken, a.Rates.Offered+a.Rates.Taken)
+		},
+		"name": func(a, b queueRow) int { return cmp.Compare(a.Name, b.Name) },
 		"due": func(a, b queueRow) int {
 			return cmp.Or(cmp.Compare(min(b.Pending, 1), min(a.Pending, 1)), a.NextDue.Compare(b.NextDue))
 		},
@@ -82,17 +61,20 @@ var queueOrders = func() map[string]func(a, b queueRow) int {
 type queuesPage struct {
 	clock
 
-	Link           link // without the page's number
-	Filter         string
-	Rows           []queueRow
-	Totals         []stateCount
-	All, Troubled  int
-	Matched        int
-	First, Last    int
-	Previous, Next *link
-	Scanning       bool
-	ScanError      string
-	OpensAny       bool
+	Link              link // without the page's number
+	Filter            string
+	Rows              []queueRow
+	Totals            []stateCount
+	All, Troubled     int
+	Matched           int
+	First, Last       int
+	Previous, Next    *link
+	Scanning          bool
+	Servers           []serverRow
+	OfServers         verdict // the problems that are no queue's
+	Urgent            verdict // those of them that are shown in full
+	Checked, Checking bool    // a checkup has ended; the first is under way
+	OpensAny          bool
 
 	order   string
 	reverse bool
@@ -127,30 +109,36 @@ func (in *Inspector) showQueues(r *request) error {
 	if err := cmp.Or(orderErr, reverseErr, numberErr); err != nil {
 		return err
 	}
-	o, err := in.readOverview(r.Context())
+	out := page{template: "queues", Title: "Queues"}
+	o, err := in.overviewFor(r, &out)
 	if err != nil {
 		return err
 	}
+	if out.Outage == "" && in.worthChecking(o) {
+		in.startCheckup(false)
+	}
+	latest, problems := in.checkups.snapshot(), in.verdictOf(o).problems().byQueue()
 	p := queuesPage{
-		clock: clock{o.now, r.zone}, Filter: strings.TrimSpace(r.query.Get("filter")), All: len(o.queues), Scanning: o.scanning,
+		clock: o.clockIn(r.zone), Filter: strings.TrimSpace(r.query.Get("filter")), All: len(o.Queues), Scanning: o.scanning,
+		Servers: o.servers(), OfServers: problems[""], Checked: !latest.Ended.IsZero(), Checking: latest.Running,
 		OpensAny: in.options.Queues == nil, order: cmp.Or(order, "status"), reverse: reverse != "",
 	}
 	p.Link = link{}.With("filter", p.Filter, "sort", order, "reverse", reverse)
-	if o.scanErr != nil {
-		p.ScanError = messageOf(o.scanErr)
-	}
-	p.pick(o.queues)
+	p.Urgent = slices.DeleteFunc(slices.Clone(p.OfServers), func(f finding) bool { return f.Severity != admin.SeverityError && f.Topic != doctor.TopicUnreachable })
+	p.pick(o.Queues, problems)
 	pageNumber = p.turnTo(pageNumber)
-	return in.render(r, page{template: "queues", Title: "Queues", Content: p, Refresh: p.Link.With("page", strconv.Itoa(pageNumber)).String()})
+	out.Content, out.Refresh = p, p.Link.With("page", strconv.Itoa(pageNumber)).String()
+	return in.render(r, out)
 }
 
 // pick filters, adds up and sorts the queues.
-func (p *queuesPage) pick(queues []queueRow) {
+func (p *queuesPage) pick(queues []admin.QueueHealth, problems map[string]verdict) {
 	for _, s := range states {
 		p.Totals = append(p.Totals, stateCount{state: s, Link: p.Link.With("sort", string(s.Name), "reverse", "")})
 	}
 	filter := strings.ToLower(p.Filter)
-	for _, queue := range queues {
+	for i := range queues {
+		queue := queueRow{&queues[i], problems[queues[i].Name]}
 		if filter != "" && !strings.Contains(strings.ToLower(visible(queue.Name)), filter) {
 			continue
 		}

@@ -23,8 +23,9 @@ var files embed.FS
 var templates = sync.OnceValue(func() map[string]*template.Template {
 	shared := template.Must(template.New("layout.html").Funcs(template.FuncMap{
 		"visible": visible, "lines": visibleLines, "number": frontend.Number, "count": frontend.Count, "size": byteSize, "duration": duration,
+		"sentence": sentence, "perMinute": perMinute,
 		"asset": assetLink, "queueLink": queueLink, "slashScript": func() template.JS { return slashScript }, "splitCommands": splitCommands,
-	}).ParseFS(files, "templates/layout.html", "templates/parts.html", "templates/errors.html"))
+	}).ParseFS(files, "templates/layout.html", "templates/parts.html", "templates/errors.html", "templates/findings.html"))
 	pages := map[string]*template.Template{}
 	for _, name := range []string{"queues", "queue", "download", "item", "action", "offer", "health", "error"} {
 		pages[name] = template.Must(template.Must(shared.Clone()).ParseFS(files, "templates/"+name+".html"))
@@ -38,7 +39,8 @@ type page struct {
 	status   int // if not 200
 
 	Title   string
-	Content any // for the page's own template
+	Content any    // for the page's own template
+	Outage  string // why the content is not up to date
 
 	// Refresh is the address from which inspector.js updates the parts marked data-live.
 	// If the answer has another Screen, it loads the page again.
@@ -71,9 +73,10 @@ func (in *Inspector) render(r *request, p page) error {
 		Section, Site, Notice, Theme, Zone string
 		ReadOnly, FirstPage                bool
 		Interval                           int64
+		Problems                           verdict
 	}{
 		p, p.template, in.options.Title, notices[r.query.Get("done")], r.cookie(themeCookie), r.zone.String(),
-		!in.options.AllowChanges, r.page() == "", interval.Milliseconds(),
+		!in.options.AllowChanges, r.page() == "", interval.Milliseconds(), in.problems(),
 	})
 	if err != nil {
 		return refuse(http.StatusInternalServerError, "The page cannot be shown", "%v", err)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/admin/internal/doctor"
 	"github.com/rdelay/rdelay/internal/frontend"
 )
 
@@ -104,5 +105,5 @@ func (in *Inspector) stopRepeat(r *request) error {
 
 // Behind reports whether nothing has advanced a repeat since it fell due.
 func (p *repeatsPanel) Behind(row repeatRow) bool {
-	return !row.Next.IsZero() && p.now.Sub(row.Next) > maxOverdue
+	return !row.Next.IsZero() && p.now.Sub(row.Next) > doctor.MaxOverdue
 }

@@ -2,14 +2,9 @@ package web
 
 import (
 	"slices"
-	"time"
 
 	"github.com/rdelay/rdelay/admin"
-	"github.com/rdelay/rdelay/internal/frontend"
 )
-
-// maxOverdue allows for a few missed polls, as admin.Check does.
-const maxOverdue = 5 * time.Second
 
 // state is how the pages present an [admin.State].
 type state struct {
@@ -98,40 +93,4 @@ func itemsIn(stats admin.Stats) (total int) {
 		total += s.count(stats)
 	}
 	return total
-}
-
-// trouble is something about a queue that needs a person.
-type trouble struct {
-	Label, Detail string
-	Level         string // "error" or "warning"
-	rank          int    // the highest comes first
-}
-
-// troublesOf returns the worst first.
-func troublesOf(stats admin.Stats, err error) (troubles []trouble) {
-	if err != nil {
-		return []trouble{{"Unreadable", messageOf(err), "error", 6}}
-	}
-	if stats.Overdue > maxOverdue {
-		troubles = append(troubles, trouble{
-			"Overdue " + duration(stats.Overdue),
-			"Due items are not being transferred. Start a consumer that has the queue open, or run rdelay transfer.", "error", 5,
-		})
-	}
-	if stats.Listed > stats.Pending || stats.Listed < stats.Pending && stats.OrderList == admin.OrderListOn {
-		troubles = append(troubles, trouble{"Needs repair", "The order list and the timeout set disagree. Run rdelay doctor --repair --yes.", "error", 4})
-	}
-	if stats.Dead > 0 {
-		troubles = append(troubles, trouble{"Dead letters", "Workers gave up on some items. Send them back or purge them.", "warning", 3})
-	}
-	if stats.SetAside > 0 {
-		troubles = append(troubles, trouble{"Set aside", "Some entries could not be transferred. Send them back or purge them.", "warning", 2})
-	}
-	if stats.InTransit > 0 {
-		troubles = append(troubles, trouble{frontend.Number(stats.InTransit) + " in transit", "A move holds these items. Unless it is running, run the same rdelay move again.", "warning", 2})
-	}
-	if stats.Paused {
-		troubles = append(troubles, trouble{"Paused", "Workers claim nothing until the queue is resumed.", "paused", 1})
-	}
-	return troubles
 }

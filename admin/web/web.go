@@ -16,6 +16,7 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/rdelay/rdelay"
@@ -48,6 +49,10 @@ type Options struct {
 	// Title says on every page which Redis this is, such as "production".
 	Title string
 
+	// CommandFlags go into each rdelay command that a page gives as a cure, so that it reaches
+	// this Redis when it is pasted, as in "--url redis://cache:6379". Every viewer sees them.
+	CommandFlags string
+
 	// Logger records each change and each export. Nil is [slog.Default].
 	Logger *slog.Logger
 
@@ -69,6 +74,9 @@ type Inspector struct {
 	options Options
 	origins http.CrossOriginProtection
 
+	watcher      *admin.Watcher
+	lastOverview atomic.Pointer[overview] // that was read with no error
+
 	background *background
 	directory  *directory
 	depths     depths
@@ -76,7 +84,7 @@ type Inspector struct {
 	checkups   checkups
 	trails     trails
 
-	overviews   cache[struct{}, overview]
+	overviews   cache[struct{}, *overview]
 	summaries   cache[summaryKey, summary]
 	listings    cache[string, listing]
 	repeats     cache[repeatsKey, repeatListing]
@@ -86,14 +94,14 @@ type Inspector struct {
 
 // New returns an inspector of the client's queues, which must be closed.
 //
-// For its charts of recent depth it counts the queues' items every 10 seconds, until no
+// For its charts, rates and findings it counts the queues' items every 10 seconds, until no
 // page has been asked for in an hour.
 func New(client *rdelay.Client, options Options) *Inspector {
 	options.Logger = cmp.Or(options.Logger, slog.Default())
 	options.Queues = slices.Clone(options.Queues) // it keeps nil and empty apart
 	slices.Sort(options.Queues)
 	options.Queues = slices.Compact(options.Queues)
-	in := &Inspector{client: client, options: options, background: newBackground()}
+	in := &Inspector{client: client, options: options, watcher: admin.NewWatcher(client), background: newBackground()}
 	in.directory = newDirectory(client, options.Queues, in.background)
 	in.depths.noteViewer()
 	in.background.start(in.maintain)

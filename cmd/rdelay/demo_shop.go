@@ -114,9 +114,11 @@ func (a *app) demoInspector(ctx context.Context, access *uiAccess) error {
 	group.Go(func() error { return workers.Run(ctx) })
 	group.Go(func() error { return shop.trade(ctx) })
 	group.Go(func() error {
-		return a.serveInspector(ctx, client, access, web.Options{
+		site := &uiServer{app: a, access: access, options: web.Options{
 			AllowChanges: true, Title: "Demo shop", Decoder: jar.NewDecoder(nil), Encoder: demoEncoder{jar.NewEncoder(nil)},
-		})
+			CommandFlags: "--url redis://" + embedded.Addr(),
+		}}
+		return site.inspect(ctx, client)
 	})
 	return group.Wait()
 }

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,23 +12,16 @@ import (
 	"github.com/rdelay/rdelay/internal/frontend"
 )
 
-// findingJSON is a finding for programs.
-type findingJSON struct {
-	Severity admin.Severity `json:"severity"`
-	Topic    admin.Topic    `json:"topic"`
-	Queue    string         `json:"queue,omitempty"`
-	Server   string         `json:"server,omitempty"`
-	Problem  string         `json:"problem"`
-	Advice   string         `json:"advice"`
-}
-
 func (a *app) doctorCommand() *cobra.Command {
 	var repair, yes bool
 	cmd := &cobra.Command{
 		Use:   "doctor [QUEUE...]",
 		Short: "Check the server and the queues, and say what to do",
 		Long: `Check each named queue or, with no name, every queue that is found, and the servers.
-It changes nothing without --repair. The exit code is 3 if it finds an error or a warning.`,
+It changes nothing without --repair. The exit code is 3 if it finds an error or a warning.
+
+Where Redis does not show whether anybody takes a queue's ready items, it watches them for
+up to 5 seconds. Each finding ends with a command that can be pasted.`,
 		Example:           "  rdelay doctor\n  rdelay doctor orders --repair --yes",
 		ValidArgsFunction: a.completeQueues,
 	}
@@ -40,9 +31,9 @@ It changes nothing without --repair. The exit code is 3 if it finds an error or 
 		if repair && !yes {
 			return badInput("--repair changes the queues; confirm it with --yes")
 		}
-		names, err := namedOrAll(ctx, client, names)
-		if err != nil {
-			return fmt.Errorf("%w; name the queues to check", err)
+		names, unscanned := namedOrAll(ctx, client, names)
+		if unscanned != nil && len(names) == 0 {
+			return fmt.Errorf("%w; name the queues to check", unscanned)
 		}
 		findings, err := admin.Check(ctx, client, names...)
 		if err == nil && repair {
@@ -50,11 +41,10 @@ It changes nothing without --repair. The exit code is 3 if it finds an error or 
 				findings, err = admin.Check(ctx, client, names...)
 			}
 		}
-		if err := errors.Join(err, a.printFindings(findings)); err != nil {
+		if err := errors.Join(err, a.printFindings(findings), unscanned); err != nil {
 			return err
 		}
-		problems := slices.DeleteFunc(findings, func(f admin.Finding) bool { return f.Severity == admin.SeverityNote })
-		if len(problems) > 0 {
+		if problems := problemsAmong(findings); len(problems) > 0 {
 			return answerNo("found %s", frontend.Count(len(problems), "problem"))
 		}
 		if !a.json {
@@ -99,12 +89,8 @@ func (a *app) repair(ctx context.Context, client *rdelay.Client, findings []admi
 
 func (a *app) printFindings(findings []admin.Finding) error {
 	for _, f := range findings {
-		subject := "queue " + printable(f.Queue)
-		if f.Queue == "" {
-			subject = printable(cmp.Or(f.Server, "server"))
-		}
-		text := fmt.Sprintf("%-7s  %s: %s\n%-7s  %s", f.Severity, subject, frontend.Escape(f.Problem), "", frontend.Escape(f.Advice))
-		if err := report(a, findingJSON(f), text); err != nil {
+		described := a.describeFinding(f)
+		if err := report(a, described, described.String()); err != nil {
 			return err
 		}
 	}

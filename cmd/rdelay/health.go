@@ -25,7 +25,7 @@ func (s *sidecar) serve() (addr string, stop func(), err error) {
 		return "", nil, err
 	}
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(s.metrics, s.unseen, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(s.metrics, s.unseen, s.problems.gauge, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	routes.HandleFunc("GET /healthz", s.answerHealth)
@@ -56,6 +56,7 @@ func (s *sidecar) faults() (lines []string) {
 	if transferrer == nil {
 		return []string{"waiting for Redis"}
 	}
+	lines = s.problems.refusals()
 	for _, source := range transferrer.Stalled() {
 		work := "transfer"
 		if source.Pattern {

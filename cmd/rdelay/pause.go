@@ -79,7 +79,7 @@ func (a *app) setPause(ctx context.Context, q *admin.Queue, paused bool) error {
 	case !paused && !before.Paused:
 		line = "%s was not paused."
 	}
-	if failsAll(err) {
+	if err != nil && !errors.Is(err, rdelay.ErrWrongType) && !errors.Is(err, rdelay.ErrInvalid) {
 		return err
 	}
 	if err := set(ctx); err != nil {

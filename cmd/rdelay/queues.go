@@ -34,15 +34,31 @@ type statsJSON struct {
 	OrderList admin.OrderList `json:"order_list"`
 	Paused    bool            `json:"paused"`
 
-	Due []bucket `json:"due,omitempty"`
+	Rates    *ratesJSON    `json:"rates,omitempty"`
+	Problems []findingJSON `json:"problems,omitempty"`
+	Due      []bucket      `json:"due,omitempty"`
 }
 
-func describeStats(name string, s admin.Stats) statsJSON {
-	return statsJSON{
-		Queue: name, Pending: s.Pending, Ready: s.Ready, InFlight: s.InFlight, Retrying: s.Retrying, Dead: s.Dead, SetAside: s.SetAside, InTransit: s.InTransit,
+// ratesJSON is in items a second.
+type ratesJSON struct {
+	Offered float64 `json:"offered"`
+	Due     float64 `json:"due"`
+	Taken   float64 `json:"taken"`
+}
+
+func (a *app) describeQueue(s admin.QueueHealth) statsJSON {
+	row := statsJSON{
+		Queue: s.Name, Pending: s.Pending, Ready: s.Ready, InFlight: s.InFlight, Retrying: s.Retrying, Dead: s.Dead, SetAside: s.SetAside, InTransit: s.InTransit,
 		NextDueMS: millis(s.NextDue), OverdueMS: s.Overdue.Milliseconds(), OrderList: s.OrderList, Paused: s.Paused,
 		ReadyWaitMS: s.ReadyWait.Milliseconds(), ReadyIdleMS: s.ReadyIdle.Milliseconds(),
 	}
+	if s.Rates.Period > 0 {
+		row.Rates = &ratesJSON{s.Rates.Offered, s.Rates.Due, s.Rates.Taken}
+	}
+	for _, f := range problemsAmong(s.Findings) {
+		row.Problems = append(row.Problems, a.describeFinding(f))
+	}
+	return row
 }
 
 // millis returns nil for the zero time. RFC 3339 could not hold every score.
@@ -60,8 +76,9 @@ func (a *app) queuesCommand() *cobra.Command {
 		Long: `Scan the server, or every master of a cluster, for delayed queues.
 
 A queue that is empty, or has only ready items, is found for 30 days after a Go process or
-the sidecar last saw it with items. Of one that only Java has used, Redis may not show
-whether its name is "orders" or "{orders}". The row says so, until rdelay register.`,
+the sidecar last saw it with items. One with ready items is also found while Redisson has it
+open. Of one that only Java has used, Redis may not show whether its name is "orders" or
+"{orders}". The row says so, until rdelay register.`,
 		Example: "  rdelay queues\n  rdelay queues --json",
 		Args:    takes(0, 0),
 		RunE:    a.connected(a.queues),
@@ -69,73 +86,57 @@ whether its name is "orders" or "{orders}". The row says so, until rdelay regist
 }
 
 func (a *app) queues(ctx context.Context, client *rdelay.Client, _ []string) error {
-	rows, err := findQueues(ctx, client)
-	if failsAll(err) {
-		return err
-	}
-	return errors.Join(a.printQueues(rows), err)
-}
-
-// failsAll tells a failure of Redis from that of one queue, which must not hide the others.
-func failsAll(err error) bool {
-	return err != nil && !errors.Is(err, rdelay.ErrWrongType) && !errors.Is(err, rdelay.ErrInvalid)
-}
-
-// findQueues returns the queues that it can read, together with the errors of the others.
-func findQueues(ctx context.Context, client *rdelay.Client) (rows []statsJSON, unreadable error) {
-	found, err := admin.Discover(ctx, client)
-	if err != nil {
-		return nil, err
+	found, unscanned := admin.Discover(ctx, client)
+	if unscanned != nil && len(found) == 0 {
+		return unscanned
 	}
 	names := make([]string, len(found))
 	for i, queue := range found {
 		names[i] = queue.Name
 	}
-	for i, stats := range admin.StatsOf(ctx, client, names) {
-		if failsAll(stats.Err) {
-			return nil, stats.Err
-		}
-		if unreadable = errors.Join(unreadable, stats.Err); stats.Err == nil {
-			row := describeStats(stats.Name, stats.Stats)
-			row.Alias = found[i].Alias
-			rows = append(rows, row)
-		}
+	health, err := admin.NewWatcher(client).Read(ctx, names...)
+	if err != nil {
+		return err
 	}
-	return rows, unreadable
-}
-
-func (a *app) printQueues(rows []statsJSON) error {
-	if a.json {
-		for _, row := range rows {
+	a.warnOfServers(health)
+	table, unreadable := newTable(a.stdout), unscanned
+	if !a.json {
+		fmt.Fprintln(table, "QUEUE\tPENDING\tREADY\tIN FLIGHT\tRETRYING\tDEAD\tSET ASIDE\tOVERDUE\tREADY WAIT\tNOTE")
+	}
+	for i, q := range health.Queues {
+		switch {
+		case q.Err != nil:
+			unreadable = errors.Join(unreadable, q.Err)
+		case a.json:
+			row := a.describeQueue(q)
+			row.Alias = found[i].Alias
 			if err := printJSON(a.stdout, row); err != nil {
 				return err
 			}
+		default:
+			fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%d\t%s\t%s\t%s\n", printable(q.Name), q.Pending, q.Ready, q.InFlight, q.Retrying, q.Dead, q.SetAside,
+				durationCell(q.Overdue), durationCell(q.ReadyWait), cell(noteOn(q, found[i].Alias)))
 		}
-		return nil
 	}
-	table := newTable(a.stdout)
-	fmt.Fprintln(table, "QUEUE\tPENDING\tREADY\tIN FLIGHT\tRETRYING\tDEAD\tSET ASIDE\tOVERDUE\tNOTE")
-	for _, r := range rows {
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%d\t%s\t%s\n", printable(r.Queue),
-			r.Pending, r.Ready, r.InFlight, r.Retrying, r.Dead, r.SetAside, overdueCell(r.OverdueMS), cell(r.note()))
-	}
-	return table.Flush()
+	return errors.Join(table.Flush(), unreadable)
 }
 
-// note names a doubt about the name, and the settings that are not the default.
-func (s statsJSON) note() string {
+func (a *app) warnOfServers(health admin.Health) {
+	for _, server := range health.Servers {
+		for _, f := range problemsAmong(server.Findings) {
+			fmt.Fprintln(a.stderr, a.describeFinding(f))
+		}
+	}
+}
+
+// noteOn names the findings, and a doubt about the name.
+func noteOn(q admin.QueueHealth, alias string) string {
 	var notes []string
-	if s.Alias != "" {
-		notes = append(notes, "or named "+s.Alias)
+	for _, f := range q.Findings {
+		notes = append(notes, strings.ToLower(f.Summary))
 	}
-	if s.InTransit > 0 {
-		notes = append(notes, frontend.Number(s.InTransit)+" in transit")
-	}
-	if s.Paused {
-		notes = append(notes, "paused")
-	}
-	if s.OrderList != admin.OrderListOn {
-		notes = append(notes, "order list "+string(s.OrderList))
+	if alias != "" {
+		notes = append(notes, "or named "+alias)
 	}
 	return strings.Join(notes, ", ")
 }
@@ -148,9 +149,9 @@ func cell(text string) string {
 	return printable(text)
 }
 
-func overdueCell(ms int64) string {
-	if ms == 0 {
+func durationCell(d time.Duration) string {
+	if d < time.Millisecond {
 		return "-"
 	}
-	return frontend.Duration(time.Duration(ms) * time.Millisecond)
+	return frontend.Duration(d)
 }

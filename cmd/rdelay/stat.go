@@ -41,26 +41,21 @@ func (a *app) statCommand() *cobra.Command {
 	var watch bool
 	cmd := &cobra.Command{
 		Use:               "stat [QUEUE...]",
-		Short:             "Show counts, overdue age, and a chart of when items fall due",
+		Short:             "Show counts, waits, problems, and a chart of when items fall due",
 		Long:              "Show each named queue or, with no name, every queue that is found.",
 		Example:           "  rdelay stat orders\n  rdelay stat orders --watch",
 		ValidArgsFunction: a.completeQueues,
 	}
-	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "show it again every second, until Ctrl-C")
+	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "show it again every second, with rates, until Ctrl-C")
 	cmd.RunE = a.connected(func(ctx context.Context, client *rdelay.Client, names []string) error {
-		var unreadable error
+		names, unscanned := namedOrAll(ctx, client, names)
 		if len(names) == 0 {
-			var rows []statsJSON
-			if rows, unreadable = findQueues(ctx, client); len(rows) == 0 {
-				return cmp.Or(unreadable, answerNo("found no delayed queue"))
-			}
-			for _, row := range rows {
-				names = append(names, row.Queue)
-			}
+			return cmp.Or(unscanned, answerNo("found no delayed queue"))
 		}
+		watcher := admin.NewWatcher(client)
 		for tick := time.Tick(watchInterval); ; {
-			if err := errors.Join(a.statFrame(ctx, client, names, watch), unreadable); err != nil || !watch {
-				return unlessStopped(ctx, watch, err)
+			if err := a.statFrame(ctx, client, watcher, names, watch); err != nil || !watch {
+				return unlessStopped(ctx, watch, errors.Join(err, unscanned))
 			}
 			select {
 			case <-tick:
@@ -81,46 +76,47 @@ func unlessStopped(ctx context.Context, endless bool, err error) error {
 }
 
 // statFrame writes once, so that a watched screen does not flicker.
-func (a *app) statFrame(ctx context.Context, client *rdelay.Client, names []string, watch bool) error {
+func (a *app) statFrame(ctx context.Context, client *rdelay.Client, watcher *admin.Watcher, names []string, watch bool) error {
+	health, err := watcher.Read(ctx, names...)
+	if err != nil {
+		return err
+	}
 	var frame bytes.Buffer
 	if watch && !a.json && isTerminal(a.stdout) {
 		frame.WriteString(clearScreen)
 	}
 	var unreadable error
-	shown := 0
-	for _, name := range names {
-		err := a.statQueue(ctx, &frame, client, name, shown > 0)
-		if failsAll(err) {
+	for _, q := range health.Queues {
+		if q.Err != nil {
+			unreadable = errors.Join(unreadable, q.Err)
+		} else if err := a.statQueue(ctx, &frame, client, q); err != nil {
 			return err
 		}
-		if unreadable = errors.Join(unreadable, err); err == nil {
-			shown++
-		}
 	}
-	_, err := frame.WriteTo(a.stdout)
+	_, err = frame.WriteTo(a.stdout)
+	a.warnOfServers(health)
 	return errors.Join(err, unreadable)
 }
 
-func (a *app) statQueue(ctx context.Context, frame *bytes.Buffer, client *rdelay.Client, name string, gap bool) error {
-	q, err := admin.Open(client, name)
+func (a *app) statQueue(ctx context.Context, frame *bytes.Buffer, client *rdelay.Client, health admin.QueueHealth) error {
+	q, err := admin.Open(client, health.Name)
 	if err != nil {
 		return err
 	}
-	stats, err := q.Stats(ctx)
-	if err != nil {
-		return err
+	if !health.Recorded {
+		a.warnOfOtherName(ctx, client, health.Name)
 	}
-	if !stats.Recorded {
-		a.warnOfOtherName(ctx, client, name)
-	}
-	row := describeStats(name, stats)
-	if row.Due, err = chart(ctx, q, stats); err != nil {
+	row := a.describeQueue(health)
+	if row.Due, err = chart(ctx, q, health.Stats); err != nil {
 		return err
 	}
 	if a.json {
 		return printJSON(frame, row)
 	}
-	a.drawStat(frame, row, stats, gap)
+	if frame.Len() > len(clearScreen) {
+		frame.WriteByte('\n')
+	}
+	a.drawStat(frame, row, health.Stats)
 	return nil
 }
 
@@ -138,21 +134,23 @@ func chart(ctx context.Context, q *admin.Queue, stats admin.Stats) ([]bucket, er
 	return buckets, err
 }
 
-func (a *app) drawStat(frame *bytes.Buffer, row statsJSON, stats admin.Stats, gap bool) {
-	if gap {
-		frame.WriteByte('\n')
-	}
+func (a *app) drawStat(frame *bytes.Buffer, row statsJSON, stats admin.Stats) {
 	fmt.Fprintf(frame, "%s at %s\n", printable(row.Queue), stats.Now.In(a.zone).Format(time.DateTime+" MST"))
 	fmt.Fprintf(frame, "%d pending, %d ready, %d in flight, %d retrying, %d dead, %d set aside\n",
 		row.Pending, row.Ready, row.InFlight, row.Retrying, row.Dead, row.SetAside)
-	if stats.InTransit > 0 {
-		fmt.Fprintf(frame, "%d in transit; unless a move is running, run it again to deliver them\n", stats.InTransit)
+	if r := row.Rates; r != nil {
+		fmt.Fprintf(frame, "Each second, about %.1f offered, %.1f due and %.1f taken\n", r.Offered, r.Due, r.Taken)
 	}
-	if stats.Paused {
-		fmt.Fprintln(frame, "Workers are paused")
+	if stats.ReadyWait >= time.Second {
+		fmt.Fprintf(frame, "The oldest ready item has waited %s\n", frontend.Duration(stats.ReadyWait))
+	} else if stats.Ready > 0 && !stats.Recorded {
+		fmt.Fprintln(frame, "Redis does not show how long the ready items have waited; --watch tells whether they are taken")
 	}
-	if stats.OrderList != admin.OrderListOn {
-		fmt.Fprintf(frame, "The order list is %s, so Java cannot cancel\n", stats.OrderList)
+	if stats.OrderList == admin.OrderListOff {
+		fmt.Fprintln(frame, "The order list is off, so Java cannot cancel")
+	}
+	for _, problem := range row.Problems {
+		fmt.Fprintln(frame, problem)
 	}
 	switch {
 	case stats.Pending == 0:

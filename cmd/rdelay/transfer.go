@@ -37,6 +37,7 @@ type sidecar struct {
 	log         *slog.Logger
 	metrics     *prom.Observer
 	unseen      prometheus.Gauge
+	problems    *problemLog
 	transferrer atomic.Pointer[admin.Transferrer] // nil until Redis has answered
 }
 
@@ -50,8 +51,8 @@ func (a *app) transferCommand() *cobra.Command {
 		Long: `Transfer the named queues, and those that --match finds, until Ctrl-C or SIGTERM. They
 then never stall, even if only Java uses them. Any number may run at once.
 
-It serves /metrics, /healthz, and /livez, which does not depend on Redis. With --json
-its log is JSON.
+It serves /metrics, /healthz, and /livez, which does not depend on Redis. It logs the
+problems that rdelay stat would show, as they begin and end. With --json its log is JSON.
 
 A pattern that starts with * or {* cannot tell "shop" from "{shop}". It transfers the queues
 whose name Redis shows, and logs the others until --names or rdelay register says.`,
@@ -66,6 +67,7 @@ whose name Redis shows, and logs the others until --names or rdelay register say
 		RunE: func(cmd *cobra.Command, names []string) error {
 			a.started, a.jsonLog = true, a.json
 			s.log, s.options.Queues = a.logger(), names
+			s.problems = newProblemLog(s.log, a.describeFinding)
 			return unlessStopped(cmd.Context(), true, s.run(a, cmd))
 		},
 	}
@@ -122,6 +124,10 @@ func (s *sidecar) transfer(ctx context.Context, client *rdelay.Client, names []s
 	s.announce(slog.LevelInfo, "transferring", "queues", len(names), "patterns", len(s.options.Patterns))
 	tasks, ctx := errgroup.WithContext(ctx)
 	tasks.Go(func() error { return transferrer.Run(ctx) })
+	tasks.Go(func() error {
+		s.problems.watch(ctx, admin.NewWatcher(client), transferrer)
+		return nil
+	})
 	s.watchUnseen(ctx, transferrer)
 	return tasks.Wait()
 }

@@ -121,7 +121,7 @@ func TestPauseAndResume(t *testing.T) {
 	s.refuses(3, "rdelay register", "resume", "ordres")
 	s.run("register", "new")
 	s.run("pause", "new")
-	s.says(s.run("stat", "orders"), "Workers are paused")
+	s.says(s.run("stat", "orders"), "workers have been paused for", "rdelay resume orders")
 	te.Equal(t, "paused, with items or none", column(s.run("queues", "--json"), "paused"), []string{"true", "true"})
 	s.says(s.run("queues"), "paused")
 	s.says(s.run("resume", "orders", "--json"), `{"queue":"orders","paused":false}`)

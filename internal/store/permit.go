@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/redis/go-redis/v9"
 
@@ -13,12 +12,13 @@ import (
 
 var permittedScript = link.NewScript("permitted", link.Repeatable)
 
-func (k *Keys) probe() string { return sideKey("probe", k.Ready) }
+// ProbeKey returns a key in the queue's slot that never has a value, for trying commands on.
+func ProbeKey(name string) string { return sideKey("probe", name) }
 
 // DeniedKeys returns those of the queue's keys that scripts may not use. If they may
 // not run at all, that is the error.
 func (q *Queue) DeniedKeys(ctx context.Context) (denied []string, err error) {
-	keys := append(q.Keys.Lasting(), q.Keys.Sorting, q.Keys.SortLate, q.Keys.SortState, q.Keys.Removals, q.Keys.Deferred, q.Keys.probe())
+	keys := append(q.Keys.Lasting(), q.Keys.Sorting, q.Keys.SortLate, q.Keys.SortState, q.Keys.Removals, q.Keys.Deferred, ProbeKey(q.Keys.Ready))
 	if _, err := q.link.Borrowed.Run(ctx, permittedScript, keys, ""); !link.Denied(err) || link.DeniesCommand(err.Error()) {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func (u *Unusable) note(command, failure string) {
 
 // UnusableCommands tries each command in a form that changes nothing.
 func (q *Queue) UnusableCommands(ctx context.Context) (unusable Unusable, err error) {
-	key := q.Keys.probe()
+	key := ProbeKey(q.Keys.Ready)
 	reply, err := q.link.Borrowed.Run(ctx, permittedScript, []string{key}, "1")
 	if err != nil {
 		return Unusable{}, err
@@ -58,11 +58,16 @@ func (q *Queue) UnusableCommands(ctx context.Context) (unusable Unusable, err er
 		unusable.note(row.At(0).Text(), row.At(1).Text())
 	}
 	// Scripts cannot try these. A negative timeout is refused only after the ACL's
-	// check, and a message on the queue's own channel would reset Java's timer.
-	for command, args := range map[string][]any{
-		"BLMOVE": {key, key, "LEFT", "LEFT", -1}, "BLPOP": {key, -1}, "EVAL": {"return 0", 1, key}, "PUBLISH": {key, ""},
-	} {
-		_, err := q.link.Borrowed.Do(ctx, link.Repeatable, append([]any{strings.ToLower(command)}, args...)...)
+	// check, and a message on the queue's own channel would reset Java's timer. They get
+	// one attempt, since a replica refuses them in a way that is otherwise tried again.
+	_, err = q.link.Borrowed.Do(ctx, link.Repeatable, "eval", "return 0", 1, key)
+	results := append(q.link.Borrowed.AttemptPipeline(ctx, []link.Call{
+		link.Command(link.Repeatable, "blmove", key, key, "LEFT", "LEFT", -1),
+		link.Command(link.Repeatable, "blpop", key, -1),
+		link.Command(link.Repeatable, "publish", key, ""),
+	}), link.Result{Err: err})
+	for i, command := range []string{"BLMOVE", "BLPOP", "PUBLISH", "EVAL"} {
+		err := results[i].Err
 		if _, answered := errors.AsType[redis.Error](err); answered {
 			unusable.note(command, err.Error())
 		} else if err != nil {

@@ -18,7 +18,6 @@ var (
 	repeatStopScript  = link.NewScript("repeat_stop", link.Once)
 	repeatNamesScript = link.NewScript("repeat_names", link.Repeatable)
 	repeatReadScript  = link.NewScript("repeat_read", link.Repeatable)
-	repeatCountScript = link.NewScript("repeat_count", link.Repeatable)
 )
 
 // Repeat is a stored repeat. After an eviction or a manual edit, any part but the
@@ -105,12 +104,6 @@ func (q *Queue) LookupRepeat(ctx context.Context, name string) (repeat Repeat, f
 		return Repeat{}, false, err
 	}
 	return repeat, true, nil
-}
-
-// RepeatsAreWhole reports whether there are as many definitions as times.
-func (q *Queue) RepeatsAreWhole(ctx context.Context) (bool, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, repeatCountScript)
-	return reply.At(0).Int() == 2*reply.At(1).Int(), err
 }
 
 func (q *Queue) repeatNames(ctx context.Context) (names []string, err error) {

@@ -24,11 +24,15 @@ func (h Head) Overdue() time.Duration {
 }
 
 func headOf(now, score link.Reply) Head {
-	head := Head{Now: time.UnixMicro(now.Int64())}
-	if due, ok := score.Score(); ok {
-		head.NextDue = Score(due).Time()
+	return Head{Now: time.UnixMicro(now.Int64()), NextDue: timeOfScore(score)}
+}
+
+// timeOfScore returns the zero time if the reply is no score.
+func timeOfScore(reply link.Reply) time.Time {
+	if score, ok := reply.Score(); ok {
+		return Score(score).Time()
 	}
-	return head
+	return time.Time{}
 }
 
 // Stats counts a queue's items in every state.
@@ -53,38 +57,49 @@ func (s Stats) Items() int {
 
 // Stats reads all counts at one instant.
 func (q *Queue) Stats(ctx context.Context) (Stats, error) {
-	reply, err := q.run(ctx, q.link.Borrowed, statsScript, callerClock())
-	if link.Denied(err) {
-		// If the ACL denies only the record, another hash stands in, and reads as no record.
-		reply, err = q.runWith(ctx, q.link.Borrowed, statsScript, extraKeys{"record": q.Keys.Items}, callerClock())
-	}
+	reply, err := q.count(ctx, statsScript, callerClock())
 	if err != nil {
 		return Stats{}, err
 	}
 	return statsOf(reply), nil
 }
 
+// count runs a script that includes lib/counts.lua.
+func (q *Queue) count(ctx context.Context, script *link.Script, args ...any) (link.Reply, error) {
+	reply, err := q.run(ctx, q.link.Borrowed, script, args...)
+	if link.Denied(err) {
+		// If the ACL denies only the record, another hash stands in, and reads as no record.
+		return q.runWith(ctx, q.link.Borrowed, script, extraKeys{"record": q.Keys.Items}, args...)
+	}
+	return reply, err
+}
+
 // StatsOfAll reads the counts of one link's queues in one round trip. It returns a
 // result or an error for each.
 func StatsOfAll(ctx context.Context, queues []*Queue) ([]Stats, []error) {
+	return countAll(ctx, queues, statsScript, func(int) []any { return []any{callerClock()} }, statsOf)
+}
+
+func countAll[T any](ctx context.Context, queues []*Queue, script *link.Script, argsOf func(queue int) []any, read func(link.Reply) T) ([]T, []error) {
 	if len(queues) == 0 {
 		return nil, nil
 	}
 	calls := make([]link.Call, len(queues))
 	for i, q := range queues {
-		calls[i] = statsScript.Call(q.Keys.bind(statsScript, nil), callerClock())
+		calls[i] = script.Call(q.Keys.bind(script, nil), argsOf(i)...)
 	}
-	stats, errs := make([]Stats, len(calls)), make([]error, len(calls))
+	values, errs := make([]T, len(calls)), make([]error, len(calls))
 	for i, result := range queues[0].link.Borrowed.Pipeline(ctx, calls) {
 		if q := queues[i]; link.Denied(result.Err) {
-			stats[i], errs[i] = q.Stats(ctx)
+			result.Reply, errs[i] = q.count(ctx, script, argsOf(i)...)
 		} else if result.Err != nil {
-			errs[i] = q.explain(ctx, result.Err, q.Keys.bind(statsScript, nil)...)
-		} else {
-			stats[i] = statsOf(result.Reply)
+			errs[i] = q.explain(ctx, result.Err, q.Keys.bind(script, nil)...)
+		}
+		if errs[i] == nil {
+			values[i] = read(result.Reply)
 		}
 	}
-	return stats, errs
+	return values, errs
 }
 
 func statsOf(reply link.Reply) Stats {

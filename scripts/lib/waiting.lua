@@ -53,10 +53,14 @@ local function compare(last, before, head, length)
   return kept, before - kept
 end
 
--- Returns the state of a ready list that has items. Equal payloads hide what is pushed
--- and popped, so it also takes the number that the caller has moved since its last note.
-local function observe(length, now, moved)
-  local fields = redis.pcall('HMGET', KEYS.record, 'head', 'tail', 'marks', 'idle', 'unreported')
+local function lastNote()
+  return redis.pcall('HMGET', KEYS.record, 'head', 'tail', 'marks', 'idle', 'unreported')
+end
+
+-- Returns the state of a ready list that has items, given the fields of the last note. Equal
+-- payloads hide what is pushed and popped, so it also takes the number that the caller has
+-- moved since then.
+local function observe(fields, length, now, moved)
   local last, old, before = { head = fields[1], tail = fields[2] or '' }, {}, 0
   for count, time in string.gmatch(fields[3] or '', '(%d+):(%d+)') do
     before = tonumber(count)
@@ -82,6 +86,7 @@ local function observe(length, now, moved)
   end
   return {
     head = head,
+    kept = kept,
     marks = marks,
     idle = kept > 0 and taken == 0 and tonumber(fields[4] or '') or now,
     unreported = unreported,
@@ -100,10 +105,8 @@ local function thin(marks)
   table.remove(marks, closest)
 end
 
-local function saveWaiting(state, length)
-  if state.unchanged then
-    return
-  end
+-- Returns the fields for the next comparison.
+local function noteOf(state, length)
   if #state.marks > MAX_MARKS then
     thin(state.marks)
   end
@@ -118,8 +121,14 @@ local function saveWaiting(state, length)
       break
     end
   end
-  redis.call('HSET', KEYS.record, 'head', state.head, 'tail', tail, 'marks', table.concat(marks, ' '),
-    'idle', decimal(state.idle), 'unreported', decimal(state.unreported))
+  return { state.head, tail, table.concat(marks, ' '), decimal(state.idle), decimal(state.unreported) }
+end
+
+local function saveWaiting(state, length)
+  if not state.unchanged then
+    local note = noteOf(state, length)
+    redis.call('HSET', KEYS.record, 'head', note[1], 'tail', note[2], 'marks', note[3], 'idle', note[4], 'unreported', note[5])
+  end
 end
 
 local function forgetWaiting()

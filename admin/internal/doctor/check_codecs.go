@@ -27,16 +27,17 @@ func (c *checkup) codecs(ctx context.Context, q *store.Queue) error {
 			return err
 		}
 	}
+	list := c.rdelay("ls", "--state pending,ready")
 	if mix := tally.mix(); mix != nil {
 		c.add(SeverityWarning, TopicCodec, "the items are of several codecs: "+strings.Join(mix, ", "),
-			"A Java consumer loses each item that it cannot decode. Give every producer the consumers' codec; rdelay ls shows each item's.")
+			cure{"A Java consumer loses each item that it cannot decode. See each item's codec, and give every producer the consumers'.", list})
 		return nil
 	}
 	text, err := q.Format(ctx)
 	if recorded := queueformat.Parse(text); recorded.Known() {
 		if other, found := tally.contradicting(recorded); found {
 			c.add(SeverityWarning, TopicCodec, fmt.Sprintf("the items are %v, which contradicts the queue's record: %v", other, recorded),
-				"Give every producer the consumers' codec. If that has changed, run rdelay gen --queue again.")
+				cure{"See each item's codec, and give every producer the consumers'. If that has changed, generate its Go code again.", list})
 		}
 	}
 	return err

@@ -3,9 +3,8 @@ package doctor
 import (
 	"context"
 	"errors"
-	"fmt"
 	"hash/maphash"
-	"time"
+	"slices"
 
 	"github.com/redis/go-redis/v9"
 
@@ -15,10 +14,7 @@ import (
 	"github.com/rdelay/rdelay/internal/store"
 )
 
-// maxOverdue allows for a few missed polls.
-const maxOverdue = 5 * time.Second
-
-func (c *checkup) queue(ctx context.Context, q *store.Queue) error {
+func (c *checkup) examine(ctx context.Context, q *store.Queue) error {
 	usable, err := c.permissions(ctx, q)
 	if usable && err == nil {
 		usable, err = c.keyTypes(ctx, q)
@@ -41,7 +37,7 @@ func (c *checkup) keyTypes(ctx context.Context, q *store.Queue) (usable bool, er
 	for _, key := range q.Keys.Lasting() {
 		if err := q.CheckTypes(ctx, key); errors.Is(err, fault.ErrWrongType) {
 			usable = false
-			c.add(SeverityError, TopicKeyType, err.Error(), "Find out what wrote that key, rename or delete it, and check again.")
+			c.findings = append(c.findings, Unreadable(c.queue, err))
 		} else if err != nil {
 			return false, err
 		}
@@ -54,48 +50,24 @@ func (c *checkup) contents(ctx context.Context, q *store.Queue) error {
 	if err != nil {
 		return err
 	}
-	if overdue := stats.Overdue(); overdue > maxOverdue {
-		c.add(SeverityError, TopicOverdue, fmt.Sprintf("the oldest pending item has been due for %v", overdue.Round(time.Second)),
-			"Nothing is transferring, or not fast enough. Run rdelay transfer for this queue.")
+	if !lengthsDisagree(stats) { // which Judge reports
+		stray, err := listsAStray(ctx, q, stats.Listed)
+		if err != nil {
+			return err
+		}
+		if stray {
+			c.add(SeverityError, TopicOrderList, "the order list holds other entries than the timeout set", c.repair())
+		}
 	}
-	if since := stats.PausedSince; !since.IsZero() {
-		c.add(SeverityWarning, TopicPaused, fmt.Sprintf("workers have been paused for %v; items that wait for them: %d", max(stats.Now.Sub(since), 0).Round(time.Second), stats.Ready+stats.RetriesDue),
-			"When they may go on, run rdelay resume.")
-	}
-	if stats.SetAside > 0 {
-		c.add(SeverityWarning, TopicSetAside, fmt.Sprintf("entries set aside: %d", stats.SetAside),
-			"See them with rdelay dead ls --set-aside, then send them back or purge them.")
-	}
-	if stats.Dead > 0 {
-		c.add(SeverityWarning, TopicDead, fmt.Sprintf("dead letters: %d", stats.Dead),
-			"See them with rdelay dead ls, then send them back or purge them.")
-	}
-	if err := c.orderList(ctx, q, stats); err != nil || stats.Pending == 0 {
-		return err
-	}
-	return c.subscribers(ctx, q)
-}
-
-func (c *checkup) orderList(ctx context.Context, q *store.Queue, stats store.Stats) error {
-	const advice = "Run rdelay doctor --repair --yes. It drops nothing, and the queue may stay in use."
-	switch stats.OrderList {
-	case store.OrderListOff:
-		c.add(SeverityNote, TopicOrderListOff, "the order list is off, so Java cannot cancel, count or list the pending items",
-			"If that is not meant, run rdelay order-list QUEUE on --yes.")
-	case store.OrderListRebuilding:
-		c.add(SeverityWarning, TopicOrderListOff, "the order list is being rebuilt, and until then Java cannot cancel",
-			"A process that transfers finishes that. If this finding stays, run rdelay order-list QUEUE on --yes.")
-	case store.OrderListOn:
-	}
-	if stats.Listed > stats.Pending || stats.Listed < stats.Pending && stats.OrderList == store.OrderListOn {
-		c.add(SeverityError, TopicOrderList, fmt.Sprintf("the order list's length is %d and the timeout set's is %d, as after an eviction", stats.Listed, stats.Pending), advice)
+	if stats.Pending == 0 {
 		return nil
 	}
-	stray, err := listsAStray(ctx, q, stats.Listed)
-	if stray {
-		c.add(SeverityError, TopicOrderList, "the order list holds other entries than the timeout set", advice)
+	before := len(c.findings)
+	if err := c.subscribers(ctx, q); err != nil || c.unanswered != nil {
+		return err
 	}
-	return err
+	MentionDoubts(ctx, Judged{q, stats.Recorded != "", c.findings[before:]})
+	return nil
 }
 
 // listsAStray looks for an orphan or a duplicate. A list of the right length with neither
@@ -120,35 +92,27 @@ func listsAStray(ctx context.Context, q *store.Queue, length int) (bool, error) 
 
 // subscribers asks every node, as each knows only its own. One is enough, so a node
 // that is down matters only if no other has any.
-func (c *checkup) subscribers(ctx context.Context, q *store.Queue) error {
-	nodes, err := link.NodesOf(ctx, c.rdb, (*redis.ClusterClient).ForEachShard)
-	if err != nil {
-		return err
+func (c *checkup) subscribers(ctx context.Context, q *store.Queue) (err error) {
+	if c.nodes == nil {
+		if c.nodes, err = link.NodesOf(ctx, c.rdb, (*redis.ClusterClient).ForEachShard); err != nil {
+			return err
+		}
 	}
-	var unanswered error
-	for _, node := range nodes {
-		counts, err := node.PubSubNumSub(ctx, q.Keys.Channel).Result()
+	for i := 0; i < len(c.nodes); i++ {
+		counts, err := c.nodes[i].PubSubNumSub(ctx, q.Keys.Channel).Result()
 		if counts[q.Keys.Channel] > 0 {
 			return nil
 		}
-		if err != nil {
-			unanswered = err
+		if err != nil { // it is not asked again, as each try may take a timeout
+			c.unanswered, c.nodes, i = err, slices.Delete(c.nodes, i, i+1), i-1
 		}
 	}
-	if unanswered != nil {
-		c.addOnce(SeverityNote, TopicSubscriber, "subscribers were not checked: "+unanswered.Error(), "Make sure that some process has the queue open.")
+	if c.unanswered != nil {
+		c.addOnce(SeverityNote, TopicSubscriber, "subscribers were not checked: "+c.unanswered.Error(),
+			cure{"Make sure that some process has each queue open, as in redis-cli.", "PUBSUB CHANNELS " + store.ChannelPrefix() + "*"})
 		return ctx.Err()
 	}
 	c.add(SeverityWarning, TopicSubscriber, "items are pending, and no process is subscribed to the queue's channel",
-		"Unless a Go process polls it, nothing will transfer them. Open the queue in a consumer, or run rdelay transfer.")
+		cure{"Unless a Go process polls it, nothing will transfer them. Open the queue in a consumer, or run a transfer.", c.transfer()})
 	return nil
-}
-
-func (c *checkup) unfinishedMove(ctx context.Context, q *store.Queue) error {
-	stats, err := q.Stats(ctx)
-	if held := stats.InTransit; held > 0 {
-		c.add(SeverityWarning, TopicMove, fmt.Sprintf("a move is under way or was cut off; items in transit: %d", held),
-			"Unless it is still running, run the same rdelay move again. Until then nobody delivers those items.")
-	}
-	return err
 }

@@ -13,7 +13,10 @@ import (
 	"github.com/rdelay/rdelay/scripts"
 )
 
-const maxSkew = time.Second
+const (
+	maxSkew     = time.Second
+	synchronize = "sudo timedatectl set-ntp true"
+)
 
 // refused reports whether err is Redis's own answer, and not a failure to get one.
 func refused(err error) bool {
@@ -21,35 +24,13 @@ func refused(err error) bool {
 	return ok && !redis.IsAuthError(err)
 }
 
-// eviction reads INFO, which managed services allow where they hide CONFIG.
-func (c *checkup) eviction(ctx context.Context, master link.Node) error {
-	const advice = "Set maxmemory-policy to noeviction. A full Redis then refuses offers, and goes on delivering."
-	info := master.InfoMap(ctx, "memory")
-	if info.Err() != nil {
-		return c.unchecked(TopicEviction, info.Err(), "Make sure that maxmemory-policy is noeviction.")
-	}
-	policy := info.Item("Memory", "maxmemory_policy")
-	switch {
-	case policy == "noeviction":
-	case policy == "":
-		c.add(SeverityNote, TopicEviction, "eviction was not checked: INFO does not show maxmemory_policy", advice)
-	case strings.HasPrefix(policy, "volatile-"):
-		c.add(SeverityNote, TopicEviction, fmt.Sprintf("maxmemory-policy is %s, so a full Redis may drop a queue that has been given an expiry", policy), advice)
-	case info.Item("Memory", "maxmemory") == "0":
-		c.add(SeverityWarning, TopicEviction, fmt.Sprintf("maxmemory-policy is %s, which will drop whole queues if maxmemory is ever set", policy), advice)
-	default:
-		c.add(SeverityError, TopicEviction, fmt.Sprintf("maxmemory-policy is %s, so a full Redis drops whole queues", policy), advice)
-	}
-	return nil
-}
-
 func (c *checkup) persistence(ctx context.Context, master link.Node) error {
-	const advice = "Set appendonly to yes, unless replicas or your provider keep the data."
-	info := master.InfoMap(ctx, "persistence")
-	if info.Err() != nil {
-		return c.unchecked(TopicPersistence, info.Err(), "Make sure that a restart of Redis keeps its data.")
+	advice := cure{"Unless replicas or your provider keep the data, turn the append-only file on, in redis-cli and in Redis's configuration.", "CONFIG SET appendonly yes"}
+	fields, err := readInfo(ctx, master)
+	if err != nil {
+		return c.unchecked(TopicPersistence, err, cure{"Make sure that a restart of Redis keeps its data, as in redis-cli.", "INFO persistence"})
 	}
-	if info.Item("Persistence", "aof_enabled") == "1" {
+	if fields["aof_enabled"] == "1" {
 		return nil
 	}
 	config, err := master.ConfigGet(ctx, "save").Result()
@@ -71,15 +52,14 @@ func (c *checkup) clock(ctx context.Context, master link.Node) error {
 	now, err := master.Time(ctx).Result()
 	received := time.Now()
 	if redis.IsPermissionError(err) {
-		c.add(SeverityWarning, TopicPermissions, "TIME is denied, so each host's own clock decides what is due, and skew cannot be checked",
-			"Add +time to the user's ACL.")
+		c.add(SeverityWarning, TopicPermissions, "TIME is denied, so each host's own clock decides what is due, and skew cannot be checked", c.grant("+time"))
 		return nil
 	}
 	if err := c.clockInScripts(ctx, master); err != nil {
 		return err
 	}
 	if err != nil {
-		return c.unchecked(TopicClock, err, "Keep every host's clock synchronized.")
+		return c.unchecked(TopicClock, err, cure{"Keep every host's clock synchronized.", synchronize})
 	}
 	// Redis read its clock at some point of the round trip, so only the excess counts.
 	skew, direction := now.Sub(received), "behind"
@@ -88,7 +68,7 @@ func (c *checkup) clock(ctx context.Context, master link.Node) error {
 	}
 	if skew > maxSkew {
 		c.add(SeverityWarning, TopicClock, fmt.Sprintf("this host's clock is %v %s Redis's", skew.Round(100*time.Millisecond), direction),
-			"Synchronize the clocks. Go goes by Redis's clock and Java by its own host's, so their items come early or late.")
+			cure{"Synchronize the clock of each host. Go goes by Redis's and Java by its own host's, so their items come early or late.", synchronize})
 	}
 	return nil
 }
@@ -101,32 +81,31 @@ func (c *checkup) clockInScripts(ctx context.Context, master link.Node) error {
 	}
 	if failure != "" {
 		c.add(SeverityWarning, TopicClock, "TIME fails inside a script, so each host's own clock decides what is due: "+failure,
-			"Allow TIME in scripts if you can, and keep every host's clock synchronized.")
+			cure{"Allow TIME in scripts if you can, and keep every host's clock synchronized.", synchronize})
 	}
 	return nil
 }
 
 // missingCommands reports whether queues can work without the commands.
 func (c *checkup) missingCommands(commands []string) (usable bool) {
+	enable := func(commands ...string) cure {
+		return cure{"Use Redis 6.0.6 or later, with no rename-command for these; redis-cli shows whether they are there.", "COMMAND INFO " + strings.Join(commands, " ")}
+	}
 	var needed []string
 	for _, command := range commands {
 		switch command {
 		case "BLPOP":
-			c.addOnce(SeverityWarning, TopicCommands, "the server has no BLPOP, so Take polls every 50 ms, and Java's take fails",
-				"Enable BLPOP if you can.")
+			c.addOnce(SeverityWarning, TopicCommands, "the server has no BLPOP, so Take polls every 50 ms, and Java's take fails", enable(command))
 		case "BLMOVE":
-			c.addOnce(SeverityNote, TopicCommands, "the server has no BLMOVE, so idle workers and TakeTo poll",
-				"BLMOVE needs Redis 6.2 or later.")
+			c.addOnce(SeverityNote, TopicCommands, "the server has no BLMOVE, so idle workers and TakeTo poll", cure{"BLMOVE needs Redis 6.2 or later; redis-cli tells the version.", "INFO server"})
 		case "PUBLISH":
-			c.addOnce(SeverityWarning, TopicCommands, "the server has no PUBLISH, so other processes' offers are found only by polling",
-				"Enable PUBLISH if you can, and keep a Go process transferring.")
+			c.addOnce(SeverityWarning, TopicCommands, "the server has no PUBLISH, so other processes' offers are found only by polling", enable(command))
 		default:
 			needed = append(needed, command)
 		}
 	}
 	if needed != nil {
-		c.addOnce(SeverityError, TopicCommands, "the server has no "+strings.Join(needed, ", "),
-			"Use Redis 6.0.6 or later, and do not rename or disable these commands.")
+		c.addOnce(SeverityError, TopicCommands, "the server has no "+strings.Join(needed, ", "), enable(needed...))
 	}
 	return needed == nil
 }

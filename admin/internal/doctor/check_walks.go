@@ -17,7 +17,10 @@ const (
 
 // walks says when a queue would do better without its order list.
 func (c *checkup) walks(ctx context.Context, q *store.Queue) error {
-	const advice = "Unless Java cancels, counts or lists the pending items, run rdelay order-list QUEUE off --yes. If it does, spread the items over several queues."
+	advice := cure{
+		"If Java cancels, counts or lists the pending items, spread them over several queues. If it does not, turn the list off.",
+		c.rdelay("order-list", "off --yes"),
+	}
 	cost, err := q.WalkCost(ctx)
 	switch longest := cost.Longest.Round(100 * time.Microsecond); {
 	case cost.Percent >= maxWalkPercent:

@@ -1,6 +1,12 @@
 package doctor
 
-import "cmp"
+import (
+	"strings"
+	"time"
+
+	"github.com/rdelay/rdelay/internal/shellword"
+	"github.com/rdelay/rdelay/internal/store"
+)
 
 // Severity says how much a finding matters.
 type Severity string
@@ -17,6 +23,9 @@ type Topic string
 
 // The topics.
 const (
+	TopicUnreachable   Topic = "unreachable"     // a master or a queue gives no answer
+	TopicWrites        Topic = "writes"          // Redis refuses every write
+	TopicMemory        Topic = "memory"          // Redis is full, or nearly
 	TopicEviction      Topic = "eviction"        // maxmemory-policy lets Redis drop keys
 	TopicPersistence   Topic = "persistence"     // a restart loses items
 	TopicClock         Topic = "clock"           // this host and Redis disagree on the time
@@ -25,6 +34,8 @@ const (
 	TopicKeyType       Topic = "key-type"        // a key holds the wrong kind of value
 	TopicSubscriber    Topic = "subscriber"      // nobody listens for the queue's offers
 	TopicOverdue       Topic = "overdue"         // due items are not being transferred
+	TopicConsumer      Topic = "consumer"        // ready items are not being taken
+	TopicWorker        Topic = "worker"          // leases and retries wait for a worker
 	TopicOrderList     Topic = "order-list"      // the queue needs a repair
 	TopicOrderListOff  Topic = "order-list-off"  // the queue keeps no order list
 	TopicOrderListCost Topic = "order-list-cost" // the queue would do better without one
@@ -36,25 +47,77 @@ const (
 	TopicCodec         Topic = "codec"           // the items are of several codecs
 )
 
-var topicTitles = map[Topic]string{
-	TopicEviction: "Eviction", TopicPersistence: "Persistence", TopicClock: "Clocks",
-	TopicPermissions: "Permissions", TopicCommands: "Missing commands", TopicKeyType: "Keys of the wrong type",
-	TopicSubscriber: "Subscribers", TopicOverdue: "Overdue items", TopicOrderList: "Order lists that need repair",
-	TopicOrderListOff: "Order lists that are not on", TopicSetAside: "Set-aside entries", TopicPaused: "Paused workers",
-	TopicDead: "Dead letters", TopicCodec: "Mixed codecs", TopicRepeat: "Repeats", TopicMove: "Unfinished moves",
-	TopicOrderListCost: "Costly order lists",
+// topics has a heading for each topic's findings, and the usual Summary of one.
+var topics = map[Topic]struct{ title, summary string }{
+	TopicUnreachable:   {"No answer", "Unreadable"},
+	TopicWrites:        {"Refused writes", "Refuses writes"},
+	TopicMemory:        {"Memory", "Out of memory"},
+	TopicEviction:      {"Eviction", "May evict queues"},
+	TopicPersistence:   {"Persistence", "Not saved"},
+	TopicClock:         {"Clocks", "Clocks differ"},
+	TopicPermissions:   {"Permissions", "Denied"},
+	TopicCommands:      {"Missing commands", "Lacks commands"},
+	TopicKeyType:       {"Keys of the wrong type", "Unreadable"},
+	TopicSubscriber:    {"Subscribers", "No subscriber"},
+	TopicOverdue:       {"Overdue items", "Overdue"},
+	TopicConsumer:      {"Ready items that nobody takes", "No consumer"},
+	TopicWorker:        {"Items that wait for a worker", "No worker"},
+	TopicOrderList:     {"Order lists that need repair", "Needs repair"},
+	TopicOrderListOff:  {"Order lists that are not on", "Order list off"},
+	TopicOrderListCost: {"Costly order lists", "Costly cancels"},
+	TopicSetAside:      {"Set-aside entries", "Set aside"},
+	TopicPaused:        {"Paused workers", "Paused"},
+	TopicDead:          {"Dead letters", "Dead letters"},
+	TopicRepeat:        {"Repeats", "Repeat behind"},
+	TopicMove:          {"Unfinished moves", "In transit"},
+	TopicCodec:         {"Mixed codecs", "Mixed codecs"},
 }
 
 // Title returns a heading for the findings of a topic.
-func Title(topic Topic) string { return cmp.Or(topicTitles[topic], string(topic)) }
+func Title(topic Topic) string { return topics[topic].title }
 
-// Finding is something that an operator should know. Its texts are for people, and
-// may change.
+// Finding is admin.Finding.
 type Finding struct {
-	Severity Severity
-	Topic    Topic
-	Queue    string // empty if it is about a server
-	Server   string // on Cluster, the address of the master that it is about
-	Problem  string
-	Advice   string
+	Severity      Severity
+	Topic         Topic
+	Queue, Server string
+	State         store.State
+	Age           time.Duration
+
+	Summary, Problem, Advice, Command string
 }
+
+// report collects findings.
+type report struct {
+	queue, server string // what is being examined
+	findings      []Finding
+}
+
+// add returns the finding, so that the caller can fill in more before it adds another.
+func (r *report) add(severity Severity, topic Topic, problem string, cure cure) *Finding {
+	r.findings = append(r.findings, Finding{
+		Severity: severity, Topic: topic, Queue: r.queue, Server: r.server,
+		Summary: topics[topic].summary, Problem: problem, Advice: cure.advice, Command: cure.command,
+	})
+	return &r.findings[len(r.findings)-1]
+}
+
+func (f *Finding) about(state store.State, age time.Duration) *Finding {
+	f.State, f.Age = state, age
+	return f
+}
+
+// cure is what to do. The advice names no queue, so that a page can give it once for many.
+type cure struct{ advice, command string }
+
+// rdelay returns a command line for the queue.
+func (r *report) rdelay(subcommand, flags string) string {
+	name := shellword.Quote(r.queue)
+	if strings.HasPrefix(r.queue, "-") {
+		return strings.TrimSpace("rdelay "+subcommand+" "+flags) + " -- " + name
+	}
+	return strings.TrimSpace("rdelay " + subcommand + " " + name + " " + flags)
+}
+
+// transfer serves no port, which a sidecar on the same host may have.
+func (r *report) transfer() string { return r.rdelay("transfer", "--listen ''") }

@@ -1,0 +1,91 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rdelay/rdelay/admin"
+)
+
+// overview is every queue and its master at about one instant.
+type overview struct {
+	admin.Health // the queues are by name
+
+	now      time.Time // by Redis's clock
+	read     time.Time // by this host's
+	scanning bool      // there may be more queues
+	scanErr  error     // so there may be more
+}
+
+// readOverview returns an error if Redis cannot be read at all.
+func (in *Inspector) readOverview(ctx context.Context) (*overview, error) {
+	return in.overviews.get(ctx, struct{}{}, func(ctx context.Context) (*overview, error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(in.background.ctx, cancel)() // Close waits for the sampler
+
+		names, complete, scanErr := in.directory.names()
+		health, err := in.watcher.Read(ctx, names...)
+		if err != nil {
+			return nil, errors.Unwrap(err)
+		}
+		in.directory.update(health.Queues)
+		o := &overview{Health: health, now: time.Now(), read: time.Now(), scanning: !complete && scanErr == nil, scanErr: scanErr}
+		for _, queue := range health.Queues {
+			if queue.Err == nil {
+				in.depths.record(queue.Name, queue.Stats, o.read)
+				o.now = queue.Now
+			}
+		}
+		in.lastOverview.Store(o)
+		return o, nil
+	})
+}
+
+// overviewFor puts an outage into the page's banner, and then returns the last overview from
+// before it. Its error is for an outage with none to show.
+func (in *Inspector) overviewFor(r *request, p *page) (*overview, error) {
+	o, err := in.readOverview(r.Context())
+	if err == nil {
+		return o, nil
+	}
+	if o = in.lastOverview.Load(); o == nil {
+		return nil, err
+	}
+	e := explain(err)
+	p.status = e.status
+	p.Outage = fmt.Sprintf("%s: %s. What you see is from %s, and comes back by itself.", e.Title, e.Message, o.read.In(r.zone).Format(time.TimeOnly))
+	return o, nil
+}
+
+// clockIn goes on running while the overview is kept.
+func (o *overview) clockIn(zone *time.Location) clock {
+	return clock{o.now.Add(time.Since(o.read)), zone}
+}
+
+func (o *overview) servers() []serverRow {
+	rows := make([]serverRow, len(o.Servers))
+	for i, server := range o.Servers {
+		rows[i] = serverRow{server}
+	}
+	return rows
+}
+
+type serverRow struct{ admin.ServerHealth }
+
+// Name is for the template.
+func (s serverRow) Name() string { return cmp.Or(s.Addr, "Redis") }
+
+// Usage is empty if the server does not tell.
+func (s serverRow) Usage() string {
+	switch {
+	case s.Memory == 0:
+		return ""
+	case s.MaxMemory == 0:
+		return byteSize(int(s.Memory)) + " used, with no limit"
+	}
+	return fmt.Sprintf("%s of %s used (%d%%)", byteSize(int(s.Memory)), byteSize(int(s.MaxMemory)), 100*s.Memory/s.MaxMemory)
+}
