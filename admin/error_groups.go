@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,30 +48,22 @@ func (q *Queue) ErrorGroups(ctx context.Context, selector Selector, progress Pro
 	}), tally, err
 }
 
-var (
-	// word keeps a UUID, a host's or a mail address in one piece. It has only ASCII, since
-	// Chinese puts no space around a number.
-	word = regexp.MustCompile(`\w+(?:[.@+-]\w+)*`)
-	// codeLabel is what comes before a number that says what failed, and not for whom.
-	codeLabel = regexp.MustCompile(`(?i)(status|code|http(/#)?|errno|error|sqlstate|answered|returned)[ :=(]*$`)
-)
+// codeLabels come before a number that says what failed, and not for whom.
+var codeLabels = []string{"status", "code", "http", "http/#", "errno", "error", "sqlstate", "answered", "returned"}
 
 // errorPattern leaves of an error what others with the same cause share.
 func errorPattern(text string) string {
 	text, _, _ = strings.Cut(strings.TrimSpace(text), "\n") // the rest is mostly a stack trace
 	text = text[:min(len(text), 4*maxPatternSize)]
-	var pattern []byte
-	done := 0
-	for _, at := range word.FindAllStringIndex(text, -1) {
-		if found := text[at[0]:at[1]]; strings.ContainsAny(found, "0123456789@") {
-			pattern, done = append(pattern, text[done:at[0]]...), at[1]
-			if !isCode(pattern, found, text[done:]) {
-				found = "#"
-			}
-			pattern = append(pattern, found...)
+	pattern := make([]byte, 0, len(text))
+	for text != "" {
+		size := max(wordSize(text), 1)
+		word := text[:size]
+		if text = text[size:]; strings.ContainsAny(word, "0123456789@") && word != "@" && !isCode(pattern, word, text) {
+			word = "#"
 		}
+		pattern = append(pattern, word...)
 	}
-	pattern = append(pattern, text[done:]...)
 	// A form's field and a command line must be able to hold it.
 	printable := strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
@@ -83,6 +74,20 @@ func errorPattern(text string) string {
 	return cmp.Or(strings.TrimSpace(printable), "(no error)")
 }
 
+// wordSize measures the word that text starts with, keeping a UUID or an address in one piece.
+// A word has only ASCII, since Chinese puts no space around a number. A regexp would take
+// most of the time of counting.
+func wordSize(text string) (size int) {
+	for i, c := range []byte(text) {
+		if c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' {
+			size = i + 1
+		} else if i == 0 || i > size || !strings.ContainsRune(".@+-", rune(c)) {
+			break
+		}
+	}
+	return size
+}
+
 // isCode reports whether a word is such as the number in "status 503" or "410 Gone".
 func isCode(before []byte, word, after string) bool {
 	if len(word) > 5 {
@@ -90,7 +95,9 @@ func isCode(before []byte, word, after string) bool {
 	}
 	number, _ := strconv.Atoi(word)
 	status := http.StatusText(number)
-	return status != "" && strings.HasPrefix(after, " "+status) || codeLabel.Match(before[max(len(before)-16, 0):])
+	label := strings.ToLower(strings.TrimRight(string(before[max(len(before)-16, 0):]), " :=("))
+	return status != "" && strings.HasPrefix(after, " "+status) ||
+		slices.ContainsFunc(codeLabels, func(known string) bool { return strings.HasSuffix(label, known) })
 }
 
 // errorLike returns the test for [Selector.ErrorLike].
