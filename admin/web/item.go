@@ -71,11 +71,15 @@ func lookUp(ctx context.Context, queue *admin.Queue, query url.Values) (s sighti
 	}
 	stats, err := queue.Stats(ctx)
 	s.now = stats.Now
-	if ref := query.Get("or-ready"); err == nil && !s.found && ref != "" && !s.wasDue(id).IsZero() {
+	ref := query.Get("or-ready")
+	if err == nil && !s.found && ref != "" && !s.wasDue(id).IsZero() {
 		s.item, s.found, err = queue.Lookup(ctx, ref)
 	}
 	if key = cmp.Or(key, query.Get("or-key")); err == nil && !s.found && key != "" {
 		s.item, s.found, err = queue.LookupKey(ctx, key)
+		if id != "" && (admin.Item{ID: id, Payload: s.item.Payload}).ReadyRef() != ref {
+			s.item, s.found = admin.Item{}, false // the key has passed to another payload
+		}
 	}
 	return s, err
 }

@@ -96,7 +96,9 @@ func TestAnItemsPageFollowsIt(t *testing.T) {
 	refreshed := func(r response) response { return s.get(r.find(`data-refresh="(.*?)"`)) }
 	keyed := s.get("item?queue=q&id=" + s.offerAt("q", "keyed", time.Now().Add(time.Hour), delayed.WithKey("k")))
 	s.post("select?queue=q&key=k&scope=all", "action", "reschedule").confirm("mode", "at", "when", "2100-01-05").says(200, "Rescheduled 1 item")
-	refreshed(keyed).says(200, "keyed", "2100-01-05")
+	moved := refreshed(keyed).says(200, "keyed", "2100-01-05")
+	s.offerAt("q", "another", time.Now().Add(time.Hour), delayed.WithKey("k"), delayed.WithReplace())
+	refreshed(moved).says(404, "The item has gone")
 
 	id := s.offerAt("q", "due", s.Now())
 	item := s.get("item?queue=q&id=" + id)
