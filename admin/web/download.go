@@ -18,8 +18,7 @@ const maxHeldFile = 4 << 20
 
 // downloadPage says why no file came.
 type downloadPage struct {
-	*pageError
-
+	Cause       *pageError
 	Back, Again link
 	Button      string // that leads to Again
 }
@@ -32,8 +31,8 @@ func asDownload(serve func(*Inspector, *request) error) func(*Inspector, *reques
 		if err == nil {
 			return nil
 		}
-		p := downloadPage{pageError: explain(err)}
-		if p.status >= http.StatusInternalServerError {
+		p := downloadPage{Cause: explain(err)}
+		if p.Cause.status >= http.StatusInternalServerError {
 			p.Again, p.Button = link{r.page(), r.query}, "Try again"
 		}
 		return in.renderDownload(r, p)
@@ -44,7 +43,7 @@ func (in *Inspector) renderDownload(r *request, p downloadPage) error {
 	if p.Back = (link{"queue", r.query}).With("format", "", "unreadable", ""); p.Back.Get("queue") == "" {
 		p.Back = link{}
 	}
-	return in.render(r, page{template: "download", status: p.status, Title: p.Title, Content: p})
+	return in.render(r, page{template: "download", status: p.Cause.status, Title: p.Cause.Title, Content: p})
 }
 
 // downloadExport sends the whole queue or, given a state, the items that a search picks.
@@ -106,7 +105,10 @@ func (in *Inspector) downloadExport(r *request) error {
 func writeMatches(r *request, w io.Writer, queue *admin.Queue, selector admin.Selector, format string) (tally admin.Tally, err error) {
 	if format == "csv" {
 		out := frontend.NewCSV(w, selector, r.zone)
-		tally, err = queue.Search(r.Context(), selector, nil, func(item admin.Item) bool { return out.Write(item) == nil })
+		held, _ := w.(*heldFile)
+		tally, err = queue.Search(r.Context(), selector, nil, func(item admin.Item) bool {
+			return held != nil && held.overflowed || out.Write(item) == nil // a row that nobody gets is not worth decoding
+		})
 		err = cmp.Or(out.Flush(), err)
 	} else {
 		var selection *admin.Selection
@@ -121,7 +123,7 @@ func writeMatches(r *request, w io.Writer, queue *admin.Queue, selector admin.Se
 }
 
 func askAboutUnreadable(r *request, tally admin.Tally) downloadPage {
-	p := downloadPage{pageError: &pageError{
+	p := downloadPage{Cause: &pageError{
 		status: http.StatusConflict, Title: frontend.Count(tally.Unreadable, "item") + " could not be read",
 		Message: "The first: " + frontend.Shorten(messageOf(tally.Cause), 500),
 		Advice:  "Such an item may match, but would not be in the file. The queue's Back up has every item.",
