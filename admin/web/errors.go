@@ -51,9 +51,6 @@ func explain(err error) *pageError {
 	return e
 }
 
-// down reports whether Redis gave no answer.
-func (e *pageError) down() bool { return e.status == http.StatusServiceUnavailable }
-
 // messageOf leaves out the queue and the operation, which the page shows anyway.
 func messageOf(err error) string {
 	if e, ok := errors.AsType[*rdelay.Error](err); ok {

@@ -143,3 +143,15 @@ func TestTheManifestsArgumentsAndProbes(t *testing.T) {
 	s.says(te.Must(s.rdb.ClientList(s.ctx).Result()), "user=app")
 	te.Equal(t, "exit code", c.stop(syscall.SIGTERM), 0)
 }
+
+func TestTheSidecarTellsOfProblems(t *testing.T) {
+	s, server := onServer(t, redisserver.WithConfig("min-replicas-to-write 1"))
+	c, _ := s.startSidecar("transfer", "orders")
+	c.shows("/healthz", "503 Service Unavailable\nRedis: fewer replicas answer")
+	c.shows("/metrics", `rdelay_problems{severity="error",topic="writes"} 1`)
+	te.OK(t, server.Client().ConfigSet(s.ctx, "min-replicas-to-write", "0").Err())
+	s.run("offer", "--codec=text", "orders", "a", "--in", "1h")
+	s.run("pause", "orders")
+	c.logs(`a problem has ended" server=Redis topic=writes`, `queue=orders topic=paused`, `command="rdelay resume orders"`)
+	c.shows("/healthz", "200 OK")
+}

@@ -73,7 +73,10 @@ func Observe(last *Observation, w store.Watched) *Observation {
 		o.flow, o.flows = o.flowAfter(last), last.flows
 	}
 	if len(o.flows) == 0 || w.Now.Sub(o.flows[len(o.flows)-1].at) >= flowInterval {
-		o.flows = slices.DeleteFunc(append(slices.Clone(o.flows), o.flow), func(f flow) bool { return w.Now.Sub(f.at) > ratePeriod })
+		o.flows = append(slices.Clip(o.flows), o.flow)
+	}
+	for w.Now.Sub(o.flows[0].at) > ratePeriod {
+		o.flows = o.flows[1:]
 	}
 	return o
 }
