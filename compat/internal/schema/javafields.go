@@ -90,7 +90,7 @@ func errNoJavaFields(goType reflect.Type, class string) error {
 	name, _, _ := strings.Cut(goType.Name(), "[")
 	return fmt.Errorf("%v needs a method JavaFields of its own, since Kryo's payloads have no field names or types to check it against. "+
 		"Either have \"rdelay gen --classpath app.jar --package main %s\" write the struct, "+
-		"or copy the declarations from Java's source, without modifiers and inherited, static or transient fields: "+
+		"or copy the declarations from Java's source, without modifiers and inherited, static or transient fields, as in this example: "+
 		`func (%s) JavaFields() []string { return []string{"Long id", "List<Item> items"} }`, goType, strings.ReplaceAll(class, "$", "."), name)
 }
 
