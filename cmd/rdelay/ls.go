@@ -101,6 +101,8 @@ func (a *app) list(ctx context.Context, q target, ids []string, f *listFlags) er
 	case shown > 0 || a.json || tally.Unreadable > 0:
 	case f.searches():
 		fmt.Fprintf(a.stderr, "No %s match, of %s read.\n", itemsIn(selector.States), frontend.Number(tally.Read))
+	case selector.Key != "" || len(ids) > 0:
+		fmt.Fprintf(a.stderr, "No %s match. An item loses its key and its ID when it falls due; --contains with --state all still finds it.\n", itemsIn(selector.States))
 	default:
 		fmt.Fprintf(a.stderr, "No %s.\n", itemsIn(selector.States))
 	}

@@ -19,6 +19,8 @@ func TestAPastedNumberFindsAnItemThatHasFallenDue(t *testing.T) {
 	_, stderr = s.exits(0, "cancel", "q", "--contains", "88123", "--yes")
 	s.says(stderr, hint)
 	s.says(s.run("ls", "q", "--contains", "88123\r", "--state", "all"), `id: 88123 in {"a":"xxx`)
+	_, stderr = s.exits(0, "ls", "q", "--key", "order-88123")
+	s.says(stderr, "loses its key")
 	s.refuses(2, "has a space", "cancel", "q", "--contains", "8812 ", "--yes")
 
 	te.Equal(t, "pending", s.run("ls", "q", "--count"), "2\n")
