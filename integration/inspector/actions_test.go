@@ -198,6 +198,13 @@ func TestRowsHoldStillUnderThePointer(t *testing.T) {
 	d.visit(d.url + "queue?queue=q")
 	stays(post("resume"), "Pause workers")
 	stays(post("pause"), "Resume workers")
+
+	d.do(chromedp.EmulateViewport(360, 740))
+	const place = `document.getElementById("rows").getBoundingClientRect().top - document.getElementById("items").getBoundingClientRect().top`
+	before := value[float64](d.tab, place)
+	d.click("#rows [type=checkbox]")
+	d.sees("1 ticked")
+	te.Equal(t, "after a tick on a phone", value[float64](d.tab, place), before)
 }
 
 func TestAPrefixThatAProxyStripsNeedsNoSlash(t *testing.T) {
