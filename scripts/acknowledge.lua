@@ -1,7 +1,7 @@
 -- Ends leases, and forgets their items.
 --
 -- ARGV  the leases
--- Returns, for each lease, 1 if it was ended here and 0 if not.
+-- Returns 1 if the lease was ended here and 0 if not, or a list of those for several.
 --#include work
 
 beginWrites()
@@ -19,4 +19,4 @@ end
 if #firstAttempts > 0 then
   redis.call('HDEL', KEYS.items, unpack(firstAttempts)) -- these have only the one field
 end
-return results
+return #results == 1 and results[1] or results

@@ -10,7 +10,7 @@ redis.call('ZCARD', KEYS.dead)
 beginWrites()
 for i = 2, #ARGV, 3 do
   local id = ARGV[i]
-  redis.call('HSET', KEYS.items, id, ARGV[i + 1], id .. ':failures', 1, id .. ':error', ARGV[i + 2])
+  redis.call('HSET', KEYS.items, id, ARGV[i + 1], id .. ':failures', '1', id .. ':error', ARGV[i + 2])
   redis.call('ZADD', KEYS.dead, now, id)
 end
 return 1

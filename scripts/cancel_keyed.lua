@@ -3,9 +3,9 @@
 --
 -- ARGV  '1' if the call is to be confirmed; '1' if keys must be sought among Java's items
 --       too; then each key's field of the key index
--- Returns, for each key handled, 1 if it was found and 0 if not; or nil if it did nothing.
+-- Returns 1 if the key was found and 0 if not, or a list of those for the keys handled; or
+-- nil if it did nothing.
 --#include holder
---#include write_nothing
 
 if redis.pcall('GET', KEYS.orderSetting) ~= 'off' or redis.call('LLEN', KEYS.order) > 0 or redis.call('ZCARD', KEYS.retryIndex) > 0 then
   return nil
@@ -78,6 +78,7 @@ end
 if #stale > 0 then
   redis.call('HDEL', KEYS.keyIndex, unpack(stale))
 elseif ARGV[1] == '1' then
+--#include write_nothing
   writeNothing()
 end
-return results
+return #results == 1 and results[1] or results

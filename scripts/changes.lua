@@ -14,7 +14,7 @@
 local length, from, last = redis.call('LLEN', KEYS.changes), tonumber(ARGV[2]), ARGV[3]
 local trimmed = false
 if not from then
-  from, last = length, redis.call('LINDEX', KEYS.changes, -1) or ''
+  from, last = length, redis.call('LINDEX', KEYS.changes, '-1') or ''
 elseif from == 0 or redis.call('LINDEX', KEYS.changes, from - 1) ~= last then
   -- The log was empty, or has been trimmed, or has expired and begun again.
   from = from > 0 and (redis.call('LPOS', KEYS.changes, last) or -1) + 1 or 0

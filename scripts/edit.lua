@@ -282,7 +282,7 @@ elseif ARGV[3] == '1' then
   writeNothing()
 end
 if #released > 0 then
-  redis.call('ZREMRANGEBYRANK', KEYS.timeout, 1, 0) -- a removal first, so that a full Redis allows the rest
+  redis.call('ZREMRANGEBYRANK', KEYS.timeout, '1', '0') -- a removal first, so that a full Redis allows the rest
   redis.call('RPUSH', KEYS.ready, unpack(released))
 end
 if #removedEntries > 0 then

@@ -9,7 +9,7 @@
 
 local cursor, page, bytes, scans = ARGV[1], {}, 0, 0
 repeat
-  local scanned = redis.call('HSCAN', KEYS.items, cursor, 'COUNT', 8)
+  local scanned = redis.call('HSCAN', KEYS.items, cursor, 'COUNT', '8')
   local fields = scanned[2]
   for i = 1, #fields, 2 do
     local id, payload, n = fields[i], fields[i + 1], #page

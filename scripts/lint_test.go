@@ -3,6 +3,9 @@ package scripts_test
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -20,14 +23,12 @@ var globals = strings.Fields("ARGV KEYS redis assert error ipairs math next pair
 // local is a declared name.
 type local struct {
 	function *ast.FunctionExpr // if it was declared as one
-	used     bool
-	tested   bool // for being there, so a parameter is optional
+	tested   bool              // for being there, so a parameter is optional
 }
 
 // linter finds what Lua accepts in silence, or refuses only when a rare path runs.
 type linter struct {
 	scopes     []map[string]*local
-	functions  map[string]*local // those at the top level
 	parameters map[*ast.FunctionExpr]map[string]*local
 	faults     []string
 }
@@ -43,8 +44,6 @@ func lint(source string) *linter {
 	}
 	l.scopes = []map[string]*local{{}}
 	l.statements(chunk)
-	l.functions = l.scopes[0]
-	maps.DeleteFunc(l.functions, func(_ string, name *local) bool { return name.function == nil })
 	return l
 }
 
@@ -146,9 +145,7 @@ func (l *linter) expressions(expressions ...ast.Expr) {
 	for _, expression := range expressions {
 		switch e := expression.(type) {
 		case *ast.IdentExpr:
-			if found := l.lookup(e.Value); found != nil {
-				found.used = true
-			} else if !slices.Contains(globals, e.Value) {
+			if l.lookup(e.Value) == nil && !slices.Contains(globals, e.Value) {
 				l.fault(e, "%s is not declared", e.Value)
 			}
 		case *ast.FuncCallExpr:
@@ -205,7 +202,6 @@ func (l *linter) countArguments(call *ast.FuncCallExpr) {
 }
 
 func TestAssembledScriptsPassTheLinter(t *testing.T) {
-	used := map[string]bool{}
 	for script, source := range scripts.Sources() {
 		l, lines := lint(source), strings.Split(source, "\n")
 		for _, fault := range l.faults {
@@ -213,14 +209,26 @@ func TestAssembledScriptsPassTheLinter(t *testing.T) {
 			_, _ = fmt.Sscanf(fault, "line %d", &line) // a syntax error has no such prefix
 			t.Errorf("%s: %s: %s", script, fault, strings.TrimSpace(lines[max(line-1, 0)]))
 		}
-		for name, function := range l.functions {
-			used[name] = used[name] || function.used
+	}
+}
+
+func TestEachFunctionIsInSomeScript(t *testing.T) {
+	sent := strings.Join(slices.Collect(maps.Values(scripts.Sources())), "")
+	files, _ := filepath.Glob("*.lua")
+	includes, _ := filepath.Glob("lib/*.lua")
+	for _, file := range append(files, includes...) {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, declaration := range regexp.MustCompile(`local function \w+\(`).FindAllString(string(source), -1) {
+			if !strings.Contains(sent, declaration) {
+				t.Errorf("%s: no script calls %s)", file, declaration)
+			}
 		}
 	}
-	for name, isUsed := range used {
-		if !isUsed {
-			t.Errorf("no script calls %s", name)
-		}
+	if source := scripts.Source("acknowledge"); !strings.Contains(source, "function forget") || strings.Contains(source, "function requeue") {
+		t.Errorf("want only the functions of lib/work.lua that it calls:\n%s", source)
 	}
 }
 

@@ -21,9 +21,9 @@ local move, confirmed, step = ARGV[2], ARGV[3], ARGV[4]
 
 local length = redis.call('LLEN', KEYS.transit)
 if length > 0 then
-  local head = redis.call('LRANGE', KEYS.transit, 0, 1)
+  local head = redis.call('LRANGE', KEYS.transit, '0', '1')
   if head[1] ~= move or tonumber(head[2]) + (length - 2) / FIELDS ~= tonumber(confirmed) then
-    return redis.call('LRANGE', KEYS.transit, 0, -1)
+    return redis.call('LRANGE', KEYS.transit, '0', '-1')
   end
 elseif step ~= 'first' then
   return {}
@@ -64,7 +64,7 @@ end
 -- An occurrence to come travels with its repeat. Removing it may scan the order list,
 -- so it ends the call. One that is due already is left to travel as a plain item.
 local function takeRepeats()
-  for _, name in ipairs(redis.call('ZRANGE', KEYS.repeatsDue, 0, BATCH - 1)) do
+  for _, name in ipairs(redis.call('ZRANGE', KEYS.repeatsDue, '0', BATCH - 1)) do
     local schedule, entry, time = scheduleOf(name), latestEntry(name), latestTime(name)
     local item = scoreValue(time) > tonumber(now) and findOccurrence(entry)
     if schedule and entry then
@@ -86,7 +86,7 @@ local function takeReady()
     add('ready', payload, '0')
   end
   if #payloads > 0 then
-    redis.call('LTRIM', KEYS.ready, #payloads, -1)
+    redis.call('LTRIM', KEYS.ready, #payloads, '-1')
   end
 end
 
@@ -110,7 +110,7 @@ local function takePending()
   redis.call('ZREM', KEYS.timeout, unpack(entries))
   unbindTags(tags)
   if listed then
-    redis.call('LTRIM', KEYS.order, #entries, -1)
+    redis.call('LTRIM', KEYS.order, #entries, '-1')
     dropSort() -- it could not keep up
   else
     dropOrderList()
@@ -137,17 +137,17 @@ local function takeHeld(state, scored)
 end
 
 local function takeFromWorkers()
-  local retries = takeHeld('retrying', redis.call('ZRANGE', KEYS.retries, 0, room(), 'WITHSCORES'))
+  local retries = takeHeld('retrying', redis.call('ZRANGE', KEYS.retries, '0', room(), 'WITHSCORES'))
   if #retries > 0 then
     redis.call('ZREM', KEYS.retries, unpack(retries))
     unbindRetryKeys(retries)
   end
   -- An item under a live lease stays with its worker.
-  local expired = takeHeld('retrying', redis.call('ZRANGEBYSCORE', KEYS.leases, '-inf', now, 'WITHSCORES', 'LIMIT', 0, BATCH))
+  local expired = takeHeld('retrying', redis.call('ZRANGEBYSCORE', KEYS.leases, '-inf', now, 'WITHSCORES', 'LIMIT', '0', BATCH))
   if #expired > 0 then
     redis.call('ZREM', KEYS.leases, unpack(expired))
   end
-  local dead = takeHeld('dead', redis.call('ZRANGE', KEYS.dead, 0, room(), 'WITHSCORES'))
+  local dead = takeHeld('dead', redis.call('ZRANGE', KEYS.dead, '0', room(), 'WITHSCORES'))
   if #dead > 0 then
     redis.call('ZREM', KEYS.dead, unpack(dead))
   end
@@ -167,4 +167,4 @@ if count == 0 then
   takeFromWorkers()
   takeSetAside()
 end
-return redis.call('LRANGE', KEYS.transit, 0, -1)
+return redis.call('LRANGE', KEYS.transit, '0', '-1')

@@ -1,25 +1,27 @@
 -- Stores pending items, some with offer keys, if the index has none of those keys. This is
 -- the short form of edit.lua, and leaves everything else to that.
 --
--- ARGV  the caller's clock; the channel; '1' if keys must be sought among Java's items too;
---       then four for each item: its due time, as in lib/when.lua; its entry; and its two
---       fields of the key index, or '' twice. No key comes twice.
--- Returns each item's due time, or nil if it did nothing.
+-- ARGV  those of offer.lua; then each item's field of the key index, or '', and no key
+--       twice; and last '1' if keys must be sought among Java's items too
+-- Returns what offer.lua does.
 --#include append
 --#include holder
---#include when
 
-local count, fields = (#ARGV - 3) / 4, { 'until', 'scan', '' }
-for i = 1, count do
-  fields[i + 2] = ARGV[4 * i + 2]
-end
-local stored = redis.call('HMGET', KEYS.keyIndex, unpack(fields))
+local count, anyOrigin = (#ARGV - 3) / 3, ARGV[#ARGV] == '1'
+local fieldsAfter = 2 * count + 2
+local stored = redis.call('HMGET', KEYS.keyIndex, 'until', 'scan', unpack(ARGV, fieldsAfter + 1, #ARGV - 1))
+local covered, scan = stored[1], stored[2]
 local listed = redis.pcall('GET', KEYS.orderSetting) ~= 'off'
-if not stored[1] or redis.call('ZCARD', KEYS.retryIndex) > 0 or not listed and redis.call('LLEN', KEYS.order) > 0 then
+if not covered or redis.call('ZCARD', KEYS.retryIndex) > 0 or not listed and redis.call('LLEN', KEYS.order) > 0 then
   return nil
-elseif ARGV[3] == '1' or stored[2] then
+elseif anyOrigin or scan then
 --#include behind
-  if ARGV[3] == '1' and not keysAreCurrent(stored[2]) or ARGV[3] == '' and not isNoted('-1') then
+  if anyOrigin and not keysAreCurrent(scan) or not anyOrigin and not isNoted('-1') then
+    return nil
+  end
+end
+for i = 1, count do
+  if stored[i + 2] or scan and ARGV[fieldsAfter + i] == '' then
     return nil
   end
 end
@@ -28,26 +30,19 @@ if ARGV[1] % 64 < count and redis.call('HLEN', KEYS.keyIndex) > 2.5 * redis.call
   return nil
 end
 
-local scored, entries, results, bindings = { '', '' }, { '' }, { 0 }, { '', '', '', '' }
-local first, bound, covered = 1, 0, stored[1] + 0
+local dueTimes = appendOffers(count, listed, covered + 0)
+if not dueTimes then
+  return nil
+end
+local bindings, bound = { '', '', '', '' }, 0
 for i = 1, count do
-  local due, number = dueTime(ARGV[4 * i])
-  local entry, keyField, ownField = ARGV[4 * i + 1], ARGV[4 * i + 2], ARGV[4 * i + 3]
-  if stored[i + 2] or number > covered or keyField == '' and stored[2] then
-    return nil
-  end
-  scored[2 * i - 1], scored[2 * i], entries[i], results[i] = due, entry, entry, number
-  if number < results[first] then
-    first = i
-  end
-  if keyField ~= '' then
-    bindings[bound + 1], bindings[bound + 2] = keyField, packHolder(string.sub(ownField, 2), due, number)
-    bindings[bound + 3], bindings[bound + 4] = ownField, string.sub(keyField, 2)
+  local field = ARGV[fieldsAfter + i]
+  if field ~= '' then
+    local tag = string.sub(ARGV[2 * i + 2], 1, 8)
+    bindings[bound + 1], bindings[bound + 2] = field, packHolder(tag, ARGV[2 * i + 1], dueTimes[i])
+    bindings[bound + 3], bindings[bound + 4] = 't' .. tag, string.sub(field, 2)
     bound = bound + 4
   end
 end
-if not appendPending(scored, entries, first, listed, ARGV[2]) then
-  return nil
-end
 redis.call('HSET', KEYS.keyIndex, unpack(bindings))
-return results
+return count == 1 and dueTimes[1] or dueTimes

@@ -18,6 +18,6 @@ if room > 0 then
   end
 end
 if #payloads > 0 then
-  redis.call('LTRIM', KEYS.ready, #payloads, -1)
+  redis.call('LTRIM', KEYS.ready, #payloads, '-1')
 end
 return payloads

@@ -75,7 +75,7 @@ local function unreadPage(after, expected)
   if undecoded > expected then -- a clock went back
     after, undecoded = '0', 0
   end
-  local scored = redis.call('ZRANGEBYSCORE', KEYS.keyUnread, '(' .. after, '+inf', 'WITHSCORES', 'LIMIT', 0, PAGE)
+  local scored = redis.call('ZRANGEBYSCORE', KEYS.keyUnread, '(' .. after, '+inf', 'WITHSCORES', 'LIMIT', '0', PAGE)
   local items, left, serial, bytes, state = {}, {}, after, 0, #scored < 2 * PAGE and 'last' or 'more'
   for i = 1, #scored, 2 do
     if bytes >= MIB or spent >= CALL_BUDGET then

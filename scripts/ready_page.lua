@@ -54,7 +54,7 @@ local function resume(position)
     near[#near + 1] = payload == last and start + i - 1 or nil
   end
   return nearest(near, position)
-    or nearest(redis.call('LPOS', KEYS.ready, last, 'COUNT', 0, 'MAXLEN', position + MAX_PUT_BACK), position)
+    or nearest(redis.call('LPOS', KEYS.ready, last, 'COUNT', '0', 'MAXLEN', position + MAX_PUT_BACK), position)
     or 0
 end
 

@@ -14,7 +14,7 @@ for i = 3, #ARGV do
   members[i - 2] = ARGV[i]
 end
 if #members == 0 then
-  members = redis.call('ZRANGEBYSCORE', KEYS.set, '-inf', ARGV[2], 'LIMIT', 0, 500)
+  members = redis.call('ZRANGEBYSCORE', KEYS.set, '-inf', ARGV[2], 'LIMIT', '0', '500')
 end
 beginWrites()
 

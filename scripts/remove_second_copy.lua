@@ -3,7 +3,7 @@
 -- ARGV  the entry
 -- Returns 1, or 0 if there was no second copy.
 
-if not redis.call('LPOS', KEYS.order, ARGV[1], 'RANK', 2) then
+if not redis.call('LPOS', KEYS.order, ARGV[1], 'RANK', '2') then
   return 0
 end
-return redis.call('LREM', KEYS.order, -1, ARGV[1])
+return redis.call('LREM', KEYS.order, '-1', ARGV[1])

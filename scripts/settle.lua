@@ -17,7 +17,7 @@ local now = math.floor(micros / 1000)
 beginWrites()
 
 local function recordFailure(id, cause)
-  redis.call('HINCRBY', KEYS.items, id .. ':failures', 1)
+  redis.call('HINCRBY', KEYS.items, id .. ':failures', '1')
   redis.call('HSET', KEYS.items, id .. ':error', cause)
 end
 

@@ -28,7 +28,7 @@
 --#include sort_copy
 --#include orphans
 
-local PAGE, MAX_NEW_OFFERS, LIFETIME_MS = 2000, 4000, 30000
+local PAGE, MAX_NEW_OFFERS, MAX_ARGUMENTS, LIFETIME_MS = 2000, 4000, 4000, 30000
 local MARKERS, MARKER_BYTES = 16, 262144
 -- Beyond this many entries that Java has removed, starting again is cheaper.
 local MAX_STALE = 5000
@@ -50,13 +50,13 @@ end
 
 -- Anyone may remove a marker, so there are several. '' stands for the list's start.
 local function setMarkers(unread)
-  local fields, bytes = { 'markers', 0 }, 0
-  while fields[2] < MARKERS and fields[2] <= unread and bytes < MARKER_BYTES do
-    local n = fields[2] + 1
-    local entry = n <= unread and redis.call('LINDEX', KEYS.order, unread - n) or ''
-    fields[2], fields[2 * n + 1], fields[2 * n + 2], bytes = n, n, entry, bytes + #entry
+  local fields, count, bytes = {}, 0, 0
+  while count < MARKERS and count <= unread and bytes < MARKER_BYTES do
+    count = count + 1
+    local entry = count <= unread and redis.call('LINDEX', KEYS.order, unread - count) or ''
+    fields[2 * count - 1], fields[2 * count], bytes = count, entry, bytes + #entry
   end
-  redis.call('HSET', KEYS.sortState, unpack(fields))
+  redis.call('HSET', KEYS.sortState, 'markers', count, unpack(fields))
 end
 
 -- The first position that no step has read, or nil if every marker is gone.
@@ -82,8 +82,8 @@ local function copyLate(offers, firstCopied)
   if #late > 0 then
     copy.length = redis.call('RPUSH', KEYS.sorting, unpack(late))
   end
-  for i = 1, #scored, MAX_NEW_OFFERS do
-    redis.call('ZADD', KEYS.sortLate, unpack(scored, i, math.min(i + MAX_NEW_OFFERS - 1, #scored)))
+  for i = 1, #scored, MAX_ARGUMENTS do
+    redis.call('ZADD', KEYS.sortLate, unpack(scored, i, math.min(i + MAX_ARGUMENTS - 1, #scored)))
   end
 end
 
@@ -170,7 +170,7 @@ local function swapIn()
 end
 
 local state = redis.call('HMGET', KEYS.sortState, 'goal', 'unaudited', 'doubles', 'markers')
-local goal, markers = state[1] or ARGV[2], tonumber(state[4] or '0')
+local goal, unaudited, doubles, markers = state[1] or ARGV[2], tonumber(state[2] or '-1'), state[3], tonumber(state[4] or '0')
 if goal == '' then
   return 'idle'
 end
@@ -182,8 +182,8 @@ redis.call('PEXPIRE', KEYS.sortState, LIFETIME_MS)
 
 if markers == 0 then
   local willSwap = goal == 'sort' and (setting ~= 'on' or pending > tonumber(ARGV[3]))
-  if list.length > (willSwap and 0 or pending) and state[2] ~= '0' then
-    redis.call('HSET', KEYS.sortState, 'unaudited', (auditPage(tonumber(state[2] or '-1'), true)))
+  if list.length > (willSwap and 0 or pending) and unaudited ~= 0 then
+    redis.call('HSET', KEYS.sortState, 'unaudited', (auditPage(unaudited, true)))
     return goOn()
   elseif goal == 'mend' then
     dropSort()
@@ -191,13 +191,13 @@ if markers == 0 then
   elseif not willSwap then
     return abort()
   end
-  state[3], copy.length = math.max(list.length - pending, 0), 0
+  doubles, copy.length = math.max(list.length - pending, 0), 0
   redis.call('UNLINK', KEYS.sorting, KEYS.sortLate)
-  redis.call('HSET', KEYS.sortState, 'doubles', state[3])
+  redis.call('HSET', KEYS.sortState, 'doubles', doubles)
 end
 
 local unread = markers == 0 and list.length or firstUnread(markers)
-if not unread or list.length - pending > tonumber(state[3]) then
+if not unread or list.length - pending > tonumber(doubles) then
   return abort()
 end
 local firstCopied = firstCopiedRank() or pending

@@ -3,5 +3,5 @@
 --
 -- Returns {the key, LPOS's error or ''}.
 
-local reply = redis.pcall('LPOS', KEYS.ready, '', 'MAXLEN', 1)
+local reply = redis.pcall('LPOS', KEYS.ready, '', 'MAXLEN', '1')
 return { KEYS.ready, type(reply) == 'table' and reply.err or '' }

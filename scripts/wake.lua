@@ -5,4 +5,4 @@
 
 redis.call('UNLINK', KEYS.wake) -- a removal first, so that a full Redis allows the rest
 redis.call('RPUSH', KEYS.wake, '')
-return redis.call('PEXPIRE', KEYS.wake, 5000)
+return redis.call('PEXPIRE', KEYS.wake, '5000')

@@ -119,7 +119,7 @@ func allKeys(e *te.Env) []string { return te.Keys(e.Ctx, e.Redis) }
 
 // runs matches the calls of a script.
 func runs(script string) func(faultproxy.Command) bool {
-	source := scripts.Sources()[script]
+	source := scripts.Source(script)
 	hash := redis.NewScript(source).Hash()
 	return func(c faultproxy.Command) bool { return c.Is("eval", "evalsha") && (c[1] == source || c[1] == hash) }
 }

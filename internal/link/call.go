@@ -39,9 +39,9 @@ func (c Call) words(withSource bool) []any {
 	if c.script == nil {
 		return slices.Clone(c.args)
 	}
-	words := append(make([]any, 0, 3+len(c.keys)+len(c.args)), "evalsha", c.script.hash, len(c.keys))
+	words := append(make([]any, 0, 3+len(c.keys)+len(c.args)), "evalsha", c.script.assemble().hash, len(c.keys))
 	if withSource || c.source {
-		words[0], words[1] = "eval", c.script.source
+		words[0], words[1] = "eval", c.script.assemble().source
 	}
 	for _, key := range c.keys {
 		words = append(words, key)

@@ -25,7 +25,7 @@ func (c Call) onMaster() Call {
 	if c.script != nil || len(c.keys) == 0 {
 		return c
 	}
-	if name, _ := c.args[0].(string); strings.Contains(readScript.source, "name == '"+name+"'") {
+	if name, _ := c.args[0].(string); strings.Contains(readScript.assemble().source, "name == '"+name+"'") {
 		return readScript.Call(c.keys, append([]any{name}, c.args[2:]...)...)
 	}
 	return c

@@ -59,6 +59,14 @@ func (r Reply) At(i int) Reply {
 	return Reply{}
 }
 
+// AsArray turns an integer into an array of one.
+func (r Reply) AsArray() Reply {
+	if _, ok := r.value.(int64); ok {
+		return Reply{[]any{r.value}}
+	}
+	return r
+}
+
 // Rows reads a flat array as arrays of the given width.
 func (r Reply) Rows(width int) iter.Seq[Reply] {
 	elements, _ := r.value.([]any)

@@ -3,32 +3,35 @@ package link
 import (
 	"context"
 	"strings"
+	"sync"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rdelay/rdelay/scripts"
 )
 
-var sources = scripts.Sources()
-
 // Script is a Lua script and the rule for sending it again.
 type Script struct {
-	// KeyNames says which key the script expects in each position.
-	KeyNames []string
+	safety   Safety
+	assemble func() *assembled // on first use, since most programs run few of the scripts
+}
 
+type assembled struct {
 	source, hash string
-	safety       Safety
+	keyNames     []string
 }
 
 // NewScript returns the named script of package scripts.
 func NewScript(name string, safety Safety) *Script {
-	source, ok := sources[name]
-	if !ok {
-		panic("rdelay: no script named " + name)
-	}
-	keyNames, _, _ := strings.Cut(strings.TrimPrefix(source, "-- KEYS"), "\n")
-	return &Script{KeyNames: strings.Fields(keyNames), source: source, hash: redis.NewScript(source).Hash(), safety: safety}
+	return &Script{safety: safety, assemble: sync.OnceValue(func() *assembled {
+		source := scripts.Source(name)
+		keyNames, _, _ := strings.Cut(strings.TrimPrefix(source, "-- KEYS"), "\n")
+		return &assembled{source: source, hash: redis.NewScript(source).Hash(), keyNames: strings.Fields(keyNames)}
+	})}
 }
+
+// KeyNames says which key the script expects in each position.
+func (s *Script) KeyNames() []string { return s.assemble().keyNames }
 
 // Run runs a script, and tries again while that is safe and may help.
 func (p *Pool) Run(ctx context.Context, script *Script, keys []string, args ...any) (reply Reply, err error) {

@@ -97,8 +97,9 @@ type extraKeys map[string]string
 
 // bind returns the keys that a script names, in its order.
 func (k *Keys) bind(script *link.Script, extra extraKeys) []string {
-	keys := make([]string, len(script.KeyNames))
-	for i, name := range script.KeyNames {
+	names := script.KeyNames()
+	keys := make([]string, len(names))
+	for i, name := range names {
 		if key, ok := extra[name]; ok {
 			keys[i] = key
 		} else {

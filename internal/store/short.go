@@ -77,7 +77,8 @@ func (q *Queue) editShortly(ctx context.Context, edits []Edit) (link.Reply, erro
 	keys := q.Keys.bind(script, nil)
 	reply, err := q.writes.Attempt(ctx, script, keys, args...)
 	used.tried(reply.IsNil() && err == nil)
-	return reply, q.explain(ctx, err, keys...)
+	// A script that returns a list costs Redis a tenth more, so one answer comes bare.
+	return reply.AsArray(), q.explain(ctx, err, keys...)
 }
 
 func keysDiffer(offers []Edit) bool {
@@ -93,7 +94,7 @@ func keysDiffer(offers []Edit) bool {
 }
 
 func (q *Queue) offerArgs(offers []Edit) []any {
-	args := append(make([]any, 0, 2+2*len(offers)), callerClock(), q.Keys.Channel)
+	args := append(make([]any, 0, 3+3*len(offers)), callerClock(), q.Keys.Channel)
 	for i := range offers {
 		args = append(args, string(offers[i].When), offers[i].Entry)
 	}
@@ -101,15 +102,15 @@ func (q *Queue) offerArgs(offers []Edit) []any {
 }
 
 func (q *Queue) offerKeyedArgs(offers []Edit, anyOrigin bool) []any {
-	args := append(make([]any, 0, 3+4*len(offers)), callerClock(), q.Keys.Channel, flag(anyOrigin))
+	args := q.offerArgs(offers)
 	for i := range offers {
-		if o := &offers[i]; o.Key == "" {
-			args = append(args, string(o.When), o.Entry, "", "")
+		if key := offers[i].Key; key == "" {
+			args = append(args, "")
 		} else {
-			args = append(args, string(o.When), o.Entry, "k"+o.Key, "t"+string(o.Entry[:ownTagSize]))
+			args = append(args, "k"+key)
 		}
 	}
-	return args
+	return append(args, flag(anyOrigin))
 }
 
 func (q *Queue) cancelKeyedArgs(cancels []Edit, anyOrigin bool) []any {

@@ -33,7 +33,7 @@ func (r *Round) Acknowledge(q *Queue, leases []string) *Answer[[]bool] {
 	return addScript(r, q, acknowledgeScript, bools, appendStrings(make([]any, 0, len(leases)), leases))
 }
 
-func bools(reply link.Reply) []bool { return link.Map(reply, link.Reply.Bool) }
+func bools(reply link.Reply) []bool { return link.Map(reply.AsArray(), link.Reply.Bool) }
 
 // Verdict is where an item that is not done goes when its lease ends.
 type Verdict string

@@ -5,7 +5,7 @@
 -- user without channels is no error: the entries are stored, and polling works.
 local function announce(channel, earliestAdded)
   if redis.call('ZCOUNT', KEYS.timeout, '-inf', '(' .. earliestAdded) == 0 then
-    local head = redis.call('ZRANGE', KEYS.timeout, 0, 0, 'WITHSCORES')[2]
+    local head = redis.call('ZRANGE', KEYS.timeout, '0', '0', 'WITHSCORES')[2]
     redis.pcall('PUBLISH', channel, decimal(scoreValue(head)))
   end
 end

@@ -22,9 +22,6 @@ end
 
 -- Takes the items of a claim as {ID, payload, ...}.
 local function followOccurrences(items)
-  if redis.pcall('HLEN', KEYS.busy) == 0 then
-    return
-  end
   for i = 1, #items, 2 do
     local field = payloadField(items[i + 1])
     local ids = redis.pcall('HGET', KEYS.busy, field)

@@ -18,7 +18,7 @@ local function logChanges(changes)
   if type(length) == 'number' then
     redis.call('PEXPIRE', KEYS.changes, CHANGES_LIFETIME_MS)
     if length > CHANGES_KEPT + 1000 then
-      redis.call('LTRIM', KEYS.changes, -CHANGES_KEPT, -1)
+      redis.call('LTRIM', KEYS.changes, -CHANGES_KEPT, '-1')
     end
   end
 end

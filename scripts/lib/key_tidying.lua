@@ -5,7 +5,7 @@
 local MIGRATED_AT_ONCE = 1000
 
 local function migrateKeys()
-  local scored, holders = redis.call('ZRANGE', KEYS.keyOld, 0, MIGRATED_AT_ONCE - 1, 'WITHSCORES'), {}
+  local scored, holders = redis.call('ZRANGE', KEYS.keyOld, '0', MIGRATED_AT_ONCE - 1, 'WITHSCORES'), {}
   for i = 1, #scored, 2 do
     local tag, n = scored[i], #holders
     local key = keyOf(tag)
@@ -19,7 +19,7 @@ local function migrateKeys()
     redis.call('HSET', KEYS.keyIndex, unpack(holders))
   end
   if #scored > 0 then
-    redis.call('ZREMRANGEBYRANK', KEYS.keyOld, 0, #scored / 2 - 1)
+    redis.call('ZREMRANGEBYRANK', KEYS.keyOld, '0', #scored / 2 - 1)
   end
 end
 

@@ -20,7 +20,7 @@ local function searchEnds(entry, headWindow, tailWindow, length)
   if index or length <= headWindow then
     return index, index or length
   end
-  index = redis.call('LPOS', KEYS.order, entry, 'RANK', -1, 'MAXLEN', tailWindow)
+  index = redis.call('LPOS', KEYS.order, entry, 'RANK', '-1', 'MAXLEN', tailWindow)
   return index, headWindow + (index and length - index or math.min(length, tailWindow))
 end
 
@@ -39,6 +39,9 @@ local function locate(due, length, mayScan)
     inOrder = inOrder + 1
   end
   found.inOrder = inOrder
+  if inOrder == #due then
+    return found
+  end
 
   local sought, missing = {}, #due - inOrder
   for i = inOrder + 1, #due do
@@ -52,9 +55,7 @@ local function locate(due, length, mayScan)
       end
     end
   end
-  if missing > 0 then
-    recognize(head, 0)
-  end
+  recognize(head, 0)
 
   -- Items that fall due together were mostly offered close together, so from one
   -- of them a sweep towards the tail meets others, until a gap wears it out.
@@ -108,6 +109,9 @@ end
 
 -- Removes what locate found, and keeps the order of the rest.
 local function unlist(found, length)
+  if found.inOrder == found.count then
+    return redis.call('LTRIM', KEYS.order, found.count, '-1')
+  end
   local doomed, trimmed = {}, found.inOrder
   for i = found.inOrder + 1, found.count do
     if found.at[i] then
@@ -125,7 +129,7 @@ local function unlist(found, length)
   list.far = found.far
 
   if trimmed > 0 then
-    redis.call('LTRIM', KEYS.order, trimmed, -1)
+    redis.call('LTRIM', KEYS.order, trimmed, '-1')
     list.length = length - trimmed
     for i, index in ipairs(list.doomed) do
       list.doomed[i] = index - trimmed

@@ -4,7 +4,8 @@
 --#include lists
 --#include range
 
-local AUDIT_PAGE = 2000
+-- Redis skips to each page from an end of the list, so a page has one more entry for so many skipped.
+local AUDIT_PAGE, SKIPPED_PER_AUDITED = 2000, 500
 
 -- Reads one page of the order list, which ends before stop. Removals only shift entries
 -- towards the head, so pages that go in that direction miss none. With mend, it sets the
@@ -12,13 +13,14 @@ local AUDIT_PAGE = 2000
 local function auditPage(stop, mend)
   local length = redis.call('LLEN', KEYS.order)
   stop = (stop < 0 or stop > length) and length or stop
+  local depth = math.min(stop, length - stop)
   local page = readRange(function(from, to)
     local chunk, reversed = redis.call('LRANGE', KEYS.order, stop - 1 - to, stop - 1 - from), {}
     for i = 1, #chunk do
       reversed[i] = chunk[#chunk + 1 - i]
     end
     return reversed
-  end, 0, math.min(stop, AUDIT_PAGE), 0, math.min(stop, length - stop))
+  end, 0, math.min(stop, AUDIT_PAGE + math.floor(depth / SKIPPED_PER_AUDITED)), 0, depth)
 
   local pending, orphans, now = {}, {}, decimal(math.floor(microsNow() / 1000))
   for i, entry in ipairs(page) do

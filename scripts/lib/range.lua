@@ -3,7 +3,7 @@ local MIB = 1048576
 local READ_AT_ONCE = 8
 -- Each read of a list first skips to its position, so a long list that is read in small
 -- chunks costs the square of its length. A chunk has one more element for so many bytes skipped.
-local SKIPPED_PER_ELEMENT = 100000
+local SKIPPED_PER_ELEMENT = 30000
 
 -- Iterates over positions from..to-1 in chunks, yielding each with its first
 -- position, until budget.bytes is spent. Chunks start at one element, and grow
@@ -36,6 +36,9 @@ end
 -- with any bytes that the caller has read already. See chunks for depth.
 local function readRange(fetch, from, to, alreadyRead, depth)
   local elements, count, bytes = {}, 0, alreadyRead or 0
+  if to - from <= 1 then
+    return from < to and bytes < MIB and fetch(from, from) or elements
+  end
   for chunk in chunks(fetch, from, to, { bytes = MIB - bytes, depth = depth or 0 }) do
     for i = 1, #chunk do
       count, bytes = count + 1, bytes + #chunk[i]

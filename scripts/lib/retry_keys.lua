@@ -26,7 +26,7 @@ end
 -- of stale records. It reads one more than MAX_HOLDERS records at most.
 local function retriesHolding(key)
   local digest, holders, stale = keyDigest(key), {}, {}
-  for _, id in ipairs(redis.call('ZRANGEBYSCORE', KEYS.retryIndex, digest, digest, 'LIMIT', 0, MAX_HOLDERS + 1)) do
+  for _, id in ipairs(redis.call('ZRANGEBYSCORE', KEYS.retryIndex, digest, digest, 'LIMIT', '0', MAX_HOLDERS + 1)) do
     local due = redis.call('ZSCORE', KEYS.retries, id)
     if not due then
       stale[#stale + 1] = id

@@ -75,7 +75,7 @@ func (c *checkup) clock(ctx context.Context, master link.Node) error {
 
 // clockInScripts finds a server, or a proxy, that answers TIME only outside a script.
 func (c *checkup) clockInScripts(ctx context.Context, master link.Node) error {
-	failure, err := master.Eval(ctx, scripts.Sources()["time"], nil).Text()
+	failure, err := master.Eval(ctx, scripts.Source("time"), nil).Text()
 	if err != nil && !refused(err) { // a refusal of all scripts is found with the queue
 		return err
 	}

@@ -32,7 +32,7 @@ func (p *Proxy) DropReply(match func(Command) bool) (dropped <-chan struct{}) {
 func Runs(names ...string) func(Command) bool {
 	var forms []string
 	for _, name := range names {
-		source := scripts.Sources()[name]
+		source := scripts.Source(name)
 		forms = append(forms, source, redis.NewScript(source).Hash())
 	}
 	return func(c Command) bool { return c.Is("EVAL", "EVALSHA") && slices.Contains(forms, c[1]) }
