@@ -47,7 +47,8 @@ func NewServer(tb testing.TB, options ...rdelay.Option) *Server {
 	var stopClock func()
 	s.clock, stopClock = testclock.Register(s.Addr(), time.UnixMilli(time.Now().UnixMilli()))
 	s.redis.SetTime(s.Now())
-	s.rdb = redis.NewClient(&redis.Options{Addr: s.Addr()})
+	// Under the race detector on a busy machine, one script can take many seconds here.
+	s.rdb = redis.NewClient(&redis.Options{Addr: s.Addr(), ReadTimeout: idleTimeout})
 	logger := rdelay.WithLogger(slog.New(slog.NewTextHandler(tb.Output(), nil)))
 	s.client = rdelay.NewClient(s.rdb, append([]rdelay.Option{logger}, options...)...)
 	tb.Cleanup(func() {
