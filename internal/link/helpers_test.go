@@ -14,7 +14,7 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func inline(source string, safety Safety) *Script {
-	return &Script{source: source, hash: redis.NewScript(source).Hash(), safety: safety}
+	return &Script{safety: safety, assemble: func() *assembled { return &assembled{source: source, hash: redis.NewScript(source).Hash()} }}
 }
 
 const increment = `return redis.call('INCR', KEYS[1])`
