@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rdelay/rdelay/internal/backoff"
@@ -25,6 +26,8 @@ const (
 	watchPause, takeOverAfter = 50 * time.Millisecond, time.Second
 	// stepTimeout stands in for the callers' deadlines, which a shared run cannot follow.
 	stepTimeout = 30 * time.Second
+	// After so many runs that found nothing, new items are no longer expected.
+	emptyRuns = 3
 )
 
 // Config is what an Indexer needs of its queue.
@@ -56,6 +59,8 @@ func (u Undecodable) Err() error {
 type Indexer struct {
 	config Config
 	runs   *batch.Batcher[struct{}, run]
+
+	expectArrivals atomic.Int32 // for so many more runs
 
 	mu        sync.Mutex // held for a whole run
 	undecoded store.Undecoded
@@ -90,9 +95,12 @@ func (x *Indexer) CatchUp(ctx context.Context) (Undecodable, error) {
 
 // Do makes a call by key, which is told to set AnyOrigin. If that finds the index behind,
 // Do catches up and makes the call again without, since Java may never stop offering.
+// While Java keeps offering, the first call would be in vain, so Do leaves it out.
 func (x *Indexer) Do(ctx context.Context, call func(anyOrigin bool) error) (Undecodable, error) {
-	if err := call(true); !errors.Is(err, store.ErrBehind) {
-		return Undecodable{}, err
+	if x.expectArrivals.Load() <= 0 {
+		if err := call(true); !errors.Is(err, store.ErrBehind) {
+			return Undecodable{}, err
+		}
 	}
 	undecodable, err := x.CatchUp(ctx)
 	if err != nil {
@@ -134,6 +142,11 @@ func (x *Indexer) runFor(ctx context.Context, callers []struct{}) ([]run, error)
 			return nil, err
 		}
 		r.read, done = r.read+read, last
+	}
+	if r.read > 0 {
+		x.expectArrivals.Store(emptyRuns)
+	} else {
+		x.expectArrivals.Store(max(x.expectArrivals.Load()-1, 0))
 	}
 	r.Undecodable = Undecodable{Count: x.undecoded.Count, Last: x.lastErr}
 	results := make([]run, len(callers))

@@ -29,7 +29,10 @@ local function noteWithoutKey(items, unread)
   coverDue(latest)
   if unread then
     redis.call('ZADD', KEYS.keyUnread, unpack(scored))
-    shareExpiry()
+    local ttl = redis.call('PTTL', KEYS.keyIndex)
+    if ttl > 0 then
+      redis.call('PEXPIRE', KEYS.keyUnread, decimal(ttl))
+    end
   end
   redis.call('HSET', KEYS.keyIndex, 'serial', decimal(serial), unpack(fields))
 end

@@ -13,10 +13,11 @@ end
 local function shareExpiry()
   local ttl = redis.call('PTTL', KEYS.keyIndex)
   if ttl > 0 then
-    redis.call('PEXPIRE', KEYS.keyDue, decimal(ttl))
-    redis.call('PEXPIRE', KEYS.keyShared, decimal(ttl))
-    redis.call('PEXPIRE', KEYS.keyUnread, decimal(ttl))
-    redis.call('PEXPIRE', KEYS.keyOld, decimal(ttl))
+    ttl = decimal(ttl)
+    redis.call('PEXPIRE', KEYS.keyDue, ttl)
+    redis.call('PEXPIRE', KEYS.keyShared, ttl)
+    redis.call('PEXPIRE', KEYS.keyUnread, ttl)
+    redis.call('PEXPIRE', KEYS.keyOld, ttl)
   elseif ttl == -1 then
     redis.call('PERSIST', KEYS.keyDue)
     redis.call('PERSIST', KEYS.keyShared)
