@@ -15,6 +15,7 @@
 -- The state is a hash:
 --   unaudited     the position below which orphans may be left
 --   doubles       by how much the list was still too long after that search
+--   largest       the size of the largest entry that has been read from the list
 --   goal          'sort', or 'mend' to stop after that search
 --   score, entry  the cursor: the latest entry that is not yet copied
 --   markers       how many of the list's entries that were read last are in 1, 2, ...
@@ -169,8 +170,17 @@ local function swapIn()
   return 'sorted'
 end
 
-local state = redis.call('HMGET', KEYS.sortState, 'goal', 'unaudited', 'doubles', 'markers')
-local goal, unaudited, doubles, markers = state[1] or ARGV[2], tonumber(state[2] or '-1'), state[3], tonumber(state[4] or '0')
+local state = redis.call('HMGET', KEYS.sortState, 'goal', 'unaudited', 'doubles', 'markers', 'largest')
+local goal, unaudited, doubles, markers = state[1] or ARGV[2], tonumber(state[2] or '-1'), tonumber(state[3] or '0'), tonumber(state[4] or '0')
+local largest = tonumber(state[5] or '1')
+
+local function noteSizes(entries)
+  for i = 1, #entries do
+    largest = #entries[i] > largest and #entries[i] or largest
+  end
+  redis.call('HSET', KEYS.sortState, 'largest', largest)
+end
+
 if goal == '' then
   return 'idle'
 end
@@ -183,7 +193,9 @@ redis.call('PEXPIRE', KEYS.sortState, LIFETIME_MS)
 if markers == 0 then
   local willSwap = goal == 'sort' and (setting ~= 'on' or pending > tonumber(ARGV[3]))
   if list.length > (willSwap and 0 or pending) and unaudited ~= 0 then
-    redis.call('HSET', KEYS.sortState, 'unaudited', (auditPage(unaudited, true)))
+    local lowest, _, entries = auditPage(unaudited, true)
+    noteSizes(entries)
+    redis.call('HSET', KEYS.sortState, 'unaudited', lowest)
     return goOn()
   elseif goal == 'mend' then
     dropSort()
@@ -197,11 +209,12 @@ if markers == 0 then
 end
 
 local unread = markers == 0 and list.length or firstUnread(markers)
-if not unread or list.length - pending > tonumber(doubles) then
+if not unread or list.length - pending > doubles then
   return abort()
 end
 local firstCopied = firstCopiedRank() or pending
 local offers = readRange(list.range, unread, math.min(unread + MAX_NEW_OFFERS, list.length))
+noteSizes(offers)
 copyLate(offers, firstCopied)
 setMarkers(unread + #offers)
 if unread + #offers < list.length then
@@ -220,10 +233,15 @@ for _ = 1, stale do
   end
 end
 
--- Pages grow with the offers, which would otherwise outrun the sort.
-local page = readRange(function(from, to)
+local function latest(from, to)
   return redis.call('ZREVRANGE', KEYS.timeout, from, to)
-end, copy.length, math.min(copy.length + PAGE + #offers, pending))
+end
+
+-- Pages grow with the offers, which would otherwise outrun the sort. If the list has every
+-- entry, their sizes are known, and a page of small ones takes one read.
+local size = math.min(PAGE + #offers, pending - copy.length)
+local isSmall = size > 0 and list.length == pending and doubles == 0 and largest * size <= MIB
+local page = isSmall and latest(copy.length, copy.length + size - 1) or readRange(latest, copy.length, copy.length + size)
 if #page > 0 then
   redis.call('LPUSH', KEYS.sorting, unpack(page))
 end
