@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/xml"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,22 +19,24 @@ func TestSmallRunJudgesEveryTarget(t *testing.T) {
 	dir := t.TempDir()
 	page, chart, saved := filepath.Join(dir, "page.md"), filepath.Join(dir, "page.svg"), filepath.Join(dir, "results.json")
 	testenv.OK(t, os.WriteFile(page, []byte("Prose.\n"+generatedMarker+"Stale.\n"), 0o600))
+	var report strings.Builder
 	bench := func(args ...string) results {
 		t.Helper()
-		measured, err := run(t.Context(), testenv.Must(parseFlags(append(args, "-shrink=100", "-results", saved))), io.Discard)
+		measured, err := run(t.Context(), testenv.Must(parseFlags(append(args, "-shrink=100", "-results", saved))), &report)
 		testenv.OK(t, err)
 		return measured
 	}
 	bench("-contenders=rdelay")
 	bench("-missing", "-scenarios=^(cost|lateness|offer|take|worker-64|cancel-(nolist-64|recent)|busy)|^drain.*(1m|(shuffled|tied)-100k)")
+	report.Reset()
 	measured := bench("-report", "-docs", page)
 
-	report := string(testenv.Must(os.ReadFile(page)))
-	if !strings.HasPrefix(report, "Prose.\n"+generatedMarker) || strings.Contains(report, "Stale.") {
-		t.Errorf("the page was not rewritten from its marker on:\n%s", report)
+	text := string(testenv.Must(os.ReadFile(page)))
+	if !strings.HasPrefix(text, "Prose.\n"+generatedMarker) || strings.Contains(text, "Stale.") || !strings.Contains(text, "| `cost-life` |") {
+		t.Errorf("the page was not rewritten from its marker on:\n%s", text)
 	}
 	for _, target := range targets() {
-		if !strings.Contains(report, fmt.Sprintf("| %s | %s |", target.scenario, target.promise)) {
+		if !strings.Contains(report.String(), fmt.Sprintf("| %s | %s |", target.scenario, target.promise)) {
 			t.Errorf("no verdict on %s: %s", target.scenario, target.promise)
 		}
 	}

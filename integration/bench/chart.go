@@ -27,7 +27,10 @@ type chart struct {
 func drawChart(r results) []byte {
 	chosen := r.scenarios()
 	c := &chart{y: 20}
-	for i, who := range everyone {
+	drawn := slices.DeleteFunc(slices.Clone(everyone), func(who contender) bool {
+		return !slices.ContainsFunc(chosen, func(s scenario) bool { return slices.Contains(s.contenders, who) })
+	})
+	for i, who := range drawn {
 		x := float64(plotLeft + 120*(i-1))
 		c.rect(x, c.y-10, 12, 12, colors[who], 1)
 		c.text(x+18, c.y, 13, "start", string(who))
@@ -38,15 +41,20 @@ func drawChart(r results) []byte {
 		metric metric
 	}{
 		{"Cancels at any age, p99 in milliseconds (shorter is better)", cancelTable, p99},
+		{"Redis's processor time for an item, in microseconds (shorter is better)", costTable, itemCost},
 		{"Lateness, p99 in milliseconds (shorter is better)", latenessTable, p99},
 		{"Backlog moved, items a second (longer is better)", drainTable, drainRate},
 		{"Offered or consumed, items a second (longer is better)", throughputTable, callRate},
 	} {
-		c.panel(panel.title, slices.DeleteFunc(slices.Clone(chosen), func(s scenario) bool { return s.table != panel.table }), panel.metric, r)
+		compared := slices.DeleteFunc(slices.Clone(chosen), func(s scenario) bool {
+			_, measured := r.get(s.name, ours, panel.metric)
+			return s.table != panel.table || !measured || len(s.contenders) == 1
+		})
+		c.panel(panel.title, compared, panel.metric, r)
 	}
 	c.text(10, c.y+28, 11, "start", "Logarithmic scales. ≥: some items had not arrived when the run ended. †: over the drain's first seconds.")
 	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%.0[2]f" viewBox="0 0 %[1]d %.0[2]f" font-family="Helvetica, Arial, sans-serif" role="img">
-<title>rdelay against Redisson, BullMQ, the plain way and the floor</title>
+<title>rdelay against its peers</title>
 %[3]s</svg>
 `, chartWidth, c.y+40, c.Bytes())
 }

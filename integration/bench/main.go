@@ -78,7 +78,7 @@ func parseFlags(args []string) (config, error) {
 	flags.BoolVar(&c.missing, "missing", false, "with -results, run only what the file lacks")
 	flags.BoolVar(&c.reportOnly, "report", false, "with -results, run nothing")
 	flags.StringVar(&c.chart, "chart", "", "draw an SVG chart to `file`")
-	flags.StringVar(&c.docs, "docs", "", "rewrite the generated part of this Markdown `file`, and the SVG chart of the same name")
+	flags.StringVar(&c.docs, "docs", "", "run only what the manual shows, and rewrite the generated part of this Markdown `file` and the SVG chart of the same name")
 	flags.StringVar(&c.cpuProfile, "cpuprofile", "", "write a CPU profile to `file`; -tagfocus=phase=measured in pprof leaves out loading and checking")
 	flags.BoolVar(&c.list, "list", false, "list the scenarios and exit")
 	if err := flags.Parse(args); err != nil {
@@ -102,7 +102,7 @@ func run(ctx context.Context, c config, out io.Writer) (results, error) {
 	}
 	chosen := narrow(func(s scenario, who contender) bool {
 		done := c.missing && len(b.results[s.name][who]) > 0
-		return c.scenarios.MatchString(s.name) && slices.Contains(c.contenders, who) && !done
+		return c.scenarios.MatchString(s.name) && slices.Contains(c.contenders, who) && !done && (c.docs == "" || inManual(s, who))
 	})
 	if len(chosen) == 0 && !c.missing {
 		return nil, fmt.Errorf("no scenario for %v matches %q; see -list", c.contenders, c.scenarios)

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,23 +44,23 @@ var tables = []struct {
 		"A group has started when it has handled one item of each queue. Redis's CPU is that of the idle time afterwards."},
 }
 
-func (b *bench) report(out io.Writer) {
-	r, chosen := b.results, b.results.scenarios()
+// describe says how results were measured.
+func (s setup) describe(out io.Writer, r results) {
 	var repeats []int
-	for _, s := range chosen {
-		for _, who := range s.contenders {
-			repeats = append(repeats, len(r[s.name][who]))
+	for _, scenario := range r.scenarios() {
+		for _, who := range scenario.contenders {
+			repeats = append(repeats, len(r[scenario.name][who]))
 		}
 	}
 	if len(repeats) == 0 {
 		return
 	}
-	fmt.Fprintf(out, "%s; Redis %s on loopback, without persistence", b.setup.Machine, b.setup.Redis)
-	if b.setup.Redisson != "" {
-		fmt.Fprintf(out, "; Redisson %s, warmed up", b.setup.Redisson)
+	fmt.Fprintf(out, "%s; Redis %s on loopback, without persistence", s.Machine, s.Redis)
+	if s.Redisson != "" {
+		fmt.Fprintf(out, "; Redisson %s, warmed up", s.Redisson)
 	}
-	if b.setup.BullMQ != "" {
-		fmt.Fprintf(out, "; BullMQ %s, warmed up", b.setup.BullMQ)
+	if s.BullMQ != "" {
+		fmt.Fprintf(out, "; BullMQ %s, warmed up", s.BullMQ)
 	}
 	fmt.Fprintf(out, ". Payloads have %d bytes. Runs of each: %d", payloadSize, slices.Min(repeats))
 	if most := slices.Max(repeats); most > slices.Min(repeats) {
@@ -73,9 +70,14 @@ func (b *bench) report(out io.Writer) {
 		fmt.Fprint(out, ", and figures are medians")
 	}
 	fmt.Fprintln(out, ".")
-	if b.setup.Shrink > 1 {
-		fmt.Fprintf(out, "\n**Sizes and durations were divided by %d, so these figures say nothing of the targets.**\n", b.setup.Shrink)
+	if s.Shrink > 1 {
+		fmt.Fprintf(out, "\n**Sizes and durations were divided by %d, so these figures say nothing of the targets.**\n", s.Shrink)
 	}
+}
+
+func (b *bench) report(out io.Writer) {
+	r, chosen := b.results, b.results.scenarios()
+	b.setup.describe(out, r)
 
 	var rows [][]string
 	for _, t := range targets() {
@@ -95,34 +97,39 @@ func (b *bench) report(out io.Writer) {
 // tabulate has a column for each metric that any of the scenarios measured.
 func tabulate(group []scenario, r results) (heads []string, rows [][]string) {
 	heads = []string{"Scenario", "Contender", "Runs"}
-	type row struct {
+	type key struct {
 		scenario string
 		who      contender
 	}
-	var keys []row
+	var keys []key
 	for _, s := range group {
 		label := fmt.Sprintf("`%s`: %s", s.name, s.about)
 		for _, who := range s.contenders {
-			keys, rows = append(keys, row{s.name, who}), append(rows, []string{label, string(who), strconv.Itoa(len(r[s.name][who]))})
+			keys, rows = append(keys, key{s.name, who}), append(rows, []string{label, string(who), strconv.Itoa(len(r[s.name][who]))})
 			label = ""
 		}
 	}
 	for _, m := range columns {
-		cells := make([]string, len(keys))
-		for i, key := range keys {
-			if got, ok := r.get(key.scenario, key.who, m); ok {
-				cells[i] = got.String()
-			}
-		}
-		if cmp.Or(cells...) == "" {
-			continue
-		}
-		heads = append(heads, string(m))
-		for i, cell := range cells {
-			rows[i] = append(rows[i], cell)
-		}
+		heads = addColumn(heads, rows, string(m), func(i int) (reading, bool) { return r.get(keys[i].scenario, keys[i].who, m) })
 	}
 	return heads, rows
+}
+
+// addColumn adds a cell to each row, unless none has a reading, and returns the heads.
+func addColumn(heads []string, rows [][]string, head string, readingOf func(row int) (reading, bool)) []string {
+	cells := make([]string, len(rows))
+	for i := range rows {
+		if got, ok := readingOf(i); ok {
+			cells[i] = got.String()
+		}
+	}
+	if cmp.Or(cells...) == "" {
+		return heads
+	}
+	for i, cell := range cells {
+		rows[i] = append(rows[i], cell)
+	}
+	return append(heads, head)
 }
 
 func printTable(out io.Writer, title string, heads []string, rows [][]string, notes string) {
@@ -136,24 +143,4 @@ func printTable(out io.Writer, title string, heads []string, rows [][]string, no
 	if notes != "" {
 		fmt.Fprintf(out, "\n%s\n", notes)
 	}
-}
-
-// generatedMarker starts the part of a page that the benchmark writes, which runs to its end.
-const generatedMarker = "<!-- The benchmark's -docs flag writes the rest of this page. -->\n"
-
-// rewriteDocs puts the report into a page of the manual, and the chart beside it.
-func (b *bench) rewriteDocs(path string) error {
-	page, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	prose, _, ok := strings.Cut(string(page), generatedMarker)
-	if !ok {
-		return fmt.Errorf("%s lacks the line %q", path, generatedMarker)
-	}
-	text := bytes.NewBufferString(prose + generatedMarker + "\n")
-	b.report(text)
-	return errors.Join(
-		os.WriteFile(path, text.Bytes(), 0o644),
-		os.WriteFile(strings.TrimSuffix(path, ".md")+".svg", drawChart(b.results), 0o644))
 }

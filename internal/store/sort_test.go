@@ -3,6 +3,7 @@
 package store_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -109,5 +110,19 @@ func TestAMissingEntryHidesNoOrphanFromASort(t *testing.T) {
 	te.OK(t, f.Redis.LPop(f.Ctx, f.Keys.Order).Err())
 	f.sort(store.SortAll, func() {})
 	te.Equal(t, "set aside", te.Must(f.Redis.ZRange(f.Ctx, f.Keys.SetAside, 0, -1).Result()), []string{orphan})
+	f.checkListed()
+}
+
+// The search adds orphans to the timeout set for a moment, with this score.
+func TestTheSearchForOrphansLeavesAnEntryThatIsNeverDue(t *testing.T) {
+	f := newFixture(t)
+	f.fill(func(i int) store.Score { return inOrder(-i) })
+	listed := f.listed()
+	never, orphans := listed[longList/2], listed[:longList/10]
+	te.OK(t, f.Redis.ZAdd(f.Ctx, f.Keys.Timeout, redis.Z{Score: math.Inf(1), Member: never}).Err())
+	te.OK(t, f.Redis.ZRem(f.Ctx, f.Keys.Timeout, orphans).Err())
+	f.sort(store.SortMend, func() {})
+	te.Equal(t, "set aside", te.Must(f.Stats(f.Ctx)).SetAside, len(orphans))
+	te.Equal(t, "the last due", f.pending()[longList-len(orphans)-1], never)
 	f.checkListed()
 }
