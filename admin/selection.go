@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/rdelay/rdelay/admin/internal/queuefile"
@@ -37,7 +38,7 @@ type SelectOptions struct {
 // action on it touches no others, so what a person confirmed is what happens, and an
 // item that is rescheduled moves once even if it then matches again.
 //
-// It takes about 20 bytes of memory for each pending item, and 40 for any other.
+// It takes about 13 bytes of memory for each pending item, and 40 for any other.
 type Selection struct {
 	Tally
 
@@ -127,34 +128,44 @@ type target struct {
 	index int         // in its list
 }
 
-// targetList packs targets into bytes, so that millions fit in memory.
+// wholeMilliseconds is how many low bits are zero in the float of a due time, for any before 2109.
+const wholeMilliseconds = 11
+
+// targetList packs targets into bytes, so that millions fit in memory. They come in order
+// of score, so each holds only the difference from the one before, which is mostly a byte or two.
 type targetList struct {
 	chunks [][]byte
 	length int
+	last   uint64 // the bits of the last score
 	fates  []fate // by index
 
 	dueSoon []payloadDigest // by index, of the first pending items
 }
 
 func (l *targetList) add(score store.Score, name string) {
-	if len(l.chunks) == 0 || len(l.chunks[len(l.chunks)-1]) >= targetChunkSize {
+	if last := len(l.chunks) - 1; last < 0 {
 		l.chunks = append(l.chunks, nil)
+	} else if len(l.chunks[last])+2*binary.MaxVarintLen64+len(name) > targetChunkSize {
+		l.chunks = append(l.chunks, make([]byte, 0, targetChunkSize))
 	}
 	chunk := &l.chunks[len(l.chunks)-1]
-	*chunk = binary.BigEndian.AppendUint64(*chunk, math.Float64bits(float64(score)))
+	difference := math.Float64bits(float64(score)) - l.last
+	l.last += difference
+	*chunk = binary.AppendUvarint(*chunk, bits.RotateLeft64(difference, -wholeMilliseconds))
 	*chunk = append(binary.AppendUvarint(*chunk, uint64(len(name))), name...)
 	l.length, l.fates = l.length+1, append(l.fates, unreached)
 }
 
 func (l *targetList) all() iter.Seq[target] {
 	return func(yield func(target) bool) {
-		index := 0
+		index, last := 0, uint64(0)
 		for _, chunk := range l.chunks {
 			for ; len(chunk) > 0; index++ {
-				score := store.Score(math.Float64frombits(binary.BigEndian.Uint64(chunk)))
-				size, width := binary.Uvarint(chunk[8:])
-				chunk = chunk[8+width:]
-				if !yield(target{score, string(chunk[:size]), index}) {
+				difference, scoreWidth := binary.Uvarint(chunk)
+				last += bits.RotateLeft64(difference, wholeMilliseconds)
+				size, sizeWidth := binary.Uvarint(chunk[scoreWidth:])
+				chunk = chunk[scoreWidth+sizeWidth:]
+				if !yield(target{store.Score(math.Float64frombits(last)), string(chunk[:size]), index}) {
 					return
 				}
 				chunk = chunk[size:]
