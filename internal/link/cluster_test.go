@@ -3,9 +3,13 @@
 package link
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
 
 	"github.com/rdelay/rdelay/internal/testbed/redisserver"
 )
@@ -39,4 +43,24 @@ func TestCluster(t *testing.T) {
 		cluster.Failover("key1")
 		eachRunsOnce(4)
 	})
+}
+
+func TestAFailedMasterFailsOnlyItsOwnCalls(t *testing.T) {
+	t.Parallel()
+	cluster := redisserver.StartCluster(t, redisserver.WithConfig("cluster-require-full-coverage no"))
+	l, master := open(t, cluster.Client()), cluster.MasterFor("a")
+	cluster.ReplicaFor("a").Kill()
+	master.Kill()
+	calls := []Call{Command(Repeatable, "llen", "a"), Command(Repeatable, "llen", "b")} // on two masters
+	for tick, deadline := time.Tick(50*time.Millisecond), time.After(time.Minute); ; {
+		if results := l.Transfer.AttemptPipeline(t.Context(), calls); errors.Is(results[0].Err, redis.ErrClusterTopologyUnhealthy) {
+			wantInts(t, results[1:], 0)
+			return
+		}
+		select {
+		case <-tick:
+		case <-deadline:
+			t.Fatal("go-redis never learned that the master had failed")
+		}
+	}
 }

@@ -115,14 +115,17 @@ func (p *Pool) attemptSome(ctx context.Context, calls []Call, which []int, resul
 // on a command whose second sending lost its reply, as if it had never run.
 func pipelineByMaster(ctx context.Context, cluster *redis.ClusterClient, calls []Call, which []int, results []Result) {
 	shares := map[*redis.Client][]int{}
-	var unknown error // each failed look-up may take a timeout
+	var noMap error // each try to load the slot map may take a timeout
 	for _, i := range which {
 		var master *redis.Client
-		if unknown == nil {
-			master, unknown = cluster.MasterForKey(ctx, calls[i].keys[0])
+		err := noMap
+		if err == nil {
+			master, err = cluster.MasterForKey(ctx, calls[i].keys[0])
 		}
-		if unknown != nil {
-			results[i] = Result{Err: unsentError{unknown}}
+		if err != nil {
+			if results[i] = (Result{Err: unsentError{err}}); !errors.Is(err, redis.ErrClusterTopologyUnhealthy) { // which is about one master
+				noMap = err
+			}
 			continue
 		}
 		shares[master] = append(shares[master], i)
