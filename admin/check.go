@@ -122,8 +122,8 @@ func (w *Watcher) Examine(ctx context.Context, health Health) ([]Finding, error)
 	}
 	var cores []*handle.Core
 	for _, q := range health.Queues {
-		if q.core != nil && !q.isUnseen {
-			cores = append(cores, q.core)
+		if core, err := handle.Attach(w.client, q.Name); err == nil && !q.masterDown { // the reading has told of both
+			cores = append(cores, core)
 		}
 	}
 	found, err := doctor.Examine(ctx, session.Link.Client(), masters, cores)

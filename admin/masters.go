@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/rdelay/rdelay/admin/internal/doctor"
 	"github.com/rdelay/rdelay/internal/link"
 )
 
@@ -49,13 +51,36 @@ func unlessSilent[T any](ctx context.Context, call func(context.Context) (T, err
 type masterShare struct {
 	master link.Node
 	queues []*QueueHealth
+	failed bool // so says the Cluster, and go-redis then gives only the master's address
+}
+
+var (
+	errFailed    = errors.New("the Cluster has marked it as failed, and no replica has taken over")
+	failedMaster = regexp.MustCompile(`master Redis<(\S+) `)
+)
+
+// masterOf returns a share with no queues yet.
+func masterOf(ctx context.Context, cluster *redis.ClusterClient, key string) (masterShare, error) {
+	master, err := cluster.MasterForKey(ctx, key)
+	if err == nil {
+		return masterShare{master: link.Node{UniversalClient: master, Addr: master.Options().Addr}}, nil
+	}
+	if !errors.Is(err, redis.ErrClusterTopologyUnhealthy) {
+		return masterShare{}, err
+	}
+	cluster.ReloadState(ctx) // in the background; nothing else would tell of its return
+	share := masterShare{failed: true}
+	if match := failedMaster.FindStringSubmatch(err.Error()); match != nil {
+		share.master.Addr = match[1]
+	}
+	return share, nil
 }
 
 // shareByMaster returns the masters of the queues by address or, given none, every master.
 func shareByMaster(ctx context.Context, rdb redis.UniversalClient, queues []*QueueHealth) (shares []masterShare, err error) {
 	cluster, ok := rdb.(*redis.ClusterClient)
 	if !ok {
-		return []masterShare{{link.Node{UniversalClient: rdb}, queues}}, nil
+		return []masterShare{{master: link.Node{UniversalClient: rdb}, queues: queues}}, nil
 	}
 	if len(queues) == 0 {
 		masters, err := link.NodesOf(ctx, rdb, (*redis.ClusterClient).ForEachMaster)
@@ -66,12 +91,12 @@ func shareByMaster(ctx context.Context, rdb redis.UniversalClient, queues []*Que
 	}
 	byAddr := map[string]masterShare{}
 	for _, q := range queues {
-		master, err := cluster.MasterForKey(ctx, q.core.Store.Keys.Timeout)
+		share, err := masterOf(ctx, cluster, q.core.Store.Keys.Timeout)
 		if err != nil {
 			return nil, err
 		}
-		addr := master.Options().Addr
-		byAddr[addr] = masterShare{link.Node{UniversalClient: master, Addr: addr}, append(byAddr[addr].queues, q)}
+		share.queues = append(byAddr[share.master.Addr].queues, q)
+		byAddr[share.master.Addr] = share
 	}
 	for _, addr := range slices.Sorted(maps.Keys(byAddr)) {
 		shares = append(shares, byAddr[addr])
@@ -92,4 +117,14 @@ func likeliestCause(servers []ServerHealth) error {
 		return servers[0].Err
 	}
 	return fmt.Errorf("%w: the master %s cannot be read, and with cluster-require-full-coverage the others refuse too", servers[refusing].Err, servers[down].Addr)
+}
+
+func (s masterShare) readServer(ctx context.Context) (doctor.Server, error) {
+	switch {
+	case s.failed:
+		return doctor.Server{}, errFailed
+	case len(s.queues) == 0:
+		return doctor.ReadServer(ctx, s.master, "")
+	}
+	return doctor.ReadServer(ctx, s.master, s.queues[0].Name)
 }

@@ -71,9 +71,9 @@ type QueueHealth struct {
 	Rates    Rates
 	Findings []Finding // the most severe first; if Err is set, one that says so
 
-	core     *handle.Core
-	unsure   bool // more readings must show whether its items are taken
-	isUnseen bool // its master gave no answer
+	core       *handle.Core // while it is being read
+	unsure     bool         // more readings must show whether its items are taken
+	masterDown bool
 }
 
 // Rates are items a second, over the last minute or as much of it as was watched. They are
@@ -135,6 +135,9 @@ func (w *Watcher) read(ctx context.Context, names []string) (Health, error) {
 		masters.Go(func() { health.Servers[i] = w.readMaster(ctx, share) })
 	}
 	masters.Wait()
+	for _, q := range opened {
+		q.core = nil // it is large, and callers keep readings
+	}
 	if ctx.Err() != nil || !slices.ContainsFunc(health.Servers, func(s ServerHealth) bool { return s.Err == nil }) {
 		return Health{}, cmp.Or(ctx.Err(), likeliestCause(health.Servers))
 	}
@@ -142,13 +145,7 @@ func (w *Watcher) read(ctx context.Context, names []string) (Health, error) {
 }
 
 func (w *Watcher) readMaster(ctx context.Context, share masterShare) ServerHealth {
-	var anyQueue string
-	if len(share.queues) > 0 {
-		anyQueue = share.queues[0].Name
-	}
-	server, err := unlessSilent(ctx, func(ctx context.Context) (doctor.Server, error) {
-		return doctor.ReadServer(ctx, share.master, anyQueue)
-	})
+	server, err := unlessSilent(ctx, share.readServer)
 	for chunk := range slices.Chunk(share.queues, queuesPerPipeline) {
 		if err == nil {
 			err = w.readQueues(ctx, chunk)
@@ -158,7 +155,7 @@ func (w *Watcher) readMaster(ctx context.Context, share masterShare) ServerHealt
 		server.Findings = []doctor.Finding{doctor.Unreachable(share.master.Addr, err)}
 		for _, q := range share.queues {
 			q.fail(fmt.Errorf("its master %s cannot be read: %w", share.master.Addr, err))
-			q.isUnseen = true
+			q.masterDown = true
 		}
 	}
 	return ServerHealth{

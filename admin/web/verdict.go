@@ -47,15 +47,11 @@ func (f finding) ID() string {
 	return fmt.Sprintf("command-%s-%x", f.Topic, crc32.ChecksumIEEE([]byte(f.Server+f.Command)))
 }
 
-// byUrgency puts the more severe first, then what cannot be read, and then the older trouble.
+// topicRanks orders the findings of one severity. A topic that is not here has 0.
+var topicRanks = map[admin.Topic]int{doctor.TopicUnreachable: -1, doctor.TopicKeyType: -1, doctor.TopicPaused: 1, doctor.TopicSubscriber: 2}
+
 func byUrgency(a, b finding) int {
-	readable := func(f finding) int {
-		if f.Topic == doctor.TopicUnreachable || f.Topic == doctor.TopicKeyType {
-			return 0
-		}
-		return 1
-	}
-	return cmp.Or(admin.CompareSeverity(a.Finding, b.Finding), readable(a)-readable(b), cmp.Compare(b.Age, a.Age))
+	return cmp.Or(admin.CompareSeverity(a.Finding, b.Finding), topicRanks[a.Topic]-topicRanks[b.Topic], cmp.Compare(b.Age, a.Age))
 }
 
 // sentence gives a problem a capital and a full stop.
@@ -93,7 +89,7 @@ func (in *Inspector) verdictOn(read []admin.Finding) (v verdict) {
 
 func (in *Inspector) verdictOf(o *overview) verdict {
 	read := o.Findings()
-	if o.scanErr != nil {
+	if o.scanErr != nil && !slices.ContainsFunc(o.Servers, func(s admin.ServerHealth) bool { return s.Err != nil }) {
 		read = append(read, admin.Finding{
 			Severity: admin.SeverityWarning, Topic: doctor.TopicUnreachable, Summary: "Not scanned",
 			Problem: "some queues may be missing, as Redis could not be scanned: " + messageOf(o.scanErr),

@@ -8,11 +8,13 @@ import (
 	"log/slog"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/alicebob/miniredis/v2"
+	miniserver "github.com/alicebob/miniredis/v2/server"
 	"github.com/redis/go-redis/v9"
 	"golang.org/x/sync/errgroup"
 
@@ -94,6 +96,7 @@ func (a *app) demoInspector(ctx context.Context, access *uiAccess) error {
 		return err
 	}
 	defer embedded.Close()
+	embedded.Server().SetPreHook(answerInfo)
 	rdb := redis.NewClient(&redis.Options{Addr: embedded.Addr()})
 	defer rdb.Close()
 	client := rdelay.NewClient(rdb, rdelay.WithLogger(slog.New(slog.DiscardHandler))) // handlers fail on purpose
@@ -121,6 +124,17 @@ func (a *app) demoInspector(ctx context.Context, access *uiAccess) error {
 		return site.inspect(ctx, client)
 	})
 	return group.Wait()
+}
+
+// answerInfo tells Health what is true of the embedded server, whose own INFO has none of it.
+func answerInfo(peer *miniserver.Peer, command string, _ ...string) (answered bool) {
+	if command != "INFO" {
+		return false
+	}
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	peer.WriteBulk(fmt.Sprintf("redis_version:embedded\r\nrole:master\r\nconnected_slaves:0\r\nused_memory:%d\r\nmaxmemory_policy:noeviction\r\n", memory.HeapAlloc))
+	return true
 }
 
 // trade offers items in waves, until ctx ends.

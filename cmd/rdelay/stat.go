@@ -143,7 +143,7 @@ func (a *app) drawStat(frame *bytes.Buffer, row statsJSON, stats admin.Stats) {
 	}
 	if stats.ReadyWait >= time.Second {
 		fmt.Fprintf(frame, "The oldest ready item has waited %s\n", frontend.Duration(stats.ReadyWait))
-	} else if stats.Ready > 0 && !stats.Recorded {
+	} else if stats.Ready > 0 && stats.ReadyWait < time.Millisecond {
 		fmt.Fprintln(frame, "Redis does not show how long the ready items have waited; --watch tells whether they are taken")
 	}
 	if stats.OrderList == admin.OrderListOff {

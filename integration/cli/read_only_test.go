@@ -30,7 +30,7 @@ func TestTheReadOnlyUserSeesAllAndChangesNothing(t *testing.T) {
 		id := strings.TrimSpace(s.run("offer", "--codec=text", "orders", "a", "--in", "1h", "--key", "k"))
 		s.rdb.RPush(s.ctx, "orders", "b")
 		s.rdb.HSet(s.ctx, "rdelay:items:{orders}", "r", "c", "d", "e")
-		s.rdb.ZAdd(s.ctx, "rdelay:retries:{orders}", redis.Z{Score: 1, Member: "r"})
+		s.rdb.ZAdd(s.ctx, "rdelay:retries:{orders}", redis.Z{Score: 4102444800000, Member: "r"})
 		s.rdb.ZAdd(s.ctx, "rdelay:dead:{orders}", redis.Z{Score: 1, Member: "d"})
 		before := s.run("export", "orders")
 

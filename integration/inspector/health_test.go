@@ -137,6 +137,7 @@ func TestAMasterThatIsDownHidesOnlyItsQueues(t *testing.T) {
 	replica.Kill()
 	lost.Kill()
 	b.sees(lost.Addr()+": Unreadable", "1 needs attention", "Pending 4")
+	b.sees("has marked it as failed", "Pending 4") // from then on, go-redis does not even try
 	te.Equal(t, "statuses", []string{b.statusOf("a"), b.statusOf("b"), b.statusOf("c")}, []string{"Unreadable", "OK", "OK"})
 
 	b.visit(startUI(t, healthy).url)
