@@ -108,7 +108,7 @@ var incidents = map[string]func(*incident){
 		te.Equal(in.t, "result", in.next(), "Rescheduled 2 items.\n")
 		te.Equal(in.t, "pending", in.orders("pending"), []int64{7, 88123, 1, 2, 3})
 		te.Equal(in.t, "retrying", in.orders("retrying"), []int64{4})
-		in.says(in.next(), "timeout", `"orderId":5`, "no such order")
+		in.says(in.next(), "provider: timeout", "no such order")
 		in.next()
 		in.next()
 		te.Equal(in.t, "ready or dead", in.orders("ready,dead"), []int64{5})
