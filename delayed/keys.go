@@ -27,7 +27,7 @@ func (q *Queue[T]) find(ctx context.Context, target store.Target, call func(stor
 
 // store sends an offer. With a key function it sees duplicates among every producer's items.
 func (q *Queue[T]) store(ctx context.Context, offer store.Offer) (outcome store.Outcome) {
-	if q.h.Indexer == nil {
+	if q.h.Indexer == nil || offer.Key == "" {
 		return q.editor().Offer(ctx, offer)
 	}
 	_, err := q.h.Indexer.Do(ctx, func(anyOrigin bool) error {

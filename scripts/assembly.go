@@ -35,7 +35,8 @@ func (a *assembly) add(file string) {
 	}
 	a.included[file] = true
 	var p piece
-	for line := range strings.Lines(string(must(files.ReadFile(file)))) {
+	source := strings.ReplaceAll(string(must(files.ReadFile(file))), "\r\n", "\n") // as git may check it out
+	for line := range strings.Lines(source) {
 		if name, ok := strings.CutPrefix(line, "--#include "); ok {
 			a.pieces, p = append(a.pieces, p), piece{}
 			a.add(path.Join("lib", strings.TrimSpace(name)+".lua"))

@@ -240,7 +240,7 @@ end
 -- Pages grow with the offers, which would otherwise outrun the sort. If the list has every
 -- entry, their sizes are known, and a page of small ones takes one read.
 local size = math.min(PAGE + #offers, pending - copy.length)
-local isSmall = size > 0 and list.length == pending and doubles == 0 and largest * size <= MIB
+local isSmall = size > 0 and state[5] and list.length == pending and doubles == 0 and largest * size <= MIB
 local page = isSmall and latest(copy.length, copy.length + size - 1) or readRange(latest, copy.length, copy.length + size)
 if #page > 0 then
   redis.call('LPUSH', KEYS.sorting, unpack(page))

@@ -139,6 +139,7 @@ func (x *Indexer) runFor(ctx context.Context, callers []struct{}) ([]run, error)
 		if closed := x.config.Scope.Err(); closed != nil {
 			return nil, closed
 		} else if err != nil {
+			x.expectArrivals.Store(0) // a run writes, which a call with a current index need not
 			return nil, err
 		}
 		r.read, done = r.read+read, last

@@ -149,7 +149,7 @@ local function restAfterPlan(plan, caller, timed)
   -- Sharing saves only the walk, and a rest pays only if more removals can share the next.
   local factor = caller and not planIsFull(plan) and math.min(plan.deep + EXTRA_REST_FACTOR, MAX_REST_FACTOR) * walk / (walk + spent) or 0
   local lone = plan.deep == 1 and caller
-  if plan.order.far and plan.copy then -- the sort will spare the others their scans
+  if plan.order.far and redis.pcall('HGET', KEYS.sortState, 'goal') == 'sort' then -- the sort will spare the others their scans
     factor, lone = MAX_REST_FACTOR, nil
   end
   plan.rest = startRest(planTime(plan), (walk + spent) / COMPARISONS_PER_MICROSECOND, math.max(factor, MIN_REST_FACTOR), lone, timed)
