@@ -95,7 +95,10 @@ func shareByMaster(ctx context.Context, rdb redis.UniversalClient, queues []*Que
 		if err != nil {
 			return nil, err
 		}
-		share.queues = append(byAddr[share.master.Addr].queues, q)
+		if known, ok := byAddr[share.master.Addr]; ok {
+			share = known
+		}
+		share.queues = append(share.queues, q)
 		byAddr[share.master.Addr] = share
 	}
 	for _, addr := range slices.Sorted(maps.Keys(byAddr)) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/internal/handle"
+	"github.com/rdelay/rdelay/internal/shellword"
 	"github.com/rdelay/rdelay/internal/store"
 )
 
@@ -52,12 +53,16 @@ func (in *Inspector) identify(r *request) (queue *admin.Queue, alias string, err
 	case listed:
 	case store.Reserved(name), presence.HasReady && !presence.IsQueue && !in.directory.knows(name):
 		return nil, "", refuse(http.StatusNotFound, "No such queue",
-			"Nothing shows that this list is a delayed queue. If it is one, run rdelay register with its name.")
+			"Nothing shows that this list is a delayed queue. If it is one, run: %s", in.registerCommand(name))
 	case presence.IsQueue && presence.Name == "":
 		alias = store.Twin(name)
 	}
 	queue, err = admin.Open(in.client, name)
 	return queue, alias, err
+}
+
+func (in *Inspector) registerCommand(name string) string {
+	return shellword.WithFlags("rdelay register -- "+shellword.Quote(name), in.options.CommandFlags)
 }
 
 // register ends the doubt about a name. It overrules no record, as the command can.

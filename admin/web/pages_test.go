@@ -250,3 +250,9 @@ func TestLookingMovesNothing(t *testing.T) {
 	te.Equal(t, "ready", s.payloads("q", admin.StateReady), []string{"ready"})
 	te.Equal(t, "keys", te.Keys(s.Ctx, s.Redis), keys)
 }
+
+func TestADoubtfulNameComesWithBothCommands(t *testing.T) {
+	s := newSite(t, web.Options{CommandFlags: "--url redis://cache"})
+	te.OK(t, s.Redis.RPush(s.Ctx, compat.KeysOf("shop").Order, "a").Err())
+	s.get("queue?queue=shop").says(200, "rdelay --url redis://cache register -- shop or rdelay --url redis://cache register -- '{shop}'")
+}

@@ -45,7 +45,8 @@ type queuePage struct {
 
 	Name       string
 	Alias      string // set if the name is in doubt
-	Queue      link   // with nothing but the name
+	Register   func(name string) (command string)
+	Queue      link // with nothing but the name
 	Here       link
 	Tab        string
 	Stats      admin.Stats
@@ -93,7 +94,7 @@ func (in *Inspector) showQueue(r *request) error {
 		Rates: sum.health.Queues[0].Rates, Troubles: in.troublesOf(sum.health),
 		Due: sum.due.chart(here, s), Depth: in.depths.chart(queue.Name(), sum.stats, time.Now()),
 		Tabs: s.tabs(sum.stats), RepeatsTab: queueLink(queue.Name()).With("span", span, "state", repeatsTab),
-		Running: in.tasks.runningOn(queue.Name()), CanChange: in.options.AllowChanges,
+		Running: in.tasks.runningOn(queue.Name()), CanChange: in.options.AllowChanges, Register: in.registerCommand,
 	}
 	out := page{template: "queue", Title: queue.Name(), Content: &p, Refresh: here.With("part", "top").String()}
 	live := false

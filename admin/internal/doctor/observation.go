@@ -53,7 +53,7 @@ func Observe(last *Observation, w store.Watched) *Observation {
 
 	// The record is the better witness, but its last note may be from a process that has
 	// ended. If items were taken after that, it says for ever that they just were.
-	wait, idle := w.Waiting.At(w.Now)
+	wait, idle := w.At(w.Now)
 	if o.ReadyWait, o.ReadyIdle = wait, idle; idle < time.Millisecond {
 		o.ReadyWait, o.ReadyIdle = w.Seen.At(w.Now)
 		o.ReadyWait = max(o.ReadyWait, wait)

@@ -62,7 +62,7 @@ func (r *report) consumers(o *Observation) {
 	start := cure{"No consumer is running, or it reads another name, as with braces. Start or restart it; the items are kept.", list}
 	wait, idle := o.ReadyWait.Round(time.Second), o.ReadyIdle.Round(time.Second)
 	problem := fmt.Sprintf("none of the ready items (%d) has been taken for %v, and the oldest has waited %v", o.Ready, idle, wait)
-	if o.untouched {
+	if o.untouched && wait == idle {
 		problem = fmt.Sprintf("none of the ready items (%d) was taken in the %v that they were watched, and Redis does not show when they came", o.Ready, idle)
 	}
 	switch {

@@ -28,7 +28,7 @@ func watch(last int, reading func(second int, w *store.Watched)) (o *Observation
 
 func TestWhoIsMissed(t *testing.T) {
 	unrecorded := func(_ int, w *store.Watched) { w.Ready, w.Seen = 9, since(0, 0) }
-	abandoned := func(s int, w *store.Watched) { w.Ready, w.Waiting, w.Seen = 9, since(-900, -700), since(0, 0) }
+	abandoned := func(_ int, w *store.Watched) { w.Ready, w.Waiting, w.Seen = 9, since(-900, -700), since(0, 0) }
 	retry := func(due int) store.Score { return store.Score(at(due).UnixMilli()) }
 	for title, c := range map[string]struct {
 		seconds int
