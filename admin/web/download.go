@@ -14,7 +14,7 @@ import (
 )
 
 // maxHeldFile is the size up to which a file is sent from memory. A larger one is written twice.
-const maxHeldFile = 4 << 20
+const maxHeldFile = 1 << 20
 
 // downloadPage says why no file came.
 type downloadPage struct {

@@ -49,7 +49,7 @@ func TestTheCSVIsReadableAndCanBeImported(t *testing.T) {
 func TestADownloadSaysWhatItWouldLack(t *testing.T) {
 	s := newSite(t, web.Options{})
 	// One file fits in memory. The other has begun long before its last item is read.
-	for queue, padding := range map[string]int{"small": 1, "large": 110_000} {
+	for queue, padding := range map[string]int{"small": 1, "large": 27_000} {
 		s.ready(queue, 41, func(i int) string {
 			if i == 40 {
 				return `{"n":"text"}`

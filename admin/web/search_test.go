@@ -15,21 +15,19 @@ import (
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
-func TestPreviousLeadsAllTheWayBack(t *testing.T) {
+func TestPreviousLeadsAllTheWayBackThroughASearch(t *testing.T) {
 	s := newSite(t, web.Options{})
-	const pages = 14
+	const pages = 13
 	s.ready("q", 50*pages, func(i int) string { return fmt.Sprint("item-", i) })
-	for _, search := range []string{"", "&contains=item"} {
-		page := s.get("queue?queue=q&state=ready" + search)
-		for range pages - 1 {
-			page = page.follow(`rel="next"`)
-		}
-		for n := pages - 2; n >= 0; n-- {
-			page = page.follow(`rel="prev"`)
-			te.Equal(t, "the first row", page.rows()[0], fmt.Sprint("item-", 50*n))
-		}
-		te.Equal(t, "links back from the first", page.findAll(`rel="(prev)"`), nil)
+	page := s.get("queue?queue=q&state=ready&contains=item")
+	for range pages - 1 {
+		page = page.follow(`rel="next"`)
 	}
+	for n := pages - 2; n >= 0; n-- {
+		page = page.follow(`rel="prev"`)
+		te.Equal(t, "the first row", page.rows()[0], fmt.Sprint("item-", 50*n))
+	}
+	te.Equal(t, "links back from the first", page.findAll(`rel="(prev)"`), nil)
 }
 
 // search follows a search to its last step, and returns that with the rows of all.

@@ -147,7 +147,7 @@ func TestPreviousLeadsBackFromFarIn(t *testing.T) {
 	server := redisserver.Start(t)
 	fill(t, server.Client(), "q", 601, numbered)
 	ui, address := startUI(t, server.Addr()), "queue?queue=q"
-	for _, way := range strings.Fields(strings.Repeat("next ", 12) + strings.Repeat("prev ", 10)) { // quicker without the browser
+	for way := range strings.FieldsSeq(strings.Repeat("next ", 12) + strings.Repeat("prev ", 10)) { // quicker without the browser
 		_, page := ui.get(t, address, nil)
 		address = html.UnescapeString(regexp.MustCompile(`rel="` + way + `" href="\./(.*?)"`).FindStringSubmatch(page)[1])
 	}
