@@ -151,8 +151,8 @@ func TestGoingBackLeavesAnotherTabsActionRunning(t *testing.T) {
 	d.follow(".all [value=cancel]")
 	d.sees("Cancel 1,500 pending items?")
 
-	d.env.Proxy.SetLatency(time.Second) // so that it is still running
-	confirmed := te.Must(http.Post(value[string](d.tab, `document.getElementById("confirm").form.action`), "", nil))
+	d.env.Proxy.SetLatency(time.Second)                                                                              // so that it is still running
+	confirmed := te.Must(http.Post(value[string](d.tab, `document.getElementById("confirm").form.action`), "", nil)) //nolint:bodyclose // it does not see through te.Must
 	confirmed.Body.Close()
 	d.follow("#back")
 	d.env.Proxy.SetLatency(0)
@@ -190,7 +190,7 @@ func TestRowsHoldStillUnderThePointer(t *testing.T) {
 		te.Equal(t, "under the pointer", value[string](d.tab, pointed), before)
 	}
 	post := func(page string) func() { // as another viewer, whose change is shown at once
-		return func() { te.Must(http.Post(d.url+page+"?queue=q", "", nil)).Body.Close() }
+		return func() { te.Must(http.Post(d.url+page+"?queue=q", "", nil)).Body.Close() } //nolint:bodyclose // it does not see through te.Must
 	}
 	d.visit(d.url)
 	d.sees("2 queues")
