@@ -59,10 +59,10 @@ const inlineIndexes = `,
 // The relay never waits for a row that a user's transaction has locked. It picks those
 // that are free, and comes back for the others.
 const (
-	pickUnsent = `FROM rdelay_outbox {byBatch} WHERE queue = $1 AND batch = $3 ORDER BY written_ms LIMIT {pageSize} {skipLocked}`
-	pickKeys   = `FROM rdelay_outbox {byKey} WHERE queue = $1 AND batch + 0 BETWEEN 1 AND $2 AND item_key IN ({keys}) {skipLocked}`
-	pickLarge  = `FROM rdelay_outbox {byBatch} WHERE queue = $1 AND batch = $2 AND cancelled = 0 AND coalesce(length(payload), 0) >= $3
-		AND (due_ms + 0, item_key) >= ($4, $5) {skipLocked}`
+	pickUnsent  = `FROM rdelay_outbox {byBatch} WHERE queue = $1 AND batch = $3 ORDER BY written_ms LIMIT {pageSize} {skipLocked}`
+	pickKeys    = `FROM rdelay_outbox {byKey} WHERE queue = $1 AND batch + 0 BETWEEN 1 AND $2 AND item_key IN ({keys}) {skipLocked}`
+	refusedRows = `FROM rdelay_outbox {byBatch} WHERE queue = $1 AND batch = $2 AND cancelled = 0 AND coalesce(length(payload), 0) >= $3
+		AND (due_ms + 0, item_key) >= ($4, $5)`
 
 	nextNumber = `UPDATE rdelay_outbox SET batch = $2 + 1 WHERE queue = $1 AND item_key = {noKey} AND batch + 0 = $2`
 	joinPicked = ` STRAIGHT_JOIN rdelay_outbox o {byKey} ON o.queue = picked.queue AND o.item_key = picked.item_key`
@@ -150,7 +150,8 @@ type statements struct {
 	offerAfter, offerAt, cancel              statement
 	version, status, insertHead, renewSource statement
 	readBatch, readByDue, readPayload        statement
-	setAside, countDue, retire, delete       statement
+	setAside, countRefused                   statement
+	countDue, retire, delete                 statement
 	number                                   []statement // in one transaction, which ends if the first changes no row
 }
 
@@ -190,7 +191,8 @@ func statementsOf(v variant) *statements {
 		readByDue:   of(read + `{byDue} WHERE queue = $1 AND {afterCursor} ORDER BY due_ms, item_key LIMIT {pageSize}`),
 		readPayload: of(`SELECT payload FROM rdelay_outbox {byKey} WHERE queue = $1 AND item_key = $2 AND batch + 0 = $3`),
 
-		setAside: of(fmt.Sprintf(v.update, pickLarge, `batch = -1`)),
+		setAside:     of(fmt.Sprintf(v.update, refusedRows+` {skipLocked}`, `batch = -1`)),
+		countRefused: of(`SELECT count(*) ` + refusedRows),
 		countDue: of(`SELECT count(*) FROM (SELECT 1 AS one FROM rdelay_outbox {byDue}
 			WHERE queue = $1 AND due_ms > $2 AND due_ms <= $3 AND batch + 0 BETWEEN 1 AND $4 AND cancelled = 0 LIMIT $5) counted`),
 		retire: of(fmt.Sprintf(v.update, pickKeys, `cancelled = 1, payload = NULL, due_ms = keep_ms`)),

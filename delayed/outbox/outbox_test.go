@@ -43,5 +43,7 @@ func TestTheStoredProgressKeepsItsForm(t *testing.T) {
 	after := &cursor{Due: 5, Key: []byte("\xff")}
 	te.Equal(t, "a position", new(progress[position]).moveTo(position{Batch: 9, After: after, Replay: &replay{From: 1, To: 8, After: after, Began: 3}}).To,
 		`{"batch":9,"after":{"due":5,"key":"/w=="},"replay":{"from":1,"to":8,"after":{"due":5,"key":"/w=="},"began":3}}`)
+	te.Equal(t, "a refusal", new(progress[position]).moveTo(position{Batch: 1, Refused: &refusal{cursor: *after, Batch: 2, Size: 3}}).To,
+		`{"batch":1,"refused":{"due":5,"key":"/w==","batch":2,"size":3}}`)
 	te.Equal(t, "a mark", new(progress[mark]).moveTo(mark{Batch: 1, Due: 2, Made: 3, Consumed: 4}).To, `{"batch":1,"due":2,"made":3,"consumed":4}`)
 }

@@ -20,6 +20,16 @@ type position struct {
 	After  *cursor `json:"after,omitempty"`  // and the next batch, up to this row
 	Replay *replay `json:"replay,omitempty"` // what it has lost
 	Lost   int64   `json:"lost,omitempty"`   // the last batch when a loss was last found
+
+	Refused *refusal `json:"refused,omitempty"` // rows that must leave their batch before anything is sent
+}
+
+// refusal is a row that Redis would not take, and the later offers of its batch from a size up.
+type refusal struct {
+	cursor
+
+	Batch int64 `json:"batch"`
+	Size  int   `json:"size"`
 }
 
 // replay is the batches above From and up to To, of which Redis has the rows up to After.

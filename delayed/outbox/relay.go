@@ -112,6 +112,11 @@ func (r *relay) step(ctx context.Context) (more bool, err error) {
 	}
 
 	r.reached = at.value.Batch
+	if at.value.Refused != nil {
+		if done, err := r.setAside(ctx, &at.value); !done {
+			return false, err
+		}
+	}
 	if more, err = r.sendBatch(ctx, &at, status); err == nil && at.value.Replay != nil {
 		return true, r.replayPage(ctx, &at, status.now)
 	}

@@ -30,13 +30,13 @@ func (r *relay) send(ctx context.Context, at *progress[position], rows []row, en
 		return nil, r.queue.Store.MoveProgress(ctx, at.moveTo(end))
 	}
 	hadBatch := at.value.Batch
-	edits := make([]store.Edit, len(rows))
+	edits, before := make([]store.Edit, len(rows)), make([]progress[position], len(rows))
 	for i := range rows {
 		next := end
 		if !all || i < len(rows)-1 {
 			next = positionAt(&rows[i].cursor)
 		}
-		edits[i] = r.editOf(rows[i])
+		edits[i], before[i] = r.editOf(rows[i]), *at
 		edits[i].Progress = new(at.moveTo(next))
 	}
 	if err := r.indexOthers(ctx); err != nil {
@@ -47,9 +47,9 @@ func (r *relay) send(ctx context.Context, at *progress[position], rows []row, en
 	switch {
 	case err == nil, errors.Is(err, store.ErrProgressMoved):
 	case errors.Is(err, fault.ErrOutOfMemory) && rows[done].batch > hadBatch: // later cancels would still be taken
-		err = r.setAside(ctx, rows[done], 0, edits[done].Progress, err)
+		err = r.noteRefusal(ctx, before[done], rows[done], 0, err)
 	case len(edits[done].Entry) > alwaysFits:
-		err = r.setAside(ctx, rows[done], rows[done].size, edits[done].Progress, err)
+		err = r.noteRefusal(ctx, before[done], rows[done], rows[done].size, err)
 	}
 	return rows[:done], err
 }
@@ -108,17 +108,28 @@ func (r *relay) apply(ctx context.Context, edits []store.Edit) (done int, err er
 	return done, nil
 }
 
-// setAside takes a row that Redis has refused out of its batch, and later offers from a size
-// up, so that they hold up no others. It returns the failure to report.
-func (r *relay) setAside(ctx context.Context, row row, size int, refused *store.Progress, failure error) error {
-	// This shows that Redis works and lacks the row. As it changes the position's text, a
-	// script that is still on its way will do nothing.
-	if r.queue.Store.MoveProgress(ctx, store.Progress{Field: refused.Field, From: refused.From, To: refused.From + " "}) != nil {
+// noteRefusal has a row that Redis refused set aside, with later offers from a size up, so that
+// they hold up no others. It returns the failure to report.
+//
+// A row that one relay sends while another sets it aside would be sent twice. So the refusal
+// goes into the position first. That shows that Redis works and lacks the row, stops any script
+// that is still on its way, and makes every relay call setAside before it sends.
+func (r *relay) noteRefusal(ctx context.Context, at progress[position], row row, size int, failure error) error {
+	next := at.value
+	next.Refused = &refusal{cursor: row.cursor, Batch: row.batch, Size: size}
+	if r.queue.Store.MoveProgress(ctx, at.moveTo(next)) != nil {
 		return failure
 	}
-	r.retryAside = time.Now().Add(setAsidePause)
-	if err := r.table.setAside(ctx, row, size); err != nil {
-		return errors.Join(failure, err)
-	}
 	return fmt.Errorf("%w, since Redis did not take the %d bytes of the key %.60q: %w", errSetAside, row.size, row.Key, failure)
+}
+
+// setAside reports whether the refused rows have all left their batch. Redis then forgets
+// the refusal with the position's next move.
+func (r *relay) setAside(ctx context.Context, at *position) (done bool, err error) {
+	left, err := r.table.setAside(ctx, *at.Refused)
+	if err != nil || left > 0 {
+		return false, err
+	}
+	at.Refused, r.retryAside = nil, time.Now().Add(setAsidePause)
+	return true, nil
 }

@@ -188,9 +188,13 @@ func (t *table) load(ctx context.Context, r *row) (bool, error) {
 	return err == nil, err
 }
 
-// setAside takes a row out of its batch, with the later offers of that batch whose payloads have at least a size.
-func (t *table) setAside(ctx context.Context, from row, size int) error {
-	return t.execAll(ctx, []statement{t.sql.setAside}, from.batch, size, from.Due, from.Key)
+// setAside takes rows out of their batch. It returns how many are left because they are locked.
+func (t *table) setAside(ctx context.Context, r refusal) (left int, err error) {
+	args := []any{r.Batch, r.Size, r.Due, r.Key}
+	if err = t.execAll(ctx, []statement{t.sql.setAside}, args...); err == nil {
+		err = t.queryRow(ctx, t.sql.countRefused, args...).Scan(&left)
+	}
+	return left, err
 }
 
 // change deletes or retires rows a few at a time, but none that has been rewritten since a batch.

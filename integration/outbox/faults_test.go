@@ -4,6 +4,7 @@ package outbox
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"os"
 	"regexp"
@@ -81,4 +82,38 @@ func TestTheDocumentedACLIsEnough(t *testing.T) {
 	te.Equal(t, "taken", te.Must(s.queue.Take(env.Ctx)), "b")
 	env.Await("the rows are deleted", func() bool { return db.rows(t) == 0 })
 	te.OK(t, total(env).Err)
+}
+
+func TestTwoRelaysSendARefusedRowOnce(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, db database) {
+		env := te.NewProxied(t)
+		slowDB := connect(t, db.dialect, db.driver, db.dsn)
+		slowDB.SetMaxOpenConns(1)
+		slow := openShop(t, slowDB, env.Client)
+		other := openShop(t, db, env.NewClient(env.Connect(&redis.Options{Addr: env.Redis.Options().Addr})))
+		te.OK(t, other.Offer(env.Ctx, db, "a", "a", 0))
+		te.OK(t, env.Redis.ConfigSet(env.Ctx, "maxmemory", "1").Err())
+
+		// The slow relay stalls between Redis's refusal and its next statement.
+		stalled, hasStalled := make(chan *sql.Conn, 1), false
+		isRelay, isProgress, refused := faultproxy.Runs("relay"), faultproxy.Runs("progress"), false
+		env.Proxy.DropReply(func(c faultproxy.Command) bool {
+			if refused = refused || isRelay(c); refused && isProgress(c) && !hasStalled {
+				conn, _ := slowDB.Conn(env.Ctx)
+				hasStalled = true
+				stalled <- conn
+			}
+			return false
+		})
+		background(t, slow.Run)
+		conn := te.Receive(env.Ctx, t, stalled)
+		te.OK(t, env.Redis.ConfigSet(env.Ctx, "maxmemory", "0").Err())
+		background(t, other.Run)
+		te.Equal(t, "taken", te.Must(other.queue.Take(env.Ctx)), "a")
+
+		te.OK(t, conn.Close())
+		env.AwaitLog(`bytes of the key \"a\"`)
+		te.OK(t, other.Offer(env.Ctx, db, "b", "b", time.Second))
+		te.Equal(t, "taken next", te.Must(other.queue.Take(env.Ctx)), "b")
+	})
 }
