@@ -1,10 +1,8 @@
 package admin
 
 import (
-	"bytes"
 	"context"
 	"iter"
-	"slices"
 	"time"
 
 	"github.com/rdelay/rdelay/delayed"
@@ -38,34 +36,10 @@ func (q *Queue) Repeat(ctx context.Context, name string, payload []byte, schedul
 	})
 }
 
-// StopRepeat ends a repeat and cancels its pending occurrence. It reports whether
-// there was such a repeat. [Queue.Occurrences] finds any others that still wait.
+// StopRepeat ends a repeat and cancels its pending occurrences, as [delayed.Queue.StopRepeat]
+// does. It reports whether there was such a repeat.
 func (q *Queue) StopRepeat(ctx context.Context, name string) (bool, error) {
 	return handle.Call(q.core, "stop repeat", func() (bool, error) { return q.store.StopRepeat(ctx, name) })
-}
-
-// Occurrences returns the refs, for [Selector.IDs], of the pending and ready items that may
-// be a repeat's. An occurrence that was rescheduled or has fallen due bears no mark, so these
-// are the items with its payload and no key, other than the next occurrences of other repeats.
-// It reads every pending and ready item. Progress counts those, and may be nil.
-func (q *Queue) Occurrences(ctx context.Context, repeat Repeat, progress Progress) (refs []string, err error) {
-	_, err = q.Search(ctx, Selector{States: []State{StatePending, StateReady}}, progress, func(item Item) bool {
-		if item.Key == "" && bytes.Equal(item.Payload, repeat.Payload) {
-			refs = append(refs, item.Ref())
-		}
-		return true
-	})
-	if err != nil || refs == nil {
-		return nil, err
-	}
-	others := map[string]bool{}
-	for other, err := range q.Repeats(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		others[other.ID] = other.Name != repeat.Name
-	}
-	return slices.DeleteFunc(refs, func(ref string) bool { return others[ref] }), nil
 }
 
 // LookupRepeat returns the repeat of that name, if there is one.

@@ -77,17 +77,12 @@ func TestCheckFindsARepeatThatIsBehindOrPartlyLost(t *testing.T) {
 	te.Equal(t, "declared again", queueFindings(e), []string{"warning subscriber"})
 }
 
-func TestARescheduledOccurrenceIsFoundAfterItsRepeatHasStopped(t *testing.T) {
-	e := te.New(t)
-	q := open(e)
-	te.OK(t, q.Repeat(e.Ctx, "a", []byte("tick"), hourly))
-	te.Must(pick(e, admin.Selector{}).Reschedule(e.Ctx, admin.At(farFuture), plainly))
-	te.OK(t, q.Repeat(e.Ctx, "another", []byte("tick"), hourly))
-	te.Must(q.Offer(e.Ctx, []byte("tick"), admin.In(time.Hour), delayed.WithKey("k")))
-	te.OK(t, e.Redis.RPush(e.Ctx, name, "ticket", "tick").Err())
-
-	repeat := te.Found(q.LookupRepeat(e.Ctx, "a"))
-	te.Must(q.StopRepeat(e.Ctx, "a"))
-	want := []string{items(e, admin.StatePending)[2].ID, items(e, admin.StateReady)[1].Ref()}
-	te.Equal(t, "occurrences", te.Must(q.Occurrences(e.Ctx, repeat, nil)), want)
+func TestAMovedRepeatFollowsItsRescheduledOccurrence(t *testing.T) {
+	from, e := te.New(t), te.New(t)
+	te.OK(t, open(from).Repeat(from.Ctx, "a", []byte("tick"), hourly))
+	te.Must(open(from).MoveTo(e.Ctx, open(e), admin.MoveOptions{}))
+	te.Equal(t, "left behind", from.Redis.Exists(e.Ctx, "rdelay:occurrences:{"+name+"}").Val(), 0)
+	te.Equal(t, "rescheduled", te.Must(pick(e, admin.Selector{}).Reschedule(e.Ctx, admin.At(farFuture), plainly)).Changed, 1)
+	te.Must(open(e).StopRepeat(e.Ctx, "a"))
+	te.Equal(t, "pending", len(items(e, admin.StatePending)), 0)
 }

@@ -83,8 +83,8 @@ func (q *Queue[T]) Repeat(ctx context.Context, name string, value T, schedule Sc
 	})
 }
 
-// StopRepeat ends a repeat and cancels its pending occurrence, in one step. It reports
-// whether there was such a repeat. Occurrences that are ready already stay.
+// StopRepeat ends a repeat and cancels its pending occurrences, including those that were
+// rescheduled. It reports whether there was such a repeat. Occurrences that are ready already stay.
 func (q *Queue[T]) StopRepeat(ctx context.Context, name string) (bool, error) {
 	return handle.Call(q.h.Core, "stop repeat", func() (bool, error) { return q.h.Store.StopRepeat(ctx, name) })
 }

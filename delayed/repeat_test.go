@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	repeatsKey    = "rdelay:repeats:{" + name + "}"
-	repeatsDueKey = "rdelay:repeats-due:{" + name + "}"
+	repeatsKey     = "rdelay:repeats:{" + name + "}"
+	repeatsDueKey  = "rdelay:repeats-due:{" + name + "}"
+	occurrencesKey = "rdelay:occurrences:{" + name + "}"
 )
 
 var hourly = delayed.Every(time.Hour)
@@ -226,4 +227,42 @@ func TestBadRepeats(t *testing.T) {
 	te.Equal(t, "keys", allKeys(e), nil)
 	q.Close()
 	te.Fails(t, q.Repeat(e.Ctx, "r", "a", hourly), rdelay.ErrClosed)
+}
+
+func TestStopRepeatCancelsTheOccurrencesThatWereRescheduled(t *testing.T) {
+	e := te.New(t)
+	q := openIdle(e)
+	postpone := func(id delayed.ID) delayed.ID { return te.Found(q.Reschedule(e.Ctx, id, id.Due().Add(48*time.Hour))) }
+	te.OK(t, q.Repeat(e.Ctx, "a", "tick", hourly))
+	te.OK(t, q.Repeat(e.Ctx, "b", "tick", hourly))
+	before := repeats(e, q)
+	postpone(postpone(before[0].ID))
+	ofAnother := postpone(before[1].ID)
+	ofNone := postpone(te.Must(q.OfferAt(e.Ctx, "tick", before[0].Next)))
+	te.Equal(t, "the repeat keeps its times", repeats(e, q)[0].Next, before[0].Next)
+
+	te.OK(t, e.Redis.ZAdd(e.Ctx, repeatsDueKey, redis.Z{Score: float64(e.Now().Add(-time.Minute).UnixMilli()), Member: "a"}).Err())
+	transferring := te.Must(delayed.Open(e.Ctx, e.Client, name, compat.String()))
+	e.Await("the next occurrence is added", func() bool { return !repeats(e, q)[0].ID.IsZero() })
+	te.OK(t, transferring.Close())
+	postpone(repeats(e, q)[0].ID)
+
+	te.Equal(t, "stopped", te.Must(q.StopRepeat(e.Ctx, "a")), true)
+	te.Equal(t, "pending", te.Must(q.Len(e.Ctx)), 2)
+	te.Found(q.Lookup(e.Ctx, ofAnother))
+	te.Must(q.StopRepeat(e.Ctx, "b"))
+	te.Equal(t, "the plain item is left", te.Must(q.Cancel(e.Ctx, ofNone)), true)
+	te.Equal(t, "pending", te.Must(q.Len(e.Ctx)), 0)
+	te.Equal(t, "the index is left", e.Redis.Exists(e.Ctx, occurrencesKey).Val(), 0)
+}
+
+func TestDeclaringARepeatOfAnEarlierReleaseFollowsItsOccurrence(t *testing.T) {
+	e := te.New(t)
+	q := openIdle(e)
+	te.OK(t, q.Repeat(e.Ctx, "a", "tick", hourly))
+	te.OK(t, e.Redis.Del(e.Ctx, occurrencesKey).Err())
+	te.OK(t, q.Repeat(e.Ctx, "a", "tick", hourly))
+	te.Found(q.Reschedule(e.Ctx, repeats(e, q)[0].ID, e.Now().Add(48*time.Hour)))
+	te.Must(q.StopRepeat(e.Ctx, "a"))
+	te.Equal(t, "pending", te.Must(q.Len(e.Ctx)), 0)
 }

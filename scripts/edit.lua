@@ -59,6 +59,7 @@ local droppedRetries, dropped, movedRetries = {}, {}, {}
 local stalePages = {}
 
 local changes = {}
+local rescheduledFrom, rescheduledTo
 
 local full
 local function isFull()
@@ -174,6 +175,8 @@ local function reschedule(item, retries, due, tag)
   local refusal = remove(item)
   if not refusal then
     add(due, tag .. sub(item.entry, #item.tag + 1), item.key or keyOf(item.tag) or '', item)
+    rescheduledFrom, rescheduledTo = rescheduledFrom or {}, rescheduledTo or {}
+    rescheduledFrom[#rescheduledFrom + 1], rescheduledTo[#rescheduledTo + 1] = 't' .. item.tag, added[#added]
   end
   return refusal or 1
 end
@@ -303,6 +306,10 @@ end
 unbindRetryKeys(droppedRetries)
 unbindRetryKeys(staleRecords)
 logChanges(changes)
+if rescheduledTo then -- included here, so that other calls need not define its functions
+--#include followed
+  followRescheduled(rescheduledFrom, rescheduledTo)
+end
 
 if #toDefer > 0 then
   defer(toDefer, planTime(plan))

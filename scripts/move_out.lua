@@ -9,6 +9,7 @@
 --       'first', 'next', or 'last' to take no more
 -- Returns the transit list, which is another's or an earlier batch unless the arguments confirm it.
 --#include remove_item
+--#include followed
 --#include occurrence
 --#include order_list
 --#include range
@@ -72,6 +73,7 @@ local function takeRepeats()
     end
     redis.call('ZREM', KEYS.repeatsDue, name)
     redis.call('HDEL', KEYS.repeats, 's' .. name, 'e' .. name)
+    unfollowOccurrences(name)
     if schedule and item then
       return removeItem(item)
     elseif room() == 0 then

@@ -8,6 +8,7 @@
 --       latest occurrence; the time and the tag of the next; '1' if there is no next one;
 --       '1' if it skips while busy
 -- Returns the number of repeats handled.
+--#include followed
 --#include forget_repeat
 --#include insert
 --#include repeats
@@ -33,6 +34,7 @@ local function insertUnlessBusy(name, entry, due)
       redis.call('HDEL', KEYS.busy, payloadField(payloadOf(last)))
     end
     insert(entry, due, '')
+    followOccurrence(name, due, tagOf(entry), nil)
   end
 end
 
@@ -57,6 +59,7 @@ for i = 2, #ARGV, 7 do
     end
     if ends ~= '1' and skips ~= '1' then
       insert(entry, due, '')
+      followOccurrence(name, due, tag, nil)
     end
   end
   handled = handled + 1

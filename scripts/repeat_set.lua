@@ -6,6 +6,7 @@
 -- Returns {now in microseconds, the time of the latest occurrence}. The time is ''
 -- if a first one is needed and the one given is not in the future.
 --#include remove_item
+--#include followed
 --#include insert
 --#include occurrence
 --#include repeats
@@ -21,12 +22,16 @@ redis.call('ZCARD', KEYS.timeout)
 
 local oldEntry, due = latestEntry(name), latestTime(name)
 local sameSchedule = oldEntry and due and scheduleOf(name) == schedule
+local old = findOccurrence(oldEntry)
 if sameSchedule and payloadOf(oldEntry) == payloadOf(entry) then
+  if old and not redis.call('HGET', KEYS.occurrences, 't' .. old.tag) then -- an earlier release added it
+    redis.call('HDEL', KEYS.occurrences, '') -- a removal first, so that a full Redis allows the rest
+    followOccurrence(name, old.due, old.tag, nil)
+  end
   writeNothing()
   return { now, due }
 end
 
-local old = findOccurrence(oldEntry)
 if sameSchedule then
   due = decimal(scoreValue(due))
 else
@@ -43,6 +48,7 @@ recordRepeat(name, schedule, entry, due)
 -- A new payload does not bring back an occurrence that has left.
 if ARGV[7] ~= '1' and (old or not sameSchedule) then
   insert(entry, due, '')
+  followOccurrence(name, due, tagOf(entry), old and old.tag)
 end
 if old then
   removeItem(findOccurrence(oldEntry))

@@ -6,6 +6,7 @@
 --       entry or payload, its time, its ID or name, its key, its failures, and its
 --       last error or its schedule
 -- Returns {items of the file done, items stored here, items found to exist}.
+--#include followed
 --#include insert
 --#include repeats
 --#include retry_keys
@@ -33,6 +34,9 @@ local function restoreRepeat(name, schedule, entry, time, pending)
     recordRepeat(name, schedule, entry, time)
   end
   local inserted = pending and (not own or own == entry) and insert(entry, time, '')
+  if inserted then
+    followOccurrence(name, time, tagOf(entry), nil)
+  end
   return not own or inserted
 end
 

@@ -136,10 +136,9 @@ func (p actionPage) Reviewed() string { return fmt.Sprint(p.When, " ", p.Review.
 
 // These give the template the sentences that the command has too.
 
-func (actionPage) InDoubt(items int) string      { return frontend.InDoubt(items) }
-func (actionPage) StillReady(items int) string   { return frontend.StillReady(items) }
-func (actionPage) StillWaiting(items int) string { return frontend.StillWaiting(items) }
-func (actionPage) AtOnce(items int) string       { return frontend.AtOnce(items) }
+func (actionPage) InDoubt(items int) string    { return frontend.InDoubt(items) }
+func (actionPage) StillReady(items int) string { return frontend.StillReady(items) }
+func (actionPage) AtOnce(items int) string     { return frontend.AtOnce(items) }
 
 func (in *Inspector) showTask(r *request) error {
 	t, err := in.taskOf(r)

@@ -56,7 +56,7 @@ var notices = map[string]string{
 	"paused":         "Paused. Workers finish the items that they have, and claim no more. Java consumers and Take are not paused.",
 	"resumed":        "Resumed. Workers claim items again.",
 	"offered":        "The item was offered.",
-	"repeat-stopped": "The repeat was stopped, and no occurrence of it still waits.",
+	"repeat-stopped": "The repeat was stopped, and its pending occurrences were cancelled.",
 	"repeat-gone":    "That repeat had already been stopped.",
 }
 

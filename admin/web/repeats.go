@@ -3,12 +3,10 @@ package web
 import (
 	"context"
 	"log/slog"
-	"net/http"
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/admin/internal/doctor"
-	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 type repeatsKey struct{ queue, after string }
@@ -75,12 +73,9 @@ func (in *Inspector) stopRepeat(r *request) error {
 		return err
 	}
 	name, back := r.name("repeat"), queueLink(queue.Name()).With("state", repeatsTab)
-	var repeat admin.Repeat
 	var stopped bool
 	err = in.change(r, in.logger(r, "stop-repeat", queue).With("repeat", name), func(ctx context.Context) (_ slog.Attr, err error) {
-		if repeat, _, err = queue.LookupRepeat(ctx, name); err == nil {
-			stopped, err = queue.StopRepeat(ctx, name)
-		}
+		stopped, err = queue.StopRepeat(ctx, name)
 		return slog.Bool("found", stopped), err
 	})
 	if err != nil {
@@ -89,18 +84,7 @@ func (in *Inspector) stopRepeat(r *request) error {
 	if !stopped {
 		return r.redirect(back.With("done", "repeat-gone").String())
 	}
-	// The stop has cancelled only an occurrence that was still where the repeat put it.
-	t := newTask(queue, taskStatus{Action: action{frontend.Cancel}, State: state{Noun: "item"}, Repeat: name, Back: back})
-	t.repeat = &repeat
-	if err := in.tasks.add(t); err != nil {
-		return refuse(http.StatusTooManyRequests, "The repeat was stopped", "An occurrence that was rescheduled may still wait, and could not be looked for: %v", err)
-	}
-	in.startSelecting(t).wait(quickTask)
-	status := t.snapshot()
-	if status.Phase == phaseDone {
-		return r.redirect(back.With("done", "repeat-stopped").String())
-	}
-	return r.redirect(status.Link().String())
+	return r.redirect(back.With("done", "repeat-stopped").String())
 }
 
 // Behind reports whether nothing has advanced a repeat since it fell due.

@@ -109,17 +109,12 @@ func TestAnItemsPageFollowsIt(t *testing.T) {
 	stale.says(200, "Nothing was changed", "1 item fell due first").lacks("already gone")
 }
 
-func TestStoppingARepeatFindsItsRescheduledOccurrence(t *testing.T) {
+func TestStoppingARepeatCancelsItsRescheduledOccurrence(t *testing.T) {
 	s := newSite(t, changing)
 	s.offer("q", "another")
-	declare := func() { te.OK(t, s.queue("q").Repeat(s.Ctx, "digest", []byte("send"), delayed.Every(time.Hour))) }
-	declare()
-	s.post("stop-repeat?queue=q&repeat=digest").says(200, "was stopped", "occurrence of it still waits")
-
-	declare()
+	te.OK(t, s.queue("q").Repeat(s.Ctx, "digest", []byte("send"), delayed.Every(time.Hour)))
 	s.post("select?queue=q&contains=send&scope=all", "action", "reschedule").confirm("mode", "in", "when", "2d")
-	question := s.post("stop-repeat?queue=q&repeat=digest").says(200, "The repeat digest was stopped", "Cancel 1 item?", "still to be delivered")
-	question.confirm().says(200, "Cancelled 1 item")
+	s.post("stop-repeat?queue=q&repeat=digest").says(200, "was stopped")
 	te.Equal(t, "pending", s.payloads("q", admin.StatePending), []string{"another"})
 }
 

@@ -36,7 +36,6 @@ type task struct {
 	// These do not change once it asks.
 	selector  admin.Selector
 	readyRefs map[string]string // of ticked pending items, by ID, in case they have fallen due
-	repeat    *admin.Repeat     // if set, the items are the occurrences that this one left when it was stopped
 
 	mu        sync.Mutex
 	status    taskStatus
@@ -56,9 +55,8 @@ type taskStatus struct {
 	Action     action
 	State      state
 	Conditions []condition
-	Named      int    // the items that were ticked or otherwise listed; 0 for all that match
-	Repeat     string // the name of the task's repeat, if any
-	Search     link   // it finds the items; unset if no address can
+	Named      int  // the items that were ticked or otherwise listed; 0 for all that match
+	Search     link // it finds the items; unset if no address can
 	Back       link
 
 	Phase       phase
@@ -101,14 +99,11 @@ func (s taskStatus) Copy() *link {
 	return new(s.Search.To("export").With("state", cmp.Or(string(s.State.Name), "all"), "unreadable", "skip"))
 }
 
-// name limits the task to some items. It needs the lock once the task has been added.
+// name limits the task to some items.
 func (t *task) name(refs []string) {
 	refs = slices.Compact(slices.Sorted(slices.Values(refs)))
 	s := &t.status
 	t.selector = admin.Selector{States: []admin.State{s.State.Name}, IDs: refs}
-	if t.repeat != nil {
-		t.selector.States = []admin.State{admin.StatePending, admin.StateReady}
-	}
 	if s.Named, s.Conditions, s.Search = len(refs), nil, (link{}); len(refs) <= itemsPerPage {
 		s.Search = queueLink(t.queue.Name()).With("id", strings.Join(refs, " "))
 	}
@@ -150,7 +145,7 @@ func (in *Inspector) startSelecting(t *task) job {
 		stats, err := t.queue.Stats(ctx)
 		skew := time.Until(stats.Now)
 		if err == nil {
-			selection, err = t.find(ctx)
+			selection, err = t.queue.Select(ctx, t.selector, admin.SelectOptions{Progress: t.progress})
 		}
 		if err == nil {
 			fellDue, err = t.tickedButReady(ctx, selection)
@@ -175,19 +170,6 @@ func (in *Inspector) startSelecting(t *task) job {
 		t.selection = selection
 	})
 	return t.job
-}
-
-func (t *task) find(ctx context.Context) (*admin.Selection, error) {
-	if t.repeat != nil {
-		refs, err := t.queue.Occurrences(ctx, *t.repeat, t.progress)
-		if len(refs) == 0 { // a selector with no IDs would pick every item
-			return &admin.Selection{}, err
-		}
-		t.mu.Lock()
-		t.name(refs)
-		t.mu.Unlock()
-	}
-	return t.queue.Select(ctx, t.selector, admin.SelectOptions{Progress: t.progress})
 }
 
 // tickedButReady returns the refs of the ticked items that had fallen due before they were counted.

@@ -49,7 +49,7 @@ that transfers for the queue, such as rdelay transfer, adds each next occurrence
 	cmd.AddCommand(
 		a.listRepeatsCommand(),
 		a.setRepeatCommand(),
-		a.onQueue(&cobra.Command{Use: "stop QUEUE NAME...", Short: "End them, cancel their next occurrences, and tell of any others that wait", Args: takes(2, -1)}, a.stopRepeats),
+		a.onQueue(&cobra.Command{Use: "stop QUEUE NAME...", Short: "End them, and cancel their pending occurrences", Args: takes(2, -1)}, a.stopRepeats),
 	)
 	return cmd
 }
@@ -119,12 +119,8 @@ type stoppedJSON struct {
 }
 
 func (a *app) stopRepeats(ctx context.Context, q target, names []string) error {
-	var ended []admin.Repeat
+	missing := 0
 	for _, name := range names {
-		repeat, _, err := q.LookupRepeat(ctx, name)
-		if err != nil {
-			return err
-		}
 		stopped, err := q.StopRepeat(ctx, name)
 		if err != nil {
 			return err
@@ -132,30 +128,14 @@ func (a *app) stopRepeats(ctx context.Context, q target, names []string) error {
 		line := "Stopped %s."
 		if !stopped {
 			line = "There is no repeat %s."
+			missing++
 		}
 		if err := report(a, stoppedJSON{name, stopped}, fmt.Sprintf(line, printable(name))); err != nil {
 			return err
 		}
-		if stopped {
-			ended = append(ended, repeat)
-		}
 	}
-	for _, repeat := range ended { // only now, since each takes reading the queue
-		if err := a.adviseOnOccurrences(ctx, q, repeat); err != nil {
-			return err
-		}
-	}
-	if missing := len(names) - len(ended); missing > 0 {
+	if missing > 0 {
 		return answerNo("did not find %s", frontend.Count(missing, "repeat"))
 	}
 	return nil
-}
-
-func (a *app) adviseOnOccurrences(ctx context.Context, q target, stopped admin.Repeat) error {
-	progress, wipe := a.progress("looking for its other occurrences")
-	refs, err := q.Occurrences(ctx, stopped, progress)
-	if wipe(); len(refs) == 0 {
-		return err
-	}
-	return a.advise(printable(stopped.Name)+": "+frontend.StillWaiting(len(refs)), "cancel QUEUE --state pending,ready", refs)
 }

@@ -28,13 +28,12 @@ func TestAShiftIntoThePastNeedsYes(t *testing.T) {
 	te.Equal(t, "with --yes", column(s.run("reschedule", "q", id, "--by", "-36500d", "--yes", "--json"), "time_ms"), []string{"948844800000"})
 }
 
-func TestAStoppedRepeatTellsOfItsRescheduledOccurrence(t *testing.T) {
+func TestStoppingARepeatCancelsItsRescheduledOccurrence(t *testing.T) {
 	s := onRedis(t)
 	s.run("repeat", "set", "q", "digest", "send", "--every", "1h", "--codec=text")
 	s.run("reschedule", "q", "--all", "--in", "2d", "--yes")
-	_, advice := s.exits(0, "repeat", "stop", "q", "digest")
-	s.says(advice, "1 item with its payload is still to be delivered")
-	te.Equal(t, "the advice", s.run(advised(advice)...), "Cancelled 1 item.\n")
+	s.run("repeat", "stop", "q", "digest")
+	te.Equal(t, "pending", s.count("q"), 0)
 }
 
 func TestACancelTellsOfWhatFellDueFirst(t *testing.T) {

@@ -80,11 +80,6 @@ func StillReady(items int) string {
 	return Count(items, "item") + " fell due first, and " + agree(items, "waits", "wait") + " in the ready list, where no consumer has taken " + agree(items, "it.", "them.")
 }
 
-// StillWaiting tells of the items that [admin.Queue.Occurrences] found after their repeat was stopped.
-func StillWaiting(items int) string {
-	return Count(items, "item") + " with its payload " + agree(items, "is", "are") + " still to be delivered, such as an occurrence that was rescheduled or has fallen due."
-}
-
 // AtOnce tells of [admin.Forecast.AtOnce].
 func AtOnce(items int) string {
 	return Count(items, "item") + " would be due in the past, and so be delivered at once."

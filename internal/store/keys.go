@@ -20,6 +20,7 @@ type Keys struct {
 	Items, Leases, Retries, Dead   string // what workers hold
 	Paused                         string // exists while workers must not claim
 	Repeats, RepeatsDue            string // repeats, and the time of each one's latest occurrence
+	Occurrences                    string // the pending occurrences of each repeat, wherever they were rescheduled to
 	Busy                           string // the last occurrences of repeats that skip while busy
 	Imports                        string // how far each file has been imported
 	Transit                        string // the batch that a move has taken out
@@ -61,6 +62,7 @@ var keyKinds = map[string]keyKind{
 	"paused":       {"paused", "string", func(k *Keys) *string { return &k.Paused }},
 	"repeats":      {"repeats", "hash", func(k *Keys) *string { return &k.Repeats }},
 	"repeatsDue":   {"repeats-due", "zset", func(k *Keys) *string { return &k.RepeatsDue }},
+	"occurrences":  {"occurrences", "hash", func(k *Keys) *string { return &k.Occurrences }},
 	"busy":         {"busy", "hash", func(k *Keys) *string { return &k.Busy }},
 	"imports":      {"imports", "hash", func(k *Keys) *string { return &k.Imports }},
 	"transit":      {"outbox", "list", func(k *Keys) *string { return &k.Transit }}, // stored under that name

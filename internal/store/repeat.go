@@ -64,14 +64,18 @@ func (q *Queue) SetRepeat(ctx context.Context, name string, payload []byte, text
 	}
 }
 
-// StopRepeat ends a repeat and removes its pending occurrence. It reports whether
+// StopRepeat ends a repeat and removes its pending occurrences. It reports whether
 // there was such a repeat.
 func (q *Queue) StopRepeat(ctx context.Context, name string) (bool, error) {
 	if err := CheckRepeatName(name); err != nil {
 		return false, err
 	}
-	reply, err := q.run(ctx, q.writes, repeatStopScript, name)
-	return reply.Bool(), err
+	const stopped, callAgain = 1, 2
+	for {
+		if reply, err := q.run(ctx, q.writes, repeatStopScript, name); err != nil || reply.Int() != callAgain {
+			return reply.Int() == stopped, err
+		}
+	}
 }
 
 // Repeats reads, in order of name, every repeat that lasts meanwhile. An error ends it.

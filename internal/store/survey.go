@@ -18,7 +18,7 @@ var (
 func (k *Keys) Lasting() []string {
 	return []string{
 		k.Ready, k.Timeout, k.Order, k.Record, k.OrderSetting, k.KeyIndex, k.KeyDue, k.KeyOld, k.KeyShared, k.KeyUnread, k.RetryKeys, k.RetryIndex,
-		k.SetAside, k.Items, k.Leases, k.Retries, k.Dead, k.Paused, k.Repeats, k.RepeatsDue, k.Transit,
+		k.SetAside, k.Items, k.Leases, k.Retries, k.Dead, k.Paused, k.Repeats, k.RepeatsDue, k.Occurrences, k.Transit,
 	}
 }
 

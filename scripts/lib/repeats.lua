@@ -5,6 +5,7 @@
 local function checkRepeatTypes()
   redis.call('HLEN', KEYS.repeats)
   redis.call('ZCARD', KEYS.repeatsDue)
+  redis.call('HLEN', KEYS.occurrences)
 end
 
 local function scheduleOf(name)
