@@ -91,7 +91,7 @@ func Check(ctx context.Context, client *rdelay.Client, names ...string) ([]Findi
 		return nil, err
 	}
 	deeper, err := watcher.Examine(ctx, health)
-	if err == nil {
+	if err == nil && slices.ContainsFunc(health.Servers, takesWrites) { // or else no item can be taken
 		err = watcher.settle(ctx, health.Queues)
 	}
 	for i, q := range health.Queues {
@@ -105,6 +105,10 @@ func Check(ctx context.Context, client *rdelay.Client, names ...string) ([]Findi
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return place[a.Queue] - place[b.Queue] })
 	return findings, err
+}
+
+func takesWrites(server ServerHealth) bool {
+	return !slices.ContainsFunc(server.Findings, func(f Finding) bool { return f.Topic == TopicWrites })
 }
 
 // Examine returns the findings that [Check] adds to a reading of the watcher, or to a part

@@ -52,6 +52,17 @@ func TestCheckFindsAServerThatRefusesWrites(t *testing.T) {
 	te.Equal(t, "after the cure", errorsFor(server.Addr(), "default"), nil)
 }
 
+func TestCheckBlamesNoConsumerWhileNothingCanBeTaken(t *testing.T) {
+	e, root := te.New(t), redisserver.Start(t).Client()
+	te.OK(t, root.RPush(e.Ctx, name, "ready").Err())
+	te.OK(t, root.ConfigSet(e.Ctx, "min-replicas-to-write", "1").Err())
+	found := map[admin.Topic]bool{}
+	for _, f := range te.Must(admin.Check(e.Ctx, e.NewClient(root), name)) {
+		found[f.Topic] = true
+	}
+	te.Equal(t, "refused writes, and no consumer", []bool{found[admin.TopicWrites], found["consumer"]}, []bool{true, false})
+}
+
 func TestAWatcherFailsWhileRedisLoads(t *testing.T) {
 	e, server := te.New(t), redisserver.Start(t, redisserver.WithConfig("enable-debug-command yes", "loading-process-events-interval-bytes 1024"))
 	root := server.Client()

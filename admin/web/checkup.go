@@ -82,6 +82,9 @@ func (in *Inspector) runCheckup(ctx context.Context) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if result.err != nil && result.findings == nil { // an outage mends nothing
+		result.findings = c.latest.findings
+	}
 	c.job, c.latest, c.next = nil, result, result.Ended.Add(rest)
 }
 

@@ -39,7 +39,7 @@ func (d *depths) record(name string, stats admin.Stats, now time.Time) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	samples := d.samples[name]
-	if len(samples) > 0 && now.Sub(samples[len(samples)-1].time()) < minSampleGap || len(samples) == 0 && itemsIn(stats) == 0 {
+	if len(samples) > 0 && now.Sub(samples[len(samples)-1].time()) < minSampleGap || len(samples) == 0 && stats.Items() == 0 {
 		return
 	}
 	if d.samples == nil {

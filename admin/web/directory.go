@@ -128,7 +128,7 @@ func (d *directory) update(queues []admin.QueueHealth) {
 		if _, listed := d.lastSeen[queue.Name]; !listed {
 			continue // it has given way to its twin meanwhile
 		}
-		if itemsIn(queue.Stats) > 0 || queue.Paused || queue.Err != nil {
+		if queue.Items() > 0 || queue.Paused || queue.Err != nil {
 			d.lastSeen[queue.Name] = now
 		} else if now.Sub(d.lastSeen[queue.Name]) > emptyListed {
 			delete(d.lastSeen, queue.Name)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
@@ -57,7 +58,7 @@ func (in *Inspector) overviewFor(r *request, p *page) (*overview, error) {
 	}
 	e := explain(err)
 	p.status = e.status
-	p.Outage = fmt.Sprintf("%s: %s. What you see is from %s, and comes back by itself.", e.Title, e.Message, o.read.In(r.zone).Format(time.TimeOnly))
+	p.Outage = fmt.Sprintf("%s: %s. What you see is from %s, and comes back by itself.", e.Title, strings.TrimSuffix(e.Message, "."), o.read.In(r.zone).Format(time.TimeOnly))
 	return o, nil
 }
 

@@ -87,10 +87,3 @@ func (s state) in(queue link) link {
 	}
 	return queue.With("state", string(s.Name))
 }
-
-func itemsIn(stats admin.Stats) (total int) {
-	for _, s := range states {
-		total += s.count(stats)
-	}
-	return total
-}

@@ -47,8 +47,11 @@ func (f finding) ID() string {
 	return fmt.Sprintf("command-%s-%x", f.Topic, crc32.ChecksumIEEE([]byte(f.Server+f.Command)))
 }
 
-// topicRanks orders the findings of one severity. A topic that is not here has 0.
-var topicRanks = map[admin.Topic]int{doctor.TopicUnreachable: -1, doctor.TopicKeyType: -1, doctor.TopicPaused: 1, doctor.TopicSubscriber: 2}
+// topicRanks orders the findings of one severity. A topic that is not here has 0. A server
+// that refuses writes may be the cause of all else.
+var topicRanks = map[admin.Topic]int{
+	doctor.TopicWrites: -2, doctor.TopicMemory: -2, doctor.TopicUnreachable: -1, doctor.TopicKeyType: -1, doctor.TopicPaused: 1, doctor.TopicSubscriber: 2,
+}
 
 func byUrgency(a, b finding) int {
 	return cmp.Or(admin.CompareSeverity(a.Finding, b.Finding), topicRanks[a.Topic]-topicRanks[b.Topic], cmp.Compare(b.Age, a.Age))
