@@ -39,12 +39,9 @@ type MigrateOptions struct {
 // it moved, also on an error. It checks them all first, so a score whose unit is
 // unclear is [rdelay.ErrInvalid] before anything moves.
 //
-// Each member leaves the set and joins the queue in one step, so Migrate may be
-// killed, and the set's old producers and consumers may keep running.
-//
-// On Cluster that needs both in one slot. Otherwise a member is copied and then
-// removed, which loses nothing either. But it can be delivered twice if, between the
-// two steps, it is taken or given a new score, or Migrate dies and it falls due.
+// No member is lost or doubled, so Migrate may be killed, and the set's old producers and
+// consumers may keep running. Between two Cluster slots, a kill can leave one batch on its
+// way, which the next run delivers first.
 func (q *Queue) Migrate(ctx context.Context, source string, options MigrateOptions) (int, error) {
 	return handle.Call(q.core, "migrate", func() (int, error) {
 		switch {
@@ -104,6 +101,10 @@ func (m *migration) run(ctx context.Context) error {
 
 // sweep moves every member that is in the set now.
 func (m *migration) sweep(ctx context.Context) error {
+	stranded, err := m.core.Store.Adopt(ctx, m.source, nil)
+	if m.moved += stranded; err != nil {
+		return err
+	}
 	left, err := m.core.Store.CountPlain(ctx, m.source)
 	if left == 0 {
 		return err

@@ -1,8 +1,7 @@
 -- Turns members of a plain sorted set into pending entries. A member that has
 -- left the set or changed its score since it was read is passed over.
 --
--- KEYS  plainSet: the plain set or, if that is in another slot, the timeout set;
---       the members are then only copied
+-- KEYS  plainSet: the plain set
 -- ARGV  the channel, then four for each member: the member, its score, its entry
 --       and its due time
 -- Returns the number of members taken from the set.
@@ -12,9 +11,7 @@ checkTypes()
 
 local taken = 0
 for i = 2, #ARGV, 4 do
-  if KEYS.plainSet == KEYS.timeout then
-    insert(ARGV[i + 2], ARGV[i + 3], '')
-  elseif tonumber(redis.call('ZSCORE', KEYS.plainSet, ARGV[i]) or '') == tonumber(ARGV[i + 1]) then
+  if tonumber(redis.call('ZSCORE', KEYS.plainSet, ARGV[i]) or '') == tonumber(ARGV[i + 1]) then
     insert(ARGV[i + 2], ARGV[i + 3], '')
     taken = taken + redis.call('ZREM', KEYS.plainSet, ARGV[i])
   end

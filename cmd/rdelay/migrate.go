@@ -28,10 +28,8 @@ milliseconds, from 2001 to 2286. For others, such as 0 for "now", give --unit.
 --follow looks five times a second, and outlasts outages. It stops at a member that it must
 refuse, and leaves that in the set.
 
-Each member leaves the set and joins the queue in one step, so old consumers may keep running.
-On Cluster that needs one slot, as {jobs}:scheduled and jobs have. From another slot a member is
-copied and then removed. That doubles one that is taken or given a new score between the two
-steps, or that falls due between a kill and the next run.`,
+No member is doubled, so old consumers may keep running. Between two Cluster slots, a kill
+can leave one batch on its way, which the next run delivers first.`,
 		Example: "  rdelay migrate jobs:scheduled jobs --codec text --yes\n  rdelay migrate jobs:scheduled jobs --codec text --unit s --follow --yes",
 		Args:    takes(2, 2),
 	}

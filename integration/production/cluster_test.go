@@ -37,6 +37,7 @@ func TestSlots(t *testing.T) {
 			}
 		}
 	})
+	run("Migrate across slots doubles nothing", func(t *testing.T, a *app) { migrateAcrossSlots(t, a, cluster) })
 	run("TakeAny across slots", func(t *testing.T, a *app) {
 		var queues []*queue
 		var lists []*blocking.Queue[string]

@@ -57,8 +57,8 @@ func TestEveryScriptWithTheDocumentedACLs(t *testing.T) {
 			expectNoDenials(t, root)
 
 			for script := range sources {
-				// The first three need a Cluster or a replica. The others need a database, so integration/outbox runs them.
-				if !ran(script) && !slices.Contains([]string{"disown", "read", "write_nothing", "relay", "progress"}, script) {
+				// The first four need a Cluster or a replica. The others need a database, so integration/outbox runs them.
+				if !ran(script) && !slices.Contains([]string{"disown", "adopt_batch", "read", "write_nothing", "relay", "progress"}, script) {
 					t.Errorf("the script %s has not run", script)
 				}
 			}

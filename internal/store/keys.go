@@ -25,7 +25,7 @@ type Keys struct {
 	Imports                        string // how far each file has been imported
 	Transit                        string // the batch that a move has taken out
 	Changes                        string // recent reschedules and returns, for exports to follow
-	Progress                       string // how much of each outbox table has been applied
+	Progress                       string // how much of each outbox table, or migration across slots, has been applied
 }
 
 // keyKind describes one field of Keys.

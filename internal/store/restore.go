@@ -2,20 +2,12 @@ package store
 
 import (
 	"context"
-	"hash/fnv"
-	"strings"
 
-	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/link"
 )
 
-// Each checks that its work is still to be done. A second run's counts are short,
-// but its effect is right.
-var (
-	restoreScript = link.NewScript("restore", link.Repeatable)
-	adoptScript   = link.NewScript("adopt", link.Repeatable)
-	disownScript  = link.NewScript("disown", link.Repeatable)
-)
+// It checks that its work is still to be done. A second run's counts are short, but its effect is right.
+var restoreScript = link.NewScript("restore", link.Repeatable)
 
 // BatchFull reports whether a call with so many items and bytes should take no more.
 func BatchFull(items, bytes int) bool { return items >= maxBatchItems || bytes >= maxBatchBytes }
@@ -79,56 +71,4 @@ func (q *Queue) SetRestored(ctx context.Context, digest string, done int) error 
 func (q *Queue) ForgetRestored(ctx context.Context, digest string) error {
 	_, err := q.do(ctx, link.Once, "hdel", q.Keys.Imports, digest, digest+startedSuffix)
 	return err
-}
-
-// Adoptee is a member of a plain sorted set, and the item that it is to become.
-type Adoptee struct {
-	Member
-
-	Payload []byte
-	Due     Score
-}
-
-// CountPlain returns the size of a plain sorted set.
-func (q *Queue) CountPlain(ctx context.Context, set string) (int, error) {
-	reply, err := q.do(ctx, link.Repeatable, "zcard", set)
-	return reply.Int(), err
-}
-
-// Adopt moves up to a page of members from a plain sorted set into the queue, and
-// returns how many left the set.
-//
-// From another Cluster slot that takes two steps. Tags then derive from the
-// members, so a copy that is made twice is stored once while it is pending.
-func (q *Queue) Adopt(ctx context.Context, set string, adoptees []Adoptee) (int, error) {
-	atomic := !q.link.Clustered() || hashTag(set) == hashTag(q.Keys.Timeout)
-	args, members := []any{q.Keys.Channel}, []any(nil)
-	for _, a := range adoptees {
-		entry := compat.Entry{Tag: q.tags.Next(), Payload: a.Payload}
-		if !atomic {
-			serial := fnv.New64a()
-			serial.Write([]byte(a.Score.String() + " " + set + " " + a.Value))
-			entry.Tag = compat.NewTag(serial.Sum64())
-			members = append(members, a.Value, a.Score.String())
-		}
-		args = append(args, a.Value, a.Score.String(), entry.Bytes(), a.Due.String())
-	}
-	plainSet := q.Keys.Timeout
-	if atomic {
-		plainSet = set
-	}
-	reply, err := q.runWith(ctx, q.writes, adoptScript, extraKeys{"plainSet": plainSet}, args...)
-	if err == nil && !atomic {
-		reply, err = q.runWith(context.WithoutCancel(ctx), q.link.Borrowed, disownScript, extraKeys{"plainSet": set}, members...)
-	}
-	return reply.Int(), err
-}
-
-// hashTag returns the part of a key that decides its Cluster slot.
-func hashTag(key string) string {
-	_, rest, _ := strings.Cut(key, "{")
-	if tag, _, closed := strings.Cut(rest, "}"); closed && tag != "" {
-		return tag
-	}
-	return key
 }

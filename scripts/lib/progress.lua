@@ -1,5 +1,5 @@
--- The hash of progress says how much of each outbox table this Redis has. It is
--- written with the items that it counts, so whatever loses those sets it back too.
+-- The hash of progress says how much of each outbox table, or migration across slots, this
+-- Redis has. It is written with the items that it counts, so whatever loses those sets it back too.
 
 local function progressIs(field, expected)
   return (redis.call('HGET', KEYS.progress, field) or '') == expected
