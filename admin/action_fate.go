@@ -74,21 +74,16 @@ func (l *targetList) noteIfDueSoon(item Item) {
 	}
 }
 
-// Unfinished yields the IDs of the pending items and retries that an action left when it
-// failed. Select those to finish a [By] and move no item twice.
-//
-// After [rdelay.ErrOutcomeUnknown] it includes the pending items in doubt, since the ID of
-// one that did move names no item. It leaves out the retries in doubt, which keep their IDs.
-func (s *Selection) Unfinished() iter.Seq[string] {
-	return func(yield func(string) bool) {
+// Waiting yields the IDs of the selected pending items and retries, with the times that they
+// had then. Keep them before a [By]: if it stops, those that still have these times are left to move.
+func (s *Selection) Waiting() iter.Seq2[string, time.Time] {
+	return func(yield func(string, time.Time) bool) {
 		for state, t := range s.allTargets() {
-			f, more := s.targets[state].fates[t.index], true
-			if state == StatePending && (f == unreached || f == maybeChanged) {
-				more = yield(t.id().String())
-			} else if state == StateRetrying && f == unreached {
-				more = yield(t.name)
+			id := t.name
+			if state == StatePending {
+				id = t.id().String()
 			}
-			if !more {
+			if (state == StatePending || state == StateRetrying) && !yield(id, t.score.Time()) {
 				return
 			}
 		}

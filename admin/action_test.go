@@ -3,6 +3,7 @@ package admin_test
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -174,8 +175,8 @@ func TestAStoppedShiftIsFinishedWithoutMovingAnItemTwice(t *testing.T) {
 	selection := pick(e, in(admin.StatePending))
 	outcome, err := selection.Reschedule(ctx, admin.By(time.Hour), admin.ActionOptions{Progress: func(int, int) { stop() }})
 	te.Fails(t, err, context.Canceled)
-	rest := admin.Selector{IDs: slices.Collect(selection.Unfinished())}
-	te.Equal(t, "the rest", te.Must(pick(e, rest).Reschedule(e.Ctx, admin.By(time.Hour), plainly)), admin.Outcome{Changed: outcome.Left})
+	rest := admin.Selector{IDs: slices.Collect(maps.Keys(maps.Collect(selection.Waiting())))}
+	te.Equal(t, "the rest", te.Must(pick(e, rest).Reschedule(e.Ctx, admin.By(time.Hour), plainly)), admin.Outcome{Changed: outcome.Left, Gone: outcome.Changed})
 	for _, item := range items(e, admin.StatePending) {
 		te.Equal(t, "moved by", item.Time.Sub(farFuture), time.Hour)
 	}

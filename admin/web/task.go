@@ -174,7 +174,7 @@ func (in *Inspector) startSelecting(t *task) job {
 
 // tickedButReady returns the refs of the ticked items that had fallen due before they were counted.
 func (t *task) tickedButReady(ctx context.Context, selection *admin.Selection) (refs []string, err error) {
-	for id := range selection.Unfinished() { // which is all of them, so far
+	for id := range selection.Waiting() {
 		if len(t.readyRefs) == 0 {
 			break
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -76,6 +77,21 @@ func (a *app) act(ctx context.Context, q target, ids []string, f *bulkFlags, act
 		return err
 	}
 	confirmed := f.yes || f.named() && !f.alwaysAsks
+	var journal shiftJournal
+	var resumed bool
+	if f.shift != "" && !slices.Equal(f.states, []admin.State{admin.StateReady}) { // a ready item that has moved is no longer ready
+		if journal, err = a.journalOf(q, ids, f); err == nil {
+			resumed, err = a.resumeShift(ctx, q, journal, &selector)
+		}
+		switch {
+		case err != nil:
+			return err
+		case resumed && selector.IDs == nil && !confirmed:
+			return badInput("this would finish it and move no item; confirm it with --yes")
+		case resumed && selector.IDs == nil:
+			return cmp.Or(journal.remove(), a.reportOutcome(action, admin.Outcome{}, 0))
+		}
+	}
 	var selection *admin.Selection
 	if confirmed && f.save != "" {
 		selection, err = a.selectAndSave(ctx, q, selector, f.save)
@@ -92,13 +108,21 @@ func (a *app) act(ctx context.Context, q target, ids []string, f *bulkFlags, act
 		return a.preview(ctx, selection, selector, action, when)
 	}
 
+	if journal != "" && !resumed {
+		if err := journal.write(selection); err != nil {
+			return fmt.Errorf("nothing was moved, since the list of the items could not be written: %w", err)
+		}
+	}
 	a.warnAbout(selection.Tally)
 	progress, wipe := a.progress(strings.ToLower(action.Doing))
 	outcome, err := action.Run(ctx, selection, when, admin.ActionOptions{Progress: progress, KeepOrder: f.keepOrder})
 	wipe()
-	switch stopped := err != nil && outcome.Changed+outcome.Unknown > 0; {
+	stopped := err != nil && (resumed || outcome.Changed+outcome.Unknown > 0)
+	switch {
+	case journal != "" && !stopped:
+		err = errors.Join(err, journal.remove())
 	case stopped && f.shift != "":
-		defer a.adviseOnShift(selection, f, err)
+		defer fmt.Fprintln(a.stderr, "Run the same command again on this machine to finish. It moves only the items that are left.")
 	case stopped && action.NeedsDue:
 		defer fmt.Fprintln(a.stderr, "Run it again to finish. Those that were moved and still match then get the new time too.")
 	case stopped && f.save != "":

@@ -1,39 +1,17 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/internal/frontend"
 )
-
-// adviseOnShift says how to finish a --by that failed, which a second run would apply twice.
-func (a *app) adviseOnShift(selection *admin.Selection, f *bulkFlags, cause error) {
-	fmt.Fprintln(a.stderr, "Do not run it again as it is: that would move items twice.")
-	switch path, n, err := writeIDs(selection.Unfinished()); {
-	case err != nil:
-		fmt.Fprintf(a.stderr, "The IDs of those that are left could not be written: %s\n", printable(err.Error()))
-	case n > 0:
-		fmt.Fprintf(a.stderr, "To move the %s left, run this once, with the same queue and connection flags:\n  xargs rdelay reschedule QUEUE --state pending,retrying %s < %s\n",
-			frontend.Count(n, "item"), f.shift, printable(path))
-	}
-	if slices.Contains(f.states, admin.StateReady) {
-		fmt.Fprintln(a.stderr, "For ready items, run it again with --state ready alone.")
-	}
-	if errors.Is(cause, rdelay.ErrOutcomeUnknown) {
-		fmt.Fprintln(a.stderr, "The last call's answer was lost. Its pending items are listed, and count as gone if they did move. Its retries are not listed.")
-	}
-}
 
 // adviseOnFellDue tells of the items that an action missed, but that can still be kept from a consumer.
 func (a *app) adviseOnFellDue(ctx context.Context, selection *admin.Selection, action frontend.Action) error {
@@ -55,7 +33,7 @@ const maxIDsInAdvice = 3
 func (a *app) advise(problem, command string, ids []string) error {
 	line := fmt.Sprintf("rdelay %s %s", command, strings.Join(ids, " "))
 	if len(ids) > maxIDsInAdvice {
-		path, _, err := writeIDs(slices.Values(ids))
+		path, err := writeIDs(ids)
 		if err != nil {
 			return fmt.Errorf("%s Their IDs could not be written: %w", problem, err)
 		}
@@ -65,20 +43,16 @@ func (a *app) advise(problem, command string, ids []string) error {
 	return nil
 }
 
-func writeIDs(ids iter.Seq[string]) (path string, n int, err error) {
+func writeIDs(ids []string) (path string, err error) {
 	file, err := os.CreateTemp("", "rdelay-ids-*.txt")
 	if err != nil {
-		return "", 0, err
+		return "", err
 	}
-	out := bufio.NewWriter(file)
-	for id := range ids {
-		fmt.Fprintln(out, id)
-		n++
-	}
-	if err = cmp.Or(out.Flush(), file.Close()); err != nil || n == 0 {
+	_, err = fmt.Fprintln(file, strings.Join(ids, "\n"))
+	if err = cmp.Or(err, file.Close()); err != nil {
 		err = errors.Join(err, os.Remove(file.Name()))
 	}
-	return file.Name(), n, err
+	return file.Name(), err
 }
 
 // trimSaved takes out of a --save file the items that were not removed, and says what is left.

@@ -28,8 +28,8 @@ moves any item into the past delivers it at once, and so always needs --yes.
 A ready item becomes pending, with no key, and --by counts from now for it. On a full Redis,
 --at now works, and other changes of pending or ready items fail.
 
-A second run with --by would move items twice. So a run that stops, other than by a kill,
-writes the IDs that are left to a file, and prints the command that moves them.
+A --by lists its items in the user's cache folder until it has finished. If it fails or is
+killed, the same command on the same machine moves only the items that are left.
 
 ` + selectorHelp,
 		Example: `  rdelay reschedule reminders --key ann --in 2d

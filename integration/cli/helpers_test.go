@@ -84,7 +84,7 @@ func (s shell) at(url string) shell {
 
 func (s shell) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(s.ctx, binary, args...)
-	cmd.Env = append(os.Environ(), "REDIS_URL="+s.url, "TZ=UTC")
+	cmd.Env = append(os.Environ(), "REDIS_URL="+s.url, "TZ=UTC", "XDG_CACHE_HOME="+filepath.Dir(binary))
 	cmd.Stdin = strings.NewReader(s.stdin)
 	return cmd
 }

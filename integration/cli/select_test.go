@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -147,16 +146,14 @@ func TestAFailedActionLeavesASafeNextStep(t *testing.T) {
 	failing := func(args ...string) string {
 		proxy.DropReply(func(c faultproxy.Command) bool { return len(c) > 500 && slices.Contains(c, "redisson_delay_queue:{q}") })
 		cmd := s.at("redis://" + proxy.Addr()).command(args...)
-		cmd.Env = append(cmd.Env, "TMPDIR="+dir)
 		output, _ := cmd.CombinedOutput()
 		te.Equal(t, "the exit code after "+string(output), cmd.ProcessState.ExitCode(), 4)
 		return string(output)
 	}
 
 	advice := failing("reschedule", "q", "--all", "--by", "1h", "--yes")
-	s.says(advice, "The outcome is unknown. 500 items may or may not have been changed", "100 left unchanged", "Do not run it again", `--state pending,retrying --by="1h"`)
-	ids := strings.Fields(string(te.Must(os.ReadFile(regexp.MustCompile(`< (.*)`).FindStringSubmatch(advice)[1]))))
-	s.exits(3, append([]string{"reschedule", "q", "--state", "pending,retrying", "--by=1h"}, ids...)...)
+	s.says(advice, "The outcome is unknown. 500 items may or may not have been changed", "100 left unchanged", "Run the same command again")
+	s.at("redis://"+proxy.Addr()).exits(0, "reschedule", "q", "--all", "--by", "1h", "--yes")
 	const anHourLater = "4102448400000"
 	te.Equal(t, "moved once", s.rdb.ZCount(s.ctx, "redisson_delay_queue_timeout:{q}", anHourLater, anHourLater).Val(), 600)
 
