@@ -95,7 +95,7 @@ func TestAGroupOfErrorsIsPurgedAndTheReplyIsLost(t *testing.T) {
 	te.Equal(t, "groups", d.texts(".errors .failure"), []string{"order #: timeout"})
 }
 
-func TestAShiftShowsItsTimesAndAStoppedRepeatItsLeftovers(t *testing.T) {
+func TestAShiftShowsItsTimesAndStoppingARepeatCancelsTheShiftedItem(t *testing.T) {
 	d := openDesk(t)
 	te.OK(t, d.queue.Repeat(t.Context(), "digest", []byte("send"), delayed.Every(time.Hour)))
 	d.visit(d.url + "queue?queue=q")
@@ -113,9 +113,7 @@ func TestAShiftShowsItsTimesAndAStoppedRepeatItsLeftovers(t *testing.T) {
 	d.visit(d.url + "queue?queue=q&state=repeats")
 	d.click(".stop summary")
 	d.follow(".stop button")
-	d.sees("The repeat digest was stopped", "1 item with its payload is still to be delivered")
-	d.follow("#confirm")
-	d.sees("Cancelled 1 item")
+	d.sees("The repeat was stopped")
 	te.Equal(t, "pending", d.stats().Pending, 0)
 }
 
