@@ -143,7 +143,7 @@ func (r *report) leftovers(o *Observation) {
 		r.add(SeverityWarning, TopicSetAside, fmt.Sprintf("entries set aside: %d", o.SetAside), cure{decide, r.rdelay("dead ls", "--set-aside")}).State = store.StateSetAside
 	}
 	if o.Dead > 0 {
-		r.add(SeverityWarning, TopicDead, fmt.Sprintf("dead letters: %d", o.Dead), cure{decide, r.rdelay("dead ls", "")}).State = store.StateDead
+		r.add(SeverityWarning, TopicDead, fmt.Sprintf("items that were given up on: %d", o.Dead), cure{decide, r.rdelay("dead ls", "")}).State = store.StateDead
 	}
 	if o.InTransit > 0 {
 		r.add(SeverityWarning, TopicMove, fmt.Sprintf("a move is under way or was cut off; items in transit: %d", o.InTransit),
