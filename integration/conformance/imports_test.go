@@ -20,6 +20,7 @@ type layer struct {
 }
 
 var layers = []layer{
+	{module + "/internal/fault", []string{goRedis}},
 	{module + "/internal/format", []string{goRedis}},
 	{module + "/compat", []string{goRedis}},
 	{module + "/scripts", []string{goRedis}},
