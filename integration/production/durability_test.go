@@ -94,6 +94,16 @@ func TestReplicaAckAsksTheRightMaster(t *testing.T) {
 	}
 }
 
+func TestOpenFindsTheNewMasterToAskForConfirmations(t *testing.T) {
+	t.Parallel()
+	cluster := redisserver.StartCluster(t)
+	a := newApp(t, cluster.Client())
+	confirmed := delayed.WithReplicaAck(1, time.Minute)
+	a.openProducer("orders", confirmed).Close()
+	cluster.Failover("orders")
+	a.offer(a.openProducer("orders", confirmed), "confirmed", time.Hour)
+}
+
 func TestDiskAck(t *testing.T) {
 	t.Parallel()
 	expectRefusal := func(t *testing.T, options ...redisserver.Option) {

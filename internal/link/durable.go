@@ -35,7 +35,10 @@ const (
 	replicaPatience = 3 * time.Second
 )
 
-var errMasterChanged = errors.New("no replica confirmed the write, and another server has become the master")
+var (
+	errMasterChanged = errors.New("no replica confirmed the write, and another server has become the master")
+	errNotMaster     = errors.New("the server is a replica")
+)
 
 // confirmer sends one queue's writes, and waits for them to be confirmed.
 type confirmer struct {
@@ -70,6 +73,10 @@ func (p *Pool) CheckDurability(ctx context.Context) error {
 	return c.link.Blocking.retry(ctx, Repeatable, func(ctx context.Context, rdb redis.UniversalClient) error {
 		return onOneConnection(ctx, rdb, c.scratch, func(conn *redis.Tx) error {
 			_, err := waitCall(c.Disk, 0, time.Millisecond).send(ctx, conn)
+			// The command has no key, so a former master does not redirect it.
+			if err != nil && mentions(err, "cannot be used with replica") {
+				return errNotMaster
+			}
 			return err
 		})
 	})
