@@ -126,9 +126,11 @@ go run ./internal/testbed/prepare
 [[ ${1-} == --install ]] && exit
 
 status=0
-for module in $(find . -name go.mod -not -path '*/.*' | sort); do
-  go -C "$(dirname "$module")" test -race -tags integration -count=1 -timeout 15m "$@" ./... || status=1
-done
+flags=(-race -tags integration -count=1 -timeout 15m "$@")
+go test "${flags[@]}" ./... || status=1
+# Each of the other modules has one package of tests, which would leave a processor idle.
+find . -mindepth 2 -name go.mod -not -path '*/.*' -exec dirname {} \; | sort |
+  xargs -P 2 -I {} go -C {} test "${flags[@]}" ./... || status=1
 if [[ $RDELAY_SERVERS_LEFT_OUT ]]; then
   say "not tested, since micromamba is not on PATH to install them: $RDELAY_SERVERS_LEFT_OUT"
 fi
