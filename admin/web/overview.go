@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
@@ -46,21 +45,6 @@ func (in *Inspector) readOverview(ctx context.Context) (*overview, error) {
 	})
 }
 
-// overviewFor puts an outage into the page's banner, and then returns the last overview from
-// before it. Its error is for an outage with none to show.
-func (in *Inspector) overviewFor(r *request, p *page) (*overview, error) {
-	o, err := in.readOverview(r.Context())
-	if err == nil {
-		return o, nil
-	}
-	if o = in.lastOverview.Load(); o == nil {
-		return nil, err
-	}
-	e := explain(err)
-	p.status = e.status
-	p.Outage = fmt.Sprintf("%s: %s. What you see is from %s, and comes back by itself.", e.Title, strings.TrimSuffix(e.Message, "."), o.read.In(r.zone).Format(time.TimeOnly))
-	return o, nil
-}
 
 // clockIn goes on running while the overview is kept.
 func (o *overview) clockIn(zone *time.Location) clock {

@@ -27,7 +27,7 @@ var templates = sync.OnceValue(func() map[string]*template.Template {
 		"asset": assetLink, "queueLink": queueLink, "slashScript": func() template.JS { return slashScript }, "splitCommands": splitCommands,
 	}).ParseFS(files, "templates/layout.html", "templates/parts.html", "templates/errors.html", "templates/findings.html"))
 	pages := map[string]*template.Template{}
-	for _, name := range []string{"queues", "queue", "download", "item", "action", "offer", "health", "error"} {
+	for _, name := range []string{"queues", "queue", "last-counts", "download", "item", "action", "offer", "health", "error"} {
 		pages[name] = template.Must(template.Must(shared.Clone()).ParseFS(files, "templates/"+name+".html"))
 	}
 	return pages

@@ -142,7 +142,7 @@ type route struct {
 
 var routes = map[string]route{
 	"":        {http.MethodGet, false, (*Inspector).showQueues},
-	"queue":   {http.MethodGet, false, (*Inspector).showQueue},
+	"queue":   {http.MethodGet, false, (*Inspector).showQueueOrLastCounts},
 	"item":    {http.MethodGet, false, (*Inspector).showItem},
 	"payload": {http.MethodGet, false, asDownload((*Inspector).downloadPayload)},
 	"export":  {http.MethodGet, false, asDownload((*Inspector).downloadExport)},

@@ -127,19 +127,21 @@ func TestAnOutageIsShownAndPasses(t *testing.T) {
 	fill(t, server.Client(), "q", 2, numbered)
 	ui := startUI(t, server.Addr())
 	open, late := openTab(t), openTab(t)
+	late.visit(ui.url)
+	late.sees("1 queue")
 	open.visit(ui.url + "queue?queue=q")
 	open.sees("item-1.")
 
 	server.Kill()
 	open.sees("Redis cannot be reached", "item-1.")
-	late.visit(ui.url)
-	late.sees("Redis cannot be reached")
+	late.visit(ui.url + "queue?queue=q")
+	late.sees("Redis cannot be reached", "Last counted", "Pending 2")
 
 	server.Restart()
 	fill(t, server.Client(), "q", 3, numbered)
 	open.sees("item-2.")
 	open.await(`document.getElementById("outage").hidden`)
-	late.sees("1 queue")
+	late.sees("item-2.")
 }
 
 func TestLongWorkShowsProgressAndStops(t *testing.T) {

@@ -13,8 +13,8 @@ function setCookie(name, value) {
   return changed && document.cookie.includes(cookie);
 }
 
-async function fetchPage(url, signal, headers) {
-  const response = await fetch(url, { headers, signal: AbortSignal.any([signal, AbortSignal.timeout(30_000)]) });
+async function fetchPage(url, signal) {
+  const response = await fetch(url, { headers: { "Rdelay-Refresh": "yes" }, signal: AbortSignal.any([signal, AbortSignal.timeout(30_000)]) });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   if (!page.querySelector("main[data-screen]")) throw new Error(`The answer had the status ${response.status}; you may need to log in again`);
   return page;
@@ -120,7 +120,7 @@ async function refresh() {
   refreshing.abort();
   const { signal } = (refreshing = new AbortController());
   try {
-    const page = await fetchPage(main.dataset.refresh, signal, { "Rdelay-Refresh": "yes" });
+    const page = await fetchPage(main.dataset.refresh, signal);
     holdStill(() => update(page));
   } catch (error) {
     if (signal.aborted) return;
