@@ -50,6 +50,7 @@ type Finding struct {
 	Problem string
 	Advice  string
 	Command string // to paste into a shell or, where the advice says so, into redis-cli
+	Guide   string // the URL of the manual's page with the steps, if the command is not the whole cure
 }
 
 // CompareSeverity puts the more severe finding first.
@@ -62,7 +63,7 @@ func findingsOf(found ...doctor.Finding) (findings []Finding) {
 	for _, f := range found {
 		findings = append(findings, Finding{
 			Severity: f.Severity, Topic: f.Topic, Queue: f.Queue, Server: f.Server, State: State(f.State), Age: f.Age,
-			Summary: f.Summary, Problem: f.Problem, Advice: f.Advice, Command: f.Command,
+			Summary: f.Summary, Problem: f.Problem, Advice: f.Advice, Command: f.Command, Guide: f.Guide,
 		})
 	}
 	return findings

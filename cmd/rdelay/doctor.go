@@ -21,7 +21,8 @@ func (a *app) doctorCommand() *cobra.Command {
 It changes nothing without --repair. The exit code is 3 if it finds an error or a warning.
 
 Where Redis does not show whether anybody takes a queue's ready items, it watches them for
-up to 5 seconds. Each finding ends with a command that can be pasted.`,
+up to 5 seconds. Each finding has a command that can be pasted and, where that is not the
+whole cure, a link to the steps.`,
 		Example:           "  rdelay doctor\n  rdelay doctor orders --repair --yes",
 		ValidArgsFunction: a.completeQueues,
 	}

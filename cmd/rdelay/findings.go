@@ -21,10 +21,11 @@ type findingJSON struct {
 	Problem  string         `json:"problem"`
 	Advice   string         `json:"advice"`
 	Command  string         `json:"command"`
+	Guide    string         `json:"guide,omitempty"`
 }
 
 func (a *app) describeFinding(f admin.Finding) findingJSON {
-	return findingJSON{f.Severity, f.Topic, f.Queue, f.Server, f.Problem, f.Advice, shellword.WithFlags(f.Command, a.server.pastedFlags())}
+	return findingJSON{f.Severity, f.Topic, f.Queue, f.Server, f.Problem, f.Advice, shellword.WithFlags(f.Command, a.server.pastedFlags()), f.Guide}
 }
 
 // String has the command on a line of its own, to be copied whole.
@@ -33,7 +34,11 @@ func (f findingJSON) String() string {
 	if f.Queue == "" {
 		subject = printable(cmp.Or(f.Server, "server"))
 	}
-	return fmt.Sprintf("%-7s  %s: %s\n%9s%s\n%11s%s", f.Severity, subject, frontend.Escape(f.Problem), "", frontend.Escape(f.Advice), "", frontend.Escape(f.Command))
+	text := fmt.Sprintf("%-7s  %s: %s\n%9s%s\n%11s%s", f.Severity, subject, f.Problem, "", f.Advice, "", f.Command)
+	if f.Guide != "" {
+		text += fmt.Sprintf("\n%9sThe steps: %s", "", f.Guide)
+	}
+	return frontend.Escape(text)
 }
 
 // problemsAmong leaves out the notes.

@@ -78,7 +78,11 @@ func (p *problemLog) update(problems []admin.Finding) {
 			level = slog.LevelError
 		}
 		p.gauge.WithLabelValues(string(f.Severity), string(f.Topic)).Inc()
-		p.logger(f).Log(context.Background(), level, f.Problem, "advice", f.Advice, "command", p.describe(f).Command)
+		cure := []any{"advice", f.Advice, "command", p.describe(f).Command}
+		if f.Guide != "" {
+			cure = append(cure, "guide", f.Guide)
+		}
+		p.logger(f).Log(context.Background(), level, f.Problem, cure...)
 	}
 	for key, f := range before {
 		if _, lasts := now[key]; !lasts {

@@ -134,6 +134,12 @@ var incidents = map[string]func(*incident){
 		te.Equal(in.t, "exit code", sidecar.stop(os.Interrupt), 0)
 		te.Equal(in.t, "ready", in.orders("ready"), []int64{7, 88123})
 	},
+	"Nobody takes the ready items": func(in *incident) {
+		in.says(in.next(), "com.shop.Task", "COUPON")
+		te.Equal(in.t, "result", in.next(), "Rescheduled 1 item.\n")
+		te.Equal(in.t, "pending", in.orders("pending"), []int64{7, 88123, 1, 2, 3})
+	},
+	"No worker is running": func(in *incident) { in.says(in.next(), "retrying", "busy") },
 	"Redis lost its data": func(in *incident) {
 		in.run("offer", "--codec=text", "tenant:7", "a", "--in", "1h")
 		before := in.run("ls", "orders", "--state", "all", "--json")

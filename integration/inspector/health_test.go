@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -68,6 +69,7 @@ func TestItemsThatNobodyTakesComeFirst(t *testing.T) {
 	for phrase, want := range map[string]bool{"java's: none of the ready items (5000)": true, "killed: leases have expired": true, "found 3 problems": true, "a backlog": false} {
 		te.Equal(t, phrase, strings.Contains(doctor, phrase), want)
 	}
+	guides := regexp.MustCompile(`The steps: (\S+)`).FindAllStringSubmatch(doctor, -1)
 
 	b.sees("4 queues · 3 need attention", "No consumer", "No worker", "Repeat behind", "Health 3", "version ")
 	te.Equal(t, "rows", b.texts("a.row"), []string{"reports", "killed", "java's", "a backlog"})
@@ -81,6 +83,7 @@ func TestItemsThatNobodyTakesComeFirst(t *testing.T) {
 
 	b.follow(`a[href="./health"]`)
 	b.sees("Checked 4 queues", "3 problems", "Ready items that nobody takes")
+	te.Equal(t, "the steps, as doctor has them", value[[]string](b, `[...document.querySelectorAll(".guide")].map((a) => a.href)`), []string{guides[1][1], guides[0][1]})
 	if listed, exitCode := paste(t, b.texts(`[id^="command-consumer"]`)[0]); exitCode != 0 || !strings.Contains(listed, "item-0.") {
 		t.Errorf("the pasted command exits %d, and prints %s", exitCode, listed)
 	}

@@ -73,6 +73,19 @@ var topics = map[Topic]struct{ title, summary string }{
 	TopicCodec:         {"Mixed codecs", "Mixed codecs"},
 }
 
+const manual = "https://github.com/rdelay/rdelay/blob/main/docs/"
+
+// guides has the manual's page for each topic whose cure takes more than a command.
+var guides = map[Topic]string{
+	TopicOverdue:    manual + "runbook.md#items-are-overdue",
+	TopicSubscriber: manual + "runbook.md#items-are-overdue",
+	TopicConsumer:   manual + "runbook.md#nobody-takes-the-ready-items",
+	TopicWorker:     manual + "runbook.md#no-worker-is-running",
+	TopicDead:       manual + "cli.md#dead-letters",
+	TopicSetAside:   manual + "cli.md#dead-letters",
+	TopicCodec:      manual + "codecs.md",
+}
+
 // Title returns a heading for the findings of a topic.
 func Title(topic Topic) string { return topics[topic].title }
 
@@ -84,7 +97,7 @@ type Finding struct {
 	State         store.State
 	Age           time.Duration
 
-	Summary, Problem, Advice, Command string
+	Summary, Problem, Advice, Command, Guide string
 }
 
 // report collects findings.
@@ -97,7 +110,7 @@ type report struct {
 func (r *report) add(severity Severity, topic Topic, problem string, cure cure) *Finding {
 	r.findings = append(r.findings, Finding{
 		Severity: severity, Topic: topic, Queue: r.queue, Server: r.server,
-		Summary: topics[topic].summary, Problem: problem, Advice: cure.advice, Command: cure.command,
+		Summary: topics[topic].summary, Problem: problem, Advice: cure.advice, Command: cure.command, Guide: guides[topic],
 	})
 	return &r.findings[len(r.findings)-1]
 }

@@ -58,8 +58,11 @@ func (r *report) consumers(o *Observation) {
 	if o.Ready == 0 || !o.PausedSince.IsZero() {
 		return
 	}
-	list := r.rdelay("ls", "--state ready")
-	start := cure{"No consumer is running, or it reads another name, as with braces. Start or restart it; the items are kept.", list}
+	start := cure{
+		"Start or restart the program that takes from this queue: Java's take loop, or Go's worker or Take. If it is running, " +
+			"it is stuck, or it opens another name, as with braces. The items are kept, and the command shows whose they are.",
+		r.rdelay("ls", "--state ready"),
+	}
 	wait, idle := o.ReadyWait.Round(time.Second), o.ReadyIdle.Round(time.Second)
 	problem := fmt.Sprintf("none of the ready items (%d) has been taken for %v, and the oldest has waited %v", o.Ready, idle, wait)
 	if o.untouched && wait == idle {
@@ -78,7 +81,8 @@ func (r *report) consumers(o *Observation) {
 }
 
 func (r *report) workers(o *Observation) {
-	const advice = "No worker is running, or it cannot claim. Start one, or read its log; it retries these items."
+	const advice = "Start or restart the Go program that runs this queue's worker; Java and Take cannot reach these items. If it is running, " +
+		"its log says why it cannot claim. It retries them by itself, and the command shows them."
 	expired, due := o.Now.Sub(o.ExpiredSince), o.Now.Sub(o.retriesSince)
 	switch {
 	case o.Expired > 0 && o.handled() == 0 && expired > maxExpired:

@@ -2,6 +2,8 @@ package doctor
 
 import (
 	"fmt"
+	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -104,5 +106,13 @@ func TestACommandTakesAnyName(t *testing.T) {
 		"orders": "rdelay ls orders --state ready", "{a} b": "rdelay ls '{a} b' --state ready", "-x": "rdelay ls --state ready -- -x",
 	} {
 		te.Equal(t, name, (&report{queue: name}).rdelay("ls", "--state ready"), want)
+	}
+}
+
+func TestEachGuideIsInTheManual(t *testing.T) {
+	for topic, guide := range guides {
+		file, anchor, _ := strings.Cut(strings.TrimPrefix(guide, manual), "#")
+		page := strings.ToLower(string(te.Must(os.ReadFile("../../../docs/" + file))))
+		te.Equal(t, string(topic), anchor == "" || strings.Contains(page, "# "+strings.ReplaceAll(anchor, "-", " ")+"\n"), true)
 	}
 }
