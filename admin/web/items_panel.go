@@ -53,7 +53,7 @@ func (in *Inspector) fill(r *request, queue *admin.Queue, stats admin.Stats, p *
 		}
 	}
 
-	p.pager = in.trails.pager(r, p.Link, p.next)
+	p.pager = pagerOf(r, p.Link, p.next)
 	for _, to := range []*link{p.Previous, p.Next} {
 		if to != nil && to.Get("after") != "" && p.Scans && counted > 0 {
 			*to = to.With("counted", strconv.Itoa(counted))

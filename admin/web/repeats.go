@@ -44,7 +44,7 @@ func (in *Inspector) repeatsPanelOf(r *request, queue *admin.Queue, c clock, fir
 	if l.more {
 		next = escapeName(l.Rows[len(l.Rows)-1].Name)
 	}
-	return &repeatsPanel{c, l, in.trails.pager(r, first, next), in.options.AllowChanges}, err
+	return &repeatsPanel{c, l, pagerOf(r, first, next), in.options.AllowChanges}, err
 }
 
 func (in *Inspector) readRepeats(ctx context.Context, queue *admin.Queue, after string) (l repeatListing, err error) {

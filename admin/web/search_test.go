@@ -15,14 +15,15 @@ import (
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
-func TestPreviousLeadsAllTheWayBackThroughASearch(t *testing.T) {
+func TestPreviousLeadsBackThroughASearchOnAnyReplica(t *testing.T) {
 	s := newSite(t, web.Options{})
-	const pages = 13
+	const pages = 11
 	s.ready("q", 50*pages, func(i int) string { return fmt.Sprint("item-", i) })
 	page := s.get("queue?queue=q&state=ready&contains=item")
 	for range pages - 1 {
 		page = page.follow(`rel="next"`)
 	}
+	page.site = serve(t, s.Env, web.Options{})
 	for n := pages - 2; n >= 0; n-- {
 		page = page.follow(`rel="prev"`)
 		te.Equal(t, "the first row", page.rows()[0], fmt.Sprint("item-", 50*n))

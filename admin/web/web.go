@@ -82,7 +82,6 @@ type Inspector struct {
 	depths     depths
 	tasks      tasks
 	checkups   checkups
-	trails     trails
 
 	overviews   cache[struct{}, *overview]
 	summaries   cache[summaryKey, summary]

@@ -5,10 +5,14 @@ package inspector
 import (
 	"fmt"
 	"html"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -156,4 +160,27 @@ func TestPreviousLeadsBackFromFarIn(t *testing.T) {
 	b.follow("[rel=prev]")
 	b.follow("[rel=prev]")
 	te.Equal(t, "the first row", b.texts("a.row")[0], "item-0.")
+}
+
+func TestPreviousLeadsAllTheWayBackThroughAnotherProcess(t *testing.T) {
+	t.Parallel()
+	const pages = 13
+	server := redisserver.Start(t)
+	fill(t, server.Client(), "q", 50*pages, numbered)
+	var replica atomic.Pointer[url.URL]
+	balancer := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(replica.Load()) }})
+	defer balancer.Close()
+
+	replica.Store(te.Must(url.Parse(startUI(t, server.Addr()).url)))
+	b := openTab(t)
+	b.visit(balancer.URL + "/queue?queue=q")
+	for range pages - 1 {
+		b.follow("[rel=next]")
+	}
+	replica.Store(te.Must(url.Parse(startUI(t, server.Addr()).url)))
+	for n := pages - 2; n >= 0; n-- {
+		b.follow("[rel=prev]")
+		te.Equal(t, "the first row", b.texts("a.row")[0], string(numbered(50*n)))
+	}
+	te.Equal(t, "links back from the first", b.texts("[rel=prev]"), []string{})
 }

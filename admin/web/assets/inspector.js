@@ -210,6 +210,23 @@ async function keepSearching() {
 }
 keepSearching();
 
+// Pages
+
+// An address has the cursors of only ten earlier pages. This tab keeps the others, so that no server has to.
+function pageKey(address) {
+  const query = new URLSearchParams(address.search);
+  for (const name of ["back", "counted"]) query.delete(name);
+  return `rdelayBack ${query}`;
+}
+
+const cursorBefore = new URLSearchParams(location.search).getAll("back").at(-1);
+if (cursorBefore !== undefined) sessionStorage[pageKey(location)] = cursorBefore;
+
+function extendTrail(previous) {
+  const cursor = sessionStorage[pageKey(previous)];
+  if (cursor !== undefined && !new URLSearchParams(previous.search).has("back")) previous.search += `&back=${encodeURIComponent(cursor)}`;
+}
+
 // Clicks
 
 document.addEventListener("change", ({ target }) => {
@@ -248,6 +265,8 @@ document.addEventListener("click", (event) => {
   if (control?.id === "theme") {
     const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
     setCookie("rdelay-theme", (root.dataset.theme = dark ? "light" : "dark"));
+  } else if (control?.rel === "prev") {
+    extendTrail(control);
   } else if (control?.id === "continue") {
     event.preventDefault();
     keepSearching();
