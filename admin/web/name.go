@@ -62,7 +62,7 @@ func (in *Inspector) identify(r *request) (queue *admin.Queue, alias string, err
 }
 
 func (in *Inspector) registerCommand(name string) string {
-	return shellword.WithFlags("rdelay register -- "+shellword.Quote(name), in.options.CommandFlags)
+	return shellword.WithFlags(shellword.Command("register", name, ""), in.options.CommandFlags)
 }
 
 // register ends the doubt about a name. It overrules no record, as the command can.

@@ -254,5 +254,5 @@ func TestLookingMovesNothing(t *testing.T) {
 func TestADoubtfulNameComesWithBothCommands(t *testing.T) {
 	s := newSite(t, web.Options{CommandFlags: "--url redis://cache"})
 	te.OK(t, s.Redis.RPush(s.Ctx, compat.KeysOf("shop").Order, "a").Err())
-	s.get("queue?queue=shop").says(200, "rdelay --url redis://cache register -- shop or rdelay --url redis://cache register -- '{shop}'")
+	s.get("queue?queue=shop").says(200, "rdelay --url redis://cache register shop or rdelay --url redis://cache register '{shop}'")
 }

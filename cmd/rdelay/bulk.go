@@ -21,8 +21,8 @@ type bulkFlags struct {
 
 	all, yes, keepOrder bool
 	save                string
-	shift               string // --by and --spread as a command line has them, if there is --by
-	alwaysAsks          bool   // --yes is needed for named items too
+	due                 dueFlags // of a reschedule
+	alwaysAsks          bool     // --yes is needed for named items too
 }
 
 func (f *bulkFlags) addTo(cmd *cobra.Command) {
@@ -79,7 +79,7 @@ func (a *app) act(ctx context.Context, q target, ids []string, f *bulkFlags, act
 	confirmed := f.yes || f.named() && !f.alwaysAsks
 	var journal shiftJournal
 	var resumed bool
-	if f.shift != "" && !slices.Equal(f.states, []admin.State{admin.StateReady}) { // a ready item that has moved is no longer ready
+	if f.due.by != "" && !slices.Equal(f.states, []admin.State{admin.StateReady}) { // a ready item that has moved is no longer ready
 		if journal, err = a.journalOf(q, ids, f); err == nil {
 			resumed, err = a.resumeShift(ctx, q, journal, &selector)
 		}
@@ -121,7 +121,7 @@ func (a *app) act(ctx context.Context, q target, ids []string, f *bulkFlags, act
 	switch {
 	case journal != "" && !stopped:
 		err = errors.Join(err, journal.remove())
-	case stopped && f.shift != "":
+	case stopped && f.due.by != "":
 		defer fmt.Fprintln(a.stderr, "Run the same command again on this machine to finish. It moves only the items that are left.")
 	case stopped && action.NeedsDue:
 		defer fmt.Fprintln(a.stderr, "Run it again to finish. Those that were moved and still match then get the new time too.")
@@ -134,7 +134,7 @@ func (a *app) act(ctx context.Context, q target, ids []string, f *bulkFlags, act
 		a.trimSaved(selection, f.save, outcome.Changed)
 	}
 	if err = errors.Join(err, a.reportOutcome(action, outcome, selection.Unreadable)); err == nil && !action.Delivers {
-		err = a.adviseOnFellDue(ctx, selection, action)
+		err = a.adviseOnFellDue(ctx, selection, a.commandLine(action.Name, q.Name(), "--state ready --yes"+f.due.pasted(a.zone)))
 	}
 	switch {
 	case err != nil:

@@ -1,13 +1,13 @@
 package main
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rdelay/rdelay/internal/frontend"
+	"github.com/rdelay/rdelay/internal/shellword"
 )
 
 // dueFlags say when items fall due. Only reschedule has --by and --spread.
@@ -40,12 +40,15 @@ func (f *dueFlags) parse(zone *time.Location) (frontend.Due, error) {
 	return frontend.ParseDue(mode, text, f.spread, zone)
 }
 
-func (f *dueFlags) shiftFlags() string {
-	switch {
-	case f.by == "":
-		return ""
-	case f.spread == "":
-		return fmt.Sprintf("--by=%q", f.by)
+// pasted returns the flags for another command line, each after a space.
+func (f *dueFlags) pasted(zone *time.Location) (flags string) {
+	for _, flag := range [][2]string{{"in", f.in}, {"at", f.at}, {"by", f.by}, {"spread", f.spread}} {
+		if flag[1] != "" {
+			flags += " --" + flag[0] + " " + shellword.Quote(flag[1])
+		}
 	}
-	return fmt.Sprintf("--by=%q --spread=%q", f.by, f.spread)
+	if f.at != "" && zone != time.Local {
+		flags += " --tz " + shellword.Quote(zone.String())
+	}
+	return flags
 }

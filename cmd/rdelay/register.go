@@ -41,7 +41,8 @@ func (a *app) register(ctx context.Context, q target, _ []string) error {
 	}
 	if twin := store.Twin(q.Name()); twin != "" {
 		if other := admin.StatsOf(ctx, q.client, []string{twin})[0]; other.Ready > 0 {
-			a.warning(fmt.Sprintf("the list %q is not empty; if it holds this queue's items, rdelay reschedule with that name and --state ready --all --in 0s --yes brings them back", twin))
+			a.warning(fmt.Sprintf("the list %q is not empty; if it holds this queue's items, bring them back:\n  %s", twin,
+				a.commandLine("reschedule", twin, "--state ready --all --in 0s --yes")))
 		}
 	}
 	return report(a, registeredJSON{q.Name()}, fmt.Sprintf("Registered %s.", printable(q.Name())))

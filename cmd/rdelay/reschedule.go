@@ -38,13 +38,12 @@ killed, the same command on the same machine moves only the items that are left.
   rdelay reschedule orders --state ready --all --in 10m --spread 30m --yes`,
 		Args: takes(1, -1),
 	}
-	var due dueFlags
-	due.addWithShifts(cmd)
 	var f bulkFlags
+	f.due.addWithShifts(cmd)
 	f.addTo(cmd)
 	f.addWaitingStates(cmd)
 	return a.onQueue(cmd, func(ctx context.Context, q target, ids []string) error {
-		to, err := due.parse(a.zone)
+		to, err := f.due.parse(a.zone)
 		if f.key() != "" && len(ids) > 0 || f.named() && f.key() == "" && len(ids) == 0 {
 			return badInput("give either an ID or --key, or a selector such as --due-within, or --all")
 		}
@@ -54,12 +53,11 @@ killed, the same command on the same machine moves only the items that are left.
 		switch {
 		case err != nil:
 			return err
-		case frontend.IsNow(due.at) && to.Spread == 0:
+		case frontend.IsNow(f.due.at) && to.Spread == 0:
 			return a.release(ctx, q, ids, &f)
 		case f.named() && !f.alwaysAsks && f.states == nil && len(ids) <= 1 && to.Spread == 0:
 			return a.rescheduleOne(ctx, q, ids, f.key(), to)
 		}
-		f.shift = due.shiftFlags()
 		return a.act(ctx, q, ids, &f, frontend.Reschedule, to.When())
 	})
 }

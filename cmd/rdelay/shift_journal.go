@@ -2,11 +2,11 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -34,27 +34,18 @@ func (a *app) journalOf(q target, ids []string, f *bulkFlags) (shiftJournal, err
 	if dir = filepath.Join(dir, "rdelay"); err != nil || os.MkdirAll(dir, 0o700) != nil {
 		dir = os.TempDir() // a container often has no home
 	}
-	run := fmt.Appendf(nil, "%q", []any{u.Host, u.Path, u.Query().Get("master_name"), q.Name(), ids, f.given, f.states, f.shift})
+	run := fmt.Appendf(nil, "%q", []any{u.Host, u.Path, u.Query().Get("master_name"), q.Name(), ids, f.given, f.states, f.due.by, f.due.spread})
 	return shiftJournal(filepath.Join(dir, fmt.Sprintf("rdelay-shift-%.12x.txt", sha256.Sum256(run)))), nil
 }
 
-// write leaves a whole file or none.
 func (j shiftJournal) write(selection *admin.Selection) error {
-	file, err := os.CreateTemp(filepath.Dir(string(j)), "rdelay-shift-*.tmp")
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriter(file)
-	for id, due := range selection.Waiting() {
-		fmt.Fprintln(out, id, due.UnixMilli())
-	}
-	if err = cmp.Or(out.Flush(), file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), string(j))
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	return nil
+	return replaceFile(string(j), func(w io.Writer) error {
+		out := bufio.NewWriter(w)
+		for id, due := range selection.Waiting() {
+			fmt.Fprintln(out, id, due.UnixMilli())
+		}
+		return out.Flush()
+	})
 }
 
 // unmoved selects the listed items that still have their old times. It returns fs.ErrNotExist

@@ -32,7 +32,6 @@ func TestItemsOnTheWrongListComeBack(t *testing.T) {
 	s := onRedis(t)
 	s.rdb.RPush(s.ctx, "shop", "stray")
 	_, stderr := s.exits(0, "register", "{shop}")
-	s.says(stderr, "--state ready --all --in 0s --yes")
-	s.run("reschedule", "shop", "--state", "ready", "--all", "--in", "0s", "--yes")
+	s.run(advised(stderr)...)
 	te.Equal(t, "taken", s.run("take", "{shop}"), "stray\n")
 }

@@ -12,9 +12,9 @@ import (
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
-// advised returns the arguments of the command that some advice gives for the queue q.
+// advised returns the arguments of the command that some advice gives.
 func advised(advice string) []string {
-	return strings.Fields(strings.Replace(regexp.MustCompile(`\n  rdelay (.*)`).FindStringSubmatch(advice)[1], "QUEUE", "q", 1))
+	return strings.Fields(regexp.MustCompile(`\n  rdelay (.*)`).FindStringSubmatch(advice)[1])
 }
 
 func TestAShiftIntoThePastNeedsYes(t *testing.T) {
@@ -36,22 +36,27 @@ func TestStoppingARepeatCancelsItsRescheduledOccurrence(t *testing.T) {
 	te.Equal(t, "pending", s.count("q"), 0)
 }
 
-func TestACancelTellsOfWhatFellDueFirst(t *testing.T) {
-	s := onRedis(t)
-	s.run("offer", "--codec=text", "q", "a", "--at", "now")
-	proxy, isPage, moved := faultproxy.Start(t, s.addr()), faultproxy.Runs("pending_page"), false
-	proxy.DropReply(func(c faultproxy.Command) bool { // it drops none, but transfers between the search and the cancel
-		if isPage(c) && !moved {
-			moved = true
-			s.rdb.Del(s.ctx, "redisson_delay_queue:{q}", "redisson_delay_queue_timeout:{q}")
-			s.rdb.RPush(s.ctx, "q", "another", "a")
-		}
-		return false
-	})
-	result, advice := s.at("redis://"+proxy.Addr()).exits(0, "cancel", "q", "--all", "--yes")
-	s.says(result+advice, "1 had already gone", "1 item fell due first, and waits in the ready list")
-	s.run(advised(advice)...)
-	te.Equal(t, "ready", s.rdb.LRange(s.ctx, "q", 0, -1).Val(), []string{"another"})
+func TestAnActionTellsOfWhatFellDueFirst(t *testing.T) {
+	for action, pending := range map[string]int{"cancel q": 0, "reschedule q --at 2100-01-01 --tz Asia/Shanghai": 1} {
+		t.Run(action, func(t *testing.T) {
+			s := onRedis(t)
+			s.run("offer", "--codec=text", "q", "a", "--at", "now")
+			proxy, isPage, moved := faultproxy.Start(t, s.addr()), faultproxy.Runs("pending_page"), false
+			proxy.DropReply(func(c faultproxy.Command) bool { // it drops none, but transfers between the search and the action
+				if isPage(c) && !moved {
+					moved = true
+					s.rdb.Del(s.ctx, "redisson_delay_queue:{q}", "redisson_delay_queue_timeout:{q}")
+					s.rdb.RPush(s.ctx, "q", "another", "a")
+				}
+				return false
+			})
+			result, advice := s.exits(0, append(strings.Fields(action), "--all", "--yes", "--url", "redis://"+proxy.Addr())...)
+			s.says(result+advice, "1 had already gone", "1 item fell due first, and waits in the ready list", "--url redis://"+proxy.Addr())
+			s.run(advised(advice)...)
+			te.Equal(t, "ready", s.rdb.LRange(s.ctx, "q", 0, -1).Val(), []string{"another"})
+			te.Equal(t, "due at that time", int(s.rdb.ZCount(s.ctx, "redisson_delay_queue_timeout:{q}", "4102416000000", "4102416000000").Val()), pending)
+		})
+	}
 }
 
 func TestDeadLettersAreCountedAndSelectedByError(t *testing.T) {

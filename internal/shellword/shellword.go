@@ -30,6 +30,14 @@ func Quote(text string) string {
 	return string(word) + "'"
 }
 
+// Command returns a line that runs rdelay on a queue. More arguments may follow it.
+func Command(subcommand, queue, flags string) string {
+	if strings.HasPrefix(queue, "-") {
+		return strings.TrimSpace("rdelay "+subcommand+" "+flags) + " -- " + Quote(queue)
+	}
+	return strings.TrimSpace("rdelay " + subcommand + " " + Quote(queue) + " " + flags)
+}
+
 // WithFlags adds flags to a line that runs rdelay, and returns any other as it is.
 func WithFlags(line, flags string) string {
 	if rest, ok := strings.CutPrefix(line, "rdelay "); ok && flags != "" {

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"strings"
 	"time"
 
 	"github.com/rdelay/rdelay/internal/shellword"
@@ -125,11 +124,7 @@ type cure struct{ advice, command string }
 
 // rdelay returns a command line for the queue.
 func (r *report) rdelay(subcommand, flags string) string {
-	name := shellword.Quote(r.queue)
-	if strings.HasPrefix(r.queue, "-") {
-		return strings.TrimSpace("rdelay "+subcommand+" "+flags) + " -- " + name
-	}
-	return strings.TrimSpace("rdelay " + subcommand + " " + name + " " + flags)
+	return shellword.Command(subcommand, r.queue, flags)
 }
 
 // transfer serves no port, which a sidecar on the same host may have.
