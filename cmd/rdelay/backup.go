@@ -1,10 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -53,35 +53,20 @@ queues are written all the same.`,
 		Args:              takes(1, -1),
 		ValidArgsFunction: a.completeQueues,
 	}
-	var matching matchFlags
-	matching.addTo(cmd)
+	var matching admin.MatchOptions
+	addMatchFlags(cmd, &matching)
 	cmd.RunE = a.connected(func(ctx context.Context, client *rdelay.Client, patterns []string) error {
-		var names []string
-		var unmatched error
-		for _, pattern := range patterns {
-			found, err := matching.Match(ctx, client, pattern)
-			if err != nil && !errors.Is(err, admin.ErrNameInDoubt) {
-				return err
-			}
-			if err == nil && len(found) == 0 {
-				err = fitsNoQueue(pattern)
-			}
-			names, unmatched = append(names, found...), errors.Join(unmatched, err)
-		}
+		names, missed, err := matchAll(ctx, client, matching, patterns)
 		if len(names) == 0 {
-			return unmatched
+			return cmp.Or(err, missed)
 		}
 		options, wipe := a.exportOptions()
 		options.MayBeEmpty = true
 		n, err := admin.Backup(ctx, client, a.stdout, names, options)
 		if wipe(); err == nil {
-			fmt.Fprintf(a.stderr, "Exported %s of %s.\n", frontend.Count(n, "item"), frontend.Count(len(slices.Compact(slices.Sorted(slices.Values(names)))), "queue"))
+			fmt.Fprintf(a.stderr, "Exported %s of %s.\n", frontend.Count(n, "item"), frontend.Count(len(names), "queue"))
 		}
-		return errors.Join(err, unmatched)
+		return errors.Join(err, missed)
 	})
 	return cmd
-}
-
-func fitsNoQueue(pattern string) error {
-	return fmt.Errorf("%w: the pattern %q fits none", admin.ErrNoQueue, pattern)
 }

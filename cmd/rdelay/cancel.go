@@ -61,42 +61,34 @@ func (a *app) cancelEach(ctx context.Context, q target, ids []string, key string
 	if err != nil {
 		return err
 	}
-	c := canceller{app: a, queue: queue}
-	if key != "" {
-		err = c.byKey(ctx, key)
-	} else {
-		err = a.eachArgument(ctx, ids, func(id string) error { return c.byID(ctx, id) })
+	missed := 0
+	tell := func(result cancelledJSON, cancelled bool, err error) error {
+		if err != nil {
+			return err
+		}
+		verdict := "cancelled"
+		if result.Cancelled = cancelled; !cancelled {
+			missed, verdict = missed+1, "not pending"
+		}
+		return report(a, result, printable(result.ID+result.Key)+" "+verdict)
 	}
-	if err == nil && c.missed > 0 {
-		return answerNo("could not cancel %s: too late, or unknown; %s", frontend.Count(c.missed, "item"), mayBeReady)
+	if key != "" {
+		cancelled, failure := queue.CancelKey(ctx, key)
+		err = tell(cancelledJSON{Key: key}, cancelled, failure)
+	} else {
+		err = a.eachArgument(ctx, ids, func(text string) error {
+			id, err := parsePendingID(strings.TrimSpace(text))
+			if err != nil {
+				return err
+			}
+			cancelled, err := queue.Cancel(ctx, id)
+			return tell(cancelledJSON{ID: id.String()}, cancelled, err)
+		})
+	}
+	if err == nil && missed > 0 {
+		return answerNo("could not cancel %s: too late, or unknown; %s", frontend.Count(missed, "item"), mayBeReady)
 	}
 	return err
-}
-
-type canceller struct {
-	app    *app
-	queue  *delayed.Queue[[]byte]
-	missed int
-}
-
-func (c *canceller) byKey(ctx context.Context, key string) error {
-	cancelled, err := c.queue.CancelKey(ctx, key)
-	if err != nil {
-		return err
-	}
-	return c.tell(cancelledJSON{Key: key, Cancelled: cancelled})
-}
-
-func (c *canceller) byID(ctx context.Context, text string) error {
-	id, err := parsePendingID(strings.TrimSpace(text))
-	if err != nil {
-		return err
-	}
-	cancelled, err := c.queue.Cancel(ctx, id)
-	if err != nil {
-		return err
-	}
-	return c.tell(cancelledJSON{ID: id.String(), Cancelled: cancelled})
 }
 
 func parsePendingID(text string) (delayed.ID, error) {
@@ -105,13 +97,4 @@ func parsePendingID(text string) (delayed.ID, error) {
 		return id, fmt.Errorf("%w; the ID of a retry needs --state retrying", err)
 	}
 	return id, nil
-}
-
-func (c *canceller) tell(result cancelledJSON) error {
-	verdict := "cancelled"
-	if !result.Cancelled {
-		c.missed++
-		verdict = "not pending"
-	}
-	return report(c.app, result, printable(result.ID+result.Key)+" "+verdict)
 }

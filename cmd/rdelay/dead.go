@@ -12,11 +12,6 @@ import (
 	"github.com/rdelay/rdelay/internal/frontend"
 )
 
-// countJSON is the number of items that a command acted on.
-type countJSON struct {
-	Items int `json:"items"`
-}
-
 func (a *app) deadCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "dead (ls | errors | send-back | purge)",

@@ -5,28 +5,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/alicebob/miniredis/v2"
-	miniserver "github.com/alicebob/miniredis/v2/server"
-	"github.com/redis/go-redis/v9"
-	"golang.org/x/sync/errgroup"
-
 	"github.com/rdelay/rdelay"
-	"github.com/rdelay/rdelay/admin/web"
 	"github.com/rdelay/rdelay/blocking/worker"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/jackson"
-	"github.com/rdelay/rdelay/compat/jar"
 	"github.com/rdelay/rdelay/compat/kryo"
 	"github.com/rdelay/rdelay/compat/serialization"
 	"github.com/rdelay/rdelay/delayed"
+	"github.com/rdelay/rdelay/internal/backoff"
 )
 
 // The payloads of a made-up shop, in the codecs that its Java services might use.
@@ -87,62 +79,12 @@ type demoShop struct {
 	serial  atomic.Int64
 }
 
-func (a *app) demoInspector(ctx context.Context, access *uiAccess) error {
-	if err := access.check(); err != nil {
-		return badInput("%w", err)
-	}
-	embedded, err := miniredis.Run()
-	if err != nil {
-		return err
-	}
-	defer embedded.Close()
-	embedded.Server().SetPreHook(answerInfo)
-	rdb := redis.NewClient(&redis.Options{Addr: embedded.Addr()})
-	defer rdb.Close()
-	client := rdelay.NewClient(rdb, rdelay.WithLogger(slog.New(slog.DiscardHandler))) // handlers fail on purpose
-	defer client.Close()
-
-	workers, err := worker.NewGroup(worker.WithConcurrency(32), worker.WithGracePeriod(time.Millisecond))
-	if err != nil {
-		return err
-	}
-	shop := &demoShop{client: client, workers: workers}
-	shop.serial.Store(84000)
-	for _, open := range []func(context.Context) error{shop.orders, shop.webhooks, shop.reminders, shop.coupons, shop.reports, shop.refunds} {
-		if err := open(ctx); err != nil {
-			return err
-		}
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return workers.Run(ctx) })
-	group.Go(func() error { return shop.trade(ctx) })
-	group.Go(func() error {
-		site := &uiServer{app: a, access: access, options: web.Options{
-			AllowChanges: true, Title: "Demo shop", Decoder: jar.NewDecoder(nil), Encoder: demoEncoder{jar.NewEncoder(nil)},
-			CommandFlags: "--url redis://" + embedded.Addr(),
-		}}
-		return site.inspect(ctx, client)
-	})
-	return group.Wait()
-}
-
-// answerInfo tells Health what is true of the embedded server, whose own INFO has none of it.
-func answerInfo(peer *miniserver.Peer, command string, _ ...string) (answered bool) {
-	if command != "INFO" {
-		return false
-	}
-	var memory runtime.MemStats
-	runtime.ReadMemStats(&memory)
-	peer.WriteBulk(fmt.Sprintf("redis_version:embedded\r\nrole:master\r\nconnected_slaves:0\r\nused_memory:%d\r\nmaxmemory_policy:noeviction\r\n", memory.HeapAlloc))
-	return true
-}
-
 // trade offers items in waves, until ctx ends.
 func (s *demoShop) trade(ctx context.Context) error {
 	for started := time.Now(); ; {
 		pause := time.Duration(float64(150*time.Millisecond) * (1.3 - math.Sin(time.Since(started).Seconds()/8)))
-		if pauseFor(ctx, pause) != nil {
-			return nil //nolint:nilerr // the demo was stopped
+		if !backoff.Sleep(ctx, pause) {
+			return nil
 		}
 		if err := oneOf(s.traffic...)(ctx); err != nil && ctx.Err() == nil {
 			return err
@@ -190,7 +132,7 @@ func (s *demoShop) webhooks(ctx context.Context) error {
 		case m.Value.URL == busy && rand.N(3) > 0:
 			return fmt.Errorf("POST %s: 503 Service Unavailable", busy)
 		}
-		return pauseFor(ctx, rand.N(3*time.Second))
+		return takesUpTo[webhook](3*time.Second)(ctx, m)
 	}
 	return errors.Join(
 		times(7, func() error { return offer(ctx, gone, 0) }),
@@ -259,15 +201,9 @@ func (s *demoShop) refunds(ctx context.Context) error {
 }
 
 func takesUpTo[T any](limit time.Duration) worker.Handler[T] {
-	return func(ctx context.Context, _ worker.Message[T]) error { return pauseFor(ctx, rand.N(limit)) }
-}
-
-func pauseFor(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-ctx.Done():
+	return func(ctx context.Context, _ worker.Message[T]) error {
+		backoff.Sleep(ctx, rand.N(limit))
 		return ctx.Err()
-	case <-time.After(pause):
-		return nil
 	}
 }
 

@@ -56,17 +56,6 @@ whole cure, a link to the steps.`,
 	return cmd
 }
 
-func namedOrAll(ctx context.Context, client *rdelay.Client, names []string) ([]string, error) {
-	if len(names) > 0 {
-		return names, nil
-	}
-	found, err := admin.Discover(ctx, client)
-	for _, queue := range found {
-		names = append(names, queue.Name)
-	}
-	return names, err
-}
-
 func (a *app) repair(ctx context.Context, client *rdelay.Client, findings []admin.Finding) error {
 	for _, finding := range findings {
 		if finding.Topic != admin.TopicOrderList {
@@ -82,16 +71,6 @@ func (a *app) repair(ctx context.Context, client *rdelay.Client, findings []admi
 		fmt.Fprintf(a.stderr, "Repair of %s: %d listed again, %d set aside, %s removed.\n",
 			printable(q.Name()), done.Relisted, done.SetAside, frontend.Count(done.Repeats, "duplicate"))
 		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (a *app) printFindings(findings []admin.Finding) error {
-	for _, f := range findings {
-		described := a.describeFinding(f)
-		if err := report(a, described, described.String()); err != nil {
 			return err
 		}
 	}

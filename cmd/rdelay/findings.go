@@ -43,3 +43,21 @@ func (f findingJSON) String() string {
 func problemsAmong(findings []admin.Finding) []admin.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f admin.Finding) bool { return f.Severity == admin.SeverityNote })
 }
+
+func (a *app) printFindings(findings []admin.Finding) error {
+	for _, f := range findings {
+		described := a.describeFinding(f)
+		if err := report(a, described, described.String()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *app) warnOfServers(health admin.Health) {
+	for _, server := range health.Servers {
+		for _, f := range problemsAmong(server.Findings) {
+			fmt.Fprintln(a.stderr, a.describeFinding(f))
+		}
+	}
+}

@@ -3,8 +3,9 @@ package main
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,11 +14,12 @@ import (
 )
 
 type genFlags struct {
-	classpath, previous, omit []string
-	write                     string
-	pkg, output               string
-	subclasses, nullAsZero    bool
-	sample                    sampleFlags
+	classpath              classpathFlag
+	previous, omit         []string
+	write                  string
+	pkg, output            string
+	subclasses, nullAsZero bool
+	sample                 sampleFlags
 }
 
 func (a *app) genCommand() *cobra.Command {
@@ -59,8 +61,8 @@ Name a nested class like com.shop.Order.Item.`,
 		},
 	}
 	f.sample.addTo(cmd.Flags())
+	f.classpath.addTo(cmd)
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.classpath, "classpath", nil, "the `jars` and folders, separated by "+string(filepath.ListSeparator)+" or in several flags")
 	flags.StringArrayVar(&f.previous, "previous", nil, "the `jars` of an earlier release, whose objects may still be waiting; repeat it for older ones")
 	flags.StringVar(&f.write, "write", "", "with --previous, the `version` that Java's consumers run: current, previous, previous2 and so on")
 	flags.StringVar(&f.pkg, "package", os.Getenv("GOPACKAGE"), "the `name` of the Go package; go generate supplies it")
@@ -87,16 +89,12 @@ func (a *app) checkGen(cmd *cobra.Command, f genFlags, classes []string) error {
 	return nil
 }
 
-func (a *app) gen(f genFlags, classes []string) (err error) {
-	var classpath *jar.Classpath
-	if len(f.classpath) > 0 {
-		if classpath, err = openClasspath(f.classpath); err != nil {
-			return err
-		}
-		defer classpath.Close()
+func (a *app) gen(f genFlags, classes []string) error {
+	classpath, err := f.classpath.open()
+	if err != nil {
+		return err
 	}
-	options, closePrevious, err := f.versionOptions()
-	defer closePrevious()
+	options, err := f.versionOptions()
 	if err != nil {
 		return err
 	}
@@ -127,15 +125,25 @@ func (a *app) gen(f genFlags, classes []string) (err error) {
 	return err
 }
 
-// openClasspath opens the values of --classpath, each of which is a list.
-func openClasspath(lists []string) (*jar.Classpath, error) {
-	var paths []string
-	for _, list := range lists {
-		paths = append(paths, filepath.SplitList(list)...)
+// versionOptions reads --previous and --write.
+func (f genFlags) versionOptions() ([]jar.Option, error) {
+	var releases []*jar.Classpath
+	versions := []string{"current"}
+	for i, list := range f.previous {
+		release, err := classpathFlag{list}.open()
+		if err != nil {
+			return nil, err
+		}
+		if releases, versions = append(releases, release), append(versions, "previous"); i > 0 {
+			versions[i+1] += strconv.Itoa(i + 1)
+		}
 	}
-	classpath, err := jar.Open(paths...)
-	if err != nil {
-		return nil, badInput("%w", err)
+	options := []jar.Option{jar.WithPrevious(releases...)}
+	switch version := slices.Index(versions, f.write); {
+	case version >= 0:
+		options = append(options, jar.WithWriteVersion(version))
+	case f.write != "":
+		return nil, badInput("--write %.40q is not among the versions that the flags give: %s", f.write, strings.Join(versions, ", "))
 	}
-	return classpath, nil
+	return options, nil
 }

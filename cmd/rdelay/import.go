@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -158,32 +157,4 @@ func (a *app) reportImported(queue string, result admin.Imported) error {
 	}
 	source := settingsJSON(result.Source)
 	return report(a, importedJSON{queue, result.Stored, result.Duplicates, result.Earlier, source}, line+source.notApplied())
-}
-
-// withRereadable opens a file, and copies it to a temporary one if it is a stream.
-func (a *app) withRereadable(ctx context.Context, path string, use func(io.ReadSeeker) error) error {
-	var stream io.Reader
-	if path == "-" {
-		stream = interruptible(ctx, a.stdin)
-	} else {
-		file, err := os.Open(path)
-		if err != nil {
-			return badInput("%w", err)
-		}
-		defer file.Close()
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			return use(file)
-		}
-		stream = interruptible(ctx, file)
-	}
-	spool, err := os.CreateTemp("", "rdelay-import-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(spool.Name())
-	defer spool.Close()
-	if _, err := io.Copy(spool, stream); err != nil {
-		return err
-	}
-	return use(spool)
 }

@@ -6,12 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // interruptible lets Ctrl-C end a read that waits.
@@ -53,4 +52,30 @@ func (a *app) eachArgument(ctx context.Context, args []string, use func(string) 
 	return lines.Err()
 }
 
-func (a *app) warning(text string) { fmt.Fprintln(a.stderr, "rdelay: warning:", frontend.Escape(text)) }
+// withRereadable opens a file, and copies it to a temporary one if it is a stream.
+func (a *app) withRereadable(ctx context.Context, path string, use func(io.ReadSeeker) error) error {
+	var stream io.Reader
+	if path == "-" {
+		stream = interruptible(ctx, a.stdin)
+	} else {
+		file, err := os.Open(path)
+		if err != nil {
+			return badInput("%w", err)
+		}
+		defer file.Close()
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return use(file)
+		}
+		stream = interruptible(ctx, file)
+	}
+	spool, err := os.CreateTemp("", "rdelay-import-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(spool.Name())
+	defer spool.Close()
+	if _, err := io.Copy(spool, stream); err != nil {
+		return err
+	}
+	return use(spool)
+}

@@ -87,3 +87,11 @@ func exitCode(err error) int {
 	}
 	return exitFailed
 }
+
+// unlessStopped drops the error of a command that only Ctrl-C ends, once that has come.
+func unlessStopped(ctx context.Context, endless bool, err error) error {
+	if !endless || ctx.Err() == nil {
+		return err
+	}
+	return nil
+}

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -15,24 +17,34 @@ func addNamesFlag(cmd *cobra.Command, form *admin.NameForm) {
 	completeFlag(cmd, "names", []string{string(admin.NamesPlain), string(admin.NamesInBraces)})
 }
 
-// matchFlags are the flags of a command that finds queues by patterns.
-type matchFlags struct {
-	admin.MatchOptions
-
-	doubts error // the queues that were passed over, which the command ends with
+func addMatchFlags(cmd *cobra.Command, options *admin.MatchOptions) {
+	cmd.Flags().BoolVar(&options.PlainLists, "plain-lists", false, "take every list that fits a pattern for a queue, even with no other sign of one")
+	addNamesFlag(cmd, &options.Names)
 }
 
-func (f *matchFlags) addTo(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.PlainLists, "plain-lists", false, "take every list that fits a pattern for a queue, even with no other sign of one")
-	addNamesFlag(cmd, &f.Names)
+// matchAll returns the sorted names of the queues that fit any of the patterns. In missed it tells
+// of each pattern that fits none, and of the queues whose names are in doubt.
+func matchAll(ctx context.Context, client *rdelay.Client, options admin.MatchOptions, patterns []string) (names []string, missed, err error) {
+	for _, pattern := range patterns {
+		found, err := options.Match(ctx, client, pattern)
+		if err != nil && !errors.Is(err, admin.ErrNameInDoubt) {
+			return nil, nil, err
+		}
+		if err == nil && len(found) == 0 {
+			err = fmt.Errorf("%w: the pattern %q fits none", admin.ErrNoQueue, pattern)
+		}
+		names, missed = append(names, found...), errors.Join(missed, err)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names))), missed, nil
 }
 
-// match returns the queues whose names are known. The others do not stop the command,
-// unless there are only those.
-func (f *matchFlags) match(ctx context.Context, client *rdelay.Client, pattern string) ([]string, error) {
-	names, err := f.Match(ctx, client, pattern)
-	if errors.Is(err, admin.ErrNameInDoubt) && len(names) > 0 {
-		f.doubts, err = errors.Join(f.doubts, err), nil
+func namedOrAll(ctx context.Context, client *rdelay.Client, names []string) ([]string, error) {
+	if len(names) > 0 {
+		return names, nil
+	}
+	found, err := admin.Discover(ctx, client)
+	for _, queue := range found {
+		names = append(names, queue.Name)
 	}
 	return names, err
 }

@@ -13,6 +13,11 @@ import (
 	"github.com/rdelay/rdelay/internal/frontend"
 )
 
+// migratedJSON is the result of migrate.
+type migratedJSON struct {
+	Items int `json:"items"`
+}
+
 func (a *app) migrateCommand() *cobra.Command {
 	var options admin.MigrateOptions
 	var codec codecFlag
@@ -71,5 +76,5 @@ func (a *app) migrate(ctx context.Context, q *admin.Queue, source string, option
 	if err = unlessStopped(ctx, options.Follow, err); err != nil && n == 0 {
 		return err
 	}
-	return errors.Join(err, report(a, countJSON{n}, fmt.Sprintf("Moved %s.", frontend.Count(n, "item"))))
+	return errors.Join(err, report(a, migratedJSON{n}, fmt.Sprintf("Moved %s.", frontend.Count(n, "item"))))
 }

@@ -29,7 +29,7 @@ type moveFlags struct {
 	patterns      []string
 	as            string
 	yes, redirect bool
-	matching      matchFlags
+	matching      admin.MatchOptions
 }
 
 func (a *app) moveCommand() *cobra.Command {
@@ -60,7 +60,7 @@ that Redis is gone for good, --redirect finishes it here, and its last batch may
 	var f moveFlags
 	f.to.addFlagsNamed(cmd.Flags(), "to-", "the `URL` of the destination (default the source's server)")
 	cmd.Flags().StringArrayVar(&f.patterns, "match", nil, "also move the queues that fit this Redis `glob`")
-	f.matching.addTo(cmd)
+	addMatchFlags(cmd, &f.matching)
 	cmd.Flags().StringVar(&f.as, "as", "", "the queue's `name` at the destination")
 	cmd.Flags().BoolVar(&f.redirect, "redirect", false, "finish here a move that began for another destination, which may double its last batch")
 	addYes(cmd, &f.yes)
@@ -73,25 +73,16 @@ that Redis is gone for good, --redirect finishes it here, and its last batch may
 		case f.as != "" && (len(names) != 1 || f.patterns != nil):
 			return badInput("--as names one queue, so it needs exactly one, and no --match")
 		}
-		seen := map[string]bool{} // these are no mistyped names, even if they drain before their turn
-		for _, pattern := range f.patterns {
-			found, err := f.matching.match(ctx, client, pattern)
-			if err != nil {
-				return err
-			}
-			if names = append(names, found...); len(found) == 0 {
-				return fitsNoQueue(pattern)
-			}
-			for _, name := range found {
-				seen[name] = true
-			}
+		matched, missed, err := matchAll(ctx, client, f.matching, f.patterns)
+		if err != nil || errors.Is(missed, admin.ErrNoQueue) || missed != nil && len(matched) == 0 {
+			return cmp.Or(err, missed)
 		}
-		return errors.Join(a.moveAll(ctx, client, slices.Compact(slices.Sorted(slices.Values(names))), seen, &f), f.matching.doubts)
+		return errors.Join(a.moveAll(ctx, client, names, matched, &f), missed)
 	})
 	return cmd
 }
 
-func (a *app) moveAll(ctx context.Context, source *rdelay.Client, names []string, seen map[string]bool, f *moveFlags) error {
+func (a *app) moveAll(ctx context.Context, source *rdelay.Client, named, matched []string, f *moveFlags) error {
 	destination := source
 	if f.to.url != "" {
 		rdb, err := f.to.connect(ctx)
@@ -102,12 +93,14 @@ func (a *app) moveAll(ctx context.Context, source *rdelay.Client, names []string
 		destination = rdelay.NewClient(rdb, rdelay.WithLogger(a.logger()))
 		defer destination.Close()
 	}
-	items := 0
-	for i, q := range admin.StatsOf(ctx, source, names) {
+	names, items := slices.Compact(slices.Sorted(slices.Values(slices.Concat(named, matched)))), 0
+	seen := map[string]bool{} // these are no mistyped names, even if they drain before their turn
+	for _, q := range admin.StatsOf(ctx, source, names) {
 		if items += q.Items(); q.Err != nil {
 			return q.Err
 		}
-		seen[names[i]] = seen[names[i]] || q.Items() > 0
+		_, wasMatched := slices.BinarySearch(matched, q.Name)
+		seen[q.Name] = wasMatched || q.Items() > 0
 	}
 	if !f.yes {
 		return badInput("this would move %s of %s (%s) out of the source; confirm it with --yes",

@@ -65,3 +65,28 @@ func isTerminal(w io.Writer) bool {
 
 // clock shows a time in a form that --at reads back.
 func (a *app) clock(t time.Time) string { return t.In(a.zone).Format(time.DateTime) }
+
+func (a *app) warning(text string) { fmt.Fprintln(a.stderr, "rdelay: warning:", frontend.Escape(text)) }
+
+// millis returns nil for the zero time. RFC 3339 could not hold every score.
+func millis(t time.Time) *int64 {
+	if t.IsZero() {
+		return nil
+	}
+	return new(t.UnixMilli())
+}
+
+// cell is printable for a text that may be absent.
+func cell(text string) string {
+	if text == "" {
+		return "-"
+	}
+	return printable(text)
+}
+
+func durationCell(d time.Duration) string {
+	if d < time.Millisecond {
+		return "-"
+	}
+	return frontend.Duration(d)
+}

@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
-	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // statsJSON is a queue's counts for programs.
@@ -59,14 +57,6 @@ func (a *app) describeQueue(s admin.QueueHealth) statsJSON {
 		row.Problems = append(row.Problems, a.describeFinding(f))
 	}
 	return row
-}
-
-// millis returns nil for the zero time. RFC 3339 could not hold every score.
-func millis(t time.Time) *int64 {
-	if t.IsZero() {
-		return nil
-	}
-	return new(t.UnixMilli())
 }
 
 func (a *app) queuesCommand() *cobra.Command {
@@ -121,14 +111,6 @@ func (a *app) queues(ctx context.Context, client *rdelay.Client, _ []string) err
 	return errors.Join(table.Flush(), unreadable)
 }
 
-func (a *app) warnOfServers(health admin.Health) {
-	for _, server := range health.Servers {
-		for _, f := range problemsAmong(server.Findings) {
-			fmt.Fprintln(a.stderr, a.describeFinding(f))
-		}
-	}
-}
-
 // noteOn names the findings, and a doubt about the name.
 func noteOn(q admin.QueueHealth, alias string) string {
 	var notes []string
@@ -139,19 +121,4 @@ func noteOn(q admin.QueueHealth, alias string) string {
 		notes = append(notes, "or named "+alias)
 	}
 	return strings.Join(notes, ", ")
-}
-
-// cell is printable for a text that may be absent.
-func cell(text string) string {
-	if text == "" {
-		return "-"
-	}
-	return printable(text)
-}
-
-func durationCell(d time.Duration) string {
-	if d < time.Millisecond {
-		return "-"
-	}
-	return frontend.Duration(d)
 }

@@ -21,17 +21,13 @@ const repeatPayloadWidth = 60
 type repeatJSON struct {
 	Name     string `json:"name"`
 	Schedule string `json:"schedule"`
-	NextMS   int64  `json:"next_ms,omitempty"`
+	NextMS   *int64 `json:"next_ms,omitempty"`
 	ID       string `json:"id,omitempty"`
 	frontend.Payload
 }
 
 func describeRepeat(decoder compat.Decoder, r admin.Repeat) repeatJSON {
-	described := repeatJSON{Name: r.Name, Schedule: r.Schedule.String(), ID: r.ID, Payload: frontend.Describe(decoder, r.Payload)}
-	if !r.Next.IsZero() {
-		described.NextMS = r.Next.UnixMilli()
-	}
-	return described
+	return repeatJSON{r.Name, r.Schedule.String(), millis(r.Next), r.ID, frontend.Describe(decoder, r.Payload)}
 }
 
 func (a *app) repeatCommand() *cobra.Command {

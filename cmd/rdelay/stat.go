@@ -13,6 +13,7 @@ import (
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/backoff"
 	"github.com/rdelay/rdelay/internal/frontend"
 )
 
@@ -53,26 +54,16 @@ func (a *app) statCommand() *cobra.Command {
 			return cmp.Or(unscanned, answerNo("found no delayed queue"))
 		}
 		watcher := admin.NewWatcher(client)
-		for tick := time.Tick(watchInterval); ; {
+		for {
 			if err := a.statFrame(ctx, client, watcher, names, watch); err != nil || !watch {
 				return unlessStopped(ctx, watch, errors.Join(err, unscanned))
 			}
-			select {
-			case <-tick:
-			case <-ctx.Done():
+			if !backoff.Sleep(ctx, watchInterval) {
 				return nil
 			}
 		}
 	})
 	return cmd
-}
-
-// unlessStopped drops the error of a command that only Ctrl-C ends, once that has come.
-func unlessStopped(ctx context.Context, endless bool, err error) error {
-	if !endless || ctx.Err() == nil {
-		return err
-	}
-	return nil
 }
 
 // statFrame writes once, so that a watched screen does not flicker.

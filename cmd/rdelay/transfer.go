@@ -14,6 +14,7 @@ import (
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/backoff"
 	"github.com/rdelay/rdelay/prom"
 )
 
@@ -94,7 +95,7 @@ func (s *sidecar) run(a *app, cmd *cobra.Command) error {
 		s.listen = addr
 	}
 	connectAndTransfer := a.connected(s.transfer, rdelay.WithObserver(s.metrics))
-	for ctx, logged := cmd.Context(), (time.Time{}); ctx.Err() == nil; sleep(ctx, connectRetry) {
+	for ctx, logged := cmd.Context(), (time.Time{}); ctx.Err() == nil; backoff.Sleep(ctx, connectRetry) {
 		err := connectAndTransfer(cmd, s.options.Queues)
 		if !s.waitForRedis || s.transferrer.Load() != nil || exitCode(err) != exitFailed {
 			return err
@@ -135,7 +136,7 @@ func (s *sidecar) transfer(ctx context.Context, client *rdelay.Client, names []s
 // watchUnseen warns of the names that may be mistyped, until ctx ends. They do not fail
 // the health check, because a queue has no keys until its first item.
 func (s *sidecar) watchUnseen(ctx context.Context, transferrer *admin.Transferrer) {
-	for checks, wait := 0, firstUnseenCheck; sleep(ctx, wait); wait = unseenInterval {
+	for checks, wait := 0, firstUnseenCheck; backoff.Sleep(ctx, wait); wait = unseenInterval {
 		unseen := transferrer.Unseen(ctx)
 		s.unseen.Set(float64(len(unseen)))
 		if len(unseen) == 0 {
@@ -158,15 +159,5 @@ func (s *sidecar) warnUnseen(source admin.TransferSource) {
 		s.log.Warn("this queue has had no item yet; if its name is meant as a pattern, put --match before it", "queue", source.Name)
 	default:
 		s.log.Warn("this queue has had no item yet; check its name, and the database number", "queue", source.Name)
-	}
-}
-
-// sleep waits for d, and reports false if ctx ends first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/backoff"
 )
 
 const (
@@ -52,7 +53,7 @@ func (p *problemLog) watch(ctx context.Context, watcher *admin.Watcher, transfer
 			p.update(problemsAmong(health.Findings()))
 			rest = max(rest, min(problemRest*time.Since(started), time.Minute))
 		}
-		if !sleep(ctx, rest) {
+		if !backoff.Sleep(ctx, rest) {
 			return
 		}
 		queues = transferrer.Queues()

@@ -17,6 +17,7 @@ import (
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/admin/web"
 	"github.com/rdelay/rdelay/compat/jar"
+	"github.com/rdelay/rdelay/internal/backoff"
 )
 
 const (
@@ -111,7 +112,7 @@ func (s *uiServer) connectAndServe(cmd *cobra.Command, names []string) error {
 			w.Header().Set("Refresh", "2")
 			http.Error(w, "Waiting for Redis: "+cause+"\n\nThis page keeps trying, and comes back by itself.", http.StatusServiceUnavailable)
 		}))
-		if err != nil || !sleep(cmd.Context(), connectRetry) {
+		if err != nil || !backoff.Sleep(cmd.Context(), connectRetry) {
 			return err
 		}
 	}
