@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
@@ -16,39 +15,23 @@ import (
 // quickTask is how long a request waits for a task before it shows progress instead.
 const quickTask = 400 * time.Millisecond
 
-// action adds the words on an action's buttons.
-type action struct{ frontend.Action }
-
-// On says what the action does to so many items, as in "Release 3 pending items now".
-func (a action) On(items string) string {
-	words := strings.TrimSpace(a.Label + " " + items)
-	if a.Name == frontend.Release.Name {
-		words += " now"
-	}
-	return words
-}
-
-func (in *Inspector) actionsOn(state admin.State) (possible []action) {
+func (in *Inspector) actionsOn(state admin.State) (possible []frontend.Action) {
 	for _, a := range frontend.Actions {
 		if in.options.AllowChanges && slices.Contains(a.States, state) {
-			possible = append(possible, action{a})
+			possible = append(possible, a)
 		}
 	}
 	return possible
 }
 
 // selectItems starts a task, which finds the items and then awaits confirmation.
-func (in *Inspector) selectItems(r *request) error {
-	queue, err := in.open(r)
-	if err != nil {
-		return err
-	}
+func (in *Inspector) selectItems(r *request, queue *admin.Queue) error {
 	s, err := in.searchOf(r, queue)
 	if err != nil {
 		return err
 	}
 	possible := in.actionsOn(s.State.Name)
-	index := slices.IndexFunc(possible, func(a action) bool { return a.Name == r.PostForm.Get("action") })
+	index := slices.IndexFunc(possible, func(a frontend.Action) bool { return a.Name == r.PostForm.Get("action") })
 	if index < 0 {
 		return badRequest("%.40q is not an action on a %s.", r.PostForm.Get("action"), s.State.Noun)
 	}
@@ -81,11 +64,7 @@ func (in *Inspector) selectItems(r *request) error {
 }
 
 // followUp does to the items that fell due first what a task was to do to them.
-func (in *Inspector) followUp(r *request) error {
-	first, err := in.taskOf(r)
-	if err != nil {
-		return err
-	}
+func (in *Inspector) followUp(r *request, first *task) error {
 	status := first.snapshot()
 	if len(status.FellDue) == 0 {
 		return badRequest("That action missed no item. Nothing was changed.")
@@ -134,17 +113,7 @@ func (p actionPage) Period(first, last time.Time) period {
 // changes with the fields, and when waiting has made an item's new time a past one.
 func (p actionPage) Reviewed() string { return fmt.Sprint(p.When, " ", p.Review.AtOnce > 0) }
 
-// These give the template the sentences that the command has too.
-
-func (actionPage) InDoubt(items int) string    { return frontend.InDoubt(items) }
-func (actionPage) StillReady(items int) string { return frontend.StillReady(items) }
-func (actionPage) AtOnce(items int) string     { return frontend.AtOnce(items) }
-
-func (in *Inspector) showTask(r *request) error {
-	t, err := in.taskOf(r)
-	if err != nil {
-		return err
-	}
+func (in *Inspector) showTask(r *request, t *task) error {
 	return in.renderTask(r, newActionPage(r, t, whenForm{Mode: "in", Zone: r.zone.String()}))
 }
 
@@ -165,11 +134,7 @@ func (in *Inspector) renderTask(r *request, content actionPage) error {
 	return in.render(r, p)
 }
 
-func (in *Inspector) confirmTask(r *request) error {
-	t, err := in.taskOf(r)
-	if err != nil {
-		return err
-	}
+func (in *Inspector) confirmTask(r *request, t *task) error {
 	selection := t.awaiting()
 	p := newActionPage(r, t, whenFormOf(r))
 	if selection == nil { // another tab or an earlier click has answered
@@ -183,6 +148,7 @@ func (in *Inspector) confirmTask(r *request) error {
 	}
 	var when admin.When
 	if p.Action.NeedsDue {
+		var err error
 		if when, p.Review, err = forecast(r, selection, p.When); err != nil {
 			p.Invalid = messageOf(err)
 			return in.renderTask(r, p)
@@ -212,16 +178,12 @@ func forecast(r *request, selection *admin.Selection, form whenForm) (admin.When
 }
 
 // dropTask is "Go back". If another tab has confirmed the task meanwhile, it shows that.
-func (in *Inspector) dropTask(r *request) error { return in.endTask(r, (*task).drop) }
+func (*Inspector) dropTask(r *request, t *task) error { return leaveTask(r, t, t.drop()) }
 
-func (in *Inspector) stopTask(r *request) error { return in.endTask(r, (*task).stop) }
+func (*Inspector) stopTask(r *request, t *task) error { return leaveTask(r, t, t.stop()) }
 
-func (in *Inspector) endTask(r *request, end func(*task) job) error {
-	t, err := in.taskOf(r)
-	if err != nil {
-		return err
-	}
-	end(t).wait(quickTask)
+func leaveTask(r *request, t *task, ending job) error {
+	ending.wait(quickTask)
 	status := t.snapshot()
 	if status.Phase == phaseDropped {
 		return r.redirect(status.Back.String())

@@ -36,10 +36,6 @@ type directory struct {
 	err      error // of the last scan
 }
 
-func newDirectory(client *rdelay.Client, only []string, b *background) *directory {
-	return &directory{client: client, only: only, background: b, lastSeen: map[string]time.Time{}}
-}
-
 // names returns the known queues in order. They are not complete until a scan has ended.
 func (d *directory) names() (names []string, complete bool, err error) {
 	if d.only != nil {

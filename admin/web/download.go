@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
@@ -25,7 +26,7 @@ type downloadPage struct {
 
 // asDownload shows a failure on a page that does not refresh by itself, as the error
 // page does. Each refresh would read the whole file, and the viewer would never get it.
-func asDownload(serve func(*Inspector, *request) error) func(*Inspector, *request) error {
+func asDownload(serve handler) handler {
 	return func(in *Inspector, r *request) error {
 		err := serve(in, r)
 		if err == nil {
@@ -47,11 +48,7 @@ func (in *Inspector) renderDownload(r *request, p downloadPage) error {
 }
 
 // downloadExport sends the whole queue or, given a state, the items that a search picks.
-func (in *Inspector) downloadExport(r *request) error {
-	queue, err := in.open(r)
-	if err != nil {
-		return err
-	}
+func (in *Inspector) downloadExport(r *request, queue *admin.Queue) error {
 	s, invalid := in.searchOf(r, queue)
 	format, badFormat := r.choice("format", []string{"jsonl", "csv"})
 	unreadable, badChoice := r.choice("unreadable", []string{"skip"})
@@ -66,6 +63,7 @@ func (in *Inspector) downloadExport(r *request) error {
 	}
 
 	var tally admin.Tally
+	var err error
 	if whole && format != "csv" {
 		err = file.stream(func(w io.Writer) (err error) {
 			tally.Matched, err = queue.Export(r.Context(), w, admin.ExportOptions{})
@@ -169,4 +167,12 @@ func (d *download) Write(data []byte) (int, error) {
 		d.request.attach(d.name, d.extension)
 	}
 	return d.request.w.Write(data)
+}
+
+var unsafeInFileName = regexp.MustCompile(`[^-0-9A-Za-z]`)
+
+// attach makes the response a download.
+func (r *request) attach(name, extension string) {
+	r.w.Header().Set("Content-Type", "application/octet-stream")
+	r.w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%.100s%s"`, unsafeInFileName.ReplaceAllString(name, "_"), extension))
 }

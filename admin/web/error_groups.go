@@ -48,7 +48,7 @@ type errorRow struct {
 
 	Search  link
 	Age     moment
-	Actions []action
+	Actions []frontend.Action
 }
 
 // errorsPanelOf returns nil unless the page starts the list of all dead letters or set-aside items.

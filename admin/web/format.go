@@ -3,48 +3,31 @@ package web
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/internal/frontend"
 )
 
 // visible spells out what a browser would hide, replace or obey: control characters,
 // changes of direction, and bytes that are not UTF-8.
-func visible(text string) string { return spellOut(text, "") }
+func visible(text string) string { return spellOut(text, keepQuotes) }
 
 // visibleLines is visible, but keeps line breaks and tabs.
-func visibleLines(text string) string { return spellOut(text, "\n\t") }
+func visibleLines(text string) string { return spellOut(text, keepLines) }
 
-func spellOut(text, kept string) string {
-	var out strings.Builder
-	for i := 0; i < len(text); {
-		r, size := utf8.DecodeRuneInString(text[i:])
-		char := text[i : i+size]
-		if (r != utf8.RuneError || size > 1) && (strconv.IsGraphic(r) || strings.ContainsRune(kept, r)) {
-			out.WriteString(char)
-		} else {
-			quoted := strconv.QuoteToASCII(char)
-			out.WriteString(quoted[1 : len(quoted)-1])
-		}
-		i += size
-	}
-	return out.String()
-}
+// These undo the escapes of a Go string that a page does not need.
+var (
+	keepQuotes = strings.NewReplacer(`\\`, `\`, `\"`, `"`)
+	keepLines  = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\n`, "\n", `\t`, "\t")
+)
 
-var commandPattern = regexp.MustCompile(`\brdelay [a-z-]+( ls| set| QUEUE on)?( --[a-z-]+)*`)
-
-// splitCommands picks out the command lines in a piece of advice, as tokens of the kind "command".
-func splitCommands(advice string) (tokens []token) {
-	advice = visible(advice)
-	done := 0
-	for _, at := range commandPattern.FindAllStringIndex(advice, -1) {
-		tokens, done = append(tokens, token{"", advice[done:at[0]]}, token{"command", advice[at[0]:at[1]]}), at[1]
-	}
-	return append(tokens, token{"", advice[done:]})
+func spellOut(text string, keep *strings.Replacer) string {
+	quoted := strconv.QuoteToGraphic(text)
+	return keep.Replace(quoted[1 : len(quoted)-1])
 }
 
 // prefix returns up to limit bytes of text, without splitting a character.
@@ -115,4 +98,15 @@ func (c clock) At(t time.Time) moment {
 		m.Relative = frontend.Seconds(-m.Seconds) + " ago"
 	}
 	return m
+}
+
+// usage is empty if the server does not tell its memory.
+func usage(s admin.ServerHealth) string {
+	switch {
+	case s.Memory == 0:
+		return ""
+	case s.MaxMemory == 0:
+		return byteSize(int(s.Memory)) + " used, with no limit"
+	}
+	return fmt.Sprintf("%s of %s used (%d%%)", byteSize(int(s.Memory)), byteSize(int(s.MaxMemory)), 100*s.Memory/s.MaxMemory)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/admin/internal/doctor"
 )
 
@@ -41,7 +42,7 @@ type healthPage struct {
 	clock
 	checkup
 
-	Servers  []serverRow
+	Servers  []admin.ServerHealth
 	Groups   []findingGroup
 	Problems int
 	Failure  string
@@ -61,7 +62,7 @@ func (in *Inspector) showHealth(r *request) error {
 	}
 	latest, v := in.checkups.snapshot(), in.verdictOf(o)
 	content := healthPage{
-		clock: clock{time.Now(), r.zone}, checkup: latest, Servers: o.servers(), Groups: v.grouped(), Problems: len(v.problems()), Outage: p.Outage != "",
+		clock: clock{time.Now(), r.zone}, checkup: latest, Servers: o.Servers, Groups: v.grouped(), Problems: len(v.problems()), Outage: p.Outage != "",
 	}
 	if latest.err != nil {
 		content.Failure = messageOf(latest.err)

@@ -107,3 +107,10 @@ func TestAbandonedSelectionsAreFreed(t *testing.T) {
 	ts.forgetOld(time.Now().Add(taskKept + time.Second))
 	te.Equal(t, "tasks kept", len(ts.all), maxBusyTasks)
 }
+
+func TestOddBytesAreSpeltOut(t *testing.T) {
+	const text = "a\\n\"订\uFFFD\xff\u202e\t\n%\u0085"
+	te.Equal(t, "on a line", visible(text), `a\n"订`+"\uFFFD"+`\xff\u202e\t\n%\u0085`)
+	te.Equal(t, "on several", visibleLines(text), `a\n"订`+"\uFFFD"+`\xff\u202e`+"\t\n"+`%\u0085`)
+	te.Equal(t, "in a field", escapeName(text), `a\n"订%EF%BF%BD%FF`+"\u202e%09%0A%25%C2%85")
+}

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"encoding/hex"
 	"net/http"
 	"net/url"
 	"slices"
@@ -32,7 +33,7 @@ type itemPage struct {
 	Payload preview
 	Dump    string
 	Dumped  int
-	Actions []action
+	Actions []frontend.Action
 }
 
 // Searched reports whether the viewer came from a search, and not from a whole list.
@@ -84,12 +85,9 @@ func lookUp(ctx context.Context, queue *admin.Queue, query url.Values) (s sighti
 	return s, err
 }
 
-func (in *Inspector) showItem(r *request) error {
-	queue, err := in.open(r)
-	if err != nil {
-		return err
-	}
+func (in *Inspector) showItem(r *request, queue *admin.Queue) error {
 	var s sighting
+	var err error
 	if r.query.Has("live") { // open tabs share a reading
 		s, err = in.items.get(r.Context(), r.URL.RawQuery, func(ctx context.Context) (sighting, error) { return lookUp(ctx, queue, r.query) })
 	} else {
@@ -114,7 +112,8 @@ func (in *Inspector) showItem(r *request) error {
 	p.Ref = item.Ref()
 	p.Link, p.Select = itemLink(name, p.Ref), p.Tab.To("select").With("scope", "ticked", "from", from)
 	p.Item.Error, p.Item.Position = frontend.Shorten(item.Error, maxShown), item.Position+1
-	p.Payload, p.Dump, p.Dumped = in.detailOf(item.Payload), hexDump(item.Payload), min(len(item.Payload), maxDumped)
+	p.Payload, p.Dumped = in.detailOf(item.Payload), min(len(item.Payload), maxDumped)
+	p.Dump = hex.Dump(item.Payload[:p.Dumped])
 	p.Actions = in.actionsOn(item.State)
 
 	refresh := p.Link.With("from", from, "live", "yes")
@@ -128,11 +127,7 @@ func (in *Inspector) showItem(r *request) error {
 	return in.render(r, out)
 }
 
-func (in *Inspector) downloadPayload(r *request) error {
-	queue, err := in.open(r)
-	if err != nil {
-		return err
-	}
+func (in *Inspector) downloadPayload(r *request, queue *admin.Queue) error {
 	s, err := lookUp(r.Context(), queue, r.query)
 	if err != nil {
 		return err

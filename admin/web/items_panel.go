@@ -18,7 +18,7 @@ type itemsPanel struct {
 	Zone     string
 	Scope    string       // of the buttons that act on all matches
 	Others   []stateCount // the matches in the states that have a tab of their own
-	Actions  []action
+	Actions  []frontend.Action
 	Errors   *errorsPanel
 	Live     bool
 	Scans    bool
@@ -39,7 +39,7 @@ func (in *Inspector) fill(r *request, queue *admin.Queue, stats admin.Stats, p *
 	case len(p.Conditions) == 0:
 		p.Scope = "All " + frontend.Count(p.State.count(stats), p.State.Noun)
 	case p.Counted:
-		p.Scope, counted = frontend.Count(matched, p.State.Noun)+plural(matched, " matches", " match"), matched
+		p.Scope, counted = frontend.Count(matched, p.State.Noun)+frontend.Agree(matched, " matches", " match"), matched
 	case r.query.Get("after") == "":
 		p.Scope = "All that match: " + frontend.Number(matched) + " so far"
 	case counted > 0: // counting again for each page would read the whole queue
@@ -66,13 +66,6 @@ func (in *Inspector) fill(r *request, queue *admin.Queue, stats admin.Stats, p *
 	p.Actions = in.actionsOn(p.State.Name)
 	p.Errors, err = in.errorsPanelOf(r, queue, p.search, p.clock, p.State.count(stats))
 	return err
-}
-
-func plural(n int, one, several string) string {
-	if n == 1 {
-		return one
-	}
-	return several
 }
 
 // Wider leads to the same search in all states, if that would look anywhere else.

@@ -66,12 +66,8 @@ func (in *Inspector) registerCommand(name string) string {
 }
 
 // register ends the doubt about a name. It overrules no record, as the command can.
-func (in *Inspector) register(r *request) error {
-	queue, err := in.open(r)
-	if err != nil {
-		return err
-	}
-	err = in.change(r, in.logger(r, "register", queue), func(ctx context.Context) (slog.Attr, error) { return slog.Attr{}, queue.Register(ctx) })
+func (in *Inspector) register(r *request, queue *admin.Queue) error {
+	err := in.change(r, in.logger(r, "register", queue), func(ctx context.Context) (slog.Attr, error) { return slog.Attr{}, queue.Register(ctx) })
 	if err != nil {
 		return err
 	}

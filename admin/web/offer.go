@@ -32,10 +32,10 @@ type offerForm struct {
 // textOnly is the encoder of an inspector that was given none.
 type textOnly struct{}
 
-func (textOnly) Codecs() []string { return []string{frontend.TextCodec} }
+func (textOnly) Codecs() []string { return []string{format.Text} }
 
 func (textOnly) Encode(codec, class, text string) ([]byte, error) {
-	if codec != frontend.TextCodec || class != "" {
+	if codec != format.Text || class != "" {
 		return nil, errors.New("this inspector offers only text")
 	}
 	return []byte(text), nil
@@ -49,11 +49,7 @@ func (in *Inspector) encoder() compat.Encoder {
 }
 
 // showOffer proposes the codec and the class of the queue's items, since its consumers read those.
-func (in *Inspector) showOffer(r *request) error {
-	queue, err := in.openNamed(r)
-	if err != nil {
-		return err
-	}
+func (in *Inspector) showOffer(r *request, queue *admin.Queue) error {
 	encoder, err := in.encoderFor(r, queue)
 	if err != nil {
 		return err
@@ -97,11 +93,7 @@ func (in *Inspector) renderOffer(r *request, form offerForm, status int) error {
 	return in.render(r, page{template: "offer", status: status, Title: "Offer to " + form.Name, Content: form})
 }
 
-func (in *Inspector) offer(r *request) error {
-	queue, err := in.openNamed(r)
-	if err != nil {
-		return err
-	}
+func (in *Inspector) offer(r *request, queue *admin.Queue) error {
 	get := r.PostForm.Get
 	form := offerForm{
 		Name: queue.Name(), Codec: get("codec"), Class: strings.TrimSpace(get("class")), Key: get("key"),

@@ -1,10 +1,8 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/rdelay/rdelay/admin"
@@ -45,32 +43,7 @@ func (in *Inspector) readOverview(ctx context.Context) (*overview, error) {
 	})
 }
 
-
 // clockIn goes on running while the overview is kept.
 func (o *overview) clockIn(zone *time.Location) clock {
 	return clock{o.now.Add(time.Since(o.read)), zone}
-}
-
-func (o *overview) servers() []serverRow {
-	rows := make([]serverRow, len(o.Servers))
-	for i, server := range o.Servers {
-		rows[i] = serverRow{server}
-	}
-	return rows
-}
-
-type serverRow struct{ admin.ServerHealth }
-
-// Name is for the template.
-func (s serverRow) Name() string { return cmp.Or(s.Addr, "Redis") }
-
-// Usage is empty if the server does not tell.
-func (s serverRow) Usage() string {
-	switch {
-	case s.Memory == 0:
-		return ""
-	case s.MaxMemory == 0:
-		return byteSize(int(s.Memory)) + " used, with no limit"
-	}
-	return fmt.Sprintf("%s of %s used (%d%%)", byteSize(int(s.Memory)), byteSize(int(s.MaxMemory)), 100*s.Memory/s.MaxMemory)
 }

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
@@ -88,5 +87,3 @@ func (in *Inspector) describe(payload []byte, limit frontend.Limit, out *printer
 	p.Tokens, p.Cut = out.tokens, out.cut
 	return p
 }
-
-func hexDump(payload []byte) string { return hex.Dump(payload[:min(len(payload), maxDumped)]) }

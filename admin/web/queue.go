@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"log/slog"
 	"net/http"
 	"time"
 
@@ -121,24 +120,4 @@ func (in *Inspector) showQueue(r *request) error {
 		out.Refresh = here.String()
 	}
 	return in.render(r, out)
-}
-
-func (in *Inspector) pause(r *request) error {
-	return in.setPaused(r, "pause", "paused", (*admin.Queue).Pause)
-}
-
-func (in *Inspector) resume(r *request) error {
-	return in.setPaused(r, "resume", "resumed", (*admin.Queue).Resume)
-}
-
-func (in *Inspector) setPaused(r *request, action, notice string, set func(*admin.Queue, context.Context) error) error {
-	queue, err := in.openNamed(r)
-	if err != nil {
-		return err
-	}
-	err = in.change(r, in.logger(r, action, queue), func(ctx context.Context) (slog.Attr, error) { return slog.Attr{}, set(queue, ctx) })
-	if err != nil {
-		return err
-	}
-	return r.redirect(link{"queue", r.query}.With("done", notice).String())
 }

@@ -68,9 +68,9 @@ type queuesPage struct {
 	All, Troubled     int
 	Matched           int
 	First, Last       int
-	Previous, Next    *link
+	Pager             pager
 	Scanning          bool
-	Servers           []serverRow
+	Servers           []admin.ServerHealth
 	OfServers         verdict // the problems that are no queue's
 	Urgent            verdict // those of them that are shown in full
 	Checked, Checking bool    // a checkup has ended; the first is under way
@@ -120,7 +120,7 @@ func (in *Inspector) showQueues(r *request) error {
 	latest, problems := in.checkups.snapshot(), in.verdictOf(o).problems().byQueue()
 	p := queuesPage{
 		clock: o.clockIn(r.zone), Filter: strings.TrimSpace(r.query.Get("filter")), All: len(o.Queues), Scanning: o.scanning,
-		Servers: o.servers(), OfServers: problems[""], Checked: !latest.Ended.IsZero(), Checking: latest.Running,
+		Servers: o.Servers, OfServers: problems[""], Checked: !latest.Ended.IsZero(), Checking: latest.Running,
 		OpensAny: in.options.Queues == nil, order: cmp.Or(order, "status"), reverse: reverse != "",
 	}
 	p.Link = link{}.With("filter", p.Filter, "sort", order, "reverse", reverse)
@@ -161,10 +161,10 @@ func (p *queuesPage) turnTo(number int) int {
 	start := (number - 1) * queuesPerPage
 	p.First, p.Last = start+1, min(start+queuesPerPage, len(p.Rows))
 	if number > 1 {
-		p.Previous = new(p.Link.With("page", strconv.Itoa(number-1)))
+		p.Pager.Previous = new(p.Link.With("page", strconv.Itoa(number-1)))
 	}
 	if p.Last < len(p.Rows) {
-		p.Next = new(p.Link.With("page", strconv.Itoa(number+1)))
+		p.Pager.Next = new(p.Link.With("page", strconv.Itoa(number+1)))
 	}
 	p.Rows = p.Rows[start:p.Last]
 	return number

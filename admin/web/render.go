@@ -9,7 +9,6 @@ import (
 	"html/template"
 	"io/fs"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
@@ -24,7 +23,8 @@ var templates = sync.OnceValue(func() map[string]*template.Template {
 	shared := template.Must(template.New("layout.html").Funcs(template.FuncMap{
 		"visible": visible, "lines": visibleLines, "number": frontend.Number, "count": frontend.Count, "size": byteSize, "duration": duration,
 		"sentence": sentence, "perMinute": perMinute,
-		"asset": assetLink, "queueLink": queueLink, "slashScript": func() template.JS { return slashScript }, "splitCommands": splitCommands,
+		"asset": assetLink, "queueLink": queueLink, "slashScript": func() template.JS { return slashScript },
+		"inDoubt": frontend.InDoubt, "stillReady": frontend.StillReady, "atOnce": frontend.AtOnce, "usage": usage,
 	}).ParseFS(files, "templates/layout.html", "templates/parts.html", "templates/errors.html", "templates/findings.html"))
 	pages := map[string]*template.Template{}
 	for _, name := range []string{"queues", "queue", "last-counts", "download", "item", "action", "offer", "health", "error"} {
@@ -101,23 +101,7 @@ var assetVersion = sync.OnceValue(func() string {
 func assetLink(name string) link { return link{page: name}.With("v", assetVersion()) }
 
 func serveAsset(_ *Inspector, r *request) error {
-	content, err := files.ReadFile("assets/" + r.page())
-	if err != nil {
-		return err
-	}
 	r.w.Header().Set("Cache-Control", "private, max-age=31536000, immutable")
-	http.ServeContent(r.w, r.Request, r.page(), time.Time{}, bytes.NewReader(content))
+	http.ServeFileFS(r.w, r.Request, files, "assets/"+r.page())
 	return nil
-}
-
-// attach makes the response a download.
-func (r *request) attach(name, extension string) {
-	name = strings.Map(func(r rune) rune {
-		if r == '-' || r >= '0' && r <= '9' || r >= 'A' && r <= 'Z' || r >= 'a' && r <= 'z' {
-			return r
-		}
-		return '_'
-	}, name)
-	r.w.Header().Set("Content-Type", "application/octet-stream")
-	r.w.Header().Set("Content-Disposition", `attachment; filename="`+name[:min(len(name), 100)]+extension+`"`)
 }

@@ -67,14 +67,10 @@ func (in *Inspector) readRepeats(ctx context.Context, queue *admin.Queue, after 
 	return l, nil
 }
 
-func (in *Inspector) stopRepeat(r *request) error {
-	queue, err := in.open(r)
-	if err != nil {
-		return err
-	}
+func (in *Inspector) stopRepeat(r *request, queue *admin.Queue) error {
 	name, back := r.name("repeat"), queueLink(queue.Name()).With("state", repeatsTab)
 	var stopped bool
-	err = in.change(r, in.logger(r, "stop-repeat", queue).With("repeat", name), func(ctx context.Context) (_ slog.Attr, err error) {
+	err := in.change(r, in.logger(r, "stop-repeat", queue).With("repeat", name), func(ctx context.Context) (_ slog.Attr, err error) {
 		stopped, err = queue.StopRepeat(ctx, name)
 		return slog.Bool("found", stopped), err
 	})

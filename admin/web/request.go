@@ -2,8 +2,6 @@ package web
 
 import (
 	"errors"
-	"fmt"
-	"maps"
 	"net/http"
 	"net/url"
 	"path"
@@ -11,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/rdelay/rdelay/admin"
 )
@@ -84,21 +80,6 @@ func (r *request) name(key string) string {
 	return text // typed by hand, with a plain %
 }
 
-// escapeName writes as %XX the bytes that a browser would change in a form's field.
-func escapeName(name string) string {
-	var text strings.Builder
-	for i := 0; i < len(name); {
-		r, size := utf8.DecodeRuneInString(name[i:])
-		if r == '%' || r == utf8.RuneError || unicode.IsControl(r) {
-			text.WriteString(url.PathEscape(name[i : i+size]))
-		} else {
-			text.WriteRune(r)
-		}
-		i += size
-	}
-	return text.String()
-}
-
 // number returns a parameter that counts something, or 0 if it is absent.
 func (r *request) number(key string) (int, error) {
 	text := r.query.Get(key)
@@ -137,39 +118,4 @@ func (r *request) redirect(to string) error {
 	r.w.Header().Set("Location", to)
 	r.w.WriteHeader(http.StatusSeeOther)
 	return nil
-}
-
-// link is the relative address of a page. Its methods return copies.
-type link struct {
-	page  string
-	query url.Values
-}
-
-func queueLink(name string) link { return link{page: "queue"}.With("queue", escapeName(name)) }
-
-func itemLink(queue, ref string) link { return queueLink(queue).To("item").With("id", ref) }
-
-// To leads to another page with the same parameters.
-func (l link) To(page string) link { return link{page, l.query} }
-
-// With sets parameters, given as names and values in turn. An empty value removes one.
-func (l link) With(pairs ...string) link {
-	query := url.Values{}
-	maps.Copy(query, l.query)
-	for pair := range slices.Chunk(pairs, 2) {
-		if query.Set(pair[0], pair[1]); pair[1] == "" {
-			query.Del(pair[0])
-		}
-	}
-	return link{l.page, query}
-}
-
-// Get returns a parameter.
-func (l link) Get(key string) string { return l.query.Get(key) }
-
-func (l link) String() string {
-	if len(l.query) == 0 {
-		return "./" + l.page
-	}
-	return fmt.Sprintf("./%s?%s", l.page, l.query.Encode())
 }

@@ -19,7 +19,6 @@ var searchFields = append(slices.Clone(frontend.Fields), frontend.Field{
 // everyState is the tab for the items of all states. It has no actions, as each suits only some.
 var everyState = state{
 	Name: "all", Label: "All", Noun: "item", Time: "Time", HasKey: true, HasError: true,
-	Empty: "Offer one from Go, from Redisson, or with rdelay offer.",
 	count: func(s admin.Stats) int { return s.Items() - s.InTransit },
 }
 

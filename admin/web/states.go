@@ -21,7 +21,7 @@ type state struct {
 var states = []state{
 	{
 		Name: admin.StatePending, Label: "Pending", Noun: "pending item", Time: "Due", HasKey: true,
-		Empty: "Items wait here until they fall due. Offer one from Go, from Redisson, or with rdelay offer.",
+		Empty: "Items wait here until they fall due.",
 		count: func(s admin.Stats) int { return s.Pending },
 	},
 	{

@@ -52,7 +52,7 @@ func newTask(queue *admin.Queue, status taskStatus) *task {
 // taskStatus is a task at one instant.
 type taskStatus struct {
 	ID, Queue  string
-	Action     action
+	Action     frontend.Action
 	State      state
 	Conditions []condition
 	Named      int  // the items that were ticked or otherwise listed; 0 for all that match

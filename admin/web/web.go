@@ -12,7 +12,6 @@ package web
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -101,7 +100,7 @@ func New(client *rdelay.Client, options Options) *Inspector {
 	slices.Sort(options.Queues)
 	options.Queues = slices.Compact(options.Queues)
 	in := &Inspector{client: client, options: options, watcher: admin.NewWatcher(client), background: newBackground()}
-	in.directory = newDirectory(client, options.Queues, in.background)
+	in.directory = &directory{client: client, only: options.Queues, background: in.background, lastSeen: map[string]time.Time{}}
 	in.depths.noteViewer()
 	in.background.start(in.maintain)
 	return in
@@ -132,42 +131,6 @@ func (in *Inspector) Close() error {
 	return nil
 }
 
-// route serves one last segment of the path.
-type route struct {
-	method  string
-	changes bool
-	serve   func(*Inspector, *request) error
-}
-
-var routes = map[string]route{
-	"":        {http.MethodGet, false, (*Inspector).showQueues},
-	"queue":   {http.MethodGet, false, (*Inspector).showQueueOrLastCounts},
-	"item":    {http.MethodGet, false, (*Inspector).showItem},
-	"payload": {http.MethodGet, false, asDownload((*Inspector).downloadPayload)},
-	"export":  {http.MethodGet, false, asDownload((*Inspector).downloadExport)},
-
-	"health":     {http.MethodGet, false, (*Inspector).showHealth},
-	"check":      {http.MethodPost, false, (*Inspector).restartCheckup},
-	"stop-check": {http.MethodPost, false, (*Inspector).stopCheckup},
-
-	"select":      {http.MethodPost, true, (*Inspector).selectItems},
-	"action":      {http.MethodGet, true, (*Inspector).showTask},
-	"confirm":     {http.MethodPost, true, (*Inspector).confirmTask},
-	"drop":        {http.MethodPost, true, (*Inspector).dropTask},
-	"follow-up":   {http.MethodPost, true, (*Inspector).followUp},
-	"stop":        {http.MethodPost, true, (*Inspector).stopTask},
-	"pause":       {http.MethodPost, true, (*Inspector).pause},
-	"resume":      {http.MethodPost, true, (*Inspector).resume},
-	"register":    {http.MethodPost, true, (*Inspector).register},
-	"stop-repeat": {http.MethodPost, true, (*Inspector).stopRepeat},
-	"new":         {http.MethodGet, true, (*Inspector).showOffer},
-	"offer":       {http.MethodPost, true, (*Inspector).offer},
-
-	"inspector.css": {http.MethodGet, false, serveAsset},
-	"inspector.js":  {http.MethodGet, false, serveAsset},
-	"icon.svg":      {http.MethodGet, false, serveAsset},
-}
-
 // ServeHTTP implements [http.Handler].
 func (in *Inspector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
@@ -181,64 +144,5 @@ func (in *Inspector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	req := newRequest(w, r)
 	if err := in.dispatch(req); err != nil {
 		in.showError(req, err)
-	}
-}
-
-func (in *Inspector) dispatch(r *request) error {
-	if to, lacks := r.withFinalSlash(); lacks {
-		return r.redirect(to)
-	}
-	route, found := routes[r.page()]
-	switch {
-	case !found:
-		return refuse(http.StatusNotFound, "No such page", "The inspector has no page at this address.")
-	case r.Method != route.method && (r.Method != http.MethodHead || route.method != http.MethodGet):
-		r.w.Header().Set("Allow", route.method)
-		return refuse(http.StatusMethodNotAllowed, "Wrong method", "This address takes only %s requests. Nothing was changed.", route.method)
-	case in.origins.Check(r.Request) != nil:
-		return refuse(http.StatusForbidden, "Refused", "This request came from another site. Nothing was changed.")
-	case route.changes && !in.options.AllowChanges:
-		return refuse(http.StatusForbidden, "Read-only", "This inspector changes nothing. To allow changes, start it with --allow-changes, or set Options.AllowChanges.")
-	}
-	if err := r.parse(); err != nil {
-		return err
-	}
-	return route.serve(in, r)
-}
-
-// logger returns one for what a request does to a queue.
-func (in *Inspector) logger(r *request, action string, queue *admin.Queue) *slog.Logger {
-	user, _, _ := r.BasicAuth()
-	if in.options.User != nil {
-		user = in.options.User(r.Request)
-	}
-	return in.options.Logger.With("action", action, "queue", queue.Name(), "user", user, "from", r.RemoteAddr)
-}
-
-// change makes a change of one call, which a viewer who leaves must not cut short.
-// The log gets the result that write returns.
-func (in *Inspector) change(r *request, log *slog.Logger, write func(context.Context) (slog.Attr, error)) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), redisTimeout)
-	defer cancel()
-	result, err := write(ctx)
-	in.changed(log.With(result), err)
-	return err
-}
-
-// changed logs a change, and makes the next pages show it.
-func (in *Inspector) changed(log *slog.Logger, err error) {
-	in.overviews.clear()
-	in.summaries.clear()
-	in.listings.clear()
-	in.repeats.clear()
-	in.items.clear()
-	in.errorGroups.clear()
-	switch {
-	case errors.Is(err, rdelay.ErrOutcomeUnknown), errors.Is(err, rdelay.ErrNotDurable):
-		log.Warn("rdelay: inspector: outcome of change unknown", "error", err)
-	case err != nil:
-		log.Warn("rdelay: inspector: change did not finish", "error", err)
-	default:
-		log.Info("rdelay: inspector: change made")
 	}
 }

@@ -3,6 +3,7 @@ package frontend
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/rdelay/rdelay/admin"
 )
@@ -59,6 +60,15 @@ func (a Action) Run(ctx context.Context, s *admin.Selection, when admin.When, op
 	return s.Reschedule(ctx, when, options)
 }
 
+// On says what the action does to so many items, as in "Release 3 pending items now".
+func (a Action) On(items string) string {
+	words := strings.TrimSpace(a.Label + " " + items)
+	if a.Name == Release.Name {
+		words += " now"
+	}
+	return words
+}
+
 // Headline is the first thing to say of an outcome. It claims no count while all is in doubt.
 func (a Action) Headline(o admin.Outcome) string {
 	switch {
@@ -77,17 +87,10 @@ func InDoubt(items int) string {
 
 // StillReady tells of the items that [admin.Selection.FellDue] found.
 func StillReady(items int) string {
-	return Count(items, "item") + " fell due first, and " + agree(items, "waits", "wait") + " in the ready list, where no consumer has taken " + agree(items, "it.", "them.")
+	return Count(items, "item") + " fell due first, and " + Agree(items, "waits", "wait") + " in the ready list, where no consumer has taken " + Agree(items, "it.", "them.")
 }
 
 // AtOnce tells of [admin.Forecast.AtOnce].
 func AtOnce(items int) string {
 	return Count(items, "item") + " would be due in the past, and so be delivered at once."
-}
-
-func agree(n int, one, many string) string {
-	if n == 1 {
-		return one
-	}
-	return many
 }

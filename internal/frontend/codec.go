@@ -13,9 +13,6 @@ import (
 	"github.com/rdelay/rdelay/internal/store"
 )
 
-// TextCodec stores a payload as it is typed.
-const TextCodec = format.Text
-
 // QueueEncoder writes what a person types in the format that a queue's record and
 // items prove, and refuses what contradicts it.
 type QueueEncoder struct {

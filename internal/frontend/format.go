@@ -100,3 +100,11 @@ func JSON(value any) (string, error) {
 	err := encoder.Encode(value)
 	return Escape(strings.TrimSuffix(line.String(), "\n")), err
 }
+
+// Agree picks the words that go with a number.
+func Agree(n int, one, many string) string {
+	if n == 1 {
+		return one
+	}
+	return many
+}
