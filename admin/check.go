@@ -53,12 +53,6 @@ type Finding struct {
 	Guide   string // the URL of the manual's page with the steps, if the command is not the whole cure
 }
 
-// CompareSeverity puts the more severe finding first.
-func CompareSeverity(a, b Finding) int {
-	order := []Severity{SeverityError, SeverityWarning, SeverityNote}
-	return slices.Index(order, a.Severity) - slices.Index(order, b.Severity)
-}
-
 func findingsOf(found ...doctor.Finding) (findings []Finding) {
 	for _, f := range found {
 		findings = append(findings, Finding{

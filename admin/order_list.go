@@ -73,9 +73,14 @@ func (q *Queue) rebuildOrderList(ctx context.Context) error {
 }
 
 func (q *Queue) finishRebuild(ctx context.Context) error {
-	for range maxRebuilds {
-		if done, err := q.rebuilt(ctx); done || err != nil {
+	for rebuilds := 0; ; rebuilds++ {
+		switch stats, err := q.store.Stats(ctx); {
+		case err != nil || stats.OrderList == store.OrderListOn:
 			return err
+		case stats.OrderList == store.OrderListOff:
+			return errors.New("someone turned the order list off during its rebuild")
+		case rebuilds == maxRebuilds:
+			return errors.New("the rebuild keeps stopping, as it does when Redis is full; processes that transfer will go on trying")
 		}
 		state, err := q.runSort(ctx)
 		if err != nil {
@@ -85,10 +90,6 @@ func (q *Queue) finishRebuild(ctx context.Context) error {
 			backoff.Sleep(ctx, rebuildPause)
 		}
 	}
-	if done, err := q.rebuilt(ctx); done || err != nil {
-		return err
-	}
-	return errors.New("the rebuild keeps stopping, as it does when Redis is full; processes that transfer will go on trying")
 }
 
 // runSort starts or joins a sort of the order list, and returns how that ended.
@@ -98,15 +99,4 @@ func (q *Queue) runSort(ctx context.Context) (store.SortState, error) {
 		state, err = q.store.Sort(ctx, store.SortAll, false)
 	}
 	return state, err
-}
-
-func (q *Queue) rebuilt(ctx context.Context) (bool, error) {
-	stats, err := q.store.Stats(ctx)
-	switch {
-	case err != nil:
-		return false, err
-	case stats.OrderList == store.OrderListOff:
-		return false, errors.New("someone turned the order list off during its rebuild")
-	}
-	return stats.OrderList == store.OrderListOn, nil
 }

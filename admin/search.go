@@ -270,3 +270,11 @@ func readAhead(ctx context.Context, read func(context.Context, emit) error, next
 	}
 	return err
 }
+
+func (q *Queue) searchAll(ctx context.Context, selector Selector, visit func(*row) bool) error {
+	s, err := q.newSearch(selector, "", nil)
+	if err != nil {
+		return err
+	}
+	return s.run(ctx, visit)
+}

@@ -203,7 +203,6 @@ func (w *Watcher) readQueues(ctx context.Context, queues []*QueueHealth) error {
 	doctor.MentionDoubts(ctx, judged...)
 	for i, q := range read {
 		q.Findings = findingsOf(judged[i].Findings...)
-		slices.SortStableFunc(q.Findings, CompareSeverity)
 	}
 	return nil
 }

@@ -54,7 +54,7 @@ var topicRanks = map[admin.Topic]int{
 }
 
 func byUrgency(a, b finding) int {
-	return cmp.Or(admin.CompareSeverity(a.Finding, b.Finding), topicRanks[a.Topic]-topicRanks[b.Topic], cmp.Compare(b.Age, a.Age))
+	return cmp.Or(doctor.CompareSeverity(a.Severity, b.Severity), topicRanks[a.Topic]-topicRanks[b.Topic], cmp.Compare(b.Age, a.Age))
 }
 
 // sentence gives a problem a capital and a full stop.

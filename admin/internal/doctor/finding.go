@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"slices"
 	"time"
 
 	"github.com/rdelay/rdelay/internal/shellword"
@@ -16,6 +17,12 @@ const (
 	SeverityWarning Severity = "warning" // someone should look
 	SeverityNote    Severity = "note"    // worth knowing, or could not be checked
 )
+
+// CompareSeverity puts the more severe first.
+func CompareSeverity(a, b Severity) int {
+	order := []Severity{SeverityError, SeverityWarning, SeverityNote}
+	return slices.Index(order, a) - slices.Index(order, b)
+}
 
 // Topic says what a finding is about. docs/doctor.md lists them.
 type Topic string

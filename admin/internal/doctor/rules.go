@@ -3,6 +3,7 @@ package doctor
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rdelay/rdelay/internal/fault"
@@ -24,6 +25,7 @@ const (
 )
 
 // Judge returns what is wrong with a queue, by all the rules that need not read its items.
+// The most severe comes first.
 func Judge(name string, o *Observation) []Finding {
 	r := &report{queue: name}
 	for _, rule := range []func(*report, *Observation){
@@ -31,6 +33,7 @@ func Judge(name string, o *Observation) []Finding {
 	} {
 		rule(r, o)
 	}
+	slices.SortStableFunc(r.findings, func(a, b Finding) int { return CompareSeverity(a.Severity, b.Severity) })
 	return r.findings
 }
 

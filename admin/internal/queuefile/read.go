@@ -13,6 +13,7 @@ import (
 	"io"
 	"regexp"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -201,3 +202,6 @@ func (r *reader) where() string { return fmt.Sprintf("%s %d", r.unit, r.number) 
 func (r *reader) invalid(err error) error { return fault.InvalidAt(r.where(), err) }
 
 var errNotText = errors.New("it is not UTF-8 text; save the file as UTF-8")
+
+// isText refuses a NUL too, which shows UTF-16 with no byte-order mark.
+func isText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }

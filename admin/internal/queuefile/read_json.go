@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/rdelay/rdelay/internal/fault"
 )
@@ -177,7 +176,7 @@ type objectDecoder struct {
 
 func decodeObject[T any](d *objectDecoder, line []byte, fieldsHint string) (value T, err error) {
 	switch {
-	case !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0:
+	case !isText(line):
 		return value, errNotText
 	case line[0] != '{':
 		return value, fmt.Errorf("%.30q is not a JSON object; the file must have one object on each line, or be one array of objects", line)

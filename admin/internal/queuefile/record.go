@@ -47,8 +47,8 @@ type header struct {
 	OrderList   store.OrderList `json:"order_list,omitempty"`
 }
 
-func newHeader(name string, stats store.Stats) header {
-	h := header{Format: exportFormat, Version: exportVersion, Paused: !stats.PausedSince.IsZero()}
+func newHeader(name string, settings Settings) header {
+	h := header{Format: exportFormat, Version: exportVersion, Paused: settings.Paused}
 	h.Queue = strings.Map(func(r rune) rune {
 		if strconv.IsGraphic(r) {
 			return r
@@ -58,7 +58,7 @@ func newHeader(name string, stats store.Stats) header {
 	if h.Queue != name {
 		h.QueueBase64 = []byte(name)
 	}
-	if stats.OrderList == store.OrderListOff {
+	if settings.OrderListOff {
 		h.OrderList = store.OrderListOff
 	}
 	return h

@@ -11,7 +11,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // readTable reads a schedule or a listing in CSV or TSV. The preview is the start of the text.
@@ -69,7 +68,7 @@ func (r *reader) readRow(t *table, row []string, sourceOf func(cell int) string)
 	}
 	for i, cell := range row {
 		switch {
-		case !utf8.ValidString(cell) || strings.Contains(cell, "\x00"):
+		case !isText([]byte(cell)):
 			return r.invalid(errNotText)
 		case hasText(cell) && (i >= len(t.header) || !slices.ContainsFunc(t.header[i:], hasText)):
 			return r.invalid(fmt.Errorf("the cell %.30q has no header; put a cell that has a %q in quotes", cell, t.delimiter))

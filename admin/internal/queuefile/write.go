@@ -22,7 +22,7 @@ func NewWriter(w io.Writer, queue string, stats store.Stats) *Writer {
 	out := &Writer{buffer: bufio.NewWriterSize(w, 64<<10)}
 	out.encoder = json.NewEncoder(out.buffer)
 	out.encoder.SetEscapeHTML(false)
-	_ = out.encoder.Encode(newHeader(queue, stats)) // the buffer keeps any error for the next write
+	_ = out.encoder.Encode(newHeader(queue, SettingsOf(stats))) // the buffer keeps any error for the next write
 	return out
 }
 
