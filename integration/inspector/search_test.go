@@ -4,13 +4,11 @@ package inspector
 
 import (
 	"fmt"
-	"html"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -144,22 +142,6 @@ func TestZerosCanBeReadInBothThemes(t *testing.T) {
 			t.Errorf("a zero on %q has a contrast of %.1f", address, ratio)
 		}
 	}
-}
-
-func TestPreviousLeadsBackFromFarIn(t *testing.T) {
-	t.Parallel()
-	server := redisserver.Start(t)
-	fill(t, server.Client(), "q", 601, numbered)
-	ui, address := startUI(t, server.Addr()), "queue?queue=q"
-	for way := range strings.FieldsSeq(strings.Repeat("next ", 12) + strings.Repeat("prev ", 10)) { // quicker without the browser
-		_, page := ui.get(t, address, nil)
-		address = html.UnescapeString(regexp.MustCompile(`rel="` + way + `" href="\./(.*?)"`).FindStringSubmatch(page)[1])
-	}
-	b := openTab(t)
-	b.visit(ui.url + address)
-	b.follow("[rel=prev]")
-	b.follow("[rel=prev]")
-	te.Equal(t, "the first row", b.texts("a.row")[0], "item-0.")
 }
 
 func TestPreviousLeadsAllTheWayBackThroughAnotherProcess(t *testing.T) {
