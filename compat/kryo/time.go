@@ -35,7 +35,9 @@ func (e *encoder) time(t *schema.Type, v reflect.Value) error {
 		e.buf = append(e.buf, byte(local[1]), byte(local[2]))
 	}
 	if t.Kind != schema.LocalDate {
-		e.clock(local[3:6], local[6])
+		if e.buf = local.AppendClock(e.buf); at.Nanosecond() != 0 {
+			e.varint(uint64(at.Nanosecond()))
+		}
 	}
 	switch _, offset := at.Zone(); {
 	case t.Kind == schema.ZonedDateTime:
@@ -59,22 +61,6 @@ func zoneID(at time.Time) string {
 	return id
 }
 
-// clock drops the trailing zeros of a whole second, and inverts the last part
-// that it writes.
-func (e *encoder) clock(parts []int, nano int) {
-	for nano == 0 && len(parts) > 1 && parts[len(parts)-1] == 0 {
-		parts = parts[:len(parts)-1]
-	}
-	for _, part := range parts {
-		e.byte(byte(part))
-	}
-	if nano == 0 {
-		e.buf[len(e.buf)-1] ^= 0xff
-	} else {
-		e.varint(uint64(nano))
-	}
-}
-
 func (d *decoder) time(kind schema.Kind) (time.Time, error) {
 	local := schema.Local{0, 1, 1} // the day of a LocalTime
 	switch kind {
@@ -91,7 +77,7 @@ func (d *decoder) time(kind schema.Kind) (time.Time, error) {
 		local = schema.Local{int(int32(year)), int(d.byte()), int(d.byte())}
 	}
 	if kind != schema.LocalDate {
-		d.clock(local[3:])
+		local.ReadClock(d.byte, func() int { return d.count(d.varint()) })
 	}
 	switch {
 	case kind == schema.ZonedDateTime:
@@ -103,15 +89,4 @@ func (d *decoder) time(kind schema.Kind) (time.Time, error) {
 	default:
 		return local.AtOffset(int(int8(d.byte())) * schema.OffsetUnit)
 	}
-}
-
-// clock reads an hour, a minute, a second and a nanosecond.
-func (d *decoder) clock(parts []int) {
-	for i := range 3 {
-		if parts[i] = int(int8(d.byte())); parts[i] < 0 {
-			parts[i] = ^parts[i] // the last part that is not zero
-			return
-		}
-	}
-	parts[3] = d.count(d.varint())
 }

@@ -43,16 +43,8 @@ func (o *output) bool(b bool) {
 	}
 }
 
-// varint is the usual base 128, except that a ninth byte holds 8 bits.
-func (o *output) varint(n uint64) {
-	for i := 0; n >= 0x80 && i < 8; i++ {
-		o.byte(byte(n) | 0x80)
-		n >>= 7
-	}
-	o.byte(byte(n))
-}
-
-func (o *output) zigzag(n int64) { o.varint(uint64(n<<1 ^ n>>63)) }
+func (o *output) varint(n uint64) { o.buf = javatext.AppendVarint(o.buf, n) }
+func (o *output) zigzag(n int64)  { o.buf = javatext.AppendZigzag(o.buf, n) }
 
 // flagged is a varint whose first byte gives its top bit to a flag.
 func (o *output) flagged(flag bool, n int) {

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"unicode/utf16"
+
+	"github.com/rdelay/rdelay/compat/internal/javatext"
 )
 
 const (
@@ -150,25 +151,14 @@ func (in *input) link(index uint16, tag byte, n int) uint16 {
 	return binary.BigEndian.Uint16(in.entry(index, tag)[2*n:])
 }
 
-// text decodes Java's modified UTF-8, which spells each UTF-16 unit by itself.
 func (in *input) text(index uint16) string {
 	data := in.entry(index, tagUTF8)
 	in.charge(len(data))
-	units := make([]uint16, 0, min(len(data), 128))
-	for len(data) > 0 {
-		unit, size := uint16(data[0]), 1
-		switch {
-		case unit >= 0xe0 && unit < 0xf0 && len(data) >= 3:
-			unit, size = unit<<12|uint16(data[1]&0x3f)<<6|uint16(data[2]&0x3f), 3
-		case unit >= 0xc0 && unit < 0xe0 && len(data) >= 2:
-			unit, size = unit&0x1f<<6|uint16(data[1]&0x3f), 2
-		case unit >= 0x80:
-			in.fail(fmt.Errorf("constant %d is not text", index))
-			return ""
-		}
-		units, data = append(units, unit), data[size:]
+	text, err := javatext.DecodeChars(string(data))
+	if err != nil {
+		in.fail(fmt.Errorf("constant %d is not text", index))
 	}
-	return string(utf16.Decode(units))
+	return text
 }
 
 func (in *input) className(index uint16) string {

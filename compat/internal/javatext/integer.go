@@ -43,3 +43,14 @@ func SetIntegerBytes(n *big.Int, b []byte) error {
 }
 
 func modulus(bytes int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(8*bytes)) }
+
+// AppendVarint is Kryo's base 128, which differs from package binary's in that a ninth byte holds 8 bits.
+func AppendVarint(dst []byte, n uint64) []byte {
+	for i := 0; n >= 0x80 && i < 8; i++ {
+		dst, n = append(dst, byte(n)|0x80), n>>7
+	}
+	return append(dst, byte(n))
+}
+
+// AppendZigzag is AppendVarint for a signed number.
+func AppendZigzag(dst []byte, n int64) []byte { return AppendVarint(dst, uint64(n<<1^n>>63)) }

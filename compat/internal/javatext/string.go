@@ -12,7 +12,8 @@ import (
 // ErrNotUTF8 reports a Go string that no Java String can hold.
 var ErrNotUTF8 = errors.New("the string is not valid UTF-8; use []byte for binary data")
 
-var errBadChars = errors.New("a string is cut short or holds a malformed character")
+// ErrBadChars reports bytes that are not characters as Java writes them.
+var ErrBadChars = errors.New("a string is cut short or holds a malformed character")
 
 // NUL is how a format writes the character U+0000.
 type NUL bool
@@ -67,7 +68,7 @@ func appendSurrogate(dst []byte, r rune) []byte {
 // them. Half a surrogate pair, which Go cannot hold, becomes U+FFFD.
 func ReadChars(src []byte, n int, nul NUL) (s string, rest []byte, err error) {
 	if n > len(src) {
-		return "", nil, errBadChars
+		return "", nil, ErrBadChars
 	}
 	if IsASCII(src[:n]) {
 		return string(src[:n]), src[n:], nil
@@ -76,15 +77,30 @@ func ReadChars(src []byte, n int, nul NUL) (s string, rest []byte, err error) {
 	for range n {
 		_, size := nextUnit(rest, nul)
 		if size == 0 {
-			return "", nil, errBadChars
+			return "", nil, ErrBadChars
 		}
 		rest = rest[size:]
 	}
-	src = src[:len(src)-len(rest)]
+	s, err = decodeUnits(src[:len(src)-len(rest)], nul)
+	return s, rest, err
+}
+
+// DecodeChars is ReadChars for all of a text in modified UTF-8. The result shares no memory with it.
+func DecodeChars(src string) (string, error) {
+	if IsASCII(src) {
+		return strings.Clone(src), nil
+	}
+	return decodeUnits(src, TwoByteNUL)
+}
+
+func decodeUnits[S string | []byte](src S, nul NUL) (string, error) {
 	var text strings.Builder
 	text.Grow(len(src))
 	for len(src) > 0 {
 		r, size := nextUnit(src, nul)
+		if size == 0 {
+			return "", ErrBadChars
+		}
 		if src = src[size:]; utf16.IsSurrogate(r) {
 			low, size := nextUnit(src, nul)
 			if r = utf16.DecodeRune(r, low); r != utf8.RuneError {
@@ -93,21 +109,24 @@ func ReadChars(src []byte, n int, nul NUL) (s string, rest []byte, err error) {
 		}
 		text.WriteRune(r)
 	}
-	return text.String(), rest, nil
+	return text.String(), nil
 }
 
-// nextUnit reads one UTF-16 unit. Its size is 0 if there is none.
-func nextUnit(src []byte, nul NUL) (unit rune, size int) {
-	switch r, size := utf8.DecodeRune(src); {
-	case len(src) >= 3 && src[0] == 0xed && src[1]&0xe0 == 0xa0 && src[2]&0xc0 == 0x80:
-		return 0xd000 | rune(src[1]&0x3f)<<6 | rune(src[2]&0x3f), 3
-	case nul == TwoByteNUL && len(src) >= 2 && src[0] == 0xc0 && src[1] == 0x80:
-		return 0, 2
-	case r == utf8.RuneError && size < 3, r > 0xffff:
-		return 0, 0
-	default:
-		return r, size
+// nextUnit reads one UTF-16 unit in its shortest form. Its size is 0 if there is none.
+func nextUnit[S string | []byte](src S, nul NUL) (unit rune, size int) {
+	switch {
+	case len(src) >= 1 && src[0] < utf8.RuneSelf:
+		return rune(src[0]), 1
+	case len(src) >= 2 && src[0]&0xe0 == 0xc0 && src[1]&0xc0 == 0x80:
+		if unit = rune(src[0]&0x1f)<<6 | rune(src[1]&0x3f); unit >= 0x80 || unit == 0 && nul == TwoByteNUL {
+			return unit, 2
+		}
+	case len(src) >= 3 && src[0]&0xf0 == 0xe0 && src[1]&0xc0 == 0x80 && src[2]&0xc0 == 0x80:
+		if unit = rune(src[0]&0x0f)<<12 | rune(src[1]&0x3f)<<6 | rune(src[2]&0x3f); unit >= 0x800 {
+			return unit, 3
+		}
 	}
+	return 0, 0
 }
 
 // Compare orders two strings as Java's String.compareTo does: by UTF-16 units,

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"unicode/utf8"
 
+	"github.com/rdelay/rdelay/compat/internal/javatext"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
@@ -79,7 +80,7 @@ func (d *decoder) body(t *schema.Type, src value, dst reflect.Value) error {
 func (d *decoder) enum(t *schema.Type, src value, dst reflect.Value) (err error) {
 	name := d.rawText(src)
 	if !utf8.ValidString(name) {
-		if name, err = decodeText(name); err != nil {
+		if name, err = javatext.DecodeChars(name); err != nil {
 			return err
 		}
 	}

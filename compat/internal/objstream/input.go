@@ -1,11 +1,9 @@
 package objstream
 
 import (
-	"errors"
 	"fmt"
-	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
+
+	"github.com/rdelay/rdelay/compat/internal/javatext"
 )
 
 // input reads big-endian bytes. It keeps its first error, after which reads give
@@ -15,8 +13,6 @@ type input struct {
 	pos  int
 	err  error
 }
-
-var errBadChars = errors.New("a string is cut short or holds a malformed character")
 
 func (in *input) fail(err error) {
 	if in.err == nil {
@@ -80,50 +76,7 @@ func (in *input) takeChars(n int) string {
 		}
 	}
 	if n > 0 || end > len(in.data) {
-		in.fail(errBadChars)
+		in.fail(javatext.ErrBadChars)
 	}
 	return in.take(end - in.pos)
-}
-
-// decodeText turns Java's modified UTF-8 into a string of its own. Half a
-// surrogate pair becomes U+FFFD.
-func decodeText(raw string) (string, error) {
-	var text strings.Builder
-	text.Grow(len(raw))
-	for {
-		ascii := 0
-		for ascii < len(raw) && raw[ascii] < utf8.RuneSelf {
-			ascii++
-		}
-		text.WriteString(raw[:ascii])
-		if raw = raw[ascii:]; raw == "" {
-			return text.String(), nil
-		}
-		r, size := decodeUnit(raw)
-		if size == 0 {
-			return "", errBadChars
-		}
-		if utf16.IsSurrogate(r) {
-			low, lowSize := decodeUnit(raw[size:])
-			if r = utf16.DecodeRune(r, low); r != utf8.RuneError {
-				size += lowSize
-			}
-		}
-		text.WriteRune(r)
-		raw = raw[size:]
-	}
-}
-
-// decodeUnit returns the first UTF-16 unit, with a size of 0 if it is malformed.
-func decodeUnit(raw string) (rune, int) {
-	switch r, size := utf8.DecodeRuneInString(raw); {
-	case len(raw) >= 3 && raw[0] == 0xed && raw[1]&0xe0 == 0xa0 && raw[2]&0xc0 == 0x80:
-		return 0xd000 | rune(raw[1]&0x3f)<<6 | rune(raw[2]&0x3f), 3
-	case strings.HasPrefix(raw, "\xc0\x80"):
-		return 0, 2
-	case r == utf8.RuneError && size < 3, r > 0xffff:
-		return 0, 0
-	default:
-		return r, size
-	}
 }

@@ -1,19 +1,14 @@
 package objstream
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
-	"math"
-	"math/big"
 	"reflect"
 	"slices"
-	"time"
 	"unicode/utf16"
 
 	"github.com/google/uuid"
 
-	"github.com/rdelay/rdelay/compat/internal/javatext"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
@@ -131,76 +126,4 @@ func haveNaturalOrder(keys []key) bool {
 	})
 }
 
-// compareKeys is compareTo. A value that cannot be written fails later.
-func compareKeys(a, b key) int {
-	switch a.t.Kind {
-	case schema.String:
-		return javatext.Compare(a.v.String(), b.v.String())
-	case schema.Byte, schema.Short, schema.Int, schema.Long, schema.Duration:
-		return cmp.Compare(a.v.Int(), b.v.Int())
-	case schema.Boolean, schema.Char:
-		return cmp.Compare(primitiveBits(a.t.Kind, a.v), primitiveBits(b.t.Kind, b.v))
-	case schema.Float, schema.Double:
-		return cmp.Compare(floatRank(a.v.Float()), floatRank(b.v.Float()))
-	case schema.Enum:
-		x, _ := a.t.Ordinal(a.v)
-		y, _ := b.t.Ordinal(b.v)
-		return cmp.Or(cmp.Compare(x, y), cmp.Compare(a.v.String(), b.v.String()))
-	case schema.UUID: // two signed longs
-		x, y := schema.Get[uuid.UUID](a.v), schema.Get[uuid.UUID](b.v)
-		x[0], x[8], y[0], y[8] = x[0]^0x80, x[8]^0x80, y[0]^0x80, y[8]^0x80
-		return bytes.Compare(x[:], y[:])
-	case schema.BigInteger:
-		x, y := schema.Get[big.Int](a.v), schema.Get[big.Int](b.v)
-		return x.Cmp(&y)
-	case schema.Decimal:
-		return compareDecimals(a.v.String(), b.v.String())
-	default:
-		return compareTimes(a.t, schema.Get[time.Time](a.v), schema.Get[time.Time](b.v))
-	}
-}
-
-// floatRank orders floats as Double.compare does: -0 before 0, and NaN last.
-func floatRank(f float64) int64 {
-	bits := int64(math.Float64bits(schema.CanonicalFloat(f)))
-	if bits < 0 {
-		return bits ^ math.MaxInt64
-	}
-	return bits
-}
-
-func compareDecimals(a, b string) int {
-	x, errX := javatext.ParseDecimal(a)
-	y, errY := javatext.ParseDecimal(b)
-	if errX != nil || errY != nil {
-		return cmp.Compare(a, b)
-	}
-	scaled := func(d javatext.Decimal) *big.Int {
-		power := big.NewInt(int64(max(x.Scale, y.Scale) - d.Scale))
-		return power.Mul(power.Exp(big.NewInt(10), power, nil), d.Unscaled)
-	}
-	return scaled(x).Cmp(scaled(y))
-}
-
-func compareTimes(t *schema.Type, a, b time.Time) int {
-	x, y := schema.LocalOf(a), schema.LocalOf(b)
-	switch {
-	case t.Kind == schema.LocalDate:
-		return slices.Compare(x[:3], y[:3])
-	case t.Kind == schema.LocalTime:
-		return slices.Compare(x[3:], y[3:])
-	case t.Kind == schema.LocalDateTime:
-		return slices.Compare(x[:], y[:])
-	case t.Kind == schema.Date && t.Class != timestampClass:
-		return cmp.Compare(a.UnixMilli(), b.UnixMilli())
-	case t.Kind == schema.Date || t.Kind == schema.Instant:
-		return a.Compare(b)
-	}
-	order := cmp.Or(a.Compare(b), slices.Compare(x[:], y[:]))
-	if order != 0 || t.Kind == schema.OffsetDateTime {
-		return order
-	}
-	zoneA, _ := schema.ZoneID(a)
-	zoneB, _ := schema.ZoneID(b)
-	return cmp.Compare(zoneA, zoneB)
-}
+func compareKeys(a, b key) int { return a.t.Compare(a.v, b.v) }

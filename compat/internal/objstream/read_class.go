@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/rdelay/rdelay/compat/internal/javatext"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
@@ -21,7 +22,7 @@ func (r *reader) checkName(raw string) string {
 		return raw
 	}
 	r.spend(int64(len(raw))) // River can refer to one name many times
-	name, err := decodeText(raw)
+	name, err := javatext.DecodeChars(raw)
 	r.fail(err)
 	return name
 }

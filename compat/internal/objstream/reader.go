@@ -5,6 +5,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/rdelay/rdelay/compat/internal/javatext"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
@@ -227,7 +228,7 @@ func (r *reader) isString(pos int) bool {
 }
 
 // text returns a string, or the name of an enum's constant.
-func (r *reader) text(v value) (string, error) { return decodeText(r.rawText(v)) }
+func (r *reader) text(v value) (string, error) { return javatext.DecodeChars(r.rawText(v)) }
 
 func (r *reader) rawText(v value) string {
 	if v.form == enumForm && r.format == Serialization {

@@ -86,7 +86,7 @@ func readTime(in *input, kind schema.Kind, format Format) (time.Time, error) {
 		l[0], l[1], l[2] = int(int32(in.uint(4))), int(in.byte()), int(in.byte())
 	}
 	if kind != schema.LocalDate {
-		readClock(in, l[3:])
+		l.ReadClock(in.byte, func() int { return int(int32(in.uint(4))) })
 	}
 	switch kind {
 	case schema.LocalTime:
@@ -103,32 +103,6 @@ func readTime(in *input, kind schema.Kind, format Format) (time.Time, error) {
 	default:
 		return l.Time()
 	}
-}
-
-// readClock reads an hour, a minute, a second and a nanosecond. A complemented
-// part is the last that is not zero.
-func readClock(in *input, parts []int) {
-	for i := range 3 {
-		if parts[i] = int(int8(in.byte())); parts[i] < 0 {
-			parts[i] = ^parts[i]
-			return
-		}
-	}
-	parts[3] = int(int32(in.uint(4)))
-}
-
-func appendClock(dst []byte, parts []int) []byte {
-	last := 3
-	for last > 0 && parts[last] == 0 {
-		last--
-	}
-	for _, part := range parts[:last] {
-		dst = append(dst, byte(part))
-	}
-	if last == 3 {
-		return binary.BigEndian.AppendUint32(dst, uint32(parts[last]))
-	}
-	return append(dst, ^byte(parts[last]))
 }
 
 func readOffset(in *input) (seconds int) {
@@ -170,7 +144,9 @@ func appendTime(dst []byte, kind schema.Kind, at time.Time, format Format) []byt
 		dst = append(appendUint(dst, uint64(l[0]), 4), byte(l[1]), byte(l[2]))
 	}
 	if kind != schema.LocalDate {
-		dst = appendClock(dst, l[3:])
+		if dst = l.AppendClock(dst); at.Nanosecond() != 0 {
+			dst = appendUint(dst, uint64(at.Nanosecond()), 4)
+		}
 	}
 	_, offset := at.Zone()
 	if kind == schema.OffsetDateTime || kind == schema.ZonedDateTime {

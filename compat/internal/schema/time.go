@@ -96,3 +96,30 @@ func (l Local) Time() (time.Time, error) {
 	}
 	return at, nil
 }
+
+// AppendClock appends the hour, the minute and the second as the binary formats do. A time
+// with no nanosecond drops its trailing zeros, and has its last part inverted. The caller
+// appends any other's nanosecond.
+func (l Local) AppendClock(dst []byte) []byte {
+	dst = append(dst, byte(l[3]), byte(l[4]), byte(l[5]))
+	if l[6] != 0 {
+		return dst
+	}
+	for i := 5; i > 3 && l[i] == 0; i-- {
+		dst = dst[:len(dst)-1]
+	}
+	dst[len(dst)-1] ^= 0xff
+	return dst
+}
+
+// ReadClock is the inverse of AppendClock. It returns the index of the last part that it read.
+func (l *Local) ReadClock(next func() byte, nano func() int) (last int) {
+	for i := 3; i < 6; i++ {
+		if l[i] = int(int8(next())); l[i] < 0 {
+			l[i] = ^l[i]
+			return i
+		}
+	}
+	l[6] = nano()
+	return 6
+}

@@ -1,8 +1,6 @@
 package schema
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -10,8 +8,6 @@ import (
 	"reflect"
 	"slices"
 	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/rdelay/rdelay/compat/internal/javatext"
 )
@@ -124,29 +120,6 @@ func (s *Schema) EnumSetOrdinals(t *Type, v reflect.Value) ([]int, error) {
 	}
 	slices.Sort(ordinals)
 	return slices.Compact(ordinals), nil
-}
-
-// SortedKeys returns the keys of m, which are of type t, in the order of Java's
-// TreeMap. Equal maps must give equal bytes, or Remove would not find them.
-func (t *Type) SortedKeys(m reflect.Value) []reflect.Value {
-	keys := m.MapKeys()
-	slices.SortFunc(keys, func(a, b reflect.Value) int {
-		switch t.Kind {
-		case String:
-			return javatext.Compare(a.String(), b.String())
-		case Enum: // an unknown constant fails when it is written
-			x, _ := t.Ordinal(a)
-			y, _ := t.Ordinal(b)
-			return cmp.Compare(x, y)
-		case UUID: // Java compares two signed longs
-			x, y := Get[uuid.UUID](a), Get[uuid.UUID](b)
-			x[0], x[8], y[0], y[8] = x[0]^0x80, x[8]^0x80, y[0]^0x80, y[8]^0x80
-			return bytes.Compare(x[:], y[:])
-		default:
-			return cmp.Compare(a.Int(), b.Int())
-		}
-	})
-	return keys
 }
 
 // CanonicalFloat gives every NaN the bits of Java's, which differ from Go's.

@@ -47,10 +47,10 @@ func (t *Term) spellNumber() {
 }
 
 func (t *Term) spellInteger(n int64) {
-	t.kryo = append(t.kryo, appendZigzag(nil, n))
+	t.kryo = append(t.kryo, javatext.AppendZigzag(nil, n))
 	switch {
 	case n > math.MaxInt32: // the milliseconds of a Date
-		t.kryo = append(t.kryo, appendVarint(nil, uint64(n)))
+		t.kryo = append(t.kryo, javatext.AppendVarint(nil, uint64(n)))
 	case n == int64(int8(n)):
 		t.kryo = append(t.kryo, []byte{byte(n)})
 	case n == int64(int16(n)):
@@ -80,9 +80,9 @@ func (t *Term) spellDecimal(d javatext.Decimal) {
 	}
 	for last := max(d.Scale, 0) + extraZeros; d.Scale <= last; d.Scale++ {
 		digits := d.UnscaledBytes()
-		spelling := append(appendVarint(nil, uint64(len(digits)+1)), digits...)
+		spelling := append(javatext.AppendVarint(nil, uint64(len(digits)+1)), digits...)
 		if d.Scale != 0 { // a BigInteger has no scale after it
-			spelling = appendZigzag(spelling, int64(d.Scale))
+			spelling = javatext.AppendZigzag(spelling, int64(d.Scale))
 		}
 		t.kryo = append(t.kryo, spelling)
 		t.embedded = append(t.embedded, withLength(new(big.Int).Abs(d.Unscaled).Bytes()))
@@ -93,14 +93,4 @@ func (t *Term) spellDecimal(d javatext.Decimal) {
 // withLength spells a byte[] as Java serialization does.
 func withLength(data []byte) []byte {
 	return append(binary.BigEndian.AppendUint32(nil, uint32(len(data))), data...)
-}
-
-func appendZigzag(dst []byte, n int64) []byte { return appendVarint(dst, uint64(n<<1^n>>63)) }
-
-// appendVarint differs from package binary's in that a ninth byte holds 8 bits.
-func appendVarint(dst []byte, n uint64) []byte {
-	for i := 0; n >= 0x80 && i < 8; i++ {
-		dst, n = append(dst, byte(n)|0x80), n>>7
-	}
-	return append(dst, byte(n))
 }
