@@ -54,31 +54,11 @@ func (c jsonCodec[T]) Decode(payload []byte) (T, error) {
 	if c.err != nil {
 		return zero, c.err
 	}
-	if err := c.decode(payload, &value); err != nil {
+	if err := c.shape.Unmarshal(payload, &value); err != nil {
 		err = fmt.Errorf("compat: decode %v from JSON: %w", reflect.TypeFor[T](), err)
 		return zero, sniff.Hint(err, payload, sniff.JSON)
 	}
 	return value, nil
-}
-
-func (c jsonCodec[T]) decode(payload []byte, value *T) error {
-	if err := sniff.RefuseKryo(payload); err != nil {
-		return err
-	}
-	if err := json.Unmarshal(payload, value); err != nil {
-		return sniff.NameFastjson(err, payload)
-	}
-	rounded, err := c.shape.Check(payload)
-	if err != nil || !rounded {
-		return err
-	}
-	// Only a Decoder can keep the digits, and it is slower, so it comes second.
-	*value = *new(T)
-	exact := json.NewDecoder(bytes.NewReader(payload))
-	exact.UseNumber()
-	err = exact.Decode(value)
-	c.shape.RestoreFloats(reflect.ValueOf(value))
-	return err
 }
 
 func (c jsonCodec[T]) CheckFormat(payload []byte) error {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -11,24 +12,41 @@ import (
 	"github.com/rdelay/rdelay/compat/internal/sniff"
 )
 
-// Check looks through a payload that encoding/json has accepted for the shape's
-// type. It also reports whether an any has got a number that a float64 rounds.
-//
-// It reads the bytes itself, since that package's tokens would double the cost of
-// decoding, and trusts them to be valid.
-func (s *Shape) Check(payload []byte) (rounded bool, err error) {
-	if s == nil {
-		return false, nil
+// Unmarshal is json.Unmarshal with the package's checks, for a pointer to a zero value of the shape's type.
+func (s *Shape) Unmarshal(payload []byte, pointer any) error {
+	if err := sniff.RefuseKryo(payload); err != nil {
+		return err
 	}
+	if err := json.Unmarshal(payload, pointer); err != nil {
+		return sniff.NameFastjson(err, payload)
+	}
+	var err error
 	in := scanner{text: payload}
-	err = in.value(s)
-	return in.rounded, err
+	switch {
+	case s == nil:
+	case s.byName != nil && payload[0] == '{': // saves a call, which shows on a small payload
+		err = in.object(s)
+	default:
+		err = in.value(s)
+	}
+	if err != nil || !in.rounded {
+		return err
+	}
+	// Only a Decoder can keep the digits, and it is slower, so it comes second.
+	reflect.ValueOf(pointer).Elem().SetZero()
+	exact := json.NewDecoder(bytes.NewReader(payload))
+	exact.UseNumber()
+	err = exact.Decode(pointer)
+	s.restoreFloats(reflect.ValueOf(pointer))
+	return err
 }
 
+// scanner looks through a payload that encoding/json has accepted. It reads the bytes itself,
+// since that package's tokens would double the cost of decoding, and trusts them to be valid.
 type scanner struct {
 	text    []byte
 	pos     int
-	rounded bool
+	rounded bool // an any has got a number that a float64 rounds
 }
 
 // peek goes to the start of the next token.
@@ -47,6 +65,8 @@ func (in *scanner) value(s *Shape) error {
 		in.skipString()
 	case s != nil && c == '{' && s.byName != nil:
 		return in.object(s)
+	case s != nil && s.elem != nil && s.elem.isAny:
+		in.skip(true)
 	case s != nil && s.elem != nil && (c == '{' || c == '['):
 		for in.pos++; in.peek() != c+2; { // the closing bracket
 			if err := in.value(s.elem); err != nil {
@@ -123,13 +143,16 @@ func (in *scanner) name() []byte {
 	return []byte(name)
 }
 
-// cutName goes past a property's name if it is the given one.
-func (in *scanner) cutName(name string) bool {
-	end := in.pos + 1 + len(name)
-	if end >= len(in.text) || in.text[end] != '"' || string(in.text[in.pos+1:end]) != name {
+// startsWithName reports whether text has a name and its closing quote, apart from the case of ASCII letters.
+func startsWithName(text []byte, name string) bool {
+	if len(text) <= len(name) || text[len(name)] != '"' {
 		return false
 	}
-	in.pos = end + 1
+	for i := range len(name) {
+		if c := text[i]; c != name[i] && (c^0x20 != name[i] || (c|0x20)-'a' > 'z'-'a') {
+			return false
+		}
+	}
 	return true
 }
 
@@ -139,9 +162,11 @@ func (in *scanner) object(s *Shape) error {
 	start, next := in.pos, 0 // properties mostly come in the order of the fields
 	for in.peek() != '}' {
 		i := next
-		if next == len(s.fields) || !in.cutName(s.fields[next].name) {
+		if next < len(s.fields) && startsWithName(in.text[in.pos+1:], s.fields[next].name) {
+			in.pos += len(s.fields[next].name) + len(`""`)
+		} else {
 			name := in.name()
-			if i = s.find(name, next, &tally); i == unknown && string(name) == sniff.FastjsonClass && in.peek() == '"' {
+			if i = s.find(name, &tally); i == unknown && string(name) == sniff.FastjsonClass && in.peek() == '"' {
 				if class := *in; sniff.IsClassName(string(class.name())) {
 					return sniff.ErrFastjsonClass
 				}
@@ -163,7 +188,9 @@ func (in *scanner) object(s *Shape) error {
 			}
 		}
 	}
-	in.pos++
+	if in.pos++; !tally.HasMissed() {
+		return nil
+	}
 	if group, found := tally.NearMiss(&s.guard); found {
 		in.pos = start
 		return in.nearMiss(s, group)
@@ -183,17 +210,13 @@ func sameName(field string, property []byte) bool {
 
 const unknown = -1
 
-// find returns the field that a property goes to, which is likely to be the one
-// given. If there is none, it tells the tally.
-func (s *Shape) find(name []byte, likely int, tally *objectmapper.Tally) int {
-	if likely < len(s.fields) && sameName(s.fields[likely].name, name) {
-		return likely
+// find returns the field that a property goes to. If there is none, it tells the tally.
+func (s *Shape) find(name []byte, tally *objectmapper.Tally) int {
+	if i, exact := s.byName[string(name)]; exact {
+		return i
 	}
 	group, near := s.guard.Near(string(name))
 	if near {
-		if i, exact := s.byName[string(name)]; exact {
-			return i
-		}
 		if i := slices.IndexFunc(s.fields, func(f field) bool { return f.group == group && sameName(f.name, name) }); i >= 0 {
 			return i
 		}

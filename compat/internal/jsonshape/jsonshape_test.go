@@ -21,8 +21,8 @@ type order struct {
 	Pair  [1]*order         `json:"pair"`
 }
 
-// Check trusts its input, so it must get through whatever encoding/json accepts.
-func TestCheckReadsAnyValidText(t *testing.T) {
+// The scanner trusts its input, so it must get through whatever encoding/json accepts.
+func TestScannerReadsAnyValidText(t *testing.T) {
 	const (
 		seed  = `{"note":"a\\\"","lines":{"a":[{"unitPrice":1,"extra":[-1e+2,{"":null}]}]},"pair":[{"no_te":1},[true]],"\u0061":{}}`
 		marks = `{}[]",:\ 0e-_a`
@@ -41,7 +41,7 @@ func TestCheckReadsAnyValidText(t *testing.T) {
 		if json.Unmarshal(text, new(order)) != nil {
 			continue
 		}
-		if _, err := shape.Check(text); err != nil {
+		if err := shape.Unmarshal(text, new(order)); err != nil {
 			refused++
 		} else {
 			passed++

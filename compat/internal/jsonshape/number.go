@@ -32,9 +32,9 @@ func digits(number string) string {
 	return strings.Trim(strings.Replace(number, ".", "", 1), "-0")
 }
 
-// RestoreFloats takes a value that was decoded with UseNumber, and gives each any in
+// restoreFloats takes a value that was decoded with UseNumber, and gives each any in
 // it the usual float64 wherever that loses nothing.
-func (s *Shape) RestoreFloats(v reflect.Value) {
+func (s *Shape) restoreFloats(v reflect.Value) {
 	for v.Kind() == reflect.Pointer {
 		v = v.Elem()
 	}
@@ -44,30 +44,30 @@ func (s *Shape) RestoreFloats(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Interface:
 		if !v.IsNil() {
-			v.Set(reflect.ValueOf(restoreFloats(v.Interface())))
+			v.Set(reflect.ValueOf(withFloats(v.Interface())))
 		}
 	case reflect.Struct:
 		for _, f := range s.fields {
 			if inner, err := v.FieldByIndexErr(f.index); err == nil { // or else it is behind a nil pointer
-				f.shape.RestoreFloats(inner)
+				f.shape.restoreFloats(inner)
 			}
 		}
 	case reflect.Slice, reflect.Array:
 		for i := range v.Len() {
-			s.elem.RestoreFloats(v.Index(i))
+			s.elem.restoreFloats(v.Index(i))
 		}
 	case reflect.Map:
 		settable := reflect.New(v.Type().Elem()).Elem()
 		for key, value := range v.Seq2() {
 			settable.Set(value)
-			s.elem.RestoreFloats(settable)
+			s.elem.restoreFloats(settable)
 			v.SetMapIndex(key, settable)
 		}
 	default:
 	}
 }
 
-func restoreFloats(value any) any {
+func withFloats(value any) any {
 	switch value := value.(type) {
 	case json.Number:
 		if f, err := value.Float64(); err == nil && !isRounded(value.String()) {
@@ -75,11 +75,11 @@ func restoreFloats(value any) any {
 		}
 	case []any:
 		for i, elem := range value {
-			value[i] = restoreFloats(elem)
+			value[i] = withFloats(elem)
 		}
 	case map[string]any:
 		for key, elem := range value {
-			value[key] = restoreFloats(elem)
+			value[key] = withFloats(elem)
 		}
 	}
 	return value

@@ -113,6 +113,9 @@ func (t *Tally) Miss(group int, near bool) {
 	}
 }
 
+// HasMissed reports whether Miss was called. If not, the object has no fault.
+func (t *Tally) HasMissed() bool { return t.unknown > 0 }
+
 // NearMiss returns a group that got no property of its own, but one that resembles it.
 func (t *Tally) NearMiss(g *Guard) (group int, found bool) {
 	if t.missed.first == 0 && t.missed.more == nil {
