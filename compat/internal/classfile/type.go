@@ -71,27 +71,42 @@ func (t *Type) ClassName() string {
 
 // String returns the type as Java's source has it, without packages.
 func (t *Type) String() string {
-	switch t.Kind {
-	case KindArray:
-		return t.Elem.String() + "[]"
-	case KindSuper:
-		return "? super " + t.Elem.String()
-	case KindExtends:
-		if t.Elem.Is(Object.Name) {
-			return "?"
-		}
-		return "? extends " + t.Elem.String()
-	default:
-	}
-	name := strings.ReplaceAll(t.Name[strings.LastIndexByte(t.Name, '.')+1:], "$", ".")
-	if len(t.Args) == 0 {
-		return name
+	return t.Spell(func(t *Type) string {
+		return strings.ReplaceAll(t.Name[strings.LastIndexByte(t.Name, '.')+1:], "$", ".")
+	})
+}
+
+// Spell is String with other names for the classes, primitives and variables.
+func (t *Type) Spell(name func(*Type) string) string {
+	switch {
+	case t.Kind == KindArray:
+		return t.Elem.Spell(name) + "[]"
+	case t.Kind == KindSuper:
+		return "? super " + t.Elem.Spell(name)
+	case t.Kind == KindExtends && t.Elem.Is(Object.Name):
+		return "?"
+	case t.Kind == KindExtends:
+		return "? extends " + t.Elem.Spell(name)
+	case len(t.Args) == 0:
+		return name(t)
 	}
 	args := make([]string, len(t.Args))
 	for i, arg := range t.Args {
-		args[i] = arg.String()
+		args[i] = arg.Spell(name)
 	}
-	return name + "<" + strings.Join(args, ", ") + ">"
+	return name(t) + "<" + strings.Join(args, ", ") + ">"
+}
+
+// WithParts returns a copy in which change has replaced the element and each argument.
+func (t *Type) WithParts(change func(*Type) *Type) *Type {
+	changed := &Type{Kind: t.Kind, Name: t.Name}
+	if t.Elem != nil {
+		changed.Elem = change(t.Elem)
+	}
+	for _, arg := range t.Args {
+		changed.Args = append(changed.Args, change(arg))
+	}
+	return changed
 }
 
 // erasesTo guards against an obfuscator that renames classes and leaves their

@@ -36,7 +36,7 @@ func (m *Mapper) classFor(t *classfile.Type, value any) (string, error) {
 	switch collection := javaclass.CollectionOf(t.Name); {
 	case t.Name == "java.lang.Iterable":
 		return schema.CollectionClass(schema.List, ""), nil
-	case javaclass.IsOpen(t.Name):
+	case schema.IsOpen(t.Name):
 		class := classByShape(value)
 		if !fitsOpen(class, t.Name) {
 			return "", fmt.Errorf("%s does not say which %s it is; give its class in %s, and itself in %s", plain.Describe(value), t.Name, plain.ClassKey, valueKey)

@@ -7,6 +7,7 @@
 package classtype
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
@@ -29,6 +30,7 @@ const (
 type Mapper struct {
 	loader   *javaclass.Loader
 	format   compat.Format
+	view     javaclass.View
 	encoding bool
 	standIns *StandIns // nil unless the types are those
 
@@ -44,13 +46,13 @@ type typeKey struct {
 // ForDecoding returns the type of a Kryo payload of any class. The other formats
 // describe themselves.
 func ForDecoding(loader *javaclass.Loader) *schema.Type {
-	m := &Mapper{loader: loader, format: compat.FormatKryo, types: make(map[typeKey]*schema.Type)}
+	m := &Mapper{loader: loader, format: compat.FormatKryo, view: javaclass.Kryo, types: make(map[typeKey]*schema.Type)}
 	return m.open(place{meant: classfile.Object, known: classfile.Object})
 }
 
 // ForEncoding returns a mapper for values from encoding/json.
 func ForEncoding(loader *javaclass.Loader, format compat.Format) *Mapper {
-	return &Mapper{loader: loader, format: format, encoding: true, types: make(map[typeKey]*schema.Type)}
+	return &Mapper{loader: loader, format: format, view: javaclass.ViewOf(format), encoding: true, types: make(map[typeKey]*schema.Type)}
 }
 
 // Root returns the type of a payload of the named class.
@@ -72,12 +74,6 @@ func parseName(class string) (*classfile.Type, error) {
 		return nil, err
 	}
 	return classfile.ForName(class)
-}
-
-func (m *Mapper) isKryo() bool { return m.format == compat.FormatKryo }
-
-func (m *Mapper) isSerial() bool {
-	return m.format == compat.FormatMarshalling || m.format == compat.FormatSerialization
 }
 
 // slot returns the type of a field or an element.
@@ -113,22 +109,7 @@ func (m *Mapper) isExact(t *classfile.Type) (bool, error) {
 			return true, nil
 		}
 	}
-	return m.isFinal(t)
-}
-
-func (m *Mapper) isFinal(t *classfile.Type) (bool, error) {
-	switch natural := schema.Natural(t.Name); {
-	case t.Kind == classfile.KindArray:
-		return m.isFinal(t.Elem)
-	case t.Kind != classfile.KindClass:
-		return t.Kind == classfile.KindPrimitive, nil
-	case natural != nil:
-		return natural.Final, nil
-	case javaclass.IsOpen(t.Name) || javaclass.CollectionOf(t.Name).Kind != 0:
-		return false, nil
-	}
-	c, err := m.loader.Load(t.Name)
-	return err == nil && c.IsFinal(), err
+	return m.loader.Finality(t)
 }
 
 // open returns the type of a place whose values name their classes.
@@ -225,7 +206,7 @@ func (m *Mapper) describe(t *schema.Type, at place) error {
 	switch {
 	case c.IsEnum():
 		return m.enum(t, c, at)
-	case c.CollectionKind() != 0 && !m.isSerial():
+	case c.CollectionKind() != 0 && m.view != javaclass.Serial:
 		return m.subclass(t, c, at)
 	default:
 		return m.object(t, c, at)
@@ -241,19 +222,12 @@ func (m *Mapper) check(c *javaclass.Class) error {
 	switch {
 	case c.IsAbstract():
 		reason = "it is abstract; name a subclass in " + plain.ClassKey
-	case m.isSerial() && !c.IsSerializable():
+	case m.view == javaclass.Serial && !c.IsSerializable():
 		reason = "it does not implement java.io.Serializable"
 	case m.format == compat.FormatMarshalling && c.IsRecord():
 		reason = "JBoss Marshalling cannot read a record"
-	case !m.isSerial() && !m.isKryo():
-		reason = c.JacksonObstacle()
-	}
-	for level := range c.Chain() {
-		if reason == "" && m.isKryo() {
-			reason = level.KryoObstacle()
-		} else if reason == "" && m.isSerial() {
-			reason = level.SerialObstacle()
-		}
+	default:
+		reason = cmp.Or(c.Obstacles(m.view)...)
 	}
 	if reason != "" {
 		return fmt.Errorf("%s cannot be carried: %s", c.Name, reason)
@@ -298,12 +272,8 @@ func (m *Mapper) scalar(t *schema.Type, at place) *schema.Type {
 }
 
 func (m *Mapper) enum(t *schema.Type, c *javaclass.Class, at place) error {
-	constants := make([]schema.Constant, len(c.Constants))
-	for i, constant := range c.Constants {
-		constants[i] = schema.Constant{Name: constant.Name, Class: constant.Class, JSON: constant.Name}
-	}
 	jsonValues, _ := c.JSONValues() // check has reported any obstacle
-	enum, err := schema.NewEnum(c.Name, constants, jsonValues)
+	enum, err := schema.NewEnum(c.Name, c.SchemaConstants(), jsonValues)
 	if texts, differs := m.loader.ToStrings(c); differs && err == nil {
 		err = enum.SetToString(texts)
 	}

@@ -18,12 +18,12 @@ func (m *Mapper) array(t *schema.Type, at place) error {
 	if err != nil {
 		return err
 	}
-	if t.Final, err = m.isFinal(array); err != nil {
+	if t.Final, err = m.loader.Finality(array); err != nil {
 		return err
 	}
 	// An array knows its component class at run time, but not that class's arguments.
 	elem := at.inner(cmp.Or(at.meant.Elem, array.Elem), array.Elem)
-	if !m.isKryo() && at.meant.Elem != nil {
+	if m.view != javaclass.Kryo && at.meant.Elem != nil {
 		elem.known = elem.meant
 	}
 	t.Kind, t.Go = schema.Array, reflect.TypeFor[[]any]()
@@ -56,7 +56,7 @@ func (m *Mapper) subclass(t *schema.Type, c *javaclass.Class, at place) error {
 // a type.
 func (m *Mapper) collection(t *schema.Type, kind schema.Kind, meant *classfile.Type, at place) error {
 	known := meant
-	if m.isKryo() { // it goes by the field's own arguments, whatever the class
+	if m.view == javaclass.Kryo { // it goes by the field's own arguments, whatever the class
 		known = at.known
 	}
 	t.Kind, t.Go, t.Raw = kind, reflect.TypeFor[[]any](), t
@@ -122,7 +122,7 @@ func (m *Mapper) enumSet(t, enum *schema.Type) error {
 // them, so that is what an Object is taken for.
 func (m *Mapper) key(at place) (*schema.Type, error) {
 	class := at.meant.ClassName()
-	if javaclass.IsOpen(class) {
+	if schema.IsOpen(class) {
 		class = schema.String.Class()
 	}
 	unfit := fmt.Errorf("a map's key must be a string, an integer, an enum or a UUID, not %s", javaclass.Printable(class))
@@ -134,7 +134,7 @@ func (m *Mapper) key(at place) (*schema.Type, error) {
 	exact, _ := m.isExact(at.known)
 	at.open = !exact
 	t, err := m.concrete(class, at)
-	if err == nil && !slices.Contains([]schema.Kind{schema.Byte, schema.Short, schema.Int, schema.Long, schema.String, schema.UUID, schema.Enum}, t.Kind) {
+	if err == nil && !t.Kind.IsKey() {
 		return nil, unfit
 	}
 	return t, err

@@ -76,7 +76,7 @@ type level struct {
 // variables that are bound inside it.
 func (m *Mapper) levels(c *javaclass.Class, at place) (levels []level, inside variables) {
 	inside = at.outer
-	if m.isKryo() && len(c.Params) > 0 && len(c.Params) == len(at.known.Args) {
+	if m.view == javaclass.Kryo && len(c.Params) > 0 && len(c.Params) == len(at.known.Args) {
 		inside = make(variables)
 		maps.Copy(inside, at.outer)
 		for i, arg := range at.known.Args { // by position, even for a subclass
@@ -106,7 +106,7 @@ func (m *Mapper) levels(c *javaclass.Class, at place) (levels []level, inside va
 func (m *Mapper) field(l level, f *classfile.Member, outer variables) place {
 	at := place{meant: substitute(f.Type, l.meant), outer: outer, declared: f.Erased.ClassName()}
 	switch {
-	case !m.isKryo():
+	case m.view != javaclass.Kryo:
 		at.known = at.meant
 	case l.IsRecord():
 		at.known = f.Erased
@@ -132,7 +132,7 @@ func substitute(t *classfile.Type, vars variables) *classfile.Type {
 	case classfile.KindSuper:
 		return classfile.Object
 	default:
-		return withParts(t, func(part *classfile.Type) *classfile.Type { return substitute(part, vars) })
+		return t.WithParts(func(part *classfile.Type) *classfile.Type { return substitute(part, vars) })
 	}
 }
 
@@ -148,19 +148,8 @@ func resolve(t *classfile.Type, vars variables) *classfile.Type {
 	case classfile.KindExtends, classfile.KindSuper:
 		return raw(resolve(t.Elem, vars))
 	default:
-		return withParts(t, func(part *classfile.Type) *classfile.Type { return resolve(part, vars) })
+		return t.WithParts(func(part *classfile.Type) *classfile.Type { return resolve(part, vars) })
 	}
-}
-
-func withParts(t *classfile.Type, change func(*classfile.Type) *classfile.Type) *classfile.Type {
-	changed := &classfile.Type{Kind: t.Kind, Name: t.Name}
-	if t.Elem != nil {
-		changed.Elem = change(t.Elem)
-	}
-	for _, arg := range t.Args {
-		changed.Args = append(changed.Args, change(arg))
-	}
-	return changed
 }
 
 // raw drops a class's type arguments.

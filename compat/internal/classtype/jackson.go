@@ -11,7 +11,7 @@ import (
 // subtypes returns schema.Dynamic's Subtypes, which is nil unless Jackson finds
 // @JsonTypeInfo on the declared class.
 func (m *Mapper) subtypes(declared *classfile.Type, bind func(string) (*schema.Type, error)) func() ([]*schema.Type, error) {
-	if m.isKryo() || m.isSerial() || javaclass.InJDK(declared.Name) {
+	if m.view != javaclass.Jackson || javaclass.InJDK(declared.Name) {
 		return nil
 	}
 	c, err := m.loader.Load(declared.Name) // binding a value reports an error

@@ -74,11 +74,11 @@ func (m *Mapper) object(t *schema.Type, c *javaclass.Class, at place) error {
 			Class: l.Name, UID: uid, HasUID: known, NotSerializable: !l.IsSerializable(), WritesObject: l.WritesObject(),
 		})
 	}
-	if !m.isKryo() && !m.isSerial() {
+	if m.view == javaclass.Jackson {
 		s.TypeName, _ = c.TypeName() // check has reported any obstacle
 		s.Chain[0].Skipped = m.fieldless(c)
 		members = slices.DeleteFunc(members, func(member member) bool {
-			omitted := m.standIns.omits(levels[member.level].Name + "." + member.field.Name)
+			omitted := m.standIns != nil && m.standIns.omitted.Match(levels[member.level].Name+"."+member.field.Name)
 			if omitted {
 				s.Chain[0].Skipped = append(s.Chain[0].Skipped, member.name)
 			}
@@ -101,7 +101,7 @@ func (m *Mapper) object(t *schema.Type, c *javaclass.Class, at place) error {
 
 // members returns a subclass's fields before those that it inherits.
 func (m *Mapper) members(levels []level, inside variables) (members []member) {
-	isJackson := !m.isKryo() && !m.isSerial()
+	isJackson := m.view == javaclass.Jackson
 	properties := make(map[*classfile.Member]javaclass.Property)
 	if isJackson {
 		for _, p := range m.loader.Properties(levels[0].Class) {
@@ -110,7 +110,7 @@ func (m *Mapper) members(levels []level, inside variables) (members []member) {
 	}
 	taken := make(map[string]bool)
 	for i, l := range levels {
-		if m.isSerial() && !l.IsSerializable() {
+		if m.view == javaclass.Serial && !l.IsSerializable() {
 			break
 		}
 		for _, f := range l.State {

@@ -22,7 +22,7 @@ var ErrSubclass = errors.New("it is of a subclass")
 type StandIns struct {
 	mapper     *Mapper
 	subclasses bool
-	omit       []string
+	omitted    javaclass.Omitted
 
 	asObject map[*schema.Type]bool   // those that Find has returned
 	found    map[string]*schema.Type // the classes that were held where Object is declared
@@ -31,7 +31,7 @@ type StandIns struct {
 
 // NewStandIns takes those options of package structgen that change the structs.
 func NewStandIns(loader *javaclass.Loader, format compat.Format, subclasses bool, omit []string) *StandIns {
-	s := &StandIns{mapper: ForEncoding(loader, format), subclasses: subclasses, omit: omit}
+	s := &StandIns{mapper: ForEncoding(loader, format), subclasses: subclasses, omitted: javaclass.NewOmitted(omit)}
 	s.asObject, s.found, s.filled = map[*schema.Type]bool{}, map[string]*schema.Type{}, map[string]bool{}
 	s.mapper.standIns = s
 	return s
@@ -77,7 +77,7 @@ func (s *StandIns) Unfilled() []string {
 // slot gives a place the one class that a struct's field has, unless it is an interface.
 func (s *StandIns) slot(at place) *schema.Type {
 	m := s.mapper
-	if javaclass.IsOpen(at.meant.Name) && at.meant.Name != "java.lang.Iterable" {
+	if schema.IsOpen(at.meant.Name) && at.meant.Name != "java.lang.Iterable" {
 		anything := *schema.Natural(schema.CollectionClass(schema.List, "")).Elem
 		anything.Declared = at.declared
 		return &anything
@@ -109,11 +109,7 @@ func (s *StandIns) slot(at place) *schema.Type {
 
 func (s *StandIns) hasSubclasses(class string) bool {
 	subtypes, err := s.mapper.loader.Path.Subtypes(class)
-	return err == nil && slices.ContainsFunc(subtypes, func(sub string) bool { return !s.omits(sub) })
-}
-
-func (s *StandIns) omits(name string) bool {
-	return s != nil && (slices.Contains(s.omit, name) || slices.Contains(s.omit, strings.ReplaceAll(name, "$", ".")))
+	return err == nil && slices.ContainsFunc(subtypes, func(sub string) bool { return !s.omitted.Match(sub) })
 }
 
 // convert is Mapper.convert for a stand-in.

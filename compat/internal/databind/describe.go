@@ -35,7 +35,7 @@ func (m *Mapper) describe(s *schema.Schema, d *format.Description) {
 		}
 	}
 	for t := range s.Types() {
-		if (!isNatural(t) || m.Typing == objectmapper.Absent) && !m.MessagePack {
+		if (!t.Kind.IsJSON() || m.Typing == objectmapper.Absent) && !m.MessagePack {
 			set(format.Version, either(m.Jackson3, "3", "2"))
 			set(format.Typing, typingWords[m.Typing])
 		}

@@ -73,7 +73,7 @@ func (m *Mapper) namesClass(t *schema.Type, open bool) bool {
 	case m.Typing == objectmapper.Absent || t.Primitive:
 		return false
 	case open || m.Typing.NamesFinal():
-		return !isNatural(t)
+		return !t.Kind.IsJSON()
 	case t.Kind == schema.UUID:
 		return m.UUIDClass || m.Jackson3 && m.Typing == objectmapper.Stock
 	}
@@ -82,10 +82,6 @@ func (m *Mapper) namesClass(t *schema.Type, open bool) bool {
 		base = base.Elem
 	}
 	return !t.Final || base.Kind == schema.Long && !base.Primitive && m.Typing == objectmapper.Stock && !m.Jackson3
-}
-
-func isNatural(t *schema.Type) bool {
-	return t.Kind == schema.String || t.Kind == schema.Int || t.Kind == schema.Boolean || t.Kind == schema.Double
 }
 
 // jsonAdvice returns advice about an option that only package jackson has.
@@ -138,7 +134,7 @@ func (m *Mapper) checkOutermost(t *schema.Type) error {
 		return m.advise(fmt.Errorf("an outermost %s has a type name in place of its class, so Java cannot read it back", t.Class),
 			"with TypedJsonJacksonCodec it can, which needs WithTyping(ClassAbsent)")
 	}
-	if m.Typing != objectmapper.Stock || isNatural(t) || m.namesClass(t, false) || m.MessagePack && t.Kind == schema.Bytes {
+	if m.Typing != objectmapper.Stock || t.Kind.IsJSON() || m.namesClass(t, false) || m.MessagePack && t.Kind == schema.Bytes {
 		return nil
 	}
 	advice := "put it in a field of a class that is not final"

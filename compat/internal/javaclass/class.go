@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -127,9 +128,7 @@ func (l *Loader) link(c *Class, depth int) error {
 				c.ancestors = append(c.ancestors, ancestor)
 			}
 		}
-		for name := range super.supertypes {
-			c.supertypes[name] = true
-		}
+		maps.Copy(c.supertypes, super.supertypes)
 		if len(c.supertypes) > maxSupertypes {
 			return fmt.Errorf("%s has over %d supertypes", c.Name, maxSupertypes)
 		}

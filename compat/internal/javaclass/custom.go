@@ -4,14 +4,12 @@ import (
 	"strings"
 
 	"github.com/rdelay/rdelay/compat/internal/classfile"
+	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
 const (
 	externalizable = "java.io.Externalizable"
 	kryoPackage    = "com.esotericsoftware.kryo."
-
-	// Package objstream knows what this class's writeObject method does.
-	hutoolMapWrapper = "cn.hutool.core.map.MapWrapper"
 )
 
 // KryoObstacle returns why Kryo does not write the class's own part as a plain
@@ -48,7 +46,7 @@ func (c *Class) SerialObstacle() string {
 		return ""
 	case c.Is(externalizable):
 		return "it writes itself, as an Externalizable"
-	case method != nil && method.Calls != "defaultWriteObject" && c.Name != hutoolMapWrapper:
+	case method != nil && method.Calls != "defaultWriteObject" && c.Name != schema.HutoolMapWrapper:
 		return "its writeObject method writes data of its own"
 	case c.Field("serialPersistentFields") != nil:
 		return "it picks its fields with serialPersistentFields"

@@ -4,20 +4,29 @@ import (
 	"slices"
 
 	"github.com/rdelay/rdelay/compat/internal/classfile"
+	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
-// IsFinal reports whether the class of a type, or of an array's elements, has no subclasses.
-func (l *Loader) IsFinal(t *classfile.Type) bool {
-	switch {
+// Finality reports whether the class of a type, or of an array's elements, has no subclasses.
+func (l *Loader) Finality(t *classfile.Type) (isFinal bool, err error) {
+	switch natural := schema.Natural(t.Name); {
 	case t.Elem != nil:
-		return l.IsFinal(t.Elem)
+		return l.Finality(t.Elem)
 	case t.Kind != classfile.KindClass:
-		return t.Kind == classfile.KindPrimitive
-	case Scalar(t.Name) != nil:
-		return Scalar(t.Name).Final
+		return t.Kind == classfile.KindPrimitive, nil
+	case natural != nil:
+		return natural.Final, nil
+	case schema.IsOpen(t.Name) || CollectionOf(t.Name).Kind != 0:
+		return false, nil
 	}
 	c, err := l.Load(t.Name)
-	return err == nil && c.IsFinal()
+	return err == nil && c.IsFinal(), err
+}
+
+// IsFinal is Finality for a caller that reports a missing class elsewhere.
+func (l *Loader) IsFinal(t *classfile.Type) bool {
+	isFinal, _ := l.Finality(t)
+	return isFinal
 }
 
 // KryoGenericsObstacle is KryoObstacle for t, a use of the generic class c.

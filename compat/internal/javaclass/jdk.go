@@ -18,10 +18,6 @@ func Scalar(class string) *schema.Type {
 	return nil
 }
 
-// IsOpen reports whether a class is Object, or another of the JDK's that says
-// as little about its objects.
-func IsOpen(class string) bool { return schema.IsOpen(class) }
-
 // CollectionOf describes a collection of the JDK that a declaration names. The kind
 // is 0 for another class.
 func CollectionOf(class string) schema.Collection { return schema.Declarable[class] }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"strings"
+	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -148,4 +149,12 @@ func utf16Rank(r rune) rune {
 		return r + utf8.MaxRune
 	}
 	return r
+}
+
+// Capitalize puts the first letter of a name in upper case.
+func Capitalize(name string) string {
+	for _, first := range name {
+		return string(unicode.ToUpper(first)) + strings.TrimPrefix(name, string(first))
+	}
+	return name
 }

@@ -3,6 +3,8 @@ package objectmapper
 import (
 	"strings"
 	"unicode"
+
+	"github.com/rdelay/rdelay/compat/internal/javatext"
 )
 
 // Naming is one of Jackson's PropertyNamingStrategies.
@@ -35,7 +37,7 @@ func (n Naming) Apply(name string) string {
 	case UpperSnakeCase:
 		return strings.ToUpper(snakeCase(name))
 	case UpperCamelCase:
-		return upperFirst(name)
+		return javatext.Capitalize(name)
 	case LowerCase:
 		return strings.ToLower(name)
 	case KebabCase:
@@ -53,7 +55,7 @@ func (n Naming) ApplyToConstant(name string) string {
 	var camel strings.Builder
 	for i, word := range strings.Split(strings.ToLower(name), "_") {
 		if i > 0 {
-			word = upperFirst(word)
+			word = javatext.Capitalize(word)
 		}
 		camel.WriteString(word)
 	}
@@ -92,11 +94,4 @@ func separated(name string, separator rune) string {
 		out = append(out, unicode.ToLower(r))
 	}
 	return string(out)
-}
-
-func upperFirst(name string) string {
-	for _, first := range name {
-		return string(unicode.ToUpper(first)) + strings.TrimPrefix(name, string(first))
-	}
-	return name
 }

@@ -16,10 +16,6 @@ type encoder struct {
 	lastCollection int // the handle of the one that was finished last
 }
 
-// hutoolMapWrapper is the superclass of Hutool's JSONObject. Its one field is a
-// map, which its writeObject method writes a second time.
-const hutoolMapWrapper = "cn.hutool.core.map.MapWrapper"
-
 func (e *encoder) value(declared *schema.Type, v reflect.Value) error {
 	t, v, err := e.schema.Resolve(declared, v)
 	switch {
@@ -82,7 +78,7 @@ func (e *encoder) structure(t *schema.Type, v reflect.Value) error {
 				return schema.InField(f.Name, err)
 			}
 		}
-		if at.WritesObject && at.Class == hutoolMapWrapper {
+		if at.WritesObject && at.Class == schema.HutoolMapWrapper {
 			e.reference(e.lastCollection)
 		}
 		if at.WritesObject {

@@ -208,3 +208,7 @@ func indexCollections(keep func(Collection) bool) map[string]Collection {
 
 // Is reports whether Java can assign the collection to a variable of the declared class.
 func (c Collection) Is(declared string) bool { return slices.Contains(c.supertypes, declared) }
+
+// HutoolMapWrapper is the superclass of Hutool's JSONObject. Its one field is a
+// map, which its writeObject method writes a second time.
+const HutoolMapWrapper = "cn.hutool.core.map.MapWrapper"

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 )
 
@@ -107,14 +106,12 @@ func (b *builder) contents(t *Type, o options, at place) (err error) {
 	return err
 }
 
-// key allows the types that have both an order and a text form, so that a map
-// is written the same way each time and by each codec.
 func (b *builder) key(goType reflect.Type, tag []string, at place) (*Type, error) {
 	t, err := b.build(goType, tag, at)
 	if err != nil {
 		return nil, err
 	}
-	if t.Pointer || t.adapter != nil || !slices.Contains([]Kind{Byte, Short, Int, Long, String, UUID, Enum}, t.Kind) {
+	if t.Pointer || t.adapter != nil || !t.Kind.IsKey() {
 		return nil, fmt.Errorf("a map's key must be a string, a signed integer, an enum or a UUID, not %v", goType)
 	}
 	return t, nil

@@ -184,10 +184,8 @@ func (t *Type) extends(java *javaType) bool {
 
 func (t *Type) differs(java *javaType, advice string) error {
 	meaning := simpleName(t.Class)
-	for name, kind := range Primitives {
-		if t.Primitive && t.Kind == kind {
-			meaning = name
-		}
+	if t.Primitive {
+		meaning = t.Kind.Primitive()
 	}
 	if t.Kind == Interface || t.Kind == Array || t.Kind == Bytes {
 		return fmt.Errorf("Go has %v where Java has %v; %s", t.declared(), java, advice) //nolint:staticcheck // a proper name

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,18 +19,19 @@ import (
 type scalar struct {
 	class      string
 	goType     reflect.Type
+	primitive  string
 	descriptor string // of the primitive, in an array's class name
 }
 
 var scalars = [...]scalar{
-	Boolean:        {"java.lang.Boolean", reflect.TypeFor[bool](), "Z"},
-	Byte:           {"java.lang.Byte", reflect.TypeFor[int8](), "B"},
-	Short:          {"java.lang.Short", reflect.TypeFor[int16](), "S"},
-	Char:           {"java.lang.Character", reflect.TypeFor[uint16](), "C"},
-	Int:            {"java.lang.Integer", reflect.TypeFor[int32](), "I"},
-	Long:           {"java.lang.Long", reflect.TypeFor[int64](), "J"},
-	Float:          {"java.lang.Float", reflect.TypeFor[float32](), "F"},
-	Double:         {"java.lang.Double", reflect.TypeFor[float64](), "D"},
+	Boolean:        {"java.lang.Boolean", reflect.TypeFor[bool](), "boolean", "Z"},
+	Byte:           {"java.lang.Byte", reflect.TypeFor[int8](), "byte", "B"},
+	Short:          {"java.lang.Short", reflect.TypeFor[int16](), "short", "S"},
+	Char:           {"java.lang.Character", reflect.TypeFor[uint16](), "char", "C"},
+	Int:            {"java.lang.Integer", reflect.TypeFor[int32](), "int", "I"},
+	Long:           {"java.lang.Long", reflect.TypeFor[int64](), "long", "J"},
+	Float:          {"java.lang.Float", reflect.TypeFor[float32](), "float", "F"},
+	Double:         {"java.lang.Double", reflect.TypeFor[float64](), "double", "D"},
 	String:         {class: "java.lang.String", goType: reflect.TypeFor[string]()},
 	Bytes:          {class: "[B", goType: reflect.TypeFor[[]byte]()},
 	Decimal:        {class: "java.math.BigDecimal", goType: reflect.TypeFor[json.Number]()},
@@ -107,3 +109,15 @@ func CheckClassName(name string) error {
 	}
 	return nil
 }
+
+// Primitive returns the name of a scalar kind's primitive type, or "" if it has none.
+func (k Kind) Primitive() string { return scalars[k].primitive }
+
+// IsKey reports whether a map's key can be of the kind. Those have both an order and a
+// text form, so that a map is written the same way each time and by each codec.
+func (k Kind) IsKey() bool {
+	return slices.Contains([]Kind{Byte, Short, Int, Long, String, UUID, Enum}, k)
+}
+
+// IsJSON reports whether JSON tells the kind apart by itself, so that Jackson never names its class.
+func (k Kind) IsJSON() bool { return k == String || k == Int || k == Boolean || k == Double }

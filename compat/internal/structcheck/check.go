@@ -19,9 +19,9 @@ const maxSteps = 1_000_000
 
 type checker struct {
 	loader  *javaclass.Loader
-	format  compat.Format
+	view    javaclass.View
 	mapper  *objectmapper.Settings // of Jackson and MessagePack
-	omitted map[string]bool        // whether each has matched a field that the struct lacks
+	omitted javaclass.Omitted
 
 	visited     map[visit]bool
 	steps       int
@@ -37,17 +37,12 @@ type visit struct {
 
 // Check returns an error with a line for each difference, or nil.
 func Check(loader *javaclass.Loader, s *schema.Schema, format compat.Format, omitted []string) error {
-	c := &checker{loader: loader, format: format, mapper: s.Mapper(), omitted: make(map[string]bool), visited: make(map[visit]bool)}
-	for _, name := range omitted {
-		c.omitted[nestedWithDots(name)] = false
-	}
+	c := &checker{loader: loader, view: javaclass.ViewOf(format), mapper: s.Mapper(), omitted: javaclass.NewOmitted(omitted), visited: make(map[visit]bool)}
 	for _, t := range slices.Concat([]*schema.Type{s.Root}, s.Registered) {
 		c.undeclared(t, site{where: t.Go.String()})
 	}
-	for _, name := range omitted {
-		if !c.omitted[nestedWithDots(name)] {
-			c.report(javaclass.Printable(name), "is given as omitted, but is no field that a struct lacks")
-		}
+	for _, name := range c.omitted.Unmatched() {
+		c.report(javaclass.Printable(name), "is given as omitted, but is no field that a struct lacks")
 	}
 	if c.steps > maxSteps {
 		c.report(s.Root.Go.String(), "the check gave up after %d types", maxSteps)
@@ -59,19 +54,9 @@ func Check(loader *javaclass.Loader, s *schema.Schema, format compat.Format, omi
 	return errors.New(strings.Join(slices.Compact(c.differences), "\n"))
 }
 
-func nestedWithDots(name string) string { return strings.ReplaceAll(name, "$", ".") }
-
 func (c *checker) report(where, format string, args ...any) {
 	c.differences = append(c.differences, where+": "+fmt.Sprintf(format, args...))
 }
-
-func (c *checker) isKryo() bool { return c.format == compat.FormatKryo }
-
-func (c *checker) isJackson() bool {
-	return c.format == compat.FormatJackson || c.format == compat.FormatMsgPack
-}
-
-func (c *checker) isSerial() bool { return !c.isKryo() && !c.isJackson() }
 
 // undeclared checks a value of which Java knows only the class that it names.
 func (c *checker) undeclared(t *schema.Type, at site) {
@@ -98,7 +83,7 @@ func (c *checker) class(t *schema.Type, java *classfile.Type, at site) {
 		return
 	}
 	c.obstacles(class)
-	if obstacle := c.loader.KryoGenericsObstacle(class, java); obstacle != "" && c.isKryo() && !at.raw {
+	if obstacle := c.loader.KryoGenericsObstacle(class, java); obstacle != "" && c.view == javaclass.Kryo && !at.raw {
 		c.report(at.where, "this codec cannot carry it: %s", obstacle)
 	}
 	isCollection := t.Kind == schema.List || t.Kind == schema.Map
@@ -107,7 +92,7 @@ func (c *checker) class(t *schema.Type, java *classfile.Type, at site) {
 		c.report(class.Name, "%s, but %v %s JavaConstants", choose(class.IsEnum(), "is an enum", "is no enum"), t.Go, choose(class.IsEnum(), "has no", "has"))
 	case class.IsEnum():
 		c.enum(t, class)
-	case !c.isSerial() && (isCollection || class.CollectionKind() != 0):
+	case c.view != javaclass.Serial && (isCollection || class.CollectionKind() != 0):
 		c.finality(t, class)
 		c.subclassContents(t, class, java, at)
 	default:
@@ -124,22 +109,14 @@ func (c *checker) finality(t *schema.Type, class *javaclass.Class) {
 	case t.Class == "":
 	case class.IsRecord() != record:
 		c.report(class.Name, "is %s record, so %v %s the method JavaRecord", choose(record, "no", "a"), t.Go, choose(record, "must not have", "needs"))
-	case class.IsFinal() != t.Final && !c.isSerial():
+	case class.IsFinal() != t.Final && c.view != javaclass.Serial:
 		c.report(class.Name, "is %s, so %v %s the method JavaFinal", choose(t.Final, "not final", "final"), t.Go, choose(t.Final, "must not have", "needs"))
 	}
 }
 
 func (c *checker) obstacles(class *javaclass.Class) {
-	for level := range class.Chain() {
-		obstacle := level.SerialObstacle()
-		if c.isKryo() {
-			obstacle = level.KryoObstacle()
-		} else if c.isJackson() {
-			obstacle = class.JacksonObstacle()
-		}
-		if obstacle != "" {
-			c.report(class.Name, "this codec cannot carry it: %s", obstacle)
-		}
+	for _, obstacle := range class.Obstacles(c.view) {
+		c.report(class.Name, "this codec cannot carry it: %s", obstacle)
 	}
 	if err := class.CheckSuperclass(); err != nil {
 		c.report(class.Name, "%v", err)

@@ -12,7 +12,7 @@ import (
 )
 
 func (c *checker) enum(t *schema.Type, class *javaclass.Class) {
-	if c.isJackson() {
+	if c.view == javaclass.Jackson {
 		c.jsonConstants(t, class)
 	}
 	for ordinal, constant := range class.Constants {
@@ -22,11 +22,11 @@ func (c *checker) enum(t *schema.Type, class *javaclass.Class) {
 			c.report(where, "the JavaConstants of %v lack it", t.Go)
 			continue
 		}
-		if position != ordinal && (c.isKryo() || c.isJackson() && c.mapper.Enums == objectmapper.EnumOrdinal) {
+		if position != ordinal && (c.view == javaclass.Kryo || c.view == javaclass.Jackson && c.mapper.Enums == objectmapper.EnumOrdinal) {
 			c.report(where, "has the ordinal %d, but %d in the JavaConstants of %v", ordinal, position, t.Go)
 		}
 		ours := t.Constants[position]
-		if ours.Class != constant.Class && !c.isSerial() {
+		if ours.Class != constant.Class && c.view != javaclass.Serial {
 			c.report(where, "its class is %s, but the JavaConstants of %v make it %s; \"NAME{}\" stands for a constant with a body",
 				javaclass.Printable(constant.Class), t.Go, ours.Class)
 		}

@@ -67,7 +67,7 @@ func typeNameSource(name *compat.TypeName) string {
 
 // needsInterface reports whether a Go any stands where Jackson writes type names.
 func (c *checker) needsInterface(t *schema.Type, java *classfile.Type, at site) bool {
-	if !c.isJackson() || !t.IsAny() || at.open || java.Kind != classfile.KindClass {
+	if c.view != javaclass.Jackson || !t.IsAny() || at.open || java.Kind != classfile.KindClass {
 		return false
 	}
 	class, err := c.loader.Load(java.Name)

@@ -18,12 +18,12 @@ func (c *checker) match(t *schema.Type, java *classfile.Type, at site) {
 	case classfile.KindVariable:
 		arg := at.args[java.Name]
 		at.open = at.open || arg.java == nil || arg.unknown
-		at.raw, at.args = at.raw || c.isKryo(), nil
+		at.raw, at.args = at.raw || c.view == javaclass.Kryo, nil
 		c.match(t, cmp.Or(arg.java, classfile.Object), at)
 		return
 	case classfile.KindExtends, classfile.KindSuper:
 		if java.Kind == classfile.KindExtends || t.Kind != schema.Interface {
-			at.raw = at.raw || c.isKryo()
+			at.raw = at.raw || c.view == javaclass.Kryo
 			c.match(t, java.Elem, at)
 		}
 		return
@@ -31,7 +31,7 @@ func (c *checker) match(t *schema.Type, java *classfile.Type, at site) {
 	}
 	// The schema has worked out where the codec knows a tagged variable.
 	at.open = at.open || t.TypeVar && t.Open
-	at.raw = at.raw || at.open || t.TypeVar && c.isKryo()
+	at.raw = at.raw || at.open || t.TypeVar && c.view == javaclass.Kryo
 	if advice, ok := c.compare(t, java, at); !ok {
 		c.report(at.where, "Java has %s, but %s has %s%s", javaclass.Printable(java.String()), at.field, describe(t), advice)
 	}
@@ -47,12 +47,12 @@ func (c *checker) compare(t *schema.Type, java *classfile.Type, at site) (advice
 	case c.needsInterface(t, java, at):
 		return "; its @JsonTypeInfo needs a Go interface with a method, and WithClasses", false
 	case t.Kind == schema.Interface:
-		return "; use a concrete type", at.open || c.isSerial() || !c.loader.IsFinal(java)
+		return "; use a concrete type", at.open || c.view == javaclass.Serial || !c.loader.IsFinal(java)
 	case java.Kind == classfile.KindArray:
 		return c.array(t, java, at)
 	case scalar != nil:
 		return c.scalar(t, scalar, at)
-	case javaclass.IsOpen(java.Name):
+	case schema.IsOpen(java.Name):
 		c.undeclared(t, at)
 		at.open = true
 		return c.openness(t, at)
@@ -85,7 +85,7 @@ func (c *checker) openness(t *schema.Type, at site) (advice string, ok bool) {
 	} else {
 		advice = "; it must not have the tag option object"
 	}
-	return advice, !t.Primitive && (t.Open == at.open || !t.Final || c.isSerial())
+	return advice, !t.Primitive && (t.Open == at.open || !t.Final || c.view == javaclass.Serial)
 }
 
 func (c *checker) scalar(t, want *schema.Type, at site) (advice string, ok bool) {
@@ -98,7 +98,7 @@ func (c *checker) scalar(t, want *schema.Type, at site) (advice string, ok bool)
 		return "; use " + choose(pointer, "*", "") + want.Go.String(), false
 	case t.Primitive:
 		return "; use *" + want.Go.String(), !at.unboxed && !at.open
-	case t.IsTime() && c.isJackson() && (t.Layout != at.layout || zoneName(t) != at.zone):
+	case t.IsTime() && c.view == javaclass.Jackson && (t.Layout != at.layout || zoneName(t) != at.zone):
 		return fmt.Sprintf("; @JsonFormat gives the layout %q and the zone %q, but the tag has %q and %q", at.layout, at.zone, t.Layout, zoneName(t)), false
 	}
 	return c.openness(t, at)
@@ -121,7 +121,7 @@ func (c *checker) array(t *schema.Type, java *classfile.Type, at site) (advice s
 		return "; use a slice with the tag option array", false
 	default:
 		inside := at
-		inside.open, inside.raw, inside.unboxed = false, at.raw || c.isKryo(), true
+		inside.open, inside.raw, inside.unboxed = false, at.raw || c.view == javaclass.Kryo, true
 		c.match(t.Elem, java.Elem, inside)
 		component := java.Elem
 		for component.Kind == classfile.KindArray {
@@ -173,10 +173,8 @@ func describe(t *schema.Type) string {
 	if t.Class == "" || err != nil {
 		return goType
 	}
-	for name, kind := range schema.Primitives {
-		if t.Primitive && t.Kind == kind {
-			return goType + ", which stands for " + name
-		}
+	if t.Primitive {
+		return goType + ", which stands for " + t.Kind.Primitive()
 	}
 	return goType + ", which stands for " + choose(javaclass.InJDK(t.Class) || t.Class[0] == '[', java.String(), t.Class)
 }

@@ -14,11 +14,11 @@ import (
 // object checks the fields of a struct, and those that it inherits.
 func (c *checker) object(t *schema.Type, class *javaclass.Class, java *classfile.Type, at site) {
 	scopes := c.scopes(class, java, at)
-	if c.isSerial() {
+	if c.view == javaclass.Serial {
 		c.levels(t, class, scopes)
 		return
 	}
-	if c.isJackson() {
+	if c.view == javaclass.Jackson {
 		c.properties(t, class, scopes)
 		return
 	}
@@ -55,7 +55,7 @@ func (c *checker) fields(t *schema.Type, class *javaclass.Class, fields []schema
 		fields = slices.Delete(fields, i, i+1)
 	}
 	for _, f := range fields {
-		c.report(class.Name, "has no %s %q for %s%s", choose(c.isJackson(), "property", "field"), f.Name, goField(t, f), whyNot(class, f.Name))
+		c.report(class.Name, "has no %s %q for %s%s", choose(c.view == javaclass.Jackson, "property", "field"), f.Name, goField(t, f), whyNot(class, f.Name))
 	}
 }
 
@@ -68,12 +68,8 @@ func goField(t *schema.Type, f schema.Field) string {
 }
 
 func (c *checker) lacking(t *schema.Type, p javaclass.Property, where string) {
-	_, omitted := c.omitted[nestedWithDots(where)]
-	if omitted {
-		c.omitted[nestedWithDots(where)] = true
-	}
-	switch {
-	case omitted && c.isKryo():
+	switch omitted := c.omitted.Match(where); {
+	case omitted && c.view == javaclass.Kryo:
 		c.report(where, "Kryo cannot skip a field, so %v needs it", t.Go)
 	case !omitted && p.Field != nil: // a getter holds nothing of its own
 		c.report(where, "Java has %s, but %v has no field named %.200q", javaclass.Printable(p.Type.String()), t.Go, p.Name)
@@ -159,7 +155,7 @@ func (c *checker) subclassContents(t *schema.Type, class *javaclass.Class, java 
 	if base := class.Extends(); base != nil {
 		inside := c.scopes(class, java, at)[class.Top()]
 		inside.where, inside.field = class.Name, t.Go.String()
-		if c.isKryo() { // it looks only at the field's type arguments
+		if c.view == javaclass.Kryo { // it looks only at the field's type arguments
 			base, inside.raw = inside.substitute(base, 0), at.raw || len(java.Args) == 0
 		}
 		c.contents(t, base, inside)

@@ -1,8 +1,6 @@
 package structcheck
 
 import (
-	"strings"
-
 	"github.com/rdelay/rdelay/compat/internal/classfile"
 	"github.com/rdelay/rdelay/compat/internal/javaclass"
 )
@@ -28,7 +26,7 @@ type argument struct {
 // scopes returns the site of the fields of a class, and of each superclass's.
 func (c *checker) scopes(class *javaclass.Class, java *classfile.Type, at site) map[*javaclass.Class]site {
 	scopes := make(map[*javaclass.Class]site)
-	erased := class.IsRecord() && c.isKryo()
+	erased := class.IsRecord() && c.view == javaclass.Kryo
 	at = site{raw: at.raw || erased, args: at.args}
 	for level := range class.Chain() {
 		args := make(map[string]argument)
@@ -56,24 +54,10 @@ func (s site) substitute(java *classfile.Type, depth int) *classfile.Type {
 	if java == nil || depth > maxDepth {
 		return classfile.Object
 	}
-	result := &classfile.Type{Kind: java.Kind, Name: java.Name}
-	if java.Elem != nil {
-		result.Elem = s.substitute(java.Elem, depth+1)
-	}
-	for _, arg := range java.Args {
-		result.Args = append(result.Args, s.substitute(arg, depth+1))
-	}
-	return result
+	return java.WithParts(func(part *classfile.Type) *classfile.Type { return s.substitute(part, depth+1) })
 }
 
 // qualified tells types apart that differ only in their packages.
 func qualified(java *classfile.Type) string {
-	parts := []string{string('0' + rune(java.Kind)), java.Name}
-	if java.Elem != nil {
-		parts = append(parts, qualified(java.Elem))
-	}
-	for _, arg := range java.Args {
-		parts = append(parts, qualified(arg))
-	}
-	return "(" + strings.Join(parts, " ") + ")"
+	return java.Spell(func(t *classfile.Type) string { return t.Name })
 }

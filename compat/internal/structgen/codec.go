@@ -115,11 +115,7 @@ func (p *printer) heldTypes(root goType) (held []*decl) {
 
 func (p *printer) obstacleTo(family compat.Format) error {
 	for _, d := range p.decls {
-		reason := map[compat.Format]string{
-			compat.FormatKryo: d.obstacles.kryo, compat.FormatJackson: d.obstacles.jackson, compat.FormatMsgPack: d.obstacles.jackson,
-			compat.FormatMarshalling: d.obstacles.serial, compat.FormatSerialization: d.obstacles.serial,
-		}[family]
-		if reason != "" {
+		if reason := d.obstacles[javaclass.ViewOf(family)]; reason != "" && family != compat.FormatUnknown {
 			return d.via.explain(fmt.Errorf("the queue's codec, %v, cannot carry %s: %s", family, d.class.Name, reason))
 		}
 	}

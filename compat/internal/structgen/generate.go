@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"go/token"
-	"maps"
 	"slices"
 	"strings"
 
@@ -62,7 +61,7 @@ type declKey struct {
 }
 
 // obstacles are the reasons why codecs must refuse a class.
-type obstacles struct{ kryo, jackson, serial string }
+type obstacles [javaclass.Views]string
 
 // trail is the way from a named class to a field or a subclass.
 type trail struct {
@@ -77,7 +76,7 @@ type generator struct {
 	decls      []*decl
 	byKey      map[declKey]*decl
 	properties map[*javaclass.Class][]javaclass.Property
-	omitted    map[string]bool // whether each of Omit has matched
+	omitted    javaclass.Omitted
 	generics   generics
 	names      names
 	imports    map[string]bool
@@ -110,19 +109,15 @@ func Generate(loader *javaclass.Loader, options Options) ([]byte, error) {
 }
 
 func newGenerator(loader *javaclass.Loader, options Options) *generator {
-	g := &generator{
+	return &generator{
 		Options:    options,
 		loader:     loader,
 		byKey:      make(map[declKey]*decl),
 		properties: make(map[*javaclass.Class][]javaclass.Property),
-		omitted:    make(map[string]bool),
-		generics:   newGenerics(),
+		omitted:    javaclass.NewOmitted(options.Omit),
+		generics:   generics{keys: make(map[param]bool)},
 		names:      make(names),
 	}
-	for _, name := range options.Omit {
-		g.omitted[name] = false
-	}
-	return g
 }
 
 // plan works out the types. It calls nameAll once it has found them all.
@@ -152,12 +147,9 @@ func (g *generator) addNamed(name string) error {
 	if err != nil {
 		return err
 	}
-	iface, err := g.interfaceFor(c, nil)
+	_, iface, err := g.needClass(c, nil)
 	switch {
-	case err != nil:
-		return err
-	case !isInterface(c):
-		_, err = g.need(declKey{class: c}, nil)
+	case err != nil, !isInterface(c):
 	case !g.Subclasses && !c.NamesSubtypes():
 		err = fmt.Errorf("%s is an interface: name its classes, or ask for subclasses", c.Name)
 	case iface == nil:
@@ -210,21 +202,9 @@ func (g *generator) fillAll() error {
 	return errors.Join(g.errs[:min(len(g.errs), maxErrors)]...)
 }
 
-// omits reports whether the options leave out a class, or a class's field.
-func (g *generator) omits(name string) (omit bool) {
-	for _, spelling := range []string{name, strings.ReplaceAll(name, "$", ".")} {
-		if _, listed := g.omitted[spelling]; listed {
-			g.omitted[spelling], omit = true, true
-		}
-	}
-	return omit
-}
-
 func (g *generator) checkOmitted() error {
-	for _, name := range slices.Sorted(maps.Keys(g.omitted)) {
-		if !g.omitted[name] {
-			return fmt.Errorf("nothing to omit is called %.200q; give a field like com.shop.Order.locale, or a subclass", name)
-		}
+	if unmatched := g.omitted.Unmatched(); len(unmatched) > 0 {
+		return fmt.Errorf("nothing to omit is called %.200q; give a field like com.shop.Order.locale, or a subclass", unmatched[0])
 	}
 	return nil
 }

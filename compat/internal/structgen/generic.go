@@ -2,12 +2,12 @@ package structgen
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/rdelay/rdelay/compat/internal/classfile"
 	"github.com/rdelay/rdelay/compat/internal/javaclass"
-	"github.com/rdelay/rdelay/compat/internal/schema"
 )
 
 // param is a type parameter of a class.
@@ -28,8 +28,6 @@ type generics struct {
 	keys  map[param]bool // end up as a map's key, so they must be comparable
 	flows []flow
 }
-
-func newGenerics() generics { return generics{keys: make(map[param]bool)} }
 
 func (g *generator) variable(t *classfile.Type, at site) (goType, error) {
 	i := at.decl.class.Param(t.Name)
@@ -54,9 +52,7 @@ func (g *generator) needBound(variable *classfile.Type, at site) error {
 	if err != nil {
 		return err
 	}
-	if _, err = g.interfaceFor(c, at.via); err == nil && !isInterface(c) {
-		_, err = g.need(declKey{class: c}, at.via)
-	}
+	_, _, err = g.needClass(c, at.via)
 	if !slices.Contains(at.decl.holds, c) {
 		at.decl.holds = append(at.decl.holds, c)
 	}
@@ -87,7 +83,7 @@ func (g *generator) instantiate(d *decl, t *classfile.Type, at site) (goType, er
 	}
 	result.expr += "[" + strings.Join(args, ", ") + "]"
 	if t != at.decl.class.Super { // Kryo binds a superclass's variables once and for all
-		at.decl.obstacles.add(obstacles{kryo: g.loader.KryoGenericsObstacle(c, t)})
+		at.decl.obstacles.add(javaclass.Kryo, g.loader.KryoGenericsObstacle(c, t))
 	}
 	return result, nil
 }
@@ -98,7 +94,7 @@ func (g *generator) lowerBound(t *classfile.Type, at site) (goType, error) {
 		return open(at), nil
 	}
 	if !sameWhenOpen(t) {
-		at.decl.obstacles.add(obstacles{jackson: "Jackson takes ? super " + javaclass.Printable(t.String()) + " for Object"})
+		at.decl.obstacles.add(javaclass.Jackson, "Jackson takes ? super "+javaclass.Printable(t.String())+" for Object")
 	}
 	return g.wildcard(t, at)
 }
@@ -115,7 +111,7 @@ func (g *generator) wildcard(bound *classfile.Type, at site) (goType, error) {
 // sameWhenOpen reports whether Jackson writes a class as Object just as it does declared.
 func sameWhenOpen(t *classfile.Type) bool {
 	s := javaclass.Scalar(t.Name)
-	return s != nil && slices.Contains([]schema.Kind{schema.String, schema.Int, schema.Boolean, schema.Double}, s.Kind)
+	return s != nil && s.Kind.IsJSON()
 }
 
 // erase returns the class that a type in a declaration of c is at run time.
@@ -167,11 +163,7 @@ func (gs *generics) byTarget() map[param][]flow {
 
 // spreadKeys marks the parameters that are handed on to a key.
 func (gs *generics) spreadKeys() {
-	var keys []param
-	for key := range gs.keys {
-		keys = append(keys, key)
-	}
-	gs.keys, gs.flows = sources(gs.byTarget(), keys...), nil
+	gs.keys, gs.flows = sources(gs.byTarget(), slices.Collect(maps.Keys(gs.keys))...), nil
 }
 
 // checkGrowth refuses a class like Nest<T> { Nest<List<T>> next; }, which Go cannot declare.

@@ -2,7 +2,6 @@ package structgen
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/rdelay/rdelay/compat/internal/classfile"
 	"github.com/rdelay/rdelay/compat/internal/javaclass"
@@ -66,7 +65,7 @@ func (g *generator) goType(t *classfile.Type, at site) (goType, error) {
 	switch {
 	case scalar != nil:
 		return g.scalar(scalar, at)
-	case javaclass.IsOpen(t.Name):
+	case schema.IsOpen(t.Name):
 		return open(at), nil
 	case at.role == asKey && (t.Kind == classfile.KindArray || collection.Kind != 0):
 		return goType{}, keyError(t.ClassName())
@@ -108,7 +107,7 @@ func (g *generator) scalar(s *schema.Type, at site) (goType, error) {
 	}
 	switch {
 	case at.role == asKey:
-		if !slices.Contains([]schema.Kind{schema.Byte, schema.Short, schema.Int, schema.Long, schema.String, schema.UUID, schema.Enum}, s.Kind) {
+		if !s.Kind.IsKey() {
 			return t, keyError(s.Class)
 		}
 	case s.Kind == schema.Enum, s.Kind == schema.ClassName: // "" is null
@@ -179,17 +178,10 @@ func (g *generator) class(t *classfile.Type, at site) (goType, error) {
 	case at.role == asKey && !c.IsEnum():
 		return goType{}, keyError(c.Name)
 	}
-	iface, err := g.interfaceFor(c, at.via)
-	if err != nil {
-		return goType{}, err
-	}
-	var d *decl
-	if !isInterface(c) {
-		if d, err = g.need(declKey{class: c}, at.via); err != nil {
-			return goType{}, err
-		}
-	}
+	d, iface, err := g.needClass(c, at.via)
 	switch {
+	case err != nil:
+		return goType{}, err
 	case iface != nil || c.IsAbstract():
 		return g.polymorphic(t, c, iface, at), nil
 	case c.IsEnum():

@@ -44,7 +44,7 @@ func (g *generator) skipped(d *decl) (options []string) {
 		names = viewer.Computed(d.class, properties)
 	}
 	for _, p := range properties {
-		if p.Owner == d.class && g.omits(d.class.Name+"."+p.Implicit) {
+		if p.Owner == d.class && g.omitted.Match(d.class.Name+"."+p.Implicit) {
 			names = append(names, p.Name)
 		}
 	}
@@ -85,10 +85,7 @@ func (p *printer) toString(d *decl) {
 		p.method(d, "JavaToString() []string { return nil }")
 		return
 	}
-	for i, text := range texts {
-		texts[i] = strconv.Quote(text)
-	}
-	p.method(d, "JavaToString() []string {\nreturn %s\n}", composite("[]string", texts))
+	p.method(d, "JavaToString() []string {\nreturn %s\n}", composite("[]string", quoted(texts)))
 }
 
 // unnamedHolder returns why Jackson cannot go by the type names of iface's members,

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/rdelay/rdelay/compat/internal/javaclass"
+	"github.com/rdelay/rdelay/compat/internal/javatext"
 )
 
 // names are the identifiers of one scope.
@@ -108,9 +109,9 @@ func qualified(c *javaclass.Class, parts int) string {
 	around := strings.FieldsFunc(outer, func(r rune) bool { return r == '.' || r == '$' })
 	var name strings.Builder
 	for _, part := range around[max(len(around)-parts, 0):] {
-		name.WriteString(capitalized(part))
+		name.WriteString(javatext.Capitalize(part))
 	}
-	return identifier(name.String() + capitalized(simple))
+	return identifier(name.String() + javatext.Capitalize(simple))
 }
 
 var initialisms = map[string]string{
@@ -125,7 +126,7 @@ func exported(name string) string { return identifier(joined(name)) }
 func joined(name string) string {
 	var out strings.Builder
 	for _, word := range words(name) {
-		word = capitalized(word)
+		word = javatext.Capitalize(word)
 		out.WriteString(cmp.Or(initialisms[word], word))
 	}
 	return out.String()
@@ -151,13 +152,6 @@ func words(name string) (list []string) {
 		list = append(list, run[start:])
 	}
 	return list
-}
-
-func capitalized(word string) string {
-	for _, first := range word {
-		return string(unicode.ToUpper(first)) + strings.TrimPrefix(word, string(first))
-	}
-	return word
 }
 
 // identifier drops what Go does not allow in a name, and makes sure that it is exported.

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/rdelay/rdelay/compat/internal/javaclass"
 )
 
 // printer writes declarations. Text from a class file reaches the source in
@@ -218,6 +220,12 @@ func composite(typ string, items []string) string {
 	return typ + "{\n" + strings.Join(items, ",\n") + ",\n}"
 }
 
+var formatsSource = [javaclass.Views]string{
+	javaclass.Kryo:    "compat.FormatKryo",
+	javaclass.Jackson: "compat.FormatJackson, compat.FormatMsgPack",
+	javaclass.Serial:  "compat.FormatMarshalling, compat.FormatSerialization",
+}
+
 func (p *printer) unsupported(d *decl) {
 	if d.obstacles == (obstacles{}) {
 		return
@@ -225,13 +233,9 @@ func (p *printer) unsupported(d *decl) {
 	p.imports[compatPath] = true
 	p.printf("\n")
 	p.method(d, "JavaUnsupported(format compat.Format) string {\nswitch format {")
-	for _, refusal := range [][2]string{
-		{"compat.FormatKryo", d.obstacles.kryo},
-		{"compat.FormatJackson, compat.FormatMsgPack", d.obstacles.jackson},
-		{"compat.FormatMarshalling, compat.FormatSerialization", d.obstacles.serial},
-	} {
-		if refusal[1] != "" {
-			p.printf("case %s:\nreturn %q\n", refusal[0], refusal[1])
+	for view, formats := range formatsSource {
+		if reason := d.obstacles[view]; reason != "" {
+			p.printf("case %s:\nreturn %q\n", formats, reason)
 		}
 	}
 	p.printf("default:\nreturn \"\"\n}\n}\n")

@@ -25,7 +25,7 @@ type field struct {
 func (g *generator) fill(d *decl) {
 	c, viewer := d.class, cmp.Or(d.heir, d.class)
 	d.embedded, d.fields, d.holds = nil, nil, nil
-	d.obstacles = obstacles{kryo: c.KryoObstacle(), jackson: c.JacksonObstacle(), serial: c.SerialObstacle()}
+	d.obstacles = obstacles{javaclass.Kryo: c.KryoObstacle(), javaclass.Jackson: c.JacksonObstacle(), javaclass.Serial: c.SerialObstacle()}
 	if c.IsEnum() {
 		g.fieldCount += len(c.Constants)
 		return
@@ -115,10 +115,11 @@ func (g *generator) changesInherited(heir, super *javaclass.Class) bool {
 
 func (g *generator) addField(at site, p javaclass.Property, isContents bool, taken names) error {
 	d := at.decl
-	if g.omits(d.class.Name + "." + p.Implicit) {
+	if g.omitted.Match(d.class.Name + "." + p.Implicit) {
 		if p.Field != nil {
 			reason := "the struct omits the field " + javaclass.Printable(p.Implicit)
-			d.obstacles.add(obstacles{kryo: reason, serial: reason})
+			d.obstacles.add(javaclass.Kryo, reason)
+			d.obstacles.add(javaclass.Serial, reason)
 		}
 		return nil
 	}
@@ -126,7 +127,7 @@ func (g *generator) addField(at site, p javaclass.Property, isContents bool, tak
 		return fmt.Errorf("no tag can hold the name %.200q", p.Implicit)
 	}
 	if p.Obstacle != "" {
-		d.obstacles.add(obstacles{jackson: "the property " + javaclass.Printable(p.Implicit) + " " + p.Obstacle})
+		d.obstacles.add(javaclass.Jackson, "the property "+javaclass.Printable(p.Implicit)+" "+p.Obstacle)
 	}
 	at.layout, at.zone = p.Layout, p.Zone
 	t, err := g.goType(p.Type, at.as(inField))
@@ -149,9 +150,7 @@ func (g *generator) addField(at site, p javaclass.Property, isContents bool, tak
 // fitsTag reports whether a name can stand in a tag, where a comma would end it.
 func fitsTag(name string) bool { return name != "" && name != "-" && !strings.Contains(name, ",") }
 
-// add keeps the first reason for each codec.
-func (o *obstacles) add(more obstacles) {
-	*o = obstacles{cmp.Or(o.kryo, more.kryo), cmp.Or(o.jackson, more.jackson), cmp.Or(o.serial, more.serial)}
-}
+// add keeps the first reason for each view.
+func (o *obstacles) add(view javaclass.View, reason string) { o[view] = cmp.Or(o[view], reason) }
 
 func isInterface(c *javaclass.Class) bool { return c.Flags.Has(classfile.Interface) }

@@ -20,7 +20,7 @@ func (g *generator) interfaceFor(c *javaclass.Class, via *trail) (*decl, error) 
 	}
 	var members []*javaclass.Class
 	for _, name := range names {
-		if g.omits(name) {
+		if g.omitted.Match(name) {
 			continue
 		}
 		sub, err := g.loader.Load(name)
@@ -64,16 +64,16 @@ func (g *generator) polymorphic(t *classfile.Type, c *javaclass.Class, iface *de
 		}
 		reason := "the generic class " + member.class.Name + " is one of several that " + javaclass.Printable(t.String()) + " can hold"
 		if !member.class.IsRecord() && slices.ContainsFunc(t.Args, g.loader.IsFinal) {
-			at.decl.obstacles.add(obstacles{kryo: reason})
+			at.decl.obstacles.add(javaclass.Kryo, reason)
 		}
 		if slices.ContainsFunc(t.Args, func(arg *classfile.Type) bool { return g.loader.IsFinal(arg) && !sameWhenOpen(arg) }) {
-			at.decl.obstacles.add(obstacles{jackson: reason})
+			at.decl.obstacles.add(javaclass.Jackson, reason)
 		}
 	}
 	if iface == nil {
 		return open(at)
 	}
-	at.decl.obstacles.add(obstacles{jackson: unnamedHolder(c, iface)})
+	at.decl.obstacles.add(javaclass.Jackson, unnamedHolder(c, iface))
 	return goType{expr: iface.name, declared: classfile.Object.Name}
 }
 
@@ -86,4 +86,13 @@ func (g *generator) subclassesOf(classes ...*javaclass.Class) (found []*decl) {
 		}
 	}
 	return found
+}
+
+// needClass returns the struct or the enum for a class, and the interface for its subclasses.
+// Either may be nil.
+func (g *generator) needClass(c *javaclass.Class, via *trail) (d, iface *decl, err error) {
+	if iface, err = g.interfaceFor(c, via); err == nil && !isInterface(c) {
+		d, err = g.need(declKey{class: c}, via)
+	}
+	return d, iface, err
 }
