@@ -17,10 +17,8 @@ func checkFormat[T any](codec Codec[T], name string, payload []byte, own ...snif
 }
 
 func (c inStringCodec[T]) CheckFormat(payload []byte) error {
-	if outer, ok := c.outer.(interface{ CheckFormat([]byte) error }); ok {
-		if err := outer.CheckFormat(payload); err != nil {
-			return err
-		}
+	if err := format.Check(c.outer, payload); err != nil {
+		return err
 	}
 	_, err := c.Decode(payload)
 	return err

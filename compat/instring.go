@@ -1,8 +1,11 @@
 package compat
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+
+	"github.com/rdelay/rdelay/internal/format"
 )
 
 // InString returns a codec for values that travel as text inside a string of
@@ -38,17 +41,10 @@ type inStringCodec[T any] struct {
 var errNilCodec = errors.New("compat: InString was given a nil codec")
 
 func (c inStringCodec[T]) Validate() error {
-	for _, codec := range []any{c.outer, c.inner} {
-		switch codec := codec.(type) {
-		case nil:
-			return errNilCodec
-		case interface{ Validate() error }:
-			if err := codec.Validate(); err != nil {
-				return err
-			}
-		}
+	if c.outer == nil || c.inner == nil {
+		return errNilCodec
 	}
-	return nil
+	return cmp.Or(format.Validate(c.outer), format.Validate(c.inner))
 }
 
 func (c inStringCodec[T]) Encode(value T) ([]byte, error) {

@@ -74,10 +74,7 @@ func (c *Codec[T]) Validate() error {
 	if err := c.usable(); err != nil {
 		return err
 	}
-	if inner, ok := c.inner.(interface{ Validate() error }); ok {
-		return inner.Validate()
-	}
-	return nil
+	return format.Validate(c.inner)
 }
 
 func (c *Codec[T]) usable() error {
@@ -152,10 +149,8 @@ func (c *Codec[T]) CheckFormat(payload []byte) error {
 	if err != nil {
 		return cmp.Or(sniff.Mismatch("compress."+c.algorithm.name, payload, c.algorithm.format), err)
 	}
-	if inner, ok := c.inner.(interface{ CheckFormat([]byte) error }); ok {
-		if err := inner.CheckFormat(plain); err != nil {
-			return fmt.Errorf("inside %s: %w", c.algorithm.name, err)
-		}
+	if err := format.Check(c.inner, plain); err != nil {
+		return fmt.Errorf("inside %s: %w", c.algorithm.name, err)
 	}
 	return nil
 }

@@ -69,7 +69,6 @@ package jackson
 import (
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/internal/databind"
-	"github.com/rdelay/rdelay/compat/internal/sniff"
 	"github.com/rdelay/rdelay/compat/internal/typed"
 )
 
@@ -86,13 +85,8 @@ func New[T any](opts ...Option) *Codec[T] {
 	for _, opt := range opts {
 		mapper.Apply(databind.Option(opt))
 	}
-	return (*Codec[T])(typed.New[T](mapper.Format(databind.Syntax{
-		Name:  "jackson",
-		Own:   []sniff.Format{sniff.Jackson, sniff.JSON},
-		Print: printer{escapeSurrogates: !mapper.Jackson3}.print,
-		Text:  validText,
-		Lex:   lex,
-	})))
+	syntax := databind.Syntax{Print: printer{escapeSurrogates: !mapper.Jackson3}.print, Text: validText, Lex: lex}
+	return (*Codec[T])(typed.New[T](mapper.Format(syntax)))
 }
 
 // Validate reports whether the codec can carry T, and if not, why. Opening a
@@ -105,3 +99,12 @@ func (c *Codec[T]) Encode(value T) ([]byte, error) { return (*typed.Codec[T])(c)
 // Decode reads one whole payload. Java's null, and a property that is missing,
 // give the zero value.
 func (c *Codec[T]) Decode(payload []byte) (T, error) { return (*typed.Codec[T])(c).Decode(payload) }
+
+// CheckFormat returns an error unless the codec reads a payload from Java, and would
+// write its value so that Java reads the same. Opening a queue calls it.
+func (c *Codec[T]) CheckFormat(payload []byte) error {
+	return (*typed.Codec[T])(c).CheckFormat(payload)
+}
+
+// DescribeFormat returns the codec's format, as a queue's record keeps it.
+func (c *Codec[T]) DescribeFormat() string { return (*typed.Codec[T])(c).DescribeFormat() }

@@ -34,18 +34,17 @@ func Check[T any](classpath *Classpath, codec compat.Codec[T], omitted ...string
 		return err
 	}
 	var inner *typed.Codec[T]
-	var format compat.Format
 	switch codec := codec.(type) {
 	case *kryo.Codec[T]:
-		inner, format = (*typed.Codec[T])(codec), compat.FormatKryo
+		inner = (*typed.Codec[T])(codec)
 	case *jackson.Codec[T]:
-		inner, format = (*typed.Codec[T])(codec), compat.FormatJackson
+		inner = (*typed.Codec[T])(codec)
 	case *msgpack.Codec[T]:
-		inner, format = (*typed.Codec[T])(codec), compat.FormatMsgPack
+		inner = (*typed.Codec[T])(codec)
 	case *marshalling.Codec[T]:
-		inner, format = (*typed.Codec[T])(codec), compat.FormatMarshalling
+		inner = (*typed.Codec[T])(codec)
 	case *serialization.Codec[T]:
-		inner, format = (*typed.Codec[T])(codec), compat.FormatSerialization
+		inner = (*typed.Codec[T])(codec)
 	default:
 		return fmt.Errorf("jar: Check takes a codec of package kryo, jackson, msgpack, marshalling or serialization, not %T", codec)
 	}
@@ -53,7 +52,7 @@ func Check[T any](classpath *Classpath, codec compat.Codec[T], omitted ...string
 	if err != nil {
 		return err
 	}
-	if err := structcheck.Check(classpath.loader, mapped, format, omitted); err != nil {
+	if err := structcheck.Check(classpath.loader, mapped, inner.Format().Family, omitted); err != nil {
 		return fmt.Errorf("jar: the Go types differ from Java's classes:\n%w", err)
 	}
 	return nil

@@ -4,40 +4,22 @@ import (
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/compress"
 	"github.com/rdelay/rdelay/compat/internal/classpath"
+	"github.com/rdelay/rdelay/compat/internal/infer"
 	"github.com/rdelay/rdelay/compat/internal/javaclass"
 	"github.com/rdelay/rdelay/compat/internal/typed"
-	"github.com/rdelay/rdelay/compat/jackson"
-	"github.com/rdelay/rdelay/compat/kryo"
-	"github.com/rdelay/rdelay/compat/marshalling"
-	"github.com/rdelay/rdelay/compat/msgpack"
-	"github.com/rdelay/rdelay/compat/serialization"
+	"github.com/rdelay/rdelay/internal/format"
 )
-
-// objectCodec is a codec for Java objects, with its settings.
-type objectCodec struct {
-	typed.Format
-	family compat.Format
-}
-
-func newObjectCodec(family compat.Format, codec *typed.Codec[any]) objectCodec {
-	return objectCodec{codec.Format(), family}
-}
 
 // objectCodecs returns each codec by its name. An app whose classes hold the
 // types of java.time must have given Jackson the module for them.
-func objectCodecs() map[string]objectCodec {
-	type codec = *typed.Codec[any]
-	return map[string]objectCodec{
-		"kryo":            newObjectCodec(compat.FormatKryo, codec(kryo.New[any]())),
-		"kryo-references": newObjectCodec(compat.FormatKryo, codec(kryo.New[any](kryo.WithReferences()))),
-		"jackson":         newObjectCodec(compat.FormatJackson, codec(jackson.New[any](jackson.WithJavaTimeModule()))),
-		"jackson-uuid":    newObjectCodec(compat.FormatJackson, codec(jackson.New[any](jackson.WithJavaTimeModule(), jackson.WithUUIDClass()))),
-		"jackson3":        newObjectCodec(compat.FormatJackson, codec(jackson.New[any](jackson.WithJackson3()))),
-		"msgpack":         newObjectCodec(compat.FormatMsgPack, codec(msgpack.New[any]())),
-		"msgpack-uuid":    newObjectCodec(compat.FormatMsgPack, codec(msgpack.New[any](msgpack.WithUUIDClass()))),
-		"marshalling":     newObjectCodec(compat.FormatMarshalling, codec(marshalling.New[any]())),
-		"serialization":   newObjectCodec(compat.FormatSerialization, codec(serialization.New[any]())),
+func objectCodecs() map[string]typed.Format {
+	codecs := map[string]typed.Format{}
+	for family := range infer.Families {
+		for _, c := range infer.AllDescribed(format.Description{Codec: family}) {
+			codecs[c.Name()] = c.Format()
+		}
 	}
+	return codecs
 }
 
 // compressors has the compressing codecs by their names.

@@ -11,6 +11,7 @@ import (
 	"github.com/rdelay/rdelay/compat/internal/plain"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 	"github.com/rdelay/rdelay/compat/internal/search"
+	"github.com/rdelay/rdelay/compat/internal/typed"
 )
 
 const (
@@ -22,7 +23,7 @@ var errUnknownCodec = errors.New("the payload is binary data of no known codec")
 
 // decoder implements compat.Decoder.
 type decoder struct {
-	codecs       map[string]objectCodec
+	codecs       map[string]typed.Format
 	loader       *javaclass.Loader
 	hasClasspath bool
 	anyClass     *schema.Schema // of a Kryo payload

@@ -16,6 +16,7 @@ import (
 	"github.com/rdelay/rdelay/compat/internal/javaclass"
 	"github.com/rdelay/rdelay/compat/internal/javatext"
 	"github.com/rdelay/rdelay/compat/internal/schema"
+	"github.com/rdelay/rdelay/compat/internal/typed"
 	"github.com/rdelay/rdelay/internal/format"
 )
 
@@ -24,7 +25,7 @@ const textCodec = format.Text
 
 // encoder implements compat.Encoder.
 type encoder struct {
-	codecs       map[string]objectCodec
+	codecs       map[string]typed.Format
 	mappers      map[compat.Format]*classtype.Mapper
 	loader       *javaclass.Loader
 	hasClasspath bool
@@ -50,7 +51,7 @@ func NewEncoder(classpath *Classpath) compat.Encoder {
 		loader: classpath.loaderOrEmpty(), hasClasspath: classpath.check() == nil,
 	}
 	for _, codec := range e.codecs {
-		e.mappers[codec.family] = classtype.ForEncoding(e.loader, codec.family)
+		e.mappers[codec.Family] = classtype.ForEncoding(e.loader, codec.Family)
 	}
 	return e
 }
@@ -96,14 +97,14 @@ func (e *encoder) encode(name, class, text string) ([]byte, error) {
 }
 
 // encodeValue stores text as a String, or as the JSON of an object of the class.
-func (e *encoder) encodeValue(codec objectCodec, class, text string, asString bool) ([]byte, error) {
+func (e *encoder) encodeValue(codec typed.Format, class, text string, asString bool) ([]byte, error) {
 	switch {
 	case !utf8.ValidString(text):
 		return nil, javatext.ErrNotUTF8
 	case asString:
 		return codec.Encode(&schema.Schema{Root: schema.Natural(schema.String.Class())}, reflect.ValueOf(text))
 	}
-	root, err := e.mappers[codec.family].Root(class)
+	root, err := e.mappers[codec.Family].Root(class)
 	if err != nil {
 		return nil, e.explainMissing(class, err)
 	}

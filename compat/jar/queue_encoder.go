@@ -191,7 +191,7 @@ func (q *queueEncoder) encodeObject(name, class, text string) ([]byte, error) {
 	}
 	var first []byte
 	for i, v := range variants {
-		payload, err := q.encodeValue(objectCodec{v.Format, infer.Families[v.Name]}, class, text, asString)
+		payload, err := q.encodeValue(v.Format, class, text, asString)
 		switch {
 		case i == 0 && err != nil:
 			return nil, err

@@ -18,7 +18,6 @@ package msgpack
 import (
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/internal/databind"
-	"github.com/rdelay/rdelay/compat/internal/sniff"
 	"github.com/rdelay/rdelay/compat/internal/typed"
 )
 
@@ -64,7 +63,7 @@ func New[T any](opts ...Option) *Codec[T] {
 		mapper.Apply(databind.Option(opt))
 	}
 	mapper.MessagePack = true
-	syntax := databind.Syntax{Name: "msgpack", Own: []sniff.Format{sniff.MsgPack}, Print: pack, Text: copyPayload, Lex: lex}
+	syntax := databind.Syntax{Print: pack, Text: copyPayload, Lex: lex}
 	return (*Codec[T])(typed.New[T](mapper.Format(syntax)))
 }
 
@@ -78,3 +77,12 @@ func (c *Codec[T]) Encode(value T) ([]byte, error) { return (*typed.Codec[T])(c)
 // Decode reads one whole payload. Java's null, and a property that is missing,
 // give the zero value.
 func (c *Codec[T]) Decode(payload []byte) (T, error) { return (*typed.Codec[T])(c).Decode(payload) }
+
+// CheckFormat returns an error unless the codec reads a payload from Java, and would
+// write its value so that Java reads the same. Opening a queue calls it.
+func (c *Codec[T]) CheckFormat(payload []byte) error {
+	return (*typed.Codec[T])(c).CheckFormat(payload)
+}
+
+// DescribeFormat returns the codec's format, as a queue's record keeps it.
+func (c *Codec[T]) DescribeFormat() string { return (*typed.Codec[T])(c).DescribeFormat() }

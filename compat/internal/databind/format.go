@@ -6,25 +6,29 @@ import (
 
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/internal/schema"
-	"github.com/rdelay/rdelay/compat/internal/sniff"
 	"github.com/rdelay/rdelay/compat/internal/typed"
 )
 
 // Syntax is a spelling of the tree.
 type Syntax struct {
-	Name  string
-	Own   []sniff.Format
 	Print func(Node) ([]byte, error)
 	Text  func([]byte) (string, error) // copies a payload, which the decoded strings then share
 	Lex   Lexer
+}
+
+func (s Syntax) open(payload []byte) (*document, error) {
+	text, err := s.Text(payload)
+	if err != nil {
+		return nil, err
+	}
+	return open(text, s.Lex)
 }
 
 // Format joins the mapper to a syntax.
 func (m *Mapper) Format(syntax Syntax) typed.Format {
 	m.Err = m.settle()
 	return typed.Format{
-		Name:     syntax.Name,
-		Own:      syntax.Own,
+		Family:   m.family(),
 		Map:      m.mapType,
 		Plain:    syntax.plain,
 		Describe: m.describe,
@@ -38,11 +42,7 @@ func (m *Mapper) Format(syntax Syntax) typed.Format {
 			return syntax.Print(tree)
 		},
 		Decode: func(s *schema.Schema, payload []byte, v reflect.Value) error {
-			text, err := syntax.Text(payload)
-			if err != nil {
-				return err
-			}
-			doc, err := open(text, syntax.Lex)
+			doc, err := syntax.open(payload)
 			if err != nil {
 				return err
 			}
@@ -52,15 +52,18 @@ func (m *Mapper) Format(syntax Syntax) typed.Format {
 	}
 }
 
+func (m *Mapper) family() compat.Format {
+	if m.MessagePack {
+		return compat.FormatMsgPack
+	}
+	return compat.FormatJackson
+}
+
 func (m *Mapper) mapType(goType reflect.Type) (*schema.Schema, error) {
 	if m.Err != nil {
 		return nil, m.Err
 	}
-	format := compat.FormatJackson
-	if m.MessagePack {
-		format = compat.FormatMsgPack
-	}
-	s, err := schema.New(goType, schema.Rules{Format: format, Properties: true, Mapper: &m.Settings, Classes: m.Classes, Tag: m.Tag, Check: m.check})
+	s, err := schema.New(goType, schema.Rules{Format: m.family(), Properties: true, Mapper: &m.Settings, Classes: m.Classes, Tag: m.Tag, Check: m.check})
 	if err != nil {
 		return nil, err
 	}

@@ -10,11 +10,7 @@ import (
 
 // plain decodes a payload by its shape, with any typing.
 func (s Syntax) plain(payload []byte) (value any, class string, err error) {
-	text, err := s.Text(payload)
-	if err != nil {
-		return nil, "", err
-	}
-	d, err := open(text, s.Lex)
+	d, err := s.open(payload)
 	if err != nil {
 		return nil, "", err
 	}
@@ -30,7 +26,7 @@ func (d *document) plain(n Node) (value any, class string) {
 	if !wrapped || !classLike.MatchString(class) {
 		class, body, _ = d.cutClassProperty(n)
 	}
-	switch value = d.plainBody(body); v := value.(type) {
+	switch value = d.shapeless(body, d.plainValue); v := value.(type) {
 	case map[string]any:
 		if class != "" && !strings.HasPrefix(class, "java.") {
 			v[plain.ClassKey] = class
@@ -47,7 +43,13 @@ func (d *document) plain(n Node) (value any, class string) {
 	return value, class
 }
 
-func (d *document) plainBody(n Node) any {
+func (d *document) plainValue(n Node) any {
+	value, _ := d.plain(n)
+	return value
+}
+
+// shapeless returns the plain value of a node, with what inner makes of those inside it.
+func (d *document) shapeless(n Node, inner func(Node) any) any {
 	switch n.Kind {
 	case Bool:
 		return n.Int != 0
@@ -66,14 +68,14 @@ func (d *document) plainBody(n Node) any {
 	case Array:
 		elements := make([]any, n.Int)
 		for i, item := range d.all(n) {
-			elements[i], _ = d.plain(item)
+			elements[i] = inner(item)
 		}
 		return elements
 	case Object:
 		properties, items := make(map[string]any, n.Int/2), d.items(n)
 		for range n.properties() {
 			name := items.name().Text
-			properties[name], _ = d.plain(items.next())
+			properties[name] = inner(items.next())
 		}
 		return properties
 	default:

@@ -9,11 +9,7 @@ import (
 // proofTree reads a payload for package proof. Unlike plain, it keeps where the class
 // names are, and how the numbers are spelled.
 func (s Syntax) proofTree(payload []byte) (any, error) {
-	text, err := s.Text(payload)
-	if err != nil {
-		return nil, err
-	}
-	d, err := open(text, s.Lex)
+	d, err := s.open(payload)
 	if err != nil {
 		return nil, err
 	}
@@ -31,22 +27,8 @@ func (d *document) proofTree(n Node) any {
 }
 
 func (d *document) proofBody(n Node) any {
-	switch {
-	case n.isNumber():
+	if n.isNumber() {
 		return json.Number(n.text())
-	case n.Kind == Array:
-		elements := make([]any, n.Int)
-		for i, item := range d.all(n) {
-			elements[i] = d.proofTree(item)
-		}
-		return elements
-	case n.Kind == Object:
-		properties, items := make(map[string]any), d.items(n)
-		for range n.properties() {
-			name := items.name().Text
-			properties[name] = d.proofTree(items.next())
-		}
-		return properties
 	}
-	return d.plainBody(n)
+	return d.shapeless(n, d.proofTree)
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/internal/schema"
-	"github.com/rdelay/rdelay/compat/internal/sniff"
 	"github.com/rdelay/rdelay/compat/internal/typed"
 )
 
@@ -29,14 +28,14 @@ func New[T any](format Format, rules schema.Rules) *typed.Codec[T] {
 func newFormat(format Format, rules schema.Rules) typed.Format {
 	c := &codec{syntax: format}
 	c.named = sync.OnceValue(c.namedTypes)
-	f := typed.Format{Name: "serialization", Own: []sniff.Format{sniff.Serialization}, Encode: c.encode, Decode: c.decode, Plain: format.plain}
+	rules.Format, rules.Check = compat.FormatSerialization, c.check
+	if format == River {
+		rules.Format = compat.FormatMarshalling
+	}
+	f := typed.Format{Family: rules.Format, Encode: c.encode, Decode: c.decode, Plain: format.plain}
 	f.Tree = func(payload []byte) (any, error) {
 		tree, _, err := format.plain(payload)
 		return tree, err
-	}
-	rules.Format, rules.Check = compat.FormatSerialization, c.check
-	if format == River {
-		f.Name, f.Own, rules.Format = "marshalling", []sniff.Format{sniff.Marshalling}, compat.FormatMarshalling
 	}
 	f.Map = func(goType reflect.Type) (_ *schema.Schema, err error) {
 		c.schema, err = schema.New(goType, rules)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 	"github.com/rdelay/rdelay/compat/internal/sniff"
 	"github.com/rdelay/rdelay/internal/format"
@@ -14,8 +15,7 @@ import (
 
 // Format is the part of a codec that does not depend on its type.
 type Format struct {
-	Name   string         // starts each error
-	Own    []sniff.Format // the payloads that need no hint about another codec
+	Family compat.Format // whose name starts each error
 	Map    func(reflect.Type) (*schema.Schema, error)
 	Encode func(*schema.Schema, reflect.Value) ([]byte, error)
 	Decode func(*schema.Schema, []byte, reflect.Value) error
@@ -36,6 +36,14 @@ type Format struct {
 	Try func(*schema.Schema, []byte, reflect.Value) error
 }
 
+// own returns the formats of the payloads that need no hint about another codec.
+func (f Format) own() []sniff.Format {
+	if f.Family == compat.FormatJackson {
+		return []sniff.Format{sniff.Jackson, sniff.JSON}
+	}
+	return []sniff.Format{sniff.Format(f.Family)}
+}
+
 // Codec carries a T in a Format. Each public codec is defined as one, and a nil
 // or zero one fails rather than panics.
 type Codec[T any] struct {
@@ -53,7 +61,7 @@ func New[T any](format Format) *Codec[T] {
 		vs, err = newVersions(reflect.TypeFor[T](), version{format, s})
 	}
 	if err != nil {
-		return &Codec[T]{err: fmt.Errorf("%s: cannot carry %v: %w", format.Name, reflect.TypeFor[T](), err)}
+		return &Codec[T]{err: fmt.Errorf("%s: cannot carry %v: %w", format.Family, reflect.TypeFor[T](), err)}
 	}
 	return &Codec[T]{format: format, schema: s, versions: vs}
 }
@@ -73,7 +81,7 @@ func (c *Codec[T]) Encode(value T) ([]byte, error) {
 	}
 	payload, err := c.encode(reflect.ValueOf(&value).Elem())
 	if err != nil {
-		return nil, fmt.Errorf("%s: encode %v: %w", c.format.Name, reflect.TypeFor[T](), err)
+		return nil, fmt.Errorf("%s: encode %v: %w", c.format.Family, reflect.TypeFor[T](), err)
 	}
 	return payload, nil
 }
@@ -103,8 +111,8 @@ func (c *Codec[T]) decode(payload []byte) (_ T, version int, err error) {
 		err = c.format.Decode(c.schema, payload, dst)
 	}
 	if err != nil {
-		err = fmt.Errorf("%s: decode %v: %w", c.format.Name, reflect.TypeFor[T](), err)
-		return zero, 0, sniff.Hint(err, payload, c.format.Own...)
+		err = fmt.Errorf("%s: decode %v: %w", c.format.Family, reflect.TypeFor[T](), err)
+		return zero, 0, sniff.Hint(err, payload, c.format.own()...)
 	}
 	return value, version, nil
 }

@@ -34,7 +34,7 @@ func (f Format) Compare(s *schema.Schema, payload []byte, value reflect.Value) (
 
 // Description returns the format of a schema's payloads.
 func (f Format) Description(s *schema.Schema) format.Description {
-	d := format.Description{Codec: f.Name}
+	d := format.Description{Codec: f.Family.String()}
 	if kind := s.Root.Kind; kind != schema.List && kind != schema.Map { // those have many classes
 		d.Class = s.Root.Class
 	}
@@ -52,14 +52,14 @@ func (c *Codec[T]) CheckFormat(payload []byte) error {
 	}
 	value, version, err := c.decode(payload)
 	if err != nil {
-		return cmp.Or(sniff.Mismatch(c.format.Name, payload, c.format.Own...), err)
+		return cmp.Or(sniff.Mismatch(c.format.Family.String(), payload, c.format.own()...), err)
 	}
 	if version > 0 { // the value lacks the fields that have been removed since
 		return nil
 	}
 	differences, err := c.format.Compare(c.schema, payload, reflect.ValueOf(&value).Elem())
 	if worst := proof.Worst(differences); err == nil && worst.Severity == proof.Breaking {
-		return fmt.Errorf("%s: %w; %s", c.format.Name, worst, advice(worst))
+		return fmt.Errorf("%s: %w; %s", c.format.Family, worst, advice(worst))
 	}
 	return err
 }
@@ -95,3 +95,11 @@ func (c *Codec[T]) DescribeFormat() string {
 
 // Format returns the part of the codec that works with any schema.
 func (c *Codec[T]) Format() Format { return c.format }
+
+// Schema returns the mapping of T, or why there is none.
+func (c *Codec[T]) Schema() (*schema.Schema, error) {
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	return c.schema, nil
+}
