@@ -5,7 +5,7 @@
 #
 # Redis, the JDK and Maven come from apt where it can be used, and otherwise from
 # conda-forge, as Node.js does. Whatever is not from apt lives under rdelay in the user's
-# cache directory. Chromium and the databases come from apt alone. The other servers need micromamba:
+# cache directory. Chromium, PostgreSQL and MariaDB come from apt alone. The other servers need micromamba:
 # without it their tests are skipped, and the last line says so.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -68,9 +68,9 @@ from_conda() {
 have go || fail "need Go on PATH"
 [[ $(go env CGO_ENABLED) == 1 || $(uname) == Darwin ]] || fail "the race detector needs a C compiler and CGO_ENABLED=1"
 
-# One for each flavor in internal/testbed/redisserver/flavor.go.
+# One for each flavor in internal/testbed/redisserver/flavor.go, and MySQL for the outbox.
 left_out=()
-for server in redis-server=6.2.6 redis-server=8.8.0 valkey-server=9.1.0; do
+for server in redis-server=6.2.6 redis-server=8.8.0 valkey-server=9.1.0 mysql-server=8.4.2; do
   prefix=$cache/servers/${server/=/-}
   if [[ -e $prefix/.complete ]] || have micromamba; then
     from_conda "$prefix" "$server"

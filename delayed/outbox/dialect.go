@@ -57,19 +57,18 @@ const inlineIndexes = `,
 `
 
 // The relay never waits for a row that a user's transaction has locked. It picks those
-// that are free, and comes back for the others.
+// that are free, and comes back for the others. Each change is one statement that commits
+// by itself, so a relay that stalls between two holds no lock.
 const (
 	pickUnsent  = `FROM rdelay_outbox {byBatch} WHERE queue = $1 AND batch = $3 ORDER BY written_ms LIMIT {pageSize} {skipLocked}`
 	pickKeys    = `FROM rdelay_outbox {byKey} WHERE queue = $1 AND batch + 0 BETWEEN 1 AND $2 AND item_key IN ({keys}) {skipLocked}`
 	refusedRows = `FROM rdelay_outbox {byBatch} WHERE queue = $1 AND batch = $2 AND cancelled = 0 AND coalesce(length(payload), 0) >= $3
 		AND (due_ms + 0, item_key) >= ($4, $5)`
 
-	nextNumber = `UPDATE rdelay_outbox SET batch = $2 + 1 WHERE queue = $1 AND item_key = {noKey} AND batch + 0 = $2`
-	joinPicked = ` STRAIGHT_JOIN rdelay_outbox o {byKey} ON o.queue = picked.queue AND o.item_key = picked.item_key`
+	headAtNumber = `queue = $1 AND item_key = {noKey} AND batch + 0 = $2`
+	lockedHead   = `(SELECT queue, item_key FROM rdelay_outbox {byKey} WHERE ` + headAtNumber + ` LIMIT 1 FOR UPDATE) head`
+	joinPicked   = ` STRAIGHT_JOIN rdelay_outbox o {byKey} ON o.queue = picked.queue AND o.item_key = picked.item_key`
 )
-
-// session is SQL to run on a connection before and after a transaction of the relay's.
-type session struct{ enter, leave string }
 
 // variant is what differs between databases.
 type variant struct {
@@ -79,10 +78,10 @@ type variant struct {
 	now       string   // Unix milliseconds, rounded up
 	limit     string   // the format for the number in a LIMIT
 	numbered  bool     // parameters are $1, and not ?
-	session   session
+	isolate   string   // SQL that must come just before a pick, if any
 
 	update, delete string // formats for changing the rows that a pick finds; update takes the assignments second
-	number         []string
+	number         string // gives the head, and the rows of pickUnsent, the batch after $2, if the head is still at that
 }
 
 var dialects = map[Dialect]*statements{
@@ -99,8 +98,8 @@ var dialects = map[Dialect]*statements{
 		inserted: "excluded.%s",
 		now:      `CAST(ceil(extract(epoch FROM statement_timestamp()) * 1000) AS BIGINT)`,
 		numbered: true,
-		number: []string{`WITH head AS (UPDATE rdelay_outbox SET batch = batch + 1 WHERE queue = $1 AND item_key = '' AND batch + 0 = $2 RETURNING batch)
-			UPDATE rdelay_outbox SET batch = head.batch FROM head WHERE ctid = ANY (ARRAY (SELECT ctid ` + pickUnsent + `))`},
+		number: `WITH head AS (UPDATE rdelay_outbox SET batch = batch + 1 WHERE ` + headAtNumber + ` RETURNING batch)
+			UPDATE rdelay_outbox SET batch = head.batch FROM head WHERE ctid = ANY (ARRAY (SELECT ctid ` + pickUnsent + `))`,
 		update: `UPDATE rdelay_outbox SET %[2]s WHERE ctid = ANY (ARRAY (SELECT ctid %[1]s))`,
 		delete: `DELETE FROM rdelay_outbox WHERE ctid = ANY (ARRAY (SELECT ctid %s))`,
 	}),
@@ -115,12 +114,11 @@ var dialects = map[Dialect]*statements{
 		inserted: "VALUES(%s)",
 		limit:    "%d",
 		now:      `((TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6)) + 999) DIV 1000)`,
-		// A relay that stalls in a transaction would keep users' rows locked for hours.
-		session: session{
-			enter: `SET @rdelay_wait_timeout = @@session.wait_timeout, SESSION wait_timeout = 5`,
-			leave: `SET SESSION wait_timeout = @rdelay_wait_timeout`,
-		},
-		number: []string{nextNumber, `UPDATE (SELECT queue, item_key ` + pickUnsent + `) picked` + joinPicked + ` SET o.batch = $2 + 1`},
+		// Locks on gaps would hold up users' inserts.
+		isolate: `SET TRANSACTION ISOLATION LEVEL READ COMMITTED`,
+		// The head is no table of the join, since MySQL 8 would test it again after changing it.
+		number: `UPDATE (SELECT * FROM ` + lockedHead + ` UNION ALL SELECT unsent.* FROM ` + lockedHead + `, (SELECT queue, item_key ` + pickUnsent + `) unsent) picked` +
+			joinPicked + ` SET o.batch = $2 + 1`,
 		update: `UPDATE (SELECT queue, item_key %s) picked` + joinPicked + ` SET %s`,
 		delete: `DELETE o FROM (SELECT queue, item_key %s) picked` + joinPicked,
 	}),
@@ -135,24 +133,23 @@ var dialects = map[Dialect]*statements{
 		inserted: "excluded.%s",
 		limit:    "%d",
 		now:      `(CAST(round((julianday('now') - 2440587.5) * 86400000) AS INTEGER) + 1)`,
-		number:   []string{nextNumber, `UPDATE rdelay_outbox SET batch = $2 + 1 WHERE rowid IN (SELECT rowid ` + pickUnsent + `)`},
-		update:   `UPDATE rdelay_outbox SET %[2]s WHERE rowid IN (SELECT rowid %[1]s)`,
-		delete:   `DELETE FROM rdelay_outbox WHERE rowid IN (SELECT rowid %s)`,
+		number: `WITH head AS (SELECT rowid AS id FROM rdelay_outbox WHERE ` + headAtNumber + `), picked AS (SELECT rowid AS id ` + pickUnsent + `)
+			UPDATE rdelay_outbox SET batch = $2 + 1 WHERE rowid IN (SELECT id FROM head UNION ALL SELECT picked.id FROM head, picked)`,
+		update: `UPDATE rdelay_outbox SET %[2]s WHERE rowid IN (SELECT rowid %[1]s)`,
+		delete: `DELETE FROM rdelay_outbox WHERE rowid IN (SELECT rowid %s)`,
 	}),
 }
 
 // statements is all the SQL for one database. In each, $1 is the queue's name. A "+ 0"
 // keeps PostgreSQL, which takes no hints, from using that column's index.
 type statements struct {
-	schema  string
-	session session
+	schema, isolate string
 
 	offerAfter, offerAt, cancel              statement
 	version, status, insertHead, renewSource statement
 	readBatch, readByDue, readPayload        statement
 	setAside, countRefused                   statement
-	countDue, retire, delete                 statement
-	number                                   []statement // in one transaction, which ends if the first changes no row
+	number, countDue, retire, delete         statement
 }
 
 func statementsOf(v variant) *statements {
@@ -173,8 +170,8 @@ func statementsOf(v variant) *statements {
 	take := func(column string) string { return ", " + column + " = " + fmt.Sprintf(v.inserted, column) }
 	rewrite := ` {orUpdate} batch = 0` + take("payload") + take("cancelled") + take("written_ms")
 	newDue := take("due_ms") + `, keep_ms = {greatest}(rdelay_outbox.keep_ms, ` + fmt.Sprintf(v.inserted, "keep_ms") + `)`
-	s := &statements{
-		schema: fill(v.schema), session: v.session,
+	return &statements{
+		schema: fill(v.schema), isolate: v.isolate,
 
 		offerAfter: of(insert + `($1, $2, $3, 0, {now} + $4, {now} + $4, {now}, 0, 1)` + rewrite + newDue),
 		offerAt:    of(insert + `($1, $2, $3, 0, $4, $4, {now}, 0, 1)` + rewrite + newDue),
@@ -191,6 +188,7 @@ func statementsOf(v variant) *statements {
 		readByDue:   of(read + `{byDue} WHERE queue = $1 AND {afterCursor} ORDER BY due_ms, item_key LIMIT {pageSize}`),
 		readPayload: of(`SELECT payload FROM rdelay_outbox {byKey} WHERE queue = $1 AND item_key = $2 AND batch + 0 = $3`),
 
+		number:       of(v.number),
 		setAside:     of(fmt.Sprintf(v.update, refusedRows+` {skipLocked}`, `batch = -1`)),
 		countRefused: of(`SELECT count(*) ` + refusedRows),
 		countDue: of(`SELECT count(*) FROM (SELECT 1 AS one FROM rdelay_outbox {byDue}
@@ -198,10 +196,6 @@ func statementsOf(v variant) *statements {
 		retire: of(fmt.Sprintf(v.update, pickKeys, `cancelled = 1, payload = NULL, due_ms = keep_ms`)),
 		delete: of(fmt.Sprintf(v.delete, pickKeys)),
 	}
-	for _, template := range v.number {
-		s.number = append(s.number, of(template))
-	}
-	return s
 }
 
 // statement is SQL in a database's own syntax.

@@ -60,45 +60,28 @@ func (t *table) queryRow(ctx context.Context, s statement, args ...any) *sql.Row
 	return t.db.QueryRowContext(ctx, query, args...)
 }
 
-// execAll runs statements as one, unless the first changes no row.
-func (t *table) execAll(ctx context.Context, all []statement, args ...any) error {
-	session := t.sql.session
-	if len(all) == 1 && session.enter == "" {
-		return t.exec(ctx, t.db, all[0], args...)
+// execPick runs a statement that changes the rows which it picks.
+func (t *table) execPick(ctx context.Context, s statement, args ...any) error {
+	if t.sql.isolate == "" {
+		return t.exec(ctx, t.db, s, args...)
 	}
 	conn, err := t.db.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	var options sql.TxOptions
-	if session.enter != "" {
-		defer func() {
-			if _, err := conn.ExecContext(ctx, session.leave); err != nil {
-				_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // keeps it out of the user's pool
-			}
-		}()
-		if _, err := conn.ExecContext(ctx, session.enter); err != nil {
-			return err
-		}
-		options.Isolation = sql.LevelReadCommitted // or MySQL's locks on gaps would hold up users' inserts
-	}
-	tx, err := conn.BeginTx(ctx, &options)
+	query, args := t.bind(s, args...)
+	prepared, err := conn.PrepareContext(ctx, query) // first, or preparing could use up the isolation level
 	if err != nil {
 		return err
 	}
-	defer tx.Rollback() //nolint:errcheck // it fails after a commit, harmlessly
-	for i, s := range all {
-		query, args := t.bind(s, args...)
-		result, err := tx.ExecContext(ctx, query, args...)
-		if err != nil {
-			return err
-		}
-		if changed, err := result.RowsAffected(); i == 0 && changed == 0 {
-			return err
-		}
+	if _, err = conn.ExecContext(ctx, t.sql.isolate); err == nil {
+		_, err = prepared.ExecContext(ctx, args...)
 	}
-	return tx.Commit()
+	if err = errors.Join(err, prepared.Close()); err != nil {
+		_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // drops it, or the level could pass to a user's transaction
+	}
+	return err
 }
 
 // status is the table at one instant. Times are Unix milliseconds on the database's clock.
@@ -136,7 +119,7 @@ func (t *table) status(ctx context.Context) (s status, err error) {
 
 // number moves the oldest rows that have no number into the batch after last, unless another relay has.
 func (t *table) number(ctx context.Context, last, from int64) error {
-	return t.execAll(ctx, t.sql.number, last, from)
+	return t.execPick(ctx, t.sql.number, last, from)
 }
 
 // renewSource gives the table a new name in Redis, which then has nothing under it.
@@ -191,7 +174,7 @@ func (t *table) load(ctx context.Context, r *row) (bool, error) {
 // setAside takes rows out of their batch. It returns how many are left because they are locked.
 func (t *table) setAside(ctx context.Context, r refusal) (left int, err error) {
 	args := []any{r.Batch, r.Size, r.Due, r.Key}
-	if err = t.execAll(ctx, []statement{t.sql.setAside}, args...); err == nil {
+	if err = t.execPick(ctx, t.sql.setAside, args...); err == nil {
 		err = t.queryRow(ctx, t.sql.countRefused, args...).Scan(&left)
 	}
 	return left, err
@@ -204,7 +187,7 @@ func (t *table) change(ctx context.Context, s statement, keys [][]byte, batch in
 		for i := range deleteRows { // always as many, so that the driver prepares one statement
 			args = append(args, some[min(i, len(some)-1)])
 		}
-		if err := t.execAll(ctx, []statement{s}, args...); err != nil {
+		if err := t.execPick(ctx, s, args...); err != nil {
 			return err
 		}
 	}

@@ -2,5 +2,5 @@
 // module of its own so that the library needs no driver.
 //
 // Without the tag integration the tests use SQLite and an embedded Redis. With it they use a
-// real Redis, and also start PostgreSQL and MariaDB.
+// real Redis, and also start PostgreSQL, MariaDB and MySQL.
 package outbox

@@ -5,6 +5,7 @@ package outbox
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"os"
 	"regexp"
@@ -43,6 +44,44 @@ func TestRowsWaitWhileRedisIsFullOrDown(t *testing.T) {
 		env.Proxy.Admit()
 		env.Await("both are sent", func() bool { return slices.Equal(s.pending(), []string{"a", "b"}) && total(env).Lag == 0 })
 		te.Equal(t, "losses", total(env).Losses, 0)
+	})
+}
+
+// autocommit connects to a database, and refuses transactions.
+type autocommit struct{ database }
+
+type autocommitConn struct{ driver.Conn }
+
+func (a autocommit) Connect(context.Context) (driver.Conn, error) {
+	conn, err := a.Driver().Open(a.dsn)
+	return autocommitConn{conn}, err
+}
+
+func (autocommitConn) Begin() (driver.Tx, error) { return nil, errors.ErrUnsupported }
+
+// A transaction would keep its locks while the relay's process is frozen.
+func TestTheRelayHoldsNoTransactionNorAConnectionWhileRedisHangs(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, db database) {
+		env := te.New(t)
+		db.DB = sql.OpenDB(autocommit{db})
+		t.Cleanup(func() { db.Close() })
+		db.SetMaxOpenConns(1)
+		s := openShop(t, db, env.NewClient(env.Connect(&redis.Options{Addr: env.Redis.Options().Addr, ReadTimeout: time.Hour})))
+		background(t, s.Run)
+		te.OK(t, s.Offer(env.Ctx, db, "a", "first", time.Hour))
+		env.Await("the relay works", func() bool { return total(env).Sent == 1 || total(env).Err != nil })
+		te.OK(t, total(env).Err)
+
+		te.OK(t, env.Redis.Do(env.Ctx, "client", "pause", time.Hour.Milliseconds(), "write").Err()) // reads go on
+		te.OK(t, s.Offer(env.Ctx, db, "a", "second", time.Hour))
+		env.Await("the relay waits with a batch", func() bool {
+			var unsent int
+			te.OK(t, db.QueryRowContext(env.Ctx, `SELECT count(*) FROM rdelay_outbox WHERE batch = 0`).Scan(&unsent))
+			return unsent == 0
+		})
+		te.OK(t, errors.Join(s.Cancel(env.Ctx, db, "a"), s.Offer(env.Ctx, db, "b", "b", time.Hour)))
+		te.OK(t, env.Redis.ClientUnpause(env.Ctx).Err())
+		env.Await("they are sent", func() bool { return slices.Equal(s.pending(), []string{"b"}) })
 	})
 }
 

@@ -27,7 +27,7 @@ type database struct {
 	driver, dsn string
 }
 
-var databases = map[outbox.Dialect]func(testing.TB) database{outbox.SQLite: newSQLite}
+var databases = map[string]func(testing.TB) database{"SQLite": newSQLite}
 
 func newSQLite(tb testing.TB) database {
 	return connect(tb, outbox.SQLite, "sqlite",
@@ -44,11 +44,11 @@ func connect(tb testing.TB, dialect outbox.Dialect, driver, dsn string) database
 // onEachDatabase runs a test on databases that have the table.
 func onEachDatabase(t *testing.T, test func(*testing.T, database)) {
 	t.Parallel()
-	for dialect, create := range databases {
-		t.Run(string(dialect), func(t *testing.T) {
+	for name, create := range databases {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			db := create(t)
-			db.run(t, dialect.Schema())
+			db.run(t, db.dialect.Schema())
 			test(t, db)
 		})
 	}

@@ -12,6 +12,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -27,7 +28,7 @@ import (
 
 // The tests share one server of each kind, which starts when the first needs it.
 var (
-	postgres, mariaDB = sync.OnceValue(startPostgres), sync.OnceValue(startMariaDB)
+	postgres, mariaDB, mySQL = sync.OnceValue(startPostgres), sync.OnceValue(startMariaDB), sync.OnceValue(startMySQL)
 
 	servers sync.Map // the set of those that run
 	serial  atomic.Int64
@@ -37,7 +38,10 @@ func TestMain(m *testing.M) {
 	if config := os.Getenv(relayVariable); config != "" {
 		relayProcess(config)
 	}
-	databases[outbox.Postgres], databases[outbox.MySQL] = newPostgres, newMariaDB
+	databases["PostgreSQL"], databases["MariaDB"] = newPostgres, newMariaDB
+	if !strings.Contains(os.Getenv("RDELAY_SERVERS_LEFT_OUT"), mySQLPackage) {
+		databases["MySQL"] = newMySQL
+	}
 	m.Run()
 	for s := range servers.Range {
 		s.(*server).stop()
@@ -51,6 +55,10 @@ func newPostgres(tb testing.TB) database {
 
 func newMariaDB(tb testing.TB) database {
 	return connect(tb, outbox.MySQL, "mysql", mariaDB().dsn+mariaDB().create(tb, "DATABASE"))
+}
+
+func newMySQL(tb testing.TB) database {
+	return connect(tb, outbox.MySQL, "mysql", mySQL().dsn+mySQL().create(tb, "DATABASE"))
 }
 
 type server struct {
@@ -90,6 +98,21 @@ func startMariaDB() *server {
 	return s.start("mysql", program("mariadbd", "/usr/sbin"), "--no-defaults", "--datadir="+s.dir, "--socket="+filepath.Join(s.dir, "socket"),
 		"--bind-address=127.0.0.1", "--port="+s.port, "--skip-grant-tables", "--innodb-flush-log-at-trx-commit=0", "--max-connections=300",
 		"--character-set-server=utf8mb4", "--collation-server=utf8mb4_general_ci")
+}
+
+const mySQLPackage = "mysql-server-8.4.2"
+
+// startMySQL runs it as the tests' own user, since no other may read the directory that it is installed in.
+func startMySQL() *server {
+	s := newServer()
+	s.owner, s.dsn = nil, "root@tcp(127.0.0.1:"+s.port+")/"
+	mysqld := filepath.Join(te.Must(os.UserCacheDir()), "rdelay", "servers", mySQLPackage, "bin", "mysqld")
+	options := []string{"--no-defaults", "--user=" + te.Must(user.Current()).Username, "--datadir=" + filepath.Join(s.dir, "data"), "--innodb-flush-log-at-trx-commit=0"}
+	if output, err := s.command(mysqld, append(options, "--initialize-insecure")...).CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("mysqld: %v; has ./test.sh --install run?\n%s", err, output))
+	}
+	return s.start("mysql", mysqld, append(options, "--socket="+filepath.Join(s.dir, "socket"), "--mysqlx=off",
+		"--bind-address=127.0.0.1", "--port="+s.port, "--sync-binlog=0", "--max-connections=300")...)
 }
 
 // program looks on PATH, and then where Debian puts it.
