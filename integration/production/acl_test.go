@@ -28,6 +28,7 @@ const (
 	diskAckLine
 	rateLimitLine
 	toolsLine
+	migrateLine
 )
 
 func documentedACL(t *testing.T, line int) string {
@@ -121,6 +122,11 @@ func TestLeastACLOnCluster(t *testing.T) {
 			a.useEveryOperation()
 			tr.survive("slot migration", func() { a.migrateSlowly(cluster) })
 			tr.finish(harm{}, harm{})
+
+			for _, node := range cluster.Nodes() {
+				execute(t, node.Client(), documentedACL(t, migrateLine))
+			}
+			a.migrateFromAnotherSlot("jobs", "orders-migrated")
 			for _, node := range cluster.Nodes() {
 				expectNoDenials(t, node.Client())
 			}

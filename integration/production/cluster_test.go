@@ -65,6 +65,15 @@ func TestSlots(t *testing.T) {
 		a.drainShuffled("long")
 		testenv.Equal(t, "a sort ended", a.calls(cluster.MasterFor("long").Client(), "rename") > 0, true)
 	})
+	run("Put waits for a replica while its slot migrates", func(t *testing.T, a *app) {
+		q, target := a.openProducer("b"), cluster.MasterFor("c").Client()
+		migration := cluster.BeginMigration("b")
+		defer migration.Finish()
+		before := a.calls(target, "wait")
+		testenv.OK(t, q.Ready().Put(a.ctx, "put"))
+		testenv.Equal(t, "it waited on the new master", a.calls(target, "wait") > before, true)
+		testenv.Equal(t, "ready", a.rdb.LRange(a.ctx, "b", 0, -1).Val(), []string{"put"})
+	})
 	run("Take is cancelled while its slot migrates", func(t *testing.T, a *app) {
 		q, source := a.open("orders", delayed.WithoutTransfer()), cluster.MasterFor("orders").Client()
 		var migration *redisserver.Migration

@@ -14,6 +14,8 @@ import (
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
+const far = 4102444800 // the year 2100, in Unix seconds
+
 // meddler is a codec that runs a function before each member is encoded.
 type meddler struct {
 	compat.Codec[string]
@@ -27,7 +29,7 @@ func (m meddler) Encode(text string) ([]byte, error) {
 }
 
 func migrateAcrossSlots(t *testing.T, a *app, cluster *redisserver.Cluster) {
-	const source, name, transit, far = "{b}old", "{a}new", "rdelay:migrating:{b}:{b}old:{a}new", 4102444800
+	const source, name, transit = "{b}old", "{a}new", "rdelay:migrating:{b}:{b}old:{a}new"
 	q := te.Must(admin.Open(a.consumer, name))
 	migrate := func(codec compat.Codec[string]) (int, error) {
 		return q.Migrate(a.ctx, source, admin.MigrateOptions{Codec: codec})
@@ -62,4 +64,11 @@ func migrateAcrossSlots(t *testing.T, a *app, cluster *redisserver.Cluster) {
 	te.Equal(t, "left behind", a.rdb.Exists(a.ctx, source, transit).Val(), 0)
 
 	te.Fails(t, te.ErrOf(q.Migrate(a.ctx, "no}tag", admin.MigrateOptions{})), rdelay.ErrInvalid, "hash tag")
+}
+
+func (a *app) migrateFromAnotherSlot(source, name string) {
+	q := te.Must(admin.Open(a.producer, name))
+	te.OK(a.t, a.rdb.ZAdd(a.ctx, source, redis.Z{Score: far, Member: "a"}, redis.Z{Score: far, Member: "b"}).Err())
+	te.Equal(a.t, "migrated", te.Must(q.Migrate(a.ctx, source, admin.MigrateOptions{})), 2)
+	te.Equal(a.t, "pending", te.Must(q.Stats(a.ctx)).Pending, 2)
 }

@@ -73,7 +73,7 @@ func (s *scanner) run(ctx context.Context, report func(error)) {
 		default:
 		}
 		end := time.Now().Add(round)
-		err := s.pool.ForEachMaster(ctx, func(ctx context.Context, master link.Master) error { return s.walk(ctx, master, end) })
+		err := s.pool.ForEachMaster(ctx, func(ctx context.Context, master link.Node) error { return s.walk(ctx, master, end) })
 		if ctx.Err() == nil {
 			report(err)
 		}
@@ -86,7 +86,7 @@ func (s *scanner) run(ctx context.Context, report func(error)) {
 }
 
 // walk goes on with a master's pass until that ends, or the round does.
-func (s *scanner) walk(ctx context.Context, master link.Master, end time.Time) error {
+func (s *scanner) walk(ctx context.Context, master link.Node, end time.Time) error {
 	p := s.passOf(master.Addr)
 	for {
 		if err := s.step(ctx, master, p); err != nil || p.done() {
@@ -119,7 +119,7 @@ func (s *scanner) passOf(master string) *pass {
 	return s.passes[master]
 }
 
-func (s *scanner) step(ctx context.Context, master link.Master, p *pass) error {
+func (s *scanner) step(ctx context.Context, master link.Node, p *pass) error {
 	saw := func(name string, seen sign) {
 		if p.signs[name] |= seen; p.signs[name] == list|otherKey || seen == list && s.pattern.ListsCount() {
 			s.found(name)
@@ -137,7 +137,7 @@ func (s *scanner) step(ctx context.Context, master link.Master, p *pass) error {
 	return advance(ctx, master, &p.lists, func(key string) { saw(key, list) }, "match", s.pattern.text, "type", "list")
 }
 
-func advance(ctx context.Context, master link.Master, cursor *string, visit func(key string), filter ...any) error {
+func advance(ctx context.Context, master link.Node, cursor *string, visit func(key string), filter ...any) error {
 	if *cursor == "" {
 		return nil
 	}

@@ -3,6 +3,7 @@
 package link
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -49,9 +50,19 @@ func TestAFailedMasterFailsOnlyItsOwnCalls(t *testing.T) {
 	t.Parallel()
 	cluster := redisserver.StartCluster(t, redisserver.WithConfig("cluster-require-full-coverage no"))
 	l, master := open(t, cluster.Client()), cluster.MasterFor("a")
-	cluster.ReplicaFor("a").Kill()
-	master.Kill()
+	replica := cluster.ReplicaFor("a")
 	calls := []Call{Command(Repeatable, "llen", "a"), Command(Repeatable, "llen", "b")} // on two masters
+	replica.Freeze()
+	master.Freeze()
+	for range 12 { // each new client asks a random node for the slot map
+		l.private.retire()
+		ctx, cancel := context.WithTimeout(t.Context(), ReplyTimeout) // which a frozen node would use up
+		wantInts(t, l.Transfer.Pipeline(ctx, calls[1:]), 0)
+		cancel()
+	}
+
+	replica.Kill()
+	master.Kill()
 	for tick, deadline := time.Tick(50*time.Millisecond), time.After(time.Minute); ; {
 		if results := l.Transfer.AttemptPipeline(t.Context(), calls); errors.Is(results[0].Err, redis.ErrClusterTopologyUnhealthy) {
 			wantInts(t, results[1:], 0)

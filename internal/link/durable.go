@@ -110,20 +110,32 @@ func (c *confirmer) attempt(ctx context.Context, calls []Call) []Result {
 	err = onOneConnection(ctx, rdb, c.scratch, func(conn *redis.Tx) error {
 		return c.sendAndWait(ctx, conn, master, replicas, calls, results)
 	})
-	var timeout error
+	// While a slot migrates, a call with several keys must wait for the end, but a single key can be followed.
+	if addr, asked := redis.IsAskError(results[0].Err); asked && len(calls) == 1 && len(calls[0].keys) == 1 {
+		err = onMasterAt(ctx, rdb, addr, func(conn *redis.Tx) error { return c.sendToImporter(ctx, conn, master, calls, results) })
+	}
 	for i := range results {
 		results[i].Err = cmp.Or(results[i].Err, err)
-		if isTimeout(results[i].Err) {
-			timeout = results[i].Err
-		}
-		results[i].Err = classify(ctx, rdb, calls[i].safety, results[i].Err)
 	}
-	release(timeout)
-	// While a slot migrates, only the Cluster client can follow a single key to its new master.
-	if _, asked := redis.IsAskError(results[0].Err); asked && len(calls) == 1 && len(calls[0].keys) == 1 && !c.Strict() {
-		return nil
-	}
+	release(classifyAll(ctx, rdb, calls, results))
 	return results
+}
+
+// sendToImporter is sendAndWait for the master that a slot is migrating to. That has
+// replicas of its own, so they are counted for this one call.
+func (c *confirmer) sendToImporter(ctx context.Context, conn *redis.Tx, owner *masterState, calls []Call, results []Result) error {
+	var importer *masterState
+	if owner != nil {
+		importer = &masterState{replicas: owner.replicas, id: owner.id, scratch: owner.scratch}
+		if err := importer.countOnline(ctx, conn); err != nil {
+			return err
+		}
+	}
+	if _, err := (Call{args: []any{"asking"}}).send(ctx, conn); err != nil {
+		return err
+	}
+	// ASKING holds for one command, so there is no second try for a script that is not loaded.
+	return c.sendAndWait(ctx, conn, importer, importer.answering(), []Call{calls[0].WithSource()}, results)
 }
 
 // sendAndWait fills in the results, and returns why the writes are not confirmed.
@@ -206,4 +218,14 @@ func onOneConnection(ctx context.Context, rdb redis.UniversalClient, key string,
 		return unsentError{watchErr}
 	}
 	return useErr
+}
+
+// onMasterAt pins a connection to the Cluster's master with that address, if the slot map has one.
+func onMasterAt(ctx context.Context, rdb redis.UniversalClient, addr string, use func(*redis.Tx) error) error {
+	return forEachNode(ctx, rdb, (*redis.ClusterClient).ForEachMaster, func(ctx context.Context, master Node) error {
+		if master.Addr != addr {
+			return nil
+		}
+		return master.Watch(ctx, use)
+	})
 }

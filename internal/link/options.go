@@ -75,6 +75,11 @@ func clusterOpener(user redis.ClusterOptions, hook redis.Hook) opener {
 	for _, addr := range user.Addrs {
 		learn(addr)
 	}
+	slotMap := &slotMapHook{hasOthers: func() bool {
+		mu.Lock()
+		defer mu.Unlock()
+		return len(known) > 1
+	}}
 	return func(size int) redis.UniversalClient {
 		o := clusterOptions(user, size)
 		mu.Lock()
@@ -84,6 +89,7 @@ func clusterOpener(user redis.ClusterOptions, hook redis.Hook) opener {
 		client.OnNewNode(func(node *redis.Client) {
 			learn(node.Options().Addr)
 			node.AddHook(hook)
+			node.AddHook(slotMap)
 		})
 		return client
 	}

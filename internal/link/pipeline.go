@@ -22,7 +22,9 @@ func (p *Pool) Pipeline(ctx context.Context, calls []Call) []Result {
 	var attempted bool
 	err := Retry(ctx, func() (temporary error) {
 		attempted = true
-		p.attemptSome(ctx, calls, unfinished, results)
+		for n, result := range p.AttemptPipeline(ctx, callsAt(calls, unfinished)) {
+			results[unfinished[n]] = result
+		}
 		unfinished = slices.DeleteFunc(unfinished, func(i int) bool { return !Temporary(results[i].Err) })
 		if len(unfinished) > 0 {
 			return results[unfinished[0]].Err
@@ -43,9 +45,43 @@ func (p *Pool) Pipeline(ctx context.Context, calls []Call) []Result {
 // result for each. Calls on one key run in order, except that those which find
 // their script missing, or their slot migrating, run after the others.
 func (p *Pool) AttemptPipeline(ctx context.Context, calls []Call) []Result {
+	if slices.ContainsFunc(calls, func(c Call) bool { return c.safety == Consuming }) {
+		ctx = context.WithoutCancel(ctx)
+	}
+	if p.confirmer != nil {
+		if results := p.confirmer.attempt(ctx, calls); results != nil {
+			return results
+		}
+	}
+	if slices.ContainsFunc(calls, p.unfitFor) {
+		p = p.fallback
+	}
 	results := make([]Result, len(calls))
-	p.attemptSome(ctx, calls, indices(len(calls)), results)
+	rdb, release := p.acquire()
+	if cluster, ok := rdb.(*redis.ClusterClient); ok {
+		pipelineByMaster(ctx, cluster, calls, results)
+	} else {
+		if p.readsReplicas {
+			calls = slices.Clone(calls)
+			for i := range calls {
+				calls[i] = calls[i].onMaster()
+			}
+		}
+		pipeline(ctx, rdb, calls, indices(len(calls)), results)
+	}
+	release(classifyAll(ctx, rdb, calls, results))
 	return results
+}
+
+// classifyAll classifies each result's error, and returns a timeout if there was one.
+func classifyAll(ctx context.Context, rdb redis.UniversalClient, calls []Call, results []Result) (timeout error) {
+	for i := range results {
+		if isTimeout(results[i].Err) {
+			timeout = results[i].Err
+		}
+		results[i].Err = classify(ctx, rdb, calls[i].safety, results[i].Err)
+	}
+	return timeout
 }
 
 // Server names the master that holds a key, or is empty if there is only one or it
@@ -70,53 +106,20 @@ func indices(n int) []int {
 	return all
 }
 
-func (p *Pool) attemptSome(ctx context.Context, calls []Call, which []int, results []Result) {
-	if slices.ContainsFunc(which, func(i int) bool { return calls[i].safety == Consuming }) {
-		ctx = context.WithoutCancel(ctx)
+func callsAt(calls []Call, which []int) []Call {
+	picked := make([]Call, len(which))
+	for n, i := range which {
+		picked[n] = calls[i]
 	}
-	if p.confirmer != nil {
-		some := make([]Call, len(which))
-		for n, i := range which {
-			some[n] = calls[i]
-		}
-		if confirmed := p.confirmer.attempt(ctx, some); confirmed != nil {
-			for n, i := range which {
-				results[i] = confirmed[n]
-			}
-			return
-		}
-	}
-	if slices.ContainsFunc(which, func(i int) bool { return p.unfitFor(calls[i]) }) {
-		p = p.fallback
-	}
-	rdb, release := p.acquire()
-	if cluster, ok := rdb.(*redis.ClusterClient); ok {
-		pipelineByMaster(ctx, cluster, calls, which, results)
-	} else {
-		if p.readsReplicas {
-			calls = slices.Clone(calls)
-			for _, i := range which {
-				calls[i] = calls[i].onMaster()
-			}
-		}
-		pipeline(ctx, rdb, calls, which, results)
-	}
-	var timeout error
-	for _, i := range which {
-		if isTimeout(results[i].Err) {
-			timeout = results[i].Err
-		}
-		results[i].Err = classify(ctx, rdb, calls[i].safety, results[i].Err)
-	}
-	release(timeout)
+	return picked
 }
 
 // pipelineByMaster does not use a Cluster client's own pipeline. That leaves MOVED
 // on a command whose second sending lost its reply, as if it had never run.
-func pipelineByMaster(ctx context.Context, cluster *redis.ClusterClient, calls []Call, which []int, results []Result) {
+func pipelineByMaster(ctx context.Context, cluster *redis.ClusterClient, calls []Call, results []Result) {
 	shares := map[*redis.Client][]int{}
 	var noMap error // each try to load the slot map may take a timeout
-	for _, i := range which {
+	for i := range calls {
 		var master *redis.Client
 		err := noMap
 		if err == nil {

@@ -99,11 +99,7 @@ func (r *replicas) add(ctx context.Context, id masterID, scratch string) error {
 		return nil
 	}
 	m := &masterState{replicas: r, id: id, scratch: scratch}
-	err := m.onConnection(ctx, func(conn *redis.Tx) error {
-		online, err := m.online(ctx, conn)
-		m.raise(online)
-		return err
-	})
+	err := m.onConnection(ctx, func(conn *redis.Tx) error { return m.countOnline(ctx, conn) })
 	if err != nil && !Refused(err) {
 		return err
 	}
@@ -132,6 +128,12 @@ func (m *masterState) raise(replicas int) {
 		m.seen.Store(true)
 		m.count.Store(int64(m.needed(replicas)))
 	}
+}
+
+func (m *masterState) countOnline(ctx context.Context, conn processor) error {
+	online, err := m.online(ctx, conn)
+	m.raise(online)
+	return err
 }
 
 // online counts the replicas that are connected and not resynchronizing. Before Redis 7.2
