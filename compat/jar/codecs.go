@@ -1,8 +1,6 @@
 package jar
 
 import (
-	"github.com/rdelay/rdelay/compat"
-	"github.com/rdelay/rdelay/compat/compress"
 	"github.com/rdelay/rdelay/compat/internal/classpath"
 	"github.com/rdelay/rdelay/compat/internal/infer"
 	"github.com/rdelay/rdelay/compat/internal/javaclass"
@@ -20,18 +18,6 @@ func objectCodecs() map[string]typed.Format {
 		}
 	}
 	return codecs
-}
-
-// compressors has the compressing codecs by their names.
-var compressors = compressorsWith()
-
-func compressorsWith(options ...compress.Option) map[string]compat.Codec[[]byte] {
-	return map[string]compat.Codec[[]byte]{
-		compat.FormatLZ4.String():      compress.LZ4(compat.Bytes(), options...),
-		compat.FormatSnappy.String():   compress.Snappy(compat.Bytes(), options...),
-		compat.FormatZstd.String():     compress.Zstd(compat.Bytes(), options...),
-		compat.FormatLZ4Frame.String(): compress.LZ4Frame(compat.Bytes(), options...),
-	}
 }
 
 // loaderOrEmpty takes nil for a classpath with no classes.

@@ -2,7 +2,6 @@ package jar
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/rdelay/rdelay/compat"
@@ -12,12 +11,10 @@ import (
 	"github.com/rdelay/rdelay/compat/internal/schema"
 	"github.com/rdelay/rdelay/compat/internal/search"
 	"github.com/rdelay/rdelay/compat/internal/typed"
+	"github.com/rdelay/rdelay/internal/expand"
 )
 
-const (
-	maxLayers  = 2 // of compression inside compression
-	kryoByName = 1 // starts a payload whose class is not a String or a primitive's box
-)
+const kryoByName = 1 // starts a payload whose class is not a String or a primitive's box
 
 var errUnknownCodec = errors.New("the payload is binary data of no known codec")
 
@@ -53,52 +50,23 @@ func NewDecoder(classpath *Classpath) compat.Decoder {
 	}
 }
 
-// expanded is a payload with any compression taken off.
-type expanded struct {
-	data   []byte
-	format compat.Format
-	codec  string
-}
-
-func expand(payload []byte) (expanded, error) { return expandWith(compressors, payload) }
-
-func expandWith(compressors map[string]compat.Codec[[]byte], payload []byte) (expanded, error) {
-	p := expanded{data: payload}
-	for layer := 0; ; layer++ {
-		p.format = compat.Detect(p.data)
-		p.codec += p.format.String()
-		compressor := compressors[p.format.String()]
-		if compressor == nil {
-			return p, nil
-		}
-		if layer == maxLayers {
-			return p, fmt.Errorf("the payload is compressed more than %d times", maxLayers)
-		}
-		var err error
-		if p.data, err = compressor.Decode(p.data); err != nil {
-			return p, err
-		}
-		p.codec += "+"
-	}
-}
-
 func (d *decoder) Decode(payload []byte) (compat.Decoded, error) {
-	p, err := expand(payload)
+	p, err := expand.Default.Expand(payload)
 	if err != nil {
-		return compat.Decoded{Codec: p.codec}, err
+		return compat.Decoded{Codec: p.Codec()}, err
 	}
 	return d.decodeExpanded(p)
 }
 
-func (d *decoder) decodeExpanded(p expanded) (compat.Decoded, error) {
-	result := compat.Decoded{Codec: p.codec}
-	if p.isText() {
-		result.Text = new(string(p.data))
+func (d *decoder) decodeExpanded(p expand.Payload) (compat.Decoded, error) {
+	result := compat.Decoded{Codec: p.Codec()}
+	if p.IsText() {
+		result.Text = new(string(p.Data))
 	}
 	value, class, err := d.decode(p)
 	if result.Class = class; err != nil {
-		if p.format == compat.FormatKryo {
-			_, rest := search.KryoClass(p.data)
+		if p.Format == compat.FormatKryo {
+			_, rest := search.KryoClass(p.Data)
 			result.Strings = search.KryoStrings(rest)
 		}
 		return result, err
@@ -115,27 +83,23 @@ func (d *decoder) decodeExpanded(p expanded) (compat.Decoded, error) {
 	return result, nil
 }
 
-func (p expanded) isText() bool {
-	return p.format == compat.FormatText || p.format == compat.FormatJSON || p.format == compat.FormatJackson
-}
-
-func (d *decoder) decode(p expanded) (value any, class string, err error) {
-	switch p.format {
+func (d *decoder) decode(p expand.Payload) (value any, class string, err error) {
+	switch p.Format {
 	case compat.FormatUnknown:
 		return nil, "", errUnknownCodec
 	case compat.FormatText:
-		if compat.IsNull(p.data) {
+		if compat.IsNull(p.Data) {
 			return nil, "", nil
 		}
-		return string(p.data), "", nil
+		return string(p.Data), "", nil
 	case compat.FormatKryo:
-		class, rest := search.KryoClass(p.data)
-		value, err = d.decodeKryo(p.data, class, rest)
+		class, rest := search.KryoClass(p.Data)
+		value, err = d.decodeKryo(p.Data, class, rest)
 		return value, class, err
 	case compat.FormatJSON:
-		return d.codecs[compat.FormatJackson.String()].Plain(p.data)
+		return d.codecs[compat.FormatJackson.String()].Plain(p.Data)
 	default:
-		return d.codecs[p.format.String()].Plain(p.data)
+		return d.codecs[p.Format.String()].Plain(p.Data)
 	}
 }
 
@@ -152,23 +116,23 @@ func (d *decoder) jsonInside(text string) any {
 func (d *decoder) Search(text string) func(payload []byte) (bool, error) {
 	term := search.New(text)
 	return func(payload []byte) (bool, error) {
-		p, err := expand(payload)
+		p, err := expand.Default.Expand(payload)
 		if err != nil {
 			return false, err
 		}
-		inBytes := term.InBytes(p.data)
+		inBytes := term.InBytes(p.Data)
 		switch {
-		case p.format == compat.FormatUnknown || p.format == compat.FormatText:
+		case p.Format == compat.FormatUnknown || p.Format == compat.FormatText:
 			return inBytes, nil
-		case inBytes && (p.isText() || term.Distinctive):
+		case inBytes && (p.IsText() || term.Distinctive):
 			return true, nil
-		case p.format == compat.FormatKryo && term.IsNumber() && p.data[0] == kryoByName && !term.InKryo(p.data):
+		case p.Format == compat.FormatKryo && term.IsNumber() && p.Data[0] == kryoByName && !term.InKryo(p.Data):
 			return false, nil // far cheaper than decoding, and the usual result
 		}
 		value, class, err := d.decode(p)
 		switch {
-		case err != nil && p.format == compat.FormatKryo:
-			return searchKryoBytes(term, p.data, err)
+		case err != nil && p.Format == compat.FormatKryo:
+			return searchKryoBytes(term, p.Data, err)
 		case err != nil:
 			return inBytes, err
 		case term.InValue(value), strings.Contains(class, text) && !javaclass.InJDK(class), inBytes && term.InByteArray(value):

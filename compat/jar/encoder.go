@@ -17,6 +17,7 @@ import (
 	"github.com/rdelay/rdelay/compat/internal/javatext"
 	"github.com/rdelay/rdelay/compat/internal/schema"
 	"github.com/rdelay/rdelay/compat/internal/typed"
+	"github.com/rdelay/rdelay/internal/expand"
 	"github.com/rdelay/rdelay/internal/format"
 )
 
@@ -59,7 +60,7 @@ func NewEncoder(classpath *Classpath) compat.Encoder {
 func (e *encoder) Codecs() []string {
 	names := e.plainCodecs()
 	all := slices.Clone(names)
-	for _, compressor := range slices.Sorted(maps.Keys(compressors)) {
+	for _, compressor := range slices.Sorted(maps.Keys(expand.Default)) {
 		for _, name := range names {
 			all = append(all, compressor+"+"+name)
 		}
@@ -73,7 +74,7 @@ func (e *encoder) plainCodecs() []string {
 
 func (e *encoder) Encode(codec, class, text string) ([]byte, error) {
 	outer, inner, compressed := strings.Cut(codec, "+")
-	if !compressed || compressors[outer] == nil {
+	if !compressed || expand.Default[outer] == nil {
 		return e.encode(codec, class, text)
 	}
 	payload, err := e.encode(inner, class, text)

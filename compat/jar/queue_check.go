@@ -12,6 +12,7 @@ import (
 	"github.com/rdelay/rdelay/compat/internal/infer"
 	"github.com/rdelay/rdelay/compat/internal/javaclass"
 	"github.com/rdelay/rdelay/compat/internal/schema"
+	"github.com/rdelay/rdelay/internal/expand"
 	"github.com/rdelay/rdelay/internal/format"
 )
 
@@ -83,18 +84,18 @@ func (q *queueEncoder) Check(payload []byte) error {
 
 func (q *queueEncoder) check(payload []byte) error {
 	compression, family := q.known.Split()
-	p, err := expand(payload)
+	p, err := expand.Default.Expand(payload)
 	m := majorityOf([][]byte{payload})
-	isText := err == nil && p.isText() && p.codec == compression+p.format.String()
+	isText := err == nil && p.IsText() && p.Compression == compression
 	switch {
 	case !q.known.Known():
 		return nil
 	case isText && q.isText():
-		return q.checkContent(p.data)
-	case isText && family == format.Jackson && json.Valid(p.data) && p.format != compat.FormatJSON: // such as null or a number
-		return q.checkClass(infer.ClassOf(compat.FormatJackson, p.data))
+		return q.checkContent(p.Data)
+	case isText && family == format.Jackson && json.Valid(p.Data) && p.Format != compat.FormatJSON: // such as null or a number
+		return q.checkClass(infer.ClassOf(compat.FormatJackson, p.Data))
 	case m.Codec != q.known.Codec:
-		return contradiction("the queue's format is %v, and this is %s", q.known, p.codec)
+		return contradiction("the queue's format is %v, and this is %s", q.known, p.Codec())
 	}
 	if texts := m.texts(); len(texts) > 0 {
 		return cmp.Or(q.checkClass(m.Class), q.checkContent(texts[0]))

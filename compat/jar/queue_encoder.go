@@ -15,6 +15,7 @@ import (
 	"github.com/rdelay/rdelay/compat/internal/plain"
 	"github.com/rdelay/rdelay/compat/internal/proof"
 	"github.com/rdelay/rdelay/compat/internal/typed"
+	"github.com/rdelay/rdelay/internal/expand"
 	"github.com/rdelay/rdelay/internal/format"
 )
 
@@ -166,7 +167,7 @@ func (q *queueEncoder) classOf(text string) string {
 
 func compressAs(compression string, payload []byte) (_ []byte, err error) {
 	for _, name := range slices.Backward(strings.Split(compression, "+")) {
-		if compressor := compressors[name]; compressor != nil && err == nil {
+		if compressor := expand.Default[name]; compressor != nil && err == nil {
 			payload, err = compressor.Encode(payload)
 		}
 	}

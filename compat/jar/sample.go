@@ -8,6 +8,7 @@ import (
 
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/compat/internal/infer"
+	"github.com/rdelay/rdelay/internal/expand"
 	"github.com/rdelay/rdelay/internal/format"
 )
 
@@ -25,19 +26,19 @@ type majority struct {
 func majorityOf(sample [][]byte) (m majority) {
 	groups, nullCodec, total := map[string][][]byte{}, "", 0
 	for _, payload := range sample {
-		p, err := expand(payload)
-		codec := p.codec
-		if p.isText() {
-			codec = codec[:len(codec)-len(p.format.String())] + format.Text
+		p, err := expand.Default.Expand(payload)
+		codec := p.Codec()
+		if p.IsText() {
+			codec = p.Compression + format.Text
 		}
-		switch isNull := err == nil && compat.IsNull(p.data); {
-		case isNull && !p.isText():
+		switch isNull := err == nil && compat.IsNull(p.Data); {
+		case isNull && !p.IsText():
 			nullCodec = codec
 		case isNull:
-		case err != nil || p.format == compat.FormatUnknown:
+		case err != nil || p.Format == compat.FormatUnknown:
 			total++
 		default:
-			groups[codec], total = append(groups[codec], p.data), total+1
+			groups[codec], total = append(groups[codec], p.Data), total+1
 		}
 	}
 	for _, codec := range slices.Sorted(maps.Keys(groups)) {

@@ -11,6 +11,7 @@ import (
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/fault"
+	"github.com/rdelay/rdelay/internal/format"
 	"github.com/rdelay/rdelay/internal/indexer"
 	"github.com/rdelay/rdelay/internal/record"
 	"github.com/rdelay/rdelay/internal/scope"
@@ -165,10 +166,8 @@ func CheckCodec[T any](codec compat.Codec[T]) error {
 	if codec == nil {
 		return fault.Invalid("the codec is nil")
 	}
-	if validator, ok := codec.(interface{ Validate() error }); ok {
-		if err := validator.Validate(); err != nil {
-			return fmt.Errorf("%w: %w", fault.ErrInvalid, err)
-		}
+	if err := format.Validate(codec); err != nil {
+		return fmt.Errorf("%w: %w", fault.ErrInvalid, err)
 	}
 	return nil
 }
