@@ -256,8 +256,7 @@ func (c *tripCounter) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.
 func TestTheCheckOfTheCodecCostsNoRoundTrip(t *testing.T) {
 	e := te.New(t)
 	storePayloads(e, []string{"bare text"}, nil)
-	te.OK(t, e.Redis.ScriptFlush(e.Ctx).Err())
-	var counter tripCounter
+	var counter tripCounter // the server has not run the script that samples yet
 	e.Redis.AddHook(&counter)
 	te.Must(delayed.Open(e.Ctx, e.Client, "orders", compat.String(), delayed.WithoutTransfer()))
 	te.Equal(t, "round trips", counter.trips.Load(), 1)

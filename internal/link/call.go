@@ -23,8 +23,8 @@ func (s *Script) Call(keys []string, args ...any) Call {
 	return Call{script: s, safety: s.safety, keys: keys, args: args}
 }
 
-// WithSource returns a call that never needs a second round trip to load its script.
-func (c Call) WithSource() Call {
+// withSource returns a call that never needs a second round trip to load its script.
+func (c Call) withSource() Call {
 	c.source = true
 	return c
 }

@@ -135,7 +135,7 @@ func (c *confirmer) sendToImporter(ctx context.Context, conn *redis.Tx, owner *m
 		return err
 	}
 	// ASKING holds for one command, so there is no second try for a script that is not loaded.
-	return c.sendAndWait(ctx, conn, importer, importer.answering(), []Call{calls[0].WithSource()}, results)
+	return c.sendAndWait(ctx, conn, importer, importer.answering(), []Call{calls[0].withSource()}, results)
 }
 
 // sendAndWait fills in the results, and returns why the writes are not confirmed.

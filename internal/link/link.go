@@ -4,6 +4,7 @@ package link
 import (
 	"context"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -46,7 +47,8 @@ type Link struct {
 	log      *slog.Logger
 	replicas replicas
 
-	verified atomic.Bool
+	verified  atomic.Bool
+	preloaded sync.Map // the set of scripts whose source has been sent
 }
 
 // New returns a link over rdb, which it never closes.

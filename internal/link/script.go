@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 
@@ -32,6 +33,18 @@ func NewScript(name string, safety Safety) *Script {
 
 // KeyNames says which key the script expects in each position.
 func (s *Script) KeyNames() []string { return s.assemble().keyNames }
+
+// Preloading returns calls that need no second round trip on a new server: each script that
+// it has not seen before is sent whole.
+func (l *Link) Preloading(calls []Call) []Call {
+	calls = slices.Clone(calls)
+	for i, call := range calls {
+		if _, seen := l.preloaded.LoadOrStore(call.script, nil); !seen {
+			calls[i] = call.withSource()
+		}
+	}
+	return calls
+}
 
 // Run runs a script, and tries again while that is safe and may help.
 func (p *Pool) Run(ctx context.Context, script *Script, keys []string, args ...any) (reply Reply, err error) {

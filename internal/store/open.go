@@ -59,7 +59,7 @@ func (q *Queue) Inspect(ctx context.Context, what Inspection) (Inspected, error)
 // pipelineWithNote tries the calls again after a temporary failure, but not the note,
 // which Redis refuses for as long as the slot migrates.
 func (q *Queue) pipelineWithNote(ctx context.Context, calls []link.Call, role Role) ([]link.Result, Noted) {
-	results := q.link.Borrowed.AttemptPipeline(ctx, append(calls, Note{Queue: q, Role: role}.call().WithSource()))
+	results := q.link.Borrowed.AttemptPipeline(ctx, q.link.Preloading(append(calls, Note{Queue: q, Role: role}.call())))
 	results, noted := results[:len(calls)], notedOf(results[len(calls)])
 	if slices.ContainsFunc(results, func(result link.Result) bool { return link.Temporary(result.Err) }) {
 		results = q.link.Borrowed.Pipeline(ctx, calls)

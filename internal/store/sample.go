@@ -42,8 +42,8 @@ func (q *Queue) Sample(ctx context.Context, size SampleSize) ([][]byte, error) {
 // sampleCalls have one key each, since a slot's migration would refuse the two together.
 func (q *Queue) sampleCalls(size SampleSize) []link.Call {
 	return []link.Call{
-		sampleScript.Call([]string{q.Keys.Ready}, "list", size.Payloads, size.Bytes, size.Largest).WithSource(),
-		sampleScript.Call([]string{q.Keys.Timeout}, "set", size.Payloads, size.Bytes, size.Largest).WithSource(),
+		sampleScript.Call([]string{q.Keys.Ready}, "list", size.Payloads, size.Bytes, size.Largest),
+		sampleScript.Call([]string{q.Keys.Timeout}, "set", size.Payloads, size.Bytes, size.Largest),
 	}
 }
 
