@@ -27,7 +27,7 @@ func (a *action) removeDead(ctx context.Context, how store.Removal) error {
 		for i, t := range targets {
 			ids[i] = t.name
 		}
-		found, err := a.queue.store.RemoveHeld(ctx, a.queue.store.Keys.Dead, how, ids)
+		found, err := a.queue.store.RemoveHeld(ctx, a.queue.store.Keys.Dead(), how, ids)
 		a.settleCall(targets, found, err)
 		return len(targets), err
 	})

@@ -36,7 +36,7 @@ func TestRemoveLeavesNoTraceAndItsSavedFileRestores(t *testing.T) {
 	selection := te.Must(open(e).Select(e.Ctx, in(notInWorkers...), admin.SelectOptions{Save: &saved}))
 	te.Equal(t, "sample", selection.Sample, before)
 	te.Equal(t, "outcome", te.Must(selection.Remove(e.Ctx, plainly)), admin.Outcome{Changed: 6})
-	te.Equal(t, "keys", allKeys(e), []string{inside(e).Keys.Items, inside(e).Keys.Leases})
+	te.Equal(t, "keys", allKeys(e), []string{inside(e).Keys.Items(), inside(e).Keys.Leases()})
 	te.Equal(t, "again", te.Must(selection.Remove(e.Ctx, plainly)), admin.Outcome{Gone: 6})
 
 	te.Must(load(e, saved.String(), admin.ImportOptions{}))

@@ -81,7 +81,7 @@ func TestImportingIntoAQueueThatWasLostIsNoSuccess(t *testing.T) {
 			e := te.New(t)
 			stored := te.Must(load(e, file, admin.ImportOptions{})).Stored
 			for _, key := range allKeys(e) {
-				if key != inside(e).Keys.Imports {
+				if key != inside(e).Keys.Imports() {
 					e.Redis.Del(e.Ctx, key)
 				}
 			}

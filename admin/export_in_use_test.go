@@ -77,8 +77,8 @@ func TestAnExportThatFallsBehindTheLogReadsTheQueueAgain(t *testing.T) {
 	id := te.Must(q.OfferAt(e.Ctx, []byte("last"), farFuture.Add(time.Hour)))
 	restored, err := copyWhile(e, t, 500, func() {
 		te.Found(q.Reschedule(e.Ctx, id, farFuture.Add(-time.Hour)))
-		e.Redis.RPush(e.Ctx, inside(e).Keys.Changes, numbered("id", 20_000))
-		e.Redis.LPop(e.Ctx, inside(e).Keys.Changes)
+		e.Redis.RPush(e.Ctx, inside(e).Keys.Changes(), numbered("id", 20_000))
+		e.Redis.LPop(e.Ctx, inside(e).Keys.Changes())
 	})
 	te.OK(t, err)
 	te.Equal(t, "items", everyPayload(restored), everyPayload(e))

@@ -67,7 +67,7 @@ func hold(e *te.Env, payload string, verdict store.Verdict) store.Claim {
 }
 
 func setAside(e *te.Env, score float64, entry []byte) {
-	te.Must(e.Redis.ZAdd(e.Ctx, inside(e).Keys.SetAside, redis.Z{Score: score, Member: entry}).Result())
+	te.Must(e.Redis.ZAdd(e.Ctx, inside(e).Keys.SetAside(), redis.Z{Score: score, Member: entry}).Result())
 }
 
 func entry(serial uint64, payload string) []byte {

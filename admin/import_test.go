@@ -140,7 +140,7 @@ func TestImportSkipsWhatTheQueueHas(t *testing.T) {
 
 func TestImportWritesNothingPastAKeyOfTheWrongType(t *testing.T) {
 	e := te.New(t)
-	items := inside(e).Keys.Items
+	items := inside(e).Keys.Items()
 	e.Redis.Set(e.Ctx, items, "x", 0)
 	te.Fails(t, te.ErrOf(load(e, version1(), admin.ImportOptions{})), rdelay.ErrWrongType, items)
 	te.Equal(t, "keys", allKeys(e), []string{items})

@@ -28,7 +28,7 @@ func TestAMoveKeepsEverythingAndLeavesNothing(t *testing.T) {
 	from, to := te.New(t), te.New(t)
 	hold(from, "dead", store.Bury)
 	te.Must(load(from, version2(), admin.ImportOptions{}))
-	from.Redis.Del(from.Ctx, inside(from).Keys.Imports)
+	from.Redis.Del(from.Ctx, inside(from).Keys.Imports())
 	from.Redis.RPush(from.Ctx, name, slices.Concat(numbered("r", 600), []string{"", "same", "same", strings.Repeat("x", 1<<20)}))
 	offer(from, farFuture.Add(time.Hour), numbered("b", 600)...)
 	offer(from, farFuture.Add(time.Minute), numbered("a", 10)...)
@@ -40,7 +40,7 @@ func TestAMoveKeepsEverythingAndLeavesNothing(t *testing.T) {
 	te.Equal(t, "offer order", to.Redis.LRange(to.Ctx, keys.Order, 0, -1).Val(), order)
 	te.Equal(t, "ready order", payloads(to, admin.StateReady)[:600], numbered("r", 600))
 	te.Equal(t, "the source's keys", allKeys(from), nil)
-	te.Equal(t, "progress records", to.Redis.Exists(to.Ctx, inside(to).Keys.Imports).Val(), 0)
+	te.Equal(t, "progress records", to.Redis.Exists(to.Ctx, inside(to).Keys.Imports()).Val(), 0)
 }
 
 func TestAMoveCatchesUpWithoutDoubling(t *testing.T) {
@@ -59,7 +59,7 @@ func TestAMoveCatchesUpWithoutDoubling(t *testing.T) {
 
 func TestAMoveTakesWhatADeadWorkerOrAnEvictionLeft(t *testing.T) {
 	from, to := te.New(t), te.New(t)
-	from.Redis.ZAdd(from.Ctx, inside(from).Keys.Leases, redis.Z{Score: 1, Member: hold(from, "abandoned", "").Lease})
+	from.Redis.ZAdd(from.Ctx, inside(from).Keys.Leases(), redis.Z{Score: 1, Member: hold(from, "abandoned", "").Lease})
 	from.Redis.RPush(from.Ctx, keys.Order, entry(1, "only listed"))
 	from.Redis.ZAdd(from.Ctx, keys.Timeout, redis.Z{Score: 5, Member: entry(2, "unlisted")}, redis.Z{Score: 6, Member: "malformed"})
 	te.Equal(t, "result", te.Must(move(from, to, admin.MoveOptions{})), admin.Moved{Items: 4})
@@ -91,7 +91,7 @@ func TestAQueueCannotMoveToItself(t *testing.T) {
 func cutOff(t *testing.T, values []string) (from, to *te.Env) {
 	from, to = te.New(t), te.New(t)
 	from.Redis.RPush(from.Ctx, name, values)
-	dead := inside(to).Keys.Dead
+	dead := inside(to).Keys.Dead()
 	err := te.ErrOf(move(from, to, admin.MoveOptions{Progress: func(int, int) { to.Redis.Set(to.Ctx, dead, "x", 0) }}))
 	te.Fails(t, err, rdelay.ErrWrongType, "at the destination")
 	to.Redis.Del(to.Ctx, dead)

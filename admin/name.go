@@ -36,7 +36,7 @@ var ErrNameInDoubt = fault.ErrNameInDoubt
 // Items on that name's ready list stay there.
 func (q *Queue) Register(ctx context.Context) error {
 	return q.core.Do("register", func() error {
-		if err := q.store.CheckTypes(ctx, q.store.Keys.Ready, q.store.Keys.Record); err != nil {
+		if err := q.store.CheckTypes(ctx, q.store.Keys.Ready, q.store.Keys.Record()); err != nil {
 			return err
 		}
 		return q.store.Note(ctx, store.Registrar)

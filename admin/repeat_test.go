@@ -67,11 +67,11 @@ func TestCheckFindsARepeatThatIsBehindOrPartlyLost(t *testing.T) {
 			t.Errorf("%q is not in %+v", phrase, last)
 		}
 	}
-	e.Redis.ZAdd(e.Ctx, k.RepeatsDue, redis.Z{Member: "digest", Score: float64(e.Now().Add(-time.Hour).UnixMilli())})
+	e.Redis.ZAdd(e.Ctx, k.RepeatsDue(), redis.Z{Member: "digest", Score: float64(e.Now().Add(-time.Hour).UnixMilli())})
 	says(`"digest" is 1h0m`)
-	e.Redis.HSet(e.Ctx, k.Repeats, "sdigest", "cron @daily in Mars/Olympus")
+	e.Redis.HSet(e.Ctx, k.Repeats(), "sdigest", "cron @daily in Mars/Olympus")
 	says("Mars/Olympus")
-	e.Redis.Del(e.Ctx, k.RepeatsDue)
+	e.Redis.Del(e.Ctx, k.RepeatsDue())
 	says("part of a repeat is lost")
 	te.OK(t, open(e).Repeat(e.Ctx, "digest", []byte("send"), hourly))
 	te.Equal(t, "declared again", queueFindings(e), []string{"warning subscriber"})

@@ -46,27 +46,27 @@ func DeadLetters[T any](ctx context.Context, queue *blocking.Queue[T]) iter.Seq2
 // afresh. It returns how many it found, also on an error.
 func SendBack[T any](ctx context.Context, queue *blocking.Queue[T], ids ...string) (int, error) {
 	return onStore("send back", queue, func(s *store.Queue) (int, error) {
-		return s.RemoveHeld(ctx, s.Keys.Dead, store.Requeue, ids)
+		return s.RemoveHeld(ctx, s.Keys.Dead(), store.Requeue, ids)
 	})
 }
 
 // SendBackAll is [SendBack] for every dead letter that there is when it starts.
 func SendBackAll[T any](ctx context.Context, queue *blocking.Queue[T]) (int, error) {
 	return onStore("send back", queue, func(s *store.Queue) (int, error) {
-		return s.RemoveHeldUpToNow(ctx, s.Keys.Dead, store.Requeue)
+		return s.RemoveHeldUpToNow(ctx, s.Keys.Dead(), store.Requeue)
 	})
 }
 
 // Purge deletes the named dead letters. It returns how many it found, also on an error.
 func Purge[T any](ctx context.Context, queue *blocking.Queue[T], ids ...string) (int, error) {
 	return onStore("purge", queue, func(s *store.Queue) (int, error) {
-		return s.RemoveHeld(ctx, s.Keys.Dead, store.Delete, ids)
+		return s.RemoveHeld(ctx, s.Keys.Dead(), store.Delete, ids)
 	})
 }
 
 // PurgeAll is [Purge] for every dead letter that there is when it starts.
 func PurgeAll[T any](ctx context.Context, queue *blocking.Queue[T]) (int, error) {
 	return onStore("purge", queue, func(s *store.Queue) (int, error) {
-		return s.RemoveHeldUpToNow(ctx, s.Keys.Dead, store.Delete)
+		return s.RemoveHeldUpToNow(ctx, s.Keys.Dead(), store.Delete)
 	})
 }

@@ -30,11 +30,11 @@ func ReadStats[T any](ctx context.Context, queue *blocking.Queue[T]) (Stats, err
 // Live leases and dead letters stay.
 func Retire[T any](ctx context.Context, queue *blocking.Queue[T]) (int, error) {
 	return onStore("retire", queue, func(s *store.Queue) (int, error) {
-		expired, err := s.RemoveHeldUpToNow(ctx, s.Keys.Leases, store.Requeue)
+		expired, err := s.RemoveHeldUpToNow(ctx, s.Keys.Leases(), store.Requeue)
 		if err != nil {
 			return expired, err
 		}
-		retries, err := s.RemoveHeldUpTo(ctx, s.Keys.Retries, store.Requeue, store.MaxDue)
+		retries, err := s.RemoveHeldUpTo(ctx, s.Keys.Retries(), store.Requeue, store.MaxDue)
 		return expired + retries, err
 	})
 }

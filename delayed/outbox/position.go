@@ -52,7 +52,7 @@ func readProgress[V position | mark](ctx context.Context, q *store.Queue, field 
 		return c, err
 	}
 	if err := json.Unmarshal([]byte(c.text), &c.value); err != nil {
-		return c, fmt.Errorf("the field %s of %s is damaged; delete it, and the relay replays the table: %w", field, q.Keys.Progress, err)
+		return c, fmt.Errorf("the field %s of %s is damaged; delete it, and the relay replays the table: %w", field, q.Keys.Progress(), err)
 	}
 	return c, nil
 }

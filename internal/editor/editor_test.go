@@ -134,10 +134,10 @@ func deferredCancel(ctx context.Context, t *testing.T) (f fixture, ids []store.I
 	}
 	f = newFixture(te.New(t))
 	ids = f.fill(60_000)
-	te.OK(t, f.Redis.HSet(f.Ctx, f.store.Keys.Removals, "rest-until", f.Now().Add(5*time.Second).UnixMicro()).Err())
+	te.OK(t, f.Redis.HSet(f.Ctx, f.store.Keys.Removals(), "rest-until", f.Now().Add(5*time.Second).UnixMicro()).Err())
 	ended := make(chan error)
 	go func() { ended <- te.ErrOf(f.Cancel(ctx, store.Target{ID: ids[30_000]})) }()
-	f.Await("it is deferred", func() bool { return f.Redis.Exists(f.Ctx, f.store.Keys.Deferred).Val() == 1 })
+	f.Await("it is deferred", func() bool { return f.Redis.Exists(f.Ctx, f.store.Keys.Deferred()).Val() == 1 })
 	return f, ids, ended
 }
 
@@ -146,9 +146,9 @@ func (f fixture) checkWithdrawn(t *testing.T, id store.ID, err, cause error) {
 	t.Helper()
 	te.Fails(t, err, cause)
 	if !errors.Is(err, fault.ErrOutcomeUnknown) {
-		te.Equal(t, "deferred edits", te.Must(f.Redis.ZCard(f.Ctx, f.store.Keys.Deferred).Result()), 0)
+		te.Equal(t, "deferred edits", te.Must(f.Redis.ZCard(f.Ctx, f.store.Keys.Deferred()).Result()), 0)
 	}
-	f.Await("it is withdrawn", func() bool { return f.Redis.Exists(f.Ctx, f.store.Keys.Deferred).Val() == 0 })
+	f.Await("it is withdrawn", func() bool { return f.Redis.Exists(f.Ctx, f.store.Keys.Deferred()).Val() == 0 })
 	te.Equal(t, "still pending", f.isPending(id), true)
 }
 
@@ -186,5 +186,5 @@ func TestManyProcessesCancelEachDeepItemOnce(t *testing.T) {
 	}), 400)
 	stats := te.Must(processes[0].store.Stats(e.Ctx))
 	te.Equal(t, "pending and listed", []int{stats.Pending, stats.Listed}, []int{99_600, 99_600})
-	te.Equal(t, "deferred edits", te.Must(e.Redis.ZCard(e.Ctx, processes[0].store.Keys.Deferred).Result()), 0)
+	te.Equal(t, "deferred edits", te.Must(e.Redis.ZCard(e.Ctx, processes[0].store.Keys.Deferred()).Result()), 0)
 }

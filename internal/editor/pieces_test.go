@@ -26,7 +26,7 @@ func holdersAcrossARest(t *testing.T, rest time.Duration) (f fixture, holders []
 		bindings = append(bindings, store.Binding{ID: id, Decoded: true, Key: sharedKey.Key})
 	}
 	te.Must(f.store.BindKeys(f.Ctx, te.Must(f.store.ReadUnkeyed(f.Ctx, "", store.Undecoded{})), bindings))
-	te.OK(t, f.Redis.HSet(f.Ctx, f.store.Keys.Removals, "rest-until", f.Now().Add(rest).UnixMicro()).Err())
+	te.OK(t, f.Redis.HSet(f.Ctx, f.store.Keys.Removals(), "rest-until", f.Now().Add(rest).UnixMicro()).Err())
 	return f, holders
 }
 

@@ -184,7 +184,7 @@ func (q *Queue) noted(note store.Note, noted store.Noted) {
 		return false
 	})
 	if link.Permanent(noted.Err) && q.Scope.Err() == nil {
-		q.Log.Warn("cannot keep the queue's record, so patterns and tools know less of the queue", "key", q.Store.Keys.Record, "error", noted.Err)
+		q.Log.Warn("cannot keep the queue's record, so patterns and tools know less of the queue", "key", q.Store.Keys.Record(), "error", noted.Err)
 	}
 	if disputed && q.Scope.Err() == nil {
 		q.Log.Error("not transferring, since the queue has another name", "error", q.Store.CheckName(noted.Name))

@@ -18,7 +18,7 @@ import (
 const longRest = 5 * time.Second
 
 func (f fixture) restFor(length time.Duration) {
-	te.OK(f.t, f.Redis.HSet(f.Ctx, f.Keys.Removals, "rest-until", f.Now().Add(length).UnixMicro(), "lone-caller", "").Err())
+	te.OK(f.t, f.Redis.HSet(f.Ctx, f.Keys.Removals(), "rest-until", f.Now().Add(length).UnixMicro(), "lone-caller", "").Err())
 }
 
 // deferAll returns the edits' tickets.
@@ -85,13 +85,13 @@ func TestOneWalkAppliesTheEditsOfAllProcessesAtOneEnd(t *testing.T) {
 	te.Equal(t, "the other end waits", outcomes[2].Ticket, secondTickets[2])
 	stats := te.Must(f.Redis.InfoMap(f.Ctx, "commandstats").Result())["Commandstats"]
 	te.Equal(t, "one walk", strings.HasPrefix(stats["cmdstat_lrem"], "calls=1,"), true)
-	te.Equal(t, "it was timed", te.Must(f.Redis.HGet(f.Ctx, f.Keys.Removals, "rest-factor").Result()), "")
+	te.Equal(t, "it was timed", te.Must(f.Redis.HGet(f.Ctx, f.Keys.Removals(), "rest-factor").Result()), "")
 
 	outcomes = f.collect(first, firstTickets)
 	te.Equal(t, "the other's", outcomes, []store.Outcome{{Done: true}, {Done: true, ID: first[1].NewID}, {Done: true}})
 	te.Equal(t, "the other end", done(f.collect(second[2:], secondTickets[2:])), []bool{true})
 	te.Equal(t, "ready", te.Must(f.ReadyLen(f.Ctx)), 1)
-	te.Equal(t, "tickets left", te.Must(f.Redis.Exists(f.Ctx, f.Keys.Deferred).Result()), 0)
+	te.Equal(t, "tickets left", te.Must(f.Redis.Exists(f.Ctx, f.Keys.Deferred()).Result()), 0)
 	f.checkListed()
 }
 
@@ -120,15 +120,15 @@ func TestADeferredEditThatIsNotApplied(t *testing.T) {
 	te.Equal(t, "withdrawn", te.Must(f.Collect(f.Ctx, edits, f.deferAll(edits...), 1)).Outcomes, again)
 
 	tickets := f.deferAll(edits...)
-	te.OK(t, f.Redis.ZIncrBy(f.Ctx, f.Keys.Deferred, -6000, tickets[0]).Err())
+	te.OK(t, f.Redis.ZIncrBy(f.Ctx, f.Keys.Deferred(), -6000, tickets[0]).Err())
 	te.Equal(t, "too old", f.collect(edits, tickets), again)
 
 	tickets = f.deferAll(edits...)
-	te.OK(t, f.Redis.Del(f.Ctx, f.Keys.Deferred).Err())
+	te.OK(t, f.Redis.Del(f.Ctx, f.Keys.Deferred()).Err())
 	te.Equal(t, "the set was evicted", f.collect(edits, tickets), again)
 
 	tickets = f.deferAll(edits...)
-	te.OK(t, f.Redis.Del(f.Ctx, f.Keys.Removals).Err())
+	te.OK(t, f.Redis.Del(f.Ctx, f.Keys.Removals()).Err())
 	te.Fails(t, te.Must(f.Collect(f.Ctx, edits, []string{"head-unknown"}, 0)).Outcomes[0].Err, fault.ErrOutcomeUnknown)
 	te.Equal(t, "the hash was evicted", f.collect(edits, tickets), again)
 	te.Equal(t, "pending", te.Must(f.Len(f.Ctx)), longList)
@@ -138,10 +138,10 @@ func TestAnswersThatNobodyCollectsGoAway(t *testing.T) {
 	f, at := longFixture(t)
 	abandoned := f.deferAll(cancel(at(longList / 2)))[0]
 	f.collect(nil, nil)
-	te.OK(t, f.Redis.ZIncrBy(f.Ctx, f.Keys.Deferred, 61_000, abandoned).Err())
+	te.OK(t, f.Redis.ZIncrBy(f.Ctx, f.Keys.Deferred(), 61_000, abandoned).Err())
 	edits := []store.Edit{cancel(at(longList/2 + 1))}
 	f.collect(edits, f.deferAll(edits...))
-	te.Equal(t, "kept", slices.Contains(te.Must(f.Redis.HKeys(f.Ctx, f.Keys.Removals).Result()), abandoned), false)
+	te.Equal(t, "kept", slices.Contains(te.Must(f.Redis.HKeys(f.Ctx, f.Keys.Removals()).Result()), abandoned), false)
 }
 
 func TestDeferredEditsOnAFullRedis(t *testing.T) {
@@ -151,7 +151,7 @@ func TestDeferredEditsOnAFullRedis(t *testing.T) {
 	te.OK(t, f.Redis.ConfigSet(f.Ctx, "maxmemory", "1").Err())
 	cancels := []store.Edit{cancel(at(longList/2 - 2))}
 	tickets := []string{f.call(cancels...)[0].Ticket}
-	te.OK(t, f.Redis.HDel(f.Ctx, f.Keys.Removals, "rest-until").Err())
+	te.OK(t, f.Redis.HDel(f.Ctx, f.Keys.Removals(), "rest-until").Err())
 	outcomes := te.Must(f.Collect(f.Ctx, append(moves, cancels...), append(moveTickets, tickets...), 0)).Outcomes
 	te.Fails(t, outcomes[0].Err, fault.ErrOutOfMemory)
 	te.Equal(t, "the cancel", outcomes[1], store.Outcome{Done: true})
@@ -160,8 +160,8 @@ func TestDeferredEditsOnAFullRedis(t *testing.T) {
 
 func TestSideKeysOfTheWrongTypeStopNoRemoval(t *testing.T) {
 	f, at := longFixture(t)
-	for i, key := range []string{f.Keys.Removals, f.Keys.Deferred} {
-		te.OK(t, f.Redis.Del(f.Ctx, f.Keys.Removals).Err())
+	for i, key := range []string{f.Keys.Removals(), f.Keys.Deferred()} {
+		te.OK(t, f.Redis.Del(f.Ctx, f.Keys.Removals()).Err())
 		te.OK(t, f.Redis.Set(f.Ctx, key, "foreign", 0).Err())
 		te.Equal(t, key, done(f.call(cancel(at(longList/2-9+i)), cancel(at(longList/2+9+i)))), []bool{true, true})
 	}

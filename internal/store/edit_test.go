@@ -77,13 +77,13 @@ func TestTwoEditsOfOneItemInOneCall(t *testing.T) {
 		holder, _, err := f.Lookup(f.Ctx, byKey)
 		te.OK(t, err)
 		te.Equal(t, name+": the key's due time", holder.ID.Due, c.keyDue)
-		te.Equal(t, name+": fields in the index", te.Must(f.Redis.HLen(f.Ctx, f.Keys.KeyIndex).Result()), int64(2*len(c.left)+min(len(c.left), 1)))
+		te.Equal(t, name+": fields in the index", te.Must(f.Redis.HLen(f.Ctx, f.Keys.KeyIndex()).Result()), int64(2*len(c.left)+min(len(c.left), 1)))
 	}
 }
 
 func TestAKeyWithSeveralHolders(t *testing.T) {
 	f := newFixture(t)
-	retries := func() []string { return te.Must(f.Redis.ZRange(f.Ctx, f.Keys.Retries, 0, -1).Result()) }
+	retries := func() []string { return te.Must(f.Redis.ZRange(f.Ctx, f.Keys.Retries(), 0, -1).Result()) }
 	f.call(f.offer("pending", "k", future+2))
 	f.awaitRetry("r1", "k", "first", future+1)
 	f.awaitRetry("r3", "k", "third", future+3)
@@ -95,26 +95,26 @@ func TestAKeyWithSeveralHolders(t *testing.T) {
 
 	te.Equal(t, "rescheduled", f.call(f.reschedule(byKey, future+5))[0].Done, true)
 	te.Equal(t, "retries", retries(), []string{"r3", "r1", "r9"})
-	te.Equal(t, "failures", te.Must(f.Redis.HGet(f.Ctx, f.Keys.Items, "r1:failures").Result()), "2")
+	te.Equal(t, "failures", te.Must(f.Redis.HGet(f.Ctx, f.Keys.Items(), "r1:failures").Result()), "2")
 	te.Equal(t, "now the first due", string(te.Found(f.Lookup(f.Ctx, byKey)).Payload), "pending")
 
 	te.Equal(t, "cancels", done(f.call(cancel(byKey), cancel(byKey))), []bool{true, false})
 	te.Equal(t, "pending", f.pending(), nil)
 	te.Equal(t, "retries", retries(), []string{"r9"})
-	te.Equal(t, "fields left", te.Must(f.Redis.HLen(f.Ctx, f.Keys.Items).Result()), 2)
+	te.Equal(t, "fields left", te.Must(f.Redis.HLen(f.Ctx, f.Keys.Items()).Result()), 2)
 
 	te.Fails(t, f.call(f.offer("again", "other", future))[0].Err, fault.ErrDuplicate)
 	te.Equal(t, "replaced", f.call(f.replace("again", "other", future))[0].Done, true)
-	te.Equal(t, "keys of retries", te.Must(f.Redis.Exists(f.Ctx, f.Keys.Retries, f.Keys.Items, f.Keys.RetryKeys, f.Keys.RetryIndex).Result()), 0)
+	te.Equal(t, "keys of retries", te.Must(f.Redis.Exists(f.Ctx, f.Keys.Retries(), f.Keys.Items(), f.Keys.RetryKeys(), f.Keys.RetryIndex()).Result()), 0)
 }
 
 func TestARecordCountsOnlyWhileItsRetryExists(t *testing.T) {
 	f := newFixture(t)
 	f.awaitRetry("r1", "k", "claimed by an older worker", future)
-	te.Must(f.Redis.ZRem(f.Ctx, f.Keys.Retries, "r1").Result())
+	te.Must(f.Redis.ZRem(f.Ctx, f.Keys.Retries(), "r1").Result())
 	te.Equal(t, "outcomes", done(f.call(cancel(byKey), f.offer("new", "k", future))), []bool{false, true})
-	te.Equal(t, "the worker's item is kept", te.Must(f.Redis.HExists(f.Ctx, f.Keys.Items, "r1").Result()), true)
-	te.Equal(t, "stale records", te.Must(f.Redis.Exists(f.Ctx, f.Keys.RetryKeys, f.Keys.RetryIndex).Result()), 0)
+	te.Equal(t, "the worker's item is kept", te.Must(f.Redis.HExists(f.Ctx, f.Keys.Items(), "r1").Result()), true)
+	te.Equal(t, "stale records", te.Must(f.Redis.Exists(f.Ctx, f.Keys.RetryKeys(), f.Keys.RetryIndex()).Result()), 0)
 }
 
 func TestAKeyWithMoreHoldersThanOneCallRemoves(t *testing.T) {

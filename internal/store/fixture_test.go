@@ -93,9 +93,9 @@ func (f fixture) awaitRetry(id, key, payload string, due store.Score) {
 		redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
 		return redis.call('ZADD', KEYS[2], string.format('%.0f', tonumber(hex:sub(1, 6), 16) * 2^24 + tonumber(hex:sub(7, 12), 16)), ARGV[1])`
 	te.Must(f.Redis.Pipelined(f.Ctx, func(p redis.Pipeliner) error {
-		p.HSet(f.Ctx, f.Keys.Items, id, payload, id+":failures", 2)
-		p.ZAdd(f.Ctx, f.Keys.Retries, redis.Z{Score: float64(due), Member: id})
-		p.Eval(f.Ctx, bind, []string{f.Keys.RetryKeys, f.Keys.RetryIndex}, id, key)
+		p.HSet(f.Ctx, f.Keys.Items(), id, payload, id+":failures", 2)
+		p.ZAdd(f.Ctx, f.Keys.Retries(), redis.Z{Score: float64(due), Member: id})
+		p.Eval(f.Ctx, bind, []string{f.Keys.RetryKeys(), f.Keys.RetryIndex()}, id, key)
 		return nil
 	}))
 }

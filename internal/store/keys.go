@@ -5,80 +5,78 @@ import (
 	"github.com/rdelay/rdelay/internal/link"
 )
 
-// Keys names everything that a queue may keep on Redis.
-type Keys struct {
-	compat.Keys
+// Keys names everything that a queue may keep on Redis. The side keys are spelled on
+// each use, since keeping them would be a third of an idle queue's memory.
+type Keys struct{ compat.Keys }
 
-	Record                         string // the exact name, the format, and how long ready items have waited
-	KeyIndex, KeyShared, KeyUnread string // offer keys; those with several holders; the items that await a key function
-	KeyDue, KeyOld                 string // where version 1 of that index had its due times, and where they wait to be migrated
-	Sorting, SortLate, SortState   string // a sort under way
-	RetryKeys, RetryIndex          string // the keys of items that await a retry
-	OrderSetting                   string // present unless the order list is on
-	Removals, Deferred             string // the rests between walks of the order list, and the edits that wait for one
-	SetAside                       string // entries that cannot be transferred
-	Items, Leases, Retries, Dead   string // what workers hold
-	Paused                         string // exists while workers must not claim
-	Repeats, RepeatsDue            string // repeats, and the time of each one's latest occurrence
-	Occurrences                    string // the pending occurrences of each repeat, wherever they were rescheduled to
-	Busy                           string // the last occurrences of repeats that skip while busy
-	Imports                        string // how far each file has been imported
-	Transit                        string // the batch that a move has taken out
-	Changes                        string // recent reschedules and returns, for exports to follow
-	Progress                       string // how much of each outbox table, or migration across slots, has been applied
-}
-
-// keyKind describes one field of Keys.
-type keyKind struct {
-	purpose   string // of a side key; Redisson's keys have none
-	redisType string
-	field     func(*Keys) *string
-}
+func (k *Keys) Record() string       { return sideKey("queue", k.Ready) }       // the exact name, the format, and how long ready items have waited
+func (k *Keys) KeyIndex() string     { return sideKey("keys", k.Ready) }        // offer keys
+func (k *Keys) KeyShared() string    { return sideKey("keys-shared", k.Ready) } // those with several holders
+func (k *Keys) KeyUnread() string    { return sideKey("keys-unread", k.Ready) } // the items that await a key function
+func (k *Keys) KeyDue() string       { return sideKey("keys-due", k.Ready) }    // where version 1 of that index had its due times
+func (k *Keys) KeyOld() string       { return sideKey("keys-old", k.Ready) }    // where they wait to be migrated
+func (k *Keys) Sorting() string      { return sideKey("sort-copy", k.Ready) }   // a sort under way
+func (k *Keys) SortLate() string     { return sideKey("sort-late", k.Ready) }
+func (k *Keys) SortState() string    { return sideKey("sort-state", k.Ready) }
+func (k *Keys) RetryKeys() string    { return sideKey("retry-keys", k.Ready) } // the keys of items that await a retry
+func (k *Keys) RetryIndex() string   { return sideKey("retry-keys-index", k.Ready) }
+func (k *Keys) OrderSetting() string { return sideKey("order-list", k.Ready) } // present unless the order list is on
+func (k *Keys) Removals() string     { return sideKey("removals", k.Ready) }   // the rests between walks of the order list
+func (k *Keys) Deferred() string     { return sideKey("deferred", k.Ready) }   // the edits that wait for one
+func (k *Keys) SetAside() string     { return sideKey("set-aside", k.Ready) }  // entries that cannot be transferred
+func (k *Keys) Items() string        { return sideKey("items", k.Ready) }      // what workers hold
+func (k *Keys) Leases() string       { return sideKey("leases", k.Ready) }
+func (k *Keys) Retries() string      { return sideKey("retries", k.Ready) }
+func (k *Keys) Dead() string         { return sideKey("dead", k.Ready) }
+func (k *Keys) Paused() string       { return sideKey("paused", k.Ready) } // exists while workers must not claim
+func (k *Keys) Repeats() string      { return sideKey("repeats", k.Ready) }
+func (k *Keys) RepeatsDue() string   { return sideKey("repeats-due", k.Ready) } // the time of each repeat's latest occurrence
+func (k *Keys) Occurrences() string  { return sideKey("occurrences", k.Ready) } // those that are pending, wherever they were rescheduled to
+func (k *Keys) Busy() string         { return sideKey("busy", k.Ready) }        // the last occurrences of repeats that skip while busy
+func (k *Keys) Imports() string      { return sideKey("imports", k.Ready) }     // how far each file has been imported
+func (k *Keys) Transit() string      { return sideKey("outbox", k.Ready) }      // the batch that a move has taken out
+func (k *Keys) Changes() string      { return sideKey("changes", k.Ready) }     // recent reschedules and returns, for exports to follow
+func (k *Keys) Progress() string     { return sideKey("relay", k.Ready) }       // how much of each outbox table, or migration across slots, has been applied
 
 // keyKinds has every key, by the name that scripts use for it.
-var keyKinds = map[string]keyKind{
-	"ready":        {"", "list", func(k *Keys) *string { return &k.Ready }},
-	"timeout":      {"", "zset", func(k *Keys) *string { return &k.Timeout }},
-	"order":        {"", "list", func(k *Keys) *string { return &k.Order }},
-	"record":       {"queue", "hash", func(k *Keys) *string { return &k.Record }},
-	"keyIndex":     {"keys", "hash", func(k *Keys) *string { return &k.KeyIndex }},
-	"keyDue":       {"keys-due", "", func(k *Keys) *string { return &k.KeyDue }}, // its type is the version's
-	"keyOld":       {"keys-old", "zset", func(k *Keys) *string { return &k.KeyOld }},
-	"keyShared":    {"keys-shared", "zset", func(k *Keys) *string { return &k.KeyShared }},
-	"keyUnread":    {"keys-unread", "zset", func(k *Keys) *string { return &k.KeyUnread }},
-	"sorting":      {"sort-copy", "list", func(k *Keys) *string { return &k.Sorting }},
-	"sortLate":     {"sort-late", "zset", func(k *Keys) *string { return &k.SortLate }},
-	"sortState":    {"sort-state", "hash", func(k *Keys) *string { return &k.SortState }},
-	"deferred":     {"deferred", "zset", func(k *Keys) *string { return &k.Deferred }},
-	"retryKeys":    {"retry-keys", "hash", func(k *Keys) *string { return &k.RetryKeys }},
-	"retryIndex":   {"retry-keys-index", "zset", func(k *Keys) *string { return &k.RetryIndex }},
-	"orderSetting": {"order-list", "string", func(k *Keys) *string { return &k.OrderSetting }},
-	"removals":     {"removals", "hash", func(k *Keys) *string { return &k.Removals }},
-	"setAside":     {"set-aside", "zset", func(k *Keys) *string { return &k.SetAside }},
-	"items":        {"items", "hash", func(k *Keys) *string { return &k.Items }},
-	"leases":       {"leases", "zset", func(k *Keys) *string { return &k.Leases }},
-	"retries":      {"retries", "zset", func(k *Keys) *string { return &k.Retries }},
-	"dead":         {"dead", "zset", func(k *Keys) *string { return &k.Dead }},
-	"paused":       {"paused", "string", func(k *Keys) *string { return &k.Paused }},
-	"repeats":      {"repeats", "hash", func(k *Keys) *string { return &k.Repeats }},
-	"repeatsDue":   {"repeats-due", "zset", func(k *Keys) *string { return &k.RepeatsDue }},
-	"occurrences":  {"occurrences", "hash", func(k *Keys) *string { return &k.Occurrences }},
-	"busy":         {"busy", "hash", func(k *Keys) *string { return &k.Busy }},
-	"imports":      {"imports", "hash", func(k *Keys) *string { return &k.Imports }},
-	"transit":      {"outbox", "list", func(k *Keys) *string { return &k.Transit }}, // stored under that name
-	"changes":      {"changes", "list", func(k *Keys) *string { return &k.Changes }},
-	"progress":     {"relay", "hash", func(k *Keys) *string { return &k.Progress }},
+var keyKinds = map[string]struct {
+	redisType string
+	key       func(*Keys) string
+}{
+	"ready":        {"list", func(k *Keys) string { return k.Ready }},
+	"timeout":      {"zset", func(k *Keys) string { return k.Timeout }},
+	"order":        {"list", func(k *Keys) string { return k.Order }},
+	"record":       {"hash", (*Keys).Record},
+	"keyIndex":     {"hash", (*Keys).KeyIndex},
+	"keyDue":       {"", (*Keys).KeyDue}, // its type is the version's
+	"keyOld":       {"zset", (*Keys).KeyOld},
+	"keyShared":    {"zset", (*Keys).KeyShared},
+	"keyUnread":    {"zset", (*Keys).KeyUnread},
+	"sorting":      {"list", (*Keys).Sorting},
+	"sortLate":     {"zset", (*Keys).SortLate},
+	"sortState":    {"hash", (*Keys).SortState},
+	"deferred":     {"zset", (*Keys).Deferred},
+	"retryKeys":    {"hash", (*Keys).RetryKeys},
+	"retryIndex":   {"zset", (*Keys).RetryIndex},
+	"orderSetting": {"string", (*Keys).OrderSetting},
+	"removals":     {"hash", (*Keys).Removals},
+	"setAside":     {"zset", (*Keys).SetAside},
+	"items":        {"hash", (*Keys).Items},
+	"leases":       {"zset", (*Keys).Leases},
+	"retries":      {"zset", (*Keys).Retries},
+	"dead":         {"zset", (*Keys).Dead},
+	"paused":       {"string", (*Keys).Paused},
+	"repeats":      {"hash", (*Keys).Repeats},
+	"repeatsDue":   {"zset", (*Keys).RepeatsDue},
+	"occurrences":  {"hash", (*Keys).Occurrences},
+	"busy":         {"hash", (*Keys).Busy},
+	"imports":      {"hash", (*Keys).Imports},
+	"transit":      {"list", (*Keys).Transit},
+	"changes":      {"list", (*Keys).Changes},
+	"progress":     {"hash", (*Keys).Progress},
 }
 
-func keysOf(name string) Keys {
-	keys := Keys{Keys: compat.KeysOf(name)}
-	for _, kind := range keyKinds {
-		if kind.purpose != "" {
-			*kind.field(&keys) = sideKey(kind.purpose, name)
-		}
-	}
-	return keys
-}
+func keysOf(name string) Keys { return Keys{compat.KeysOf(name)} }
 
 func sideKey(purpose, name string) string {
 	return compat.PrefixName("rdelay:"+purpose, name)
@@ -87,7 +85,7 @@ func sideKey(purpose, name string) string {
 // typeOf returns what TYPE should say of a key, or "" if it is none of the queue's.
 func (k *Keys) typeOf(key string) string {
 	for _, kind := range keyKinds {
-		if *kind.field(k) == key {
+		if kind.key(k) == key {
 			return kind.redisType
 		}
 	}
@@ -105,7 +103,7 @@ func (k *Keys) bind(script *link.Script, extra extraKeys) []string {
 		if key, ok := extra[name]; ok {
 			keys[i] = key
 		} else {
-			keys[i] = *keyKinds[name].field(k)
+			keys[i] = keyKinds[name].key(k)
 		}
 	}
 	return keys

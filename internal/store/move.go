@@ -55,7 +55,7 @@ func transitOf(reply link.Reply) Transit {
 
 // InTransit reads the batch that an unfinished move holds. Its items have the states that they had.
 func (q *Queue) InTransit(ctx context.Context) (items []Item, repeats []Repeat, err error) {
-	reply, err := q.do(ctx, link.Repeatable, "lrange", q.Keys.Transit, 0, -1)
+	reply, err := q.do(ctx, link.Repeatable, "lrange", q.Keys.Transit(), 0, -1)
 	for _, r := range transitOf(reply).Items {
 		switch state, entry := State(r.State), (Member{Value: string(r.Body), Score: r.Time}); state {
 		case RestoredRepeat, RestoredPendingRepeat:

@@ -20,17 +20,19 @@ var bare = keysOf(bareName)
 const bareName = "{}"
 
 // workSets are the sorted sets that exist while a queue has work to come.
-func (k *Keys) workSets() []string { return []string{k.Timeout, k.Leases, k.Retries, k.RepeatsDue} }
+func (k *Keys) workSets() []string {
+	return []string{k.Timeout, k.Leases(), k.Retries(), k.RepeatsDue()}
+}
 
 // traces are the other keys, apart from the record, that only a queue has.
 func (k *Keys) traces() []string {
-	return []string{k.Order, k.SetAside, k.Items, k.Repeats, k.Transit, k.Paused, k.OrderSetting, k.Imports}
+	return []string{k.Order, k.SetAside(), k.Items(), k.Repeats(), k.Transit(), k.Paused(), k.OrderSetting(), k.Imports()}
 }
 
 // NamesOf returns the names of the queues that exist if this key does. There can be
 // two; see [Twin].
 func NamesOf(key string) []string {
-	return namesAfter(key, slices.Concat(bare.workSets(), bare.traces(), []string{bare.Record})...)
+	return namesAfter(key, slices.Concat(bare.workSets(), bare.traces(), []string{bare.Record()})...)
 }
 
 // NamesWithWork returns the names of the queues that have work to come if a sorted

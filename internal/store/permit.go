@@ -18,7 +18,7 @@ func ProbeKey(name string) string { return sideKey("probe", name) }
 // DeniedKeys returns those of the queue's keys that scripts may not use. If they may
 // not run at all, that is the error.
 func (q *Queue) DeniedKeys(ctx context.Context) (denied []string, err error) {
-	keys := append(q.Keys.Lasting(), q.Keys.Sorting, q.Keys.SortLate, q.Keys.SortState, q.Keys.Removals, q.Keys.Deferred, ProbeKey(q.Keys.Ready))
+	keys := append(q.Keys.Lasting(), q.Keys.Sorting(), q.Keys.SortLate(), q.Keys.SortState(), q.Keys.Removals(), q.Keys.Deferred(), ProbeKey(q.Keys.Ready))
 	if _, err := q.link.Borrowed.Run(ctx, permittedScript, keys, ""); !link.Denied(err) || link.DeniesCommand(err.Error()) {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func PollAll(ctx context.Context, polls []Poll) []Polled {
 	}
 	for _, poll := range polls {
 		k, by := &poll.Queue.Keys, any(poll.By.String())
-		add("zcount", k.RepeatsDue, "-inf", by)
+		add("zcount", k.RepeatsDue(), "-inf", by)
 		add("zcard", k.Timeout)
 		add("llen", k.Ready)
 		if !poll.Empty {

@@ -26,7 +26,7 @@ type Presence struct {
 // then there is nothing to see.
 func (q *Queue) nameCalls() []link.Call {
 	return append(typeCalls([]string{q.Keys.Ready, cmp.Or(Twin(q.Keys.Ready), q.Keys.Ready)}),
-		link.Command(link.Repeatable, "hmget", q.Keys.Record, "name", "format"))
+		link.Command(link.Repeatable, "hmget", q.Keys.Record(), "name", "format"))
 }
 
 // formatOf reads the results of nameCalls.

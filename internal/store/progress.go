@@ -34,7 +34,7 @@ func appendProgress(args []any, edits []Edit) []any {
 
 // ReadProgress returns the value of a field.
 func (q *Queue) ReadProgress(ctx context.Context, field string) (string, error) {
-	reply, err := q.do(ctx, link.Repeatable, "hget", q.Keys.Progress, field)
+	reply, err := q.do(ctx, link.Repeatable, "hget", q.Keys.Progress(), field)
 	return reply.Text(), err
 }
 
@@ -54,7 +54,7 @@ func (q *Queue) MoveProgress(ctx context.Context, c Progress) error {
 // of those states, it cannot miss an item that moves between them.
 func (q *Queue) EachHeldPayload(ctx context.Context, visit func(payload string)) error {
 	for cursor := "0"; ; {
-		reply, err := q.do(ctx, link.Repeatable, "hscan", q.Keys.Items, cursor, "count", 100)
+		reply, err := q.do(ctx, link.Repeatable, "hscan", q.Keys.Items(), cursor, "count", 100)
 		if err != nil {
 			return err
 		}

@@ -135,6 +135,6 @@ func (q *Queue) Note(ctx context.Context, role Role) error {
 
 // Format reads the text that a [FormatChange] has stored, if any.
 func (q *Queue) Format(ctx context.Context) (string, error) {
-	reply, err := q.do(ctx, link.Repeatable, "hget", q.Keys.Record, "format")
+	reply, err := q.do(ctx, link.Repeatable, "hget", q.Keys.Record(), "format")
 	return reply.Text(), err
 }

@@ -78,10 +78,10 @@ func TestWhoCreatesTheRecord(t *testing.T) {
 				if role == store.Registrar {
 					want = monthIfSafe()
 				}
-				te.Equal(t, "its lifetime", f.ttl(f.Keys.Record), want)
+				te.Equal(t, "its lifetime", f.ttl(f.Keys.Record()), want)
 				got = append(got, string(role))
 			}
-			f.do("del", f.Keys.Record)
+			f.do("del", f.Keys.Record())
 		}
 		te.Equal(t, "with "+state, strings.Join(got, " "), creators)
 	}
@@ -89,28 +89,28 @@ func TestWhoCreatesTheRecord(t *testing.T) {
 
 func TestSideKeysWithNoItemsExpireOnceTheQueueIsEmpty(t *testing.T) {
 	f := newFixture(t)
-	f.do("set", f.Keys.Paused, 1)
-	f.do("set", f.Keys.OrderSetting, "off")
-	f.do("hset", f.Keys.Imports, "digest", 1)
-	f.do("hset", f.Keys.Busy, "ndigest", 1)
+	f.do("set", f.Keys.Paused(), 1)
+	f.do("set", f.Keys.OrderSetting(), "off")
+	f.do("hset", f.Keys.Imports(), "digest", 1)
+	f.do("hset", f.Keys.Busy(), "ndigest", 1)
 	expect := func(lifetime time.Duration) {
 		t.Helper()
 		f.note(store.Server, 0)
-		for _, key := range []string{f.Keys.Paused, f.Keys.OrderSetting, f.Keys.Imports, f.Keys.Busy} {
+		for _, key := range []string{f.Keys.Paused(), f.Keys.OrderSetting(), f.Keys.Imports(), f.Keys.Busy()} {
 			te.Equal(t, key, f.ttl(key), lifetime)
 		}
 	}
 	expect(monthIfSafe())
 	f.apply(f.offer("a", "", store.Score(f.Now().Add(2*month).UnixMilli())))
 	expect(0)
-	te.Equal(t, "the record outlasts the last item", f.ttl(f.Keys.Record), 3*month)
+	te.Equal(t, "the record outlasts the last item", f.ttl(f.Keys.Record()), 3*month)
 	te.Must(f.Clear(f.Ctx))
 	expect(monthIfSafe())
 	if te.Real {
 		f.do("config", "set", "maxmemory-policy", "volatile-lru")
 		expect(0)
 		f.note(store.Registrar, 0)
-		te.Equal(t, "a registered record", f.ttl(f.Keys.Record), 0)
+		te.Equal(t, "a registered record", f.ttl(f.Keys.Record()), 0)
 	}
 }
 
@@ -148,7 +148,7 @@ func TestTheOldestItemsWaitFollowsABacklogThatOthersFillAndConsume(t *testing.T)
 		f.push(pushed, next)
 		f.pop(popped)
 		noted := f.note(store.Server, 0)
-		marks := strings.Fields(te.Must(f.Redis.HGet(f.Ctx, f.Keys.Record, "marks").Result()))
+		marks := strings.Fields(te.Must(f.Redis.HGet(f.Ctx, f.Keys.Record(), "marks").Result()))
 		_, millis, _ := strings.Cut(marks[len(marks)-1], ":")
 		now := time.UnixMilli(te.Must(strconv.ParseInt(millis, 10, 64)))
 		if firstSeen = firstSeen[popped:]; popped > 0 || round == 0 {
@@ -173,7 +173,7 @@ func TestADeadConsumerShowsThroughArrivalsAndCancels(t *testing.T) {
 		te.Equal(t, "noted", f.note(store.Server, 0).Waiting, first)
 	}
 	te.Equal(t, "in the stats", te.Must(f.Stats(f.Ctx)).Waiting, first)
-	te.Equal(t, "the record stays small", len(te.Must(f.Redis.HGet(f.Ctx, f.Keys.Record, "marks").Result())) < 500, true)
+	te.Equal(t, "the record stays small", len(te.Must(f.Redis.HGet(f.Ctx, f.Keys.Record(), "marks").Result())) < 500, true)
 
 	f.pop(1)
 	stats := te.Must(f.Stats(f.Ctx))
@@ -200,11 +200,11 @@ func TestEqualPayloadsShowTheirConsumerByWhatTransferHasMoved(t *testing.T) {
 func TestADamagedRecordStopsNoCount(t *testing.T) {
 	f := newFixture(t)
 	f.push(3, counting())
-	f.do("hset", f.Keys.Record, "name", "orders", "tail", "odd", "marks", "9:x 7:1 2:5", "idle", "x", "unreported", "x")
+	f.do("hset", f.Keys.Record(), "name", "orders", "tail", "odd", "marks", "9:x 7:1 2:5", "idle", "x", "unreported", "x")
 	te.Equal(t, "with bad fields", te.Must(f.Stats(f.Ctx)).Ready, 3)
 	f.note(store.Server, 0)
-	f.do("del", f.Keys.Record)
-	f.do("set", f.Keys.Record, "")
+	f.do("del", f.Keys.Record())
+	f.do("set", f.Keys.Record(), "")
 	te.Equal(t, "with the wrong type", te.Must(f.Stats(f.Ctx)).Ready, 3)
 	te.Must(f.Inspect(f.Ctx, store.Inspection{Pending: true}))
 }

@@ -57,18 +57,18 @@ const startedSuffix = ":started"
 
 // RestoredSoFar returns a file's checkpoint.
 func (q *Queue) RestoredSoFar(ctx context.Context, digest string) (Checkpoint, error) {
-	reply, err := q.do(ctx, link.Repeatable, "hmget", q.Keys.Imports, digest, digest+startedSuffix)
+	reply, err := q.do(ctx, link.Repeatable, "hmget", q.Keys.Imports(), digest, digest+startedSuffix)
 	return Checkpoint{Digest: digest, Done: int(scoreOf(reply.At(0))), Started: scoreOf(reply.At(1))}, err
 }
 
 // SetRestored declares so many items of a file done.
 func (q *Queue) SetRestored(ctx context.Context, digest string, done int) error {
-	_, err := q.do(ctx, link.Once, "hset", q.Keys.Imports, digest, done)
+	_, err := q.do(ctx, link.Once, "hset", q.Keys.Imports(), digest, done)
 	return err
 }
 
 // ForgetRestored lets a file be restored again.
 func (q *Queue) ForgetRestored(ctx context.Context, digest string) error {
-	_, err := q.do(ctx, link.Once, "hdel", q.Keys.Imports, digest, digest+startedSuffix)
+	_, err := q.do(ctx, link.Once, "hdel", q.Keys.Imports(), digest, digest+startedSuffix)
 	return err
 }

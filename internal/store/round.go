@@ -34,7 +34,7 @@ func (r *Round) CountReady(q *Queue) *Answer[int] {
 
 // CountLeased reads the number of items in flight.
 func (r *Round) CountLeased(q *Queue) *Answer[int] {
-	return addCall(r, q, link.Command(link.Repeatable, "zcard", q.Keys.Leases), []string{q.Keys.Leases}, link.Reply.Int)
+	return addCall(r, q, link.Command(link.Repeatable, "zcard", q.Keys.Leases()), []string{q.Keys.Leases()}, link.Reply.Int)
 }
 
 // Stats reads all of the queue's counts.
@@ -45,7 +45,7 @@ func (r *Round) Stats(q *Queue) *Answer[Stats] {
 // IsPaused reads whether the queue's workers are paused.
 func (r *Round) IsPaused(q *Queue) *Answer[bool] {
 	exists := func(reply link.Reply) bool { return !reply.IsNil() }
-	return addCall(r, q, link.Command(link.Repeatable, "get", q.Keys.Paused), []string{q.Keys.Paused}, exists)
+	return addCall(r, q, link.Command(link.Repeatable, "get", q.Keys.Paused()), []string{q.Keys.Paused()}, exists)
 }
 
 func addScript[T any](r *Round, q *Queue, script *link.Script, read func(link.Reply) T, args []any) *Answer[T] {

@@ -21,7 +21,7 @@ func (f fixture) sort(goal store.SortGoal, between func()) {
 		between()
 	}
 	te.Equal(f.t, "the sort's end", state, store.SortDone)
-	te.Equal(f.t, "keys left", te.Must(f.Redis.Exists(f.Ctx, f.Keys.Sorting, f.Keys.SortLate, f.Keys.SortState).Result()), 0)
+	te.Equal(f.t, "keys left", te.Must(f.Redis.Exists(f.Ctx, f.Keys.Sorting(), f.Keys.SortLate(), f.Keys.SortState()).Result()), 0)
 }
 
 // removeAsJava knows nothing of a sort.
@@ -69,10 +69,10 @@ func TestNoRemovalEndsASort(t *testing.T) {
 				for range 6 {
 					f.apply(f.offer("new", "", anyTime(0)))
 				}
-				for _, entry := range append(f.Redis.ZRandMember(f.Ctx, f.Keys.SortLate, 1).Val(),
-					f.Redis.HGet(f.Ctx, f.Keys.SortState, "1").Val(),     // the newest marker
-					f.Redis.HGet(f.Ctx, f.Keys.SortState, "entry").Val(), // the cursor
-					f.Redis.LIndex(f.Ctx, f.Keys.Sorting, 0).Val(), anyOf(f.Keys.Sorting), anyOf(f.Keys.Sorting), anyOf(f.Keys.Order),
+				for _, entry := range append(f.Redis.ZRandMember(f.Ctx, f.Keys.SortLate(), 1).Val(),
+					f.Redis.HGet(f.Ctx, f.Keys.SortState(), "1").Val(),     // the newest marker
+					f.Redis.HGet(f.Ctx, f.Keys.SortState(), "entry").Val(), // the cursor
+					f.Redis.LIndex(f.Ctx, f.Keys.Sorting(), 0).Val(), anyOf(f.Keys.Sorting()), anyOf(f.Keys.Sorting()), anyOf(f.Keys.Order),
 				) {
 					c.remove(f, entry)
 				}
@@ -95,7 +95,7 @@ func TestASortKeepsWhatOnlyTheListHas(t *testing.T) {
 			te.OK(t, f.Redis.RPush(f.Ctx, f.Keys.Order, listed[7]).Err()) // a second copy
 		}
 		f.sort(goal, func() {})
-		te.Equal(t, "set aside", te.Must(f.Redis.ZMScore(f.Ctx, f.Keys.SetAside, orphans...).Result())[1] > 0, true)
+		te.Equal(t, "set aside", te.Must(f.Redis.ZMScore(f.Ctx, f.Keys.SetAside(), orphans...).Result())[1] > 0, true)
 		te.Equal(t, "how many", te.Must(f.Stats(f.Ctx)).SetAside, len(orphans))
 		te.Equal(t, "in due order", f.listed()[0] == f.pending()[0], goal == store.SortAll)
 		f.checkListed()
@@ -109,7 +109,7 @@ func TestAMissingEntryHidesNoOrphanFromASort(t *testing.T) {
 	te.OK(t, f.Redis.ZRem(f.Ctx, f.Keys.Timeout, orphan).Err())
 	te.OK(t, f.Redis.LPop(f.Ctx, f.Keys.Order).Err())
 	f.sort(store.SortAll, func() {})
-	te.Equal(t, "set aside", te.Must(f.Redis.ZRange(f.Ctx, f.Keys.SetAside, 0, -1).Result()), []string{orphan})
+	te.Equal(t, "set aside", te.Must(f.Redis.ZRange(f.Ctx, f.Keys.SetAside(), 0, -1).Result()), []string{orphan})
 	f.checkListed()
 }
 

@@ -69,7 +69,7 @@ func (q *Queue) count(ctx context.Context, script *link.Script, args ...any) (li
 	reply, err := q.run(ctx, q.link.Borrowed, script, args...)
 	if link.Denied(err) {
 		// If the ACL denies only the record, another hash stands in, and reads as no record.
-		return q.runWith(ctx, q.link.Borrowed, script, extraKeys{"record": q.Keys.Items}, args...)
+		return q.runWith(ctx, q.link.Borrowed, script, extraKeys{"record": q.Keys.Items()}, args...)
 	}
 	return reply, err
 }

@@ -17,8 +17,8 @@ var (
 // Lasting returns every key that can outlast a pause in the queue's use.
 func (k *Keys) Lasting() []string {
 	return []string{
-		k.Ready, k.Timeout, k.Order, k.Record, k.OrderSetting, k.KeyIndex, k.KeyDue, k.KeyOld, k.KeyShared, k.KeyUnread, k.RetryKeys, k.RetryIndex,
-		k.SetAside, k.Items, k.Leases, k.Retries, k.Dead, k.Paused, k.Repeats, k.RepeatsDue, k.Occurrences, k.Transit,
+		k.Ready, k.Timeout, k.Order, k.Record(), k.OrderSetting(), k.KeyIndex(), k.KeyDue(), k.KeyOld(), k.KeyShared(), k.KeyUnread(), k.RetryKeys(), k.RetryIndex(),
+		k.SetAside(), k.Items(), k.Leases(), k.Retries(), k.Dead(), k.Paused(), k.Repeats(), k.RepeatsDue(), k.Occurrences(), k.Transit(),
 	}
 }
 

@@ -82,7 +82,7 @@ func (q *Queue) transferredOf(ctx context.Context, reply link.Reply) Transferred
 		RepeatDue: headOf(reply.At(0), reply.At(12)).NextDue,
 	}
 	if reply.At(11).Bool() {
-		result.Damage = q.CheckTypes(ctx, k.Order, k.KeyIndex, k.KeyOld, k.KeyShared, k.KeyUnread, k.RepeatsDue)
+		result.Damage = q.CheckTypes(ctx, k.Order, k.KeyIndex(), k.KeyOld(), k.KeyShared(), k.KeyUnread(), k.RepeatsDue())
 	}
 	return result
 }

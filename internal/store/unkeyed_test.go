@@ -75,7 +75,7 @@ func (f fixture) share(count int) (ids []store.ID) {
 }
 
 func (f fixture) sharedHolders() int64 {
-	return te.Must(f.Redis.ZCard(f.Ctx, f.Keys.KeyShared).Result())
+	return te.Must(f.Redis.ZCard(f.Ctx, f.Keys.KeyShared()).Result())
 }
 
 func TestTheLastHolderHasItsKeyAlone(t *testing.T) {
@@ -85,7 +85,7 @@ func TestTheLastHolderHasItsKeyAlone(t *testing.T) {
 	te.Equal(t, "shared by", f.sharedHolders(), 2)
 	f.call(cancel(store.Target{ID: ids[2]}))
 	te.Equal(t, "shared by", f.sharedHolders(), 0)
-	te.Equal(t, "an export would drop its key", te.Must(f.Redis.HExists(f.Ctx, f.Keys.KeyIndex, "d"+ids[1].Tag).Result()), false)
+	te.Equal(t, "an export would drop its key", te.Must(f.Redis.HExists(f.Ctx, f.Keys.KeyIndex(), "d"+ids[1].Tag).Result()), false)
 	te.Equal(t, "holder", te.Found(f.Lookup(f.Ctx, byKey)).ID, ids[1])
 }
 

@@ -24,7 +24,7 @@ const (
 // SetOf returns the key of the sorted set that holds a state other than ready.
 func (k *Keys) SetOf(state State) string {
 	return map[State]string{
-		StatePending: k.Timeout, StateInFlight: k.Leases, StateRetrying: k.Retries, StateDead: k.Dead, StateSetAside: k.SetAside,
+		StatePending: k.Timeout, StateInFlight: k.Leases(), StateRetrying: k.Retries(), StateDead: k.Dead(), StateSetAside: k.SetAside(),
 	}[state]
 }
 

@@ -75,7 +75,7 @@ func (s *Scheduler) transfer(from *server, batch []*queue, now time.Time) (run f
 // lock, and for one queue at a time.
 func (q *queue) review(result store.Transferred) outcome {
 	if result.SetAside > 0 {
-		q.Log.Warn("entries that are malformed, or whose due time overflowed, were set aside", "count", result.SetAside, "key", q.Store.Keys.SetAside)
+		q.Log.Warn("entries that are malformed, or whose due time overflowed, were set aside", "count", result.SetAside, "key", q.Store.Keys.SetAside())
 	}
 	if result.Damage != nil {
 		q.Log.Error("transfer is working around a damaged key", "error", result.Damage)

@@ -98,7 +98,7 @@ func (e *exporter) run(ctx context.Context) error {
 	if err := e.catchUp(ctx); err != nil {
 		return err
 	}
-	for _, set := range []string{e.store.Keys.Retries, e.store.Keys.Dead} {
+	for _, set := range []string{e.store.Keys.Retries(), e.store.Keys.Dead()} {
 		if err := store.Each(e.store.Pages(ctx, set), e.ledger.failedEarlier); err != nil {
 			return err
 		}
