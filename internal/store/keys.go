@@ -9,34 +9,89 @@ import (
 // each use, since keeping them would be a third of an idle queue's memory.
 type Keys struct{ compat.Keys }
 
-func (k *Keys) Record() string       { return sideKey("queue", k.Ready) }       // the exact name, the format, and how long ready items have waited
-func (k *Keys) KeyIndex() string     { return sideKey("keys", k.Ready) }        // offer keys
-func (k *Keys) KeyShared() string    { return sideKey("keys-shared", k.Ready) } // those with several holders
-func (k *Keys) KeyUnread() string    { return sideKey("keys-unread", k.Ready) } // the items that await a key function
-func (k *Keys) KeyDue() string       { return sideKey("keys-due", k.Ready) }    // where version 1 of that index had its due times
-func (k *Keys) KeyOld() string       { return sideKey("keys-old", k.Ready) }    // where they wait to be migrated
-func (k *Keys) Sorting() string      { return sideKey("sort-copy", k.Ready) }   // a sort under way
-func (k *Keys) SortLate() string     { return sideKey("sort-late", k.Ready) }
-func (k *Keys) SortState() string    { return sideKey("sort-state", k.Ready) }
-func (k *Keys) RetryKeys() string    { return sideKey("retry-keys", k.Ready) } // the keys of items that await a retry
-func (k *Keys) RetryIndex() string   { return sideKey("retry-keys-index", k.Ready) }
-func (k *Keys) OrderSetting() string { return sideKey("order-list", k.Ready) } // present unless the order list is on
-func (k *Keys) Removals() string     { return sideKey("removals", k.Ready) }   // the rests between walks of the order list
-func (k *Keys) Deferred() string     { return sideKey("deferred", k.Ready) }   // the edits that wait for one
-func (k *Keys) SetAside() string     { return sideKey("set-aside", k.Ready) }  // entries that cannot be transferred
-func (k *Keys) Items() string        { return sideKey("items", k.Ready) }      // what workers hold
-func (k *Keys) Leases() string       { return sideKey("leases", k.Ready) }
-func (k *Keys) Retries() string      { return sideKey("retries", k.Ready) }
-func (k *Keys) Dead() string         { return sideKey("dead", k.Ready) }
-func (k *Keys) Paused() string       { return sideKey("paused", k.Ready) } // exists while workers must not claim
-func (k *Keys) Repeats() string      { return sideKey("repeats", k.Ready) }
-func (k *Keys) RepeatsDue() string   { return sideKey("repeats-due", k.Ready) } // the time of each repeat's latest occurrence
-func (k *Keys) Occurrences() string  { return sideKey("occurrences", k.Ready) } // those that are pending, wherever they were rescheduled to
-func (k *Keys) Busy() string         { return sideKey("busy", k.Ready) }        // the last occurrences of repeats that skip while busy
-func (k *Keys) Imports() string      { return sideKey("imports", k.Ready) }     // how far each file has been imported
-func (k *Keys) Transit() string      { return sideKey("outbox", k.Ready) }      // the batch that a move has taken out
-func (k *Keys) Changes() string      { return sideKey("changes", k.Ready) }     // recent reschedules and returns, for exports to follow
-func (k *Keys) Progress() string     { return sideKey("relay", k.Ready) }       // how much of each outbox table, or migration across slots, has been applied
+// Record has the exact name, the format, and how long ready items have waited.
+func (k *Keys) Record() string { return sideKey("queue", k.Ready) }
+
+// KeyIndex has the offer keys.
+func (k *Keys) KeyIndex() string { return sideKey("keys", k.Ready) }
+
+// KeyShared has the offer keys with several holders.
+func (k *Keys) KeyShared() string { return sideKey("keys-shared", k.Ready) }
+
+// KeyUnread has the items that await a key function.
+func (k *Keys) KeyUnread() string { return sideKey("keys-unread", k.Ready) }
+
+// KeyDue is where version 1 of the key index had its due times.
+func (k *Keys) KeyDue() string { return sideKey("keys-due", k.Ready) }
+
+// KeyOld is where those due times wait to be migrated.
+func (k *Keys) KeyOld() string { return sideKey("keys-old", k.Ready) }
+
+// Sorting is the copy that a sort is making.
+func (k *Keys) Sorting() string { return sideKey("sort-copy", k.Ready) }
+
+// SortLate has the offers that the copy has passed.
+func (k *Keys) SortLate() string { return sideKey("sort-late", k.Ready) }
+
+// SortState says how far a sort has got.
+func (k *Keys) SortState() string { return sideKey("sort-state", k.Ready) }
+
+// RetryKeys has the offer keys of items that await a retry.
+func (k *Keys) RetryKeys() string { return sideKey("retry-keys", k.Ready) }
+
+// RetryIndex finds those items by their offer keys.
+func (k *Keys) RetryIndex() string { return sideKey("retry-keys-index", k.Ready) }
+
+// OrderSetting exists unless the order list is on.
+func (k *Keys) OrderSetting() string { return sideKey("order-list", k.Ready) }
+
+// Removals has the rests between walks of the order list.
+func (k *Keys) Removals() string { return sideKey("removals", k.Ready) }
+
+// Deferred has the edits that wait for a walk.
+func (k *Keys) Deferred() string { return sideKey("deferred", k.Ready) }
+
+// SetAside has the entries that cannot be transferred.
+func (k *Keys) SetAside() string { return sideKey("set-aside", k.Ready) }
+
+// Items has the payloads that workers hold.
+func (k *Keys) Items() string { return sideKey("items", k.Ready) }
+
+// Leases orders the items in flight.
+func (k *Keys) Leases() string { return sideKey("leases", k.Ready) }
+
+// Retries orders the items that await a retry.
+func (k *Keys) Retries() string { return sideKey("retries", k.Ready) }
+
+// Dead orders the dead letters.
+func (k *Keys) Dead() string { return sideKey("dead", k.Ready) }
+
+// Paused exists while workers must not claim.
+func (k *Keys) Paused() string { return sideKey("paused", k.Ready) }
+
+// Repeats has the repeats.
+func (k *Keys) Repeats() string { return sideKey("repeats", k.Ready) }
+
+// RepeatsDue has the time of each repeat's latest occurrence.
+func (k *Keys) RepeatsDue() string { return sideKey("repeats-due", k.Ready) }
+
+// Occurrences has each repeat's pending occurrences, wherever they were rescheduled to.
+func (k *Keys) Occurrences() string { return sideKey("occurrences", k.Ready) }
+
+// Busy has the last occurrences of repeats that skip while busy.
+func (k *Keys) Busy() string { return sideKey("busy", k.Ready) }
+
+// Imports says how far each file has been imported.
+func (k *Keys) Imports() string { return sideKey("imports", k.Ready) }
+
+// Transit has the batch that a move has taken out.
+func (k *Keys) Transit() string { return sideKey("outbox", k.Ready) }
+
+// Changes has recent reschedules and returns, for exports to follow.
+func (k *Keys) Changes() string { return sideKey("changes", k.Ready) }
+
+// Progress says how much of each outbox table, or migration across slots, has been applied.
+func (k *Keys) Progress() string { return sideKey("relay", k.Ready) }
 
 // keyKinds has every key, by the name that scripts use for it.
 var keyKinds = map[string]struct {
