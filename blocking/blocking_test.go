@@ -8,17 +8,16 @@ import (
 	"strings"
 	"testing"
 
-	"go.uber.org/goleak"
-
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/blocking"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
+	"github.com/rdelay/rdelay/internal/testbed/leaks"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { leaks.VerifyTestMain(m) }
 
 func open(e *te.Env, name string, values ...string) *blocking.Queue[string] {
 	for _, value := range values {

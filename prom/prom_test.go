@@ -11,14 +11,14 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/testutil"
-	"go.uber.org/goleak"
 
 	"github.com/rdelay/rdelay"
+	"github.com/rdelay/rdelay/internal/testbed/leaks"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 	"github.com/rdelay/rdelay/prom"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { leaks.VerifyTestMain(m) }
 
 // observed returns each series' value or, for a histogram, its sum and count.
 func observed(events ...rdelay.Event) map[string]float64 {

@@ -13,16 +13,15 @@ import (
 	"testing"
 	"time"
 
-	"go.uber.org/goleak"
-
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/admin/web"
 	"github.com/rdelay/rdelay/compat/jar"
 	"github.com/rdelay/rdelay/delayed"
+	"github.com/rdelay/rdelay/internal/testbed/leaks"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { leaks.VerifyTestMain(m) }
 
 // site is an inspector under a prefix, used as by a browser that runs no script.
 type site struct {

@@ -9,7 +9,7 @@ package conformance_test
 import (
 	"testing"
 
-	"go.uber.org/goleak"
+	"github.com/rdelay/rdelay/internal/testbed/leaks"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { leaks.VerifyTestMain(m) }

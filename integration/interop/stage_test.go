@@ -13,17 +13,17 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
-	"go.uber.org/goleak"
 
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/delayed"
 	"github.com/rdelay/rdelay/internal/testbed/javapeer"
+	"github.com/rdelay/rdelay/internal/testbed/leaks"
 	"github.com/rdelay/rdelay/internal/testbed/redisserver"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { leaks.VerifyTestMain(m) }
 
 // Whether a side moves due items.
 const (

@@ -7,13 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"go.uber.org/goleak"
-
 	"github.com/rdelay/rdelay/admin"
+	"github.com/rdelay/rdelay/internal/testbed/leaks"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { leaks.VerifyTestMain(m) }
 
 // The releases, by commit.
 const (

@@ -6,12 +6,12 @@ import (
 
 	"github.com/alicebob/miniredis/v2"
 	"github.com/redis/go-redis/v9"
-	"go.uber.org/goleak"
 
 	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
+	"github.com/rdelay/rdelay/internal/testbed/leaks"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { leaks.VerifyTestMain(m) }
 
 func inline(source string, safety Safety) *Script {
 	return &Script{safety: safety, assemble: func() *assembled { return &assembled{source: source, hash: redis.NewScript(source).Hash()} }}

@@ -4,17 +4,16 @@ import (
 	"testing"
 	"time"
 
-	"go.uber.org/goleak"
-
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/admin"
 	"github.com/rdelay/rdelay/blocking"
 	"github.com/rdelay/rdelay/compat"
 	"github.com/rdelay/rdelay/delayed"
+	"github.com/rdelay/rdelay/internal/testbed/leaks"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { leaks.VerifyTestMain(m) }
 
 const key = "rdelay:queue:{shop}"
 

@@ -5,15 +5,14 @@ import (
 	"testing"
 	"time"
 
-	"go.uber.org/goleak"
-
 	"github.com/rdelay/rdelay"
 	"github.com/rdelay/rdelay/internal/backoff"
 	"github.com/rdelay/rdelay/internal/handle"
+	"github.com/rdelay/rdelay/internal/testbed/leaks"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { leaks.VerifyTestMain(m) }
 
 func queueOn(client *rdelay.Client, name string) Queue {
 	return Queue{

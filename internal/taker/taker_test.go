@@ -11,13 +11,13 @@ import (
 
 	"github.com/alicebob/miniredis/v2"
 	"github.com/redis/go-redis/v9"
-	"go.uber.org/goleak"
 
 	"github.com/rdelay/rdelay/internal/fault"
 	"github.com/rdelay/rdelay/internal/link"
 	"github.com/rdelay/rdelay/internal/scope"
 	"github.com/rdelay/rdelay/internal/store"
 	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
+	"github.com/rdelay/rdelay/internal/testbed/leaks"
 	te "github.com/rdelay/rdelay/internal/testbed/testenv"
 )
 
@@ -44,7 +44,7 @@ func (r *recorder) take() (lines []string) {
 
 func TestMain(m *testing.M) {
 	redis.SetLogger(&complaints)
-	goleak.VerifyTestMain(m)
+	leaks.VerifyTestMain(m)
 }
 
 // fixture is a Taker on ready lists, which closes in a client's order.

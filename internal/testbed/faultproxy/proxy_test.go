@@ -11,12 +11,12 @@ import (
 
 	"github.com/alicebob/miniredis/v2"
 	"github.com/redis/go-redis/v9"
-	"go.uber.org/goleak"
 
 	"github.com/rdelay/rdelay/internal/testbed/faultproxy"
+	"github.com/rdelay/rdelay/internal/testbed/leaks"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { leaks.VerifyTestMain(m) }
 
 // setUp returns a client that never retries, so that each fault shows.
 func setUp(t *testing.T, protocol int) (*miniredis.Miniredis, *faultproxy.Proxy, *redis.Client) {

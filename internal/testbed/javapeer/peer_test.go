@@ -7,13 +7,12 @@ import (
 	"testing"
 	"time"
 
-	"go.uber.org/goleak"
-
 	"github.com/rdelay/rdelay/internal/testbed/javapeer"
+	"github.com/rdelay/rdelay/internal/testbed/leaks"
 	"github.com/rdelay/rdelay/internal/testbed/redisserver"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { leaks.VerifyTestMain(m) }
 
 func TestPeerTransfersOnlyWhenAsked(t *testing.T) {
 	for _, release := range javapeer.Releases() {

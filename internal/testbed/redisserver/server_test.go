@@ -11,12 +11,12 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
-	"go.uber.org/goleak"
 
+	"github.com/rdelay/rdelay/internal/testbed/leaks"
 	"github.com/rdelay/rdelay/internal/testbed/redisserver"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { leaks.VerifyTestMain(m) }
 
 func TestFlavorsRunTheVersionTheyName(t *testing.T) {
 	for flavor, want := range map[redisserver.Flavor]string{
