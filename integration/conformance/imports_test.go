@@ -23,6 +23,9 @@ var layers = []layer{
 	{module + "/internal/fault", []string{goRedis}},
 	{module + "/internal/format", []string{goRedis}},
 	{module + "/compat", []string{goRedis}},
+	// Doctor needs this much of the codecs, to compare those inside compression.
+	{module + "/internal/expand", []string{goRedis}},
+	{module + "/compat/jar", []string{goRedis}},
 	{module + "/scripts", []string{goRedis}},
 	{module + "/internal", []string{module + "/compat/"}},
 	{module, nil},
