@@ -128,6 +128,8 @@ func (s *server) command(path string, args ...string) *exec.Cmd {
 	cmd := exec.Command(path, args...)
 	cmd.Dir, cmd.SysProcAttr = s.dir, dieWithParent()
 	cmd.SysProcAttr.Credential = s.owner
+	// As it starts, MySQL or MariaDB deletes all temporary tables there, another server's too.
+	cmd.Env = append(os.Environ(), "TMPDIR="+s.dir)
 	return cmd
 }
 
