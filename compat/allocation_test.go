@@ -165,11 +165,9 @@ func checkOverhead[T any](t *testing.T, what string, codec compat.Codec[T], payl
 		t.Errorf("%s: %v", what, err)
 		return
 	}
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	value, _ := codec.Decode(payload)
-	runtime.ReadMemStats(&after)
-	overhead, limit := int64(after.TotalAlloc-before.TotalAlloc), int64(overheadFactor*size+overheadAllowance)
+	var value T
+	overhead := codectest.Allocated(func() { value, _ = codec.Decode(payload) })
+	limit := int64(overheadFactor*size + overheadAllowance)
 	if overhead <= limit {
 		return
 	}

@@ -29,7 +29,8 @@ type Option struct{ maxSize *int }
 
 // WithMaxSize limits a payload's uncompressed size, in both directions, to between
 // 1 byte and 1 GiB. The default is 16 MiB. A payload that would expand past the limit
-// is refused before any memory is taken for it.
+// is refused before any memory is taken for it. An LZ4 frame declares no size, so it
+// is expanded up to the limit, through two pooled buffers of at most 4 MiB.
 func WithMaxSize(bytes int) Option { return Option{maxSize: &bytes} }
 
 // Codec is a [compat.Codec] that compresses another's payloads. It is safe for

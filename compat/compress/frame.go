@@ -47,5 +47,7 @@ func readFrame(payload []byte, limit int) ([]byte, error) {
 	if sniff.Detect(payload) != sniff.LZ4Frame {
 		return nil, errors.New("the payload is not one whole frame")
 	}
-	return io.ReadAll(io.LimitReader(lz4.NewReader(bytes.NewReader(payload)), int64(limit)))
+	reader := lz4.NewReader(bytes.NewReader(payload))
+	defer reader.Reset(nil) // gives its block buffers back, if reading stops early
+	return io.ReadAll(io.LimitReader(reader, int64(limit)))
 }

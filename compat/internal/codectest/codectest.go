@@ -150,16 +150,23 @@ func RefusesValue[T any](t *testing.T, codec compat.Codec[T], value T, parts ...
 	WantError(t, err, parts...)
 }
 
+// Allocated returns how many bytes the process allocates while f runs.
+func Allocated(f func()) int64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return int64(after.TotalAlloc - before.TotalAlloc)
+}
+
 // RefusesPayload checks that Decode fails, briefly and with no large allocation,
 // and says each of the parts.
 func RefusesPayload[T any](t *testing.T, codec compat.Codec[T], payload string, parts ...string) {
 	t.Helper()
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	_, err := codec.Decode([]byte(payload))
-	runtime.ReadMemStats(&after)
+	var err error
+	allocated := Allocated(func() { _, err = codec.Decode([]byte(payload)) })
 	WantError(t, err, parts...)
-	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 1<<20+4*uint64(len(payload)) {
+	if allocated > 1<<20+4*int64(len(payload)) {
 		t.Errorf("refusing %d bytes allocated %d", len(payload), allocated)
 	}
 	if err != nil && len(err.Error()) > 700 {
