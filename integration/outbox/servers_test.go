@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"database/sql"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
@@ -31,6 +32,7 @@ var (
 	postgres, mariaDB, mySQL = sync.OnceValue(startPostgres), sync.OnceValue(startMariaDB), sync.OnceValue(startMySQL)
 
 	servers sync.Map // the set of those that run
+	ports   sync.Map // the set of those given out
 	serial  atomic.Int64
 )
 
@@ -68,10 +70,24 @@ type server struct {
 	db             *sql.DB
 }
 
+// freePort stays below the ports of the tests' Redis servers and those that the system hands
+// out, since a database listens only after seconds, and any connection could take one of those.
+func freePort() string {
+	for range 100 {
+		port := strconv.Itoa(10000 + rand.IntN(2000))
+		if _, taken := ports.LoadOrStore(port, nil); taken {
+			continue
+		}
+		if listener, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil {
+			te.Must(0, listener.Close())
+			return port
+		}
+	}
+	panic("cannot listen on a port from 10000 to 11999")
+}
+
 func newServer() *server {
-	listener := te.Must(net.Listen("tcp", "127.0.0.1:0"))
-	defer listener.Close()
-	s := &server{dir: te.Must(os.MkdirTemp("", "rdelay-database")), port: strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)}
+	s := &server{dir: te.Must(os.MkdirTemp("", "rdelay-database")), port: freePort()}
 	if os.Geteuid() == 0 { // neither database runs as root
 		nobody := te.Must(user.Lookup("nobody"))
 		uid, gid := te.Must(strconv.Atoi(nobody.Uid)), te.Must(strconv.Atoi(nobody.Gid))
