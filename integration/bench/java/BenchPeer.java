@@ -23,6 +23,7 @@ import org.redisson.api.RDelayedQueue;
 import org.redisson.api.RedissonClient;
 import org.redisson.client.codec.ByteArrayCodec;
 import org.redisson.config.Config;
+import rdelay.support.SubscriptionLocks;
 
 /** Redisson's side of the benchmark. See redisson.go for the protocol, and job.go for a job. */
 public final class BenchPeer {
@@ -61,7 +62,7 @@ public final class BenchPeer {
             case "run" -> {
                 return run(request);
             }
-            case "connect" -> redisson = Redisson.create(config(request.address));
+            case "connect" -> redisson = SubscriptionLocks.watch(Redisson.create(config(request.address)));
             case "open" -> {
                 ready = redisson.getBlockingQueue(request.queue, ByteArrayCodec.INSTANCE);
                 pending = redisson.getDelayedQueue(ready);

@@ -20,6 +20,7 @@ import org.redisson.client.codec.ByteArrayCodec;
 import org.redisson.client.codec.Codec;
 import org.redisson.config.Config;
 import org.redisson.config.ReadMode;
+import rdelay.support.SubscriptionLocks;
 
 /**
  * Drives Redisson's queues for the Go package javapeer.
@@ -39,7 +40,7 @@ public final class QueuePeer {
     private final Map<String, Queue> queues = new HashMap<>();
 
     private QueuePeer(Config config) throws ReflectiveOperationException {
-        redisson = Redisson.create(config);
+        redisson = SubscriptionLocks.watch(Redisson.create(config));
         transfer = TransferSwitch.install(redisson);
     }
 

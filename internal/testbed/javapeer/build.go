@@ -53,9 +53,9 @@ type Program struct {
 // Classes returns the folder that holds the program's class files.
 func (p *Program) Classes() string { return filepath.SplitList(p.classpath)[0] }
 
-// Compile compiles every .java file under dir against the release and its
-// codecs' libraries, unless the cache already holds the result. The flags
-// are javac's.
+// Compile compiles every .java file under dir against the release, its codecs'
+// libraries and integration/java/support, unless the cache already holds the
+// result. The flags are javac's.
 func Compile(tb TB, release Release, dir string, flags ...string) *Program {
 	tb.Helper()
 	program, err := compile(release, dir, flags...)
@@ -70,20 +70,33 @@ func compile(release Release, dir string, flags ...string) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	root, err := javaDir()
+	if err != nil {
+		return nil, err
+	}
+	// The support classes get a folder of their own, since tests read a program's as an app's.
+	classpath := filepath.Join(jars, "*")
+	if classpath, err = javac(filepath.Base(jars), filepath.Join(root, "support"), classpath); err != nil {
+		return nil, err
+	}
+	if classpath, err = javac(filepath.Base(jars), dir, classpath, flags...); err != nil {
+		return nil, err
+	}
+	return &Program{classpath: classpath}, nil
+}
+
+// javac returns the classpath with the classes of the sources under dir in front.
+func javac(label, dir, classpath string, flags ...string) (string, error) {
 	sources, err := javaFiles(dir)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	libraries := filepath.Join(jars, "*")
-	classes, err := buildcache.Dir("java/classes", filepath.Base(jars)+strings.Join(flags, ""), sources, func(out string) error {
+	classes, err := buildcache.Dir("java/classes", label+strings.Join(flags, ""), sources, func(out string) error {
 		return run("javac", slices.Concat([]string{
-			"--release", "17", "-encoding", "UTF-8", "-proc:none", "-cp", libraries, "-d", out,
+			"--release", "17", "-encoding", "UTF-8", "-proc:none", "-cp", classpath, "-d", out,
 		}, flags, sources)...)
 	})
-	if err != nil {
-		return nil, err
-	}
-	return &Program{classpath: classes + string(os.PathListSeparator) + libraries}, nil
+	return classes + string(os.PathListSeparator) + classpath, err
 }
 
 // FetchJars returns the directory that holds the jars of a release and of its

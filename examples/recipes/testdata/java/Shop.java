@@ -12,6 +12,7 @@ import org.redisson.api.RBlockingQueue;
 import org.redisson.api.RDelayedQueue;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
+import rdelay.support.SubscriptionLocks;
 
 /**
  * Offers the timeouts of orders, and closes those that fall due. It answers each line of input
@@ -22,7 +23,7 @@ public final class Shop {
     public static void main(String[] args) throws Exception {
         Config config = new Config();
         config.useSingleServer().setAddress("redis://" + args[0]).setConnectionMinimumIdleSize(1).setTimeout(60_000);
-        RedissonClient redisson = Redisson.create(config);
+        RedissonClient redisson = SubscriptionLocks.watch(Redisson.create(config));
         RBlockingQueue<Order> due = redisson.getBlockingQueue("orders");
         RDelayedQueue<Order> timeouts = redisson.getDelayedQueue(due);
         Queue<Long> closed = new ConcurrentLinkedQueue<>();

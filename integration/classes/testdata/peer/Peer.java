@@ -16,6 +16,7 @@ import org.redisson.api.RDelayedQueue;
 import org.redisson.api.RedissonClient;
 import org.redisson.client.codec.Codec;
 import org.redisson.config.Config;
+import rdelay.support.SubscriptionLocks;
 
 /**
  * Runs one release of an app, whose class Samples makes its objects. A request is a line of
@@ -31,7 +32,7 @@ public final class Peer {
         if (args.length > 0) {
             Config config = new Config();
             config.useSingleServer().setAddress("redis://" + args[0]).setConnectionMinimumIdleSize(1);
-            redisson = Redisson.create(config);
+            redisson = SubscriptionLocks.watch(Redisson.create(config));
         }
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String request; (request = requests.readLine()) != null; ) {

@@ -7,6 +7,7 @@ import java.util.concurrent.TimeUnit;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
+import rdelay.support.SubscriptionLocks;
 
 /** Offers one order with Redisson's default codec, and exits. */
 public final class App {
@@ -14,7 +15,7 @@ public final class App {
     public static void main(String[] args) {
         Config config = new Config();
         config.useSingleServer().setAddress("redis://" + args[0]).setConnectionMinimumIdleSize(1);
-        RedissonClient redisson = Redisson.create(config);
+        RedissonClient redisson = SubscriptionLocks.watch(Redisson.create(config));
 
         Order.Item item = new Order.Item();
         item.sku = "book";

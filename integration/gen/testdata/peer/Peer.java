@@ -25,6 +25,7 @@ import org.redisson.codec.JsonJacksonCodec;
 import org.redisson.codec.Kryo5Codec;
 import org.redisson.codec.SnappyCodecV2;
 import org.redisson.codec.TypedJsonJacksonCodec;
+import rdelay.support.SubscriptionLocks;
 
 /**
  * Answers lines of tab-separated fields. "write SETUP CLASS SEED" gives the payload of a random
@@ -77,7 +78,7 @@ public final class Peer {
         if (redisson == null) {
             Config config = new Config();
             config.useSingleServer().setAddress("redis://" + address).setConnectionMinimumIdleSize(1).setTimeout(60_000);
-            redisson = Redisson.create(config);
+            redisson = SubscriptionLocks.watch(Redisson.create(config));
         }
         RBlockingQueue<Object> ready = redisson.getBlockingQueue(queue, codec);
         RDelayedQueue<Object> delayed = redisson.getDelayedQueue(ready);

@@ -8,6 +8,7 @@ import org.redisson.Redisson;
 import org.redisson.api.RDelayedQueue;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
+import rdelay.support.SubscriptionLocks;
 
 /**
  * Offers tasks to the queue "orders" with Redisson's default codec. The argument is the
@@ -17,7 +18,7 @@ public final class Shop {
     public static void main(String[] args) throws Exception {
         Config config = new Config();
         config.useSingleServer().setAddress(args[0]).setConnectionMinimumIdleSize(1);
-        RedissonClient redisson = Redisson.create(config);
+        RedissonClient redisson = SubscriptionLocks.watch(Redisson.create(config));
         RDelayedQueue<Task> orders = redisson.getDelayedQueue(redisson.<Task>getBlockingQueue("orders"));
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in));
         for (String request; (request = requests.readLine()) != null; ) {

@@ -30,6 +30,7 @@ import org.redisson.codec.CompositeCodec;
 import org.redisson.codec.JsonJacksonCodec;
 import org.redisson.codec.TypedJsonJacksonCodec;
 import org.redisson.config.Config;
+import rdelay.support.SubscriptionLocks;
 
 /**
  * Runs Redisson's codecs for the Go tests. A request is one line of tab-separated fields: the
@@ -47,7 +48,7 @@ public final class CodecPeer {
         if (args.length > 0) {
             Config config = new Config();
             config.useSingleServer().setAddress("redis://" + args[0]).setConnectionMinimumIdleSize(1);
-            peer.redisson = Redisson.create(config);
+            peer.redisson = SubscriptionLocks.watch(Redisson.create(config));
         }
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String request; (request = requests.readLine()) != null; ) {

@@ -9,13 +9,14 @@ import org.redisson.api.RBlockingQueue;
 import org.redisson.api.RDelayedQueue;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
+import rdelay.support.SubscriptionLocks;
 
 /** A shop with Redisson's default codec, which answers "offer ID CUSTOMER MINUTES", "size" and "take". */
 public final class Shop {
     public static void main(String[] args) throws Exception {
         Config config = new Config();
         config.useSingleServer().setAddress("redis://" + args[0]).setConnectionMinimumIdleSize(1).setTimeout(30_000);
-        RedissonClient redisson = Redisson.create(config);
+        RedissonClient redisson = SubscriptionLocks.watch(Redisson.create(config));
         RBlockingQueue<Order> ready = redisson.getBlockingQueue("orders");
         RDelayedQueue<Order> pending = redisson.getDelayedQueue(ready);
 
