@@ -164,8 +164,8 @@ func pipeline(ctx context.Context, rdb redis.Cmdable, calls []Call, which []int,
 		for n, i := range which {
 			results[i] = Result{Reply: Reply{cmds[n].Val()}}
 			// A broken connection also marks the commands whose replies had arrived.
-			if err := cmds[n].Err(); err != nil && results[i].Reply.IsNil() && !errors.Is(err, redis.Nil) {
-				results[i].Err = wires[n].explain(err)
+			if err := cmds[n].Err(); err != nil && !arrived(cmds[n].Val()) && !errors.Is(err, redis.Nil) {
+				results[i] = Result{Err: wires[n].explain(err)}
 			}
 			if redis.HasErrorPrefix(results[i].Err, "NOSCRIPT") {
 				missing = append(missing, i)
@@ -176,4 +176,18 @@ func pipeline(ctx context.Context, rdb redis.Cmdable, calls []Call, which []int,
 		}
 		which = missing
 	}
+}
+
+// arrived reports whether a failed command's value is certainly a whole reply. One that
+// breaks off leaves the zero value of its type.
+func arrived(value any) bool {
+	switch value := value.(type) {
+	case string:
+		return value != ""
+	case []any:
+		return value != nil
+	case map[any]any:
+		return value != nil
+	}
+	return value != nil
 }
