@@ -74,6 +74,13 @@ func start(tb TB, set settings) *Server {
 func randomPort() int { return 12000 + rand.IntN(10000) }
 
 func (s *Server) launchOn(port int) error {
+	// Other tests find the port taken for UDP, also while this server is killed.
+	reservation, err := net.ListenPacket("udp", net.JoinHostPort(host, strconv.Itoa(port)))
+	if err != nil {
+		return fmt.Errorf("%w: %w", errPortTaken, err)
+	}
+	s.tb.Cleanup(func() { reservation.Close() })
+
 	s.port = port
 	lines := []string{
 		"bind " + host,
