@@ -254,10 +254,6 @@ func TestLZ4Frames(t *testing.T) {
 	// The library's two buffers come from a pool, which may be empty at any time.
 	const blockBuffers = 2 * 4 << 20
 	bomb, strict := compressed(make([]byte, 16<<20)), compress.LZ4Frame(compat.Bytes(), compress.WithMaxSize(1000))
-	var err error
-	if allocated := codectest.Allocated(func() { _, err = strict.Decode(bomb) }); allocated > blockBuffers+1<<20 {
-		t.Errorf("refusing %d bytes allocated %d", len(bomb), allocated)
-	}
-	codectest.WantError(t, err, "WithMaxSize")
+	codectest.RefusesPayloadWithin(t, strict, string(bomb), blockBuffers+1<<20, "WithMaxSize")
 	codectest.RefusesValue(t, codec, make([]byte, 4<<20+1), "reads at most 4194304")
 }

@@ -163,10 +163,16 @@ func Allocated(f func()) int64 {
 // and says each of the parts.
 func RefusesPayload[T any](t *testing.T, codec compat.Codec[T], payload string, parts ...string) {
 	t.Helper()
+	RefusesPayloadWithin(t, codec, payload, 1<<20+4*int64(len(payload)), parts...)
+}
+
+// RefusesPayloadWithin is [RefusesPayload] with its own limit on the bytes allocated.
+func RefusesPayloadWithin[T any](t *testing.T, codec compat.Codec[T], payload string, limit int64, parts ...string) {
+	t.Helper()
 	var err error
 	allocated := Allocated(func() { _, err = codec.Decode([]byte(payload)) })
 	WantError(t, err, parts...)
-	if allocated > 1<<20+4*int64(len(payload)) {
+	if allocated > limit {
 		t.Errorf("refusing %d bytes allocated %d", len(payload), allocated)
 	}
 	if err != nil && len(err.Error()) > 700 {
